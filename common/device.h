@@ -1,0 +1,12 @@
+// Something that scans: one GPU, or some CPU threads.
+#pragma once
+
+#include "common/text.h"
+
+typedef struct {
+    bool is_gpu;
+    unsigned number; // the GPU's index, or the number of threads
+    Text name;       // "gpu:0" or "cpu:8"
+    Text model;
+    Text details; // of a GPU: its generation, memory and driver
+} Device;

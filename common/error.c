@@ -1,0 +1,17 @@
+// Errors as values.
+#include "common/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "common/text.h"
+
+void error_set(Error *error, ErrorKind kind, const char *format, ...) {
+    char message[sizeof error->message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    error->kind = kind;
+    text_copy_clean(error->message, sizeof error->message, message);
+}

@@ -1,0 +1,89 @@
+// Small files that survive a crash, and locks that do not.
+#include "common/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/clock.h"
+#include "common/text.h"
+
+bool path_format(Path *path, Error *error, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(path->text, sizeof path->text, format, arguments);
+    va_end(arguments);
+    return (length >= 0 && length < PATH_MAX) ||
+           FAIL(error, ERROR_INPUT, "the path %s is too long", text_excerpt(path->text).text);
+}
+
+char *file_read(const char *path, size_t limit, size_t *size, Error *error) {
+    FILE *file = fopen(path, "rbe");
+    char *bytes = file ? malloc(limit + 1) : NULL;
+    *size = bytes ? fread(bytes, 1, limit + 1, file) : 0;
+    bool ok = (bytes && !ferror(file)) ||
+              FAIL(error, ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
+    if (ok && *size > limit) ok = FAIL(error, ERROR_INPUT, "%s is over %zu bytes", path, limit);
+    if (file) fclose(file);
+    if (!ok) {
+        free(bytes);
+        return NULL;
+    }
+    bytes[*size] = '\0';
+    return bytes;
+}
+
+static bool write_and_sync(const char *path, const char *text) {
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (descriptor < 0) return false;
+    size_t left = strlen(text);
+    for (ssize_t written; left && (written = write(descriptor, text, left)) > 0; text += written)
+        left -= (size_t)written;
+    bool ok = !left && fsync(descriptor) == 0;
+    return close(descriptor) == 0 && ok;
+}
+
+static bool sync_folder_of(Path file) {
+    int descriptor = open(dirname(file.text), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0) return false;
+    bool ok = fsync(descriptor) == 0;
+    return close(descriptor) == 0 && ok;
+}
+
+bool file_write(const char *path, const char *text, Error *error) {
+    Path draft;
+    if (!path_format(&draft, error, "%s.tmp", path)) return false;
+    unlink(draft.text);
+    if (write_and_sync(draft.text, text) && rename(draft.text, path) == 0 && sync_folder_of(draft))
+        return true;
+    error_set(error, ERROR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
+    unlink(draft.text);
+    return false;
+}
+
+bool file_make_folder(const char *path, Error *error) {
+    Path part;
+    if (!path_format(&part, error, "%s/", path)) return false;
+    for (char *slash = part.text; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        if (mkdir(part.text, 0700) != 0 && errno != EEXIST)
+            return FAIL(error, ERROR_INPUT, "cannot create %s: %s", part.text, strerror(errno));
+    }
+    return true;
+}
+
+bool file_lock(int descriptor, double patience) {
+    double deadline = clock_seconds() + patience;
+    while (flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
+        if (clock_seconds() >= deadline) return false;
+        clock_sleep(0.02);
+    }
+    return true;
+}

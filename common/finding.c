@@ -1,0 +1,18 @@
+// Lists of findings.
+#include "common/finding.h"
+
+#include <stdlib.h>
+
+#include "common/list.h"
+
+bool findings_add(FindingList *findings, Finding finding, Error *error) {
+    if (finding.entry && LIST_PUSH(findings, finding)) return true;
+    json_decref(finding.entry);
+    return FAIL_MEMORY(error);
+}
+
+void findings_clear(FindingList *findings) {
+    for (size_t i = 0; i < findings->count; i++) json_decref(findings->items[i].entry);
+    free(findings->items);
+    *findings = (FindingList){0};
+}

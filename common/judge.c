@@ -1,0 +1,34 @@
+// Deciding whether a tally is true.
+#include "common/judge.h"
+
+#include "common/number.h"
+
+static bool check_hit(const Job *job, Span span, const Tags *tags, Hit hit, FindingList *findings,
+                      Error *error) {
+    return job->search->host->verify(job, tags, hit, findings, error) &&
+           (span_holds(span, hit.at) ||
+            FAIL(error, ERROR_INPUT, "the hit at %s is outside the unit", point_text(hit.at).text));
+}
+
+bool judge_tally(const Job *job, Span span, const Challenge *challenge, const Tally *tally,
+                 Judgement *judgement, Error *error) {
+    *judgement = (Judgement){0};
+    Error *fault = &judgement->fault;
+    for (size_t i = 0; i < tally->hits.count; i++) {
+        if (check_hit(job, span, &challenge->tags, tally->hits.items[i], &judgement->findings,
+                      error))
+            continue;
+        if (error->kind != ERROR_INPUT) return false;
+        if (!fault->kind) *fault = *error;
+    }
+    if (!fault->kind && tally->canary != job->search->host->canary(job, span))
+        error_set(fault, ERROR_INPUT, "the canary %s is wrong", number_text(tally->canary).text);
+    for (size_t i = 0; i < challenge->ringers.count; i++) {
+        Hit ringer = challenge->ringers.items[i];
+        if (!span_holds(span, ringer.at)) continue;
+        judgement->ringers++;
+        if (!fault->kind && !hits_contain(&tally->hits, ringer))
+            error_set(fault, ERROR_INPUT, "a ringer is missing");
+    }
+    return true;
+}

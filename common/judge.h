@@ -1,0 +1,15 @@
+// Deciding whether a tally is true. The coordinator and the worker's self-test both use this.
+#pragma once
+
+#include "common/search.h"
+
+typedef struct {
+    Error fault;          // the first thing wrong; its kind is ERROR_NONE if nothing is
+    size_t ringers;       // how many the span holds
+    FindingList findings; // what the correct hits prove, even if others were wrong
+} Judgement;
+
+// Checks every hit, the canary and the ringers inside `span`. The fault never names a ringer.
+// False only if the checking itself failed. The caller clears the findings either way.
+bool judge_tally(const Job *job, Span span, const Challenge *challenge, const Tally *tally,
+                 Judgement *judgement, Error *error);

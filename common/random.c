@@ -1,0 +1,60 @@
+// Random numbers from libsodium's ChaCha20.
+#include "common/random.h"
+
+#include <inttypes.h>
+#include <sodium.h>
+#include <stdio.h>
+#include <string.h>
+
+Random random_secret(void) {
+    Random random = {0};
+    randombytes_buf(random.key, sizeof random.key);
+    return random;
+}
+
+Random random_seeded(uint64_t seed) {
+    Random random = {0};
+    memcpy(random.key, &seed, sizeof seed);
+    return random;
+}
+
+uint64_t random_word(Random *random) {
+    if (!random->left) {
+        random->blocks++;
+        crypto_stream_chacha20((unsigned char *)random->words, sizeof random->words,
+                               (const unsigned char *)&random->blocks, random->key);
+        random->left = COUNT_OF(random->words);
+    }
+    return random->words[--random->left];
+}
+
+u128 random_below(Random *random, u128 limit) {
+    u128 mask = u128_ones(u128_bits(limit - 1)), drawn;
+    do {
+        drawn = (u128)random_word(random) << 64;
+        drawn = (drawn | random_word(random)) & mask;
+    } while (drawn >= limit);
+    return drawn;
+}
+
+double random_fraction(Random *random) {
+    return (double)(random_word(random) >> 11) * 0x1p-53;
+}
+
+Key random_key(Random *random) {
+    Key key;
+    uint64_t high = random_word(random), low = random_word(random);
+    snprintf(key.text, sizeof key.text, "%016" PRIx64 "%016" PRIx64, high, low);
+    return key;
+}
+
+bool key_read(Key *key, const char *text) {
+    const size_t length = sizeof key->text - 1;
+    if (!text || strspn(text, "0123456789abcdef") != length || text[length]) return false;
+    memcpy(key->text, text, sizeof key->text);
+    return true;
+}
+
+bool key_equal(const Key *a, const Key *b) {
+    return strcmp(a->text, b->text) == 0;
+}

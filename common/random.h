@@ -1,0 +1,27 @@
+// A stream of random numbers that is passed in: secret in service, seeded in tests.
+#pragma once
+
+#include "common/base.h"
+
+// ChaCha20 output under `key`, so earlier draws say nothing about later ones. Not thread-safe.
+typedef struct {
+    unsigned char key[32];
+    uint64_t blocks, words[32];
+    size_t left;
+} Random;
+
+// 32 hexadecimal digits that name a lease, a worker or a session.
+typedef struct {
+    char text[33];
+} Key;
+
+Random random_secret(void);
+Random random_seeded(uint64_t seed);
+
+uint64_t random_word(Random *random);
+u128 random_below(Random *random, u128 limit); // limit > 0
+double random_fraction(Random *random);        // in [0, 1)
+Key random_key(Random *random);
+
+bool key_read(Key *key, const char *text); // false for NULL too
+bool key_equal(const Key *a, const Key *b);

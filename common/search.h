@@ -1,0 +1,119 @@
+// The interface between a search and everything else. Server and worker know searches only by it.
+#pragma once
+
+#include <gmp.h>
+
+#include "common/arguments.h"
+#include "common/challenge.h"
+#include "common/device.h"
+#include "common/finding.h"
+#include "common/random.h"
+#include "common/scan.h"
+
+typedef struct Search Search;
+
+// A job as its search opened it. The search's own struct begins with this one. It never changes,
+// so threads may share it.
+typedef struct {
+    const Search *search;
+    json_t *spec; // canonical: two ways of asking for the same job give the same text
+    Text title;
+    Span line;                // all its candidates; never an empty span
+    double ghz_days_per_work; // GIMPS's credit, or 0 where that is not a constant
+} Job;
+
+// A search's tables and buffers on one device. One thread uses it at a time.
+typedef struct Scanner Scanner;
+
+// A small job with a published answer, for the self-test.
+typedef struct {
+    const char *spec;   // JSON
+    const char *expect; // the factors that it has, in order, with spaces between
+    bool gpu_only;      // too long for a CPU
+} KnownJob;
+
+// The part that the coordinator trusts. It shares no arithmetic with the kernels.
+typedef struct {
+    // Validates a spec, which may come from a stranger.
+    Job *(*open)(const json_t *spec, Error *error);
+    void (*close)(Job *job);
+
+    // What a span costs to scan, in Search.work_unit. Above 0 for a job's line; may be an estimate.
+    double (*work)(const Job *job, Span span);
+
+    // The end of a prefix of `within` that costs about `work`, and can be expected to have well
+    // under RESULT_MAX_HITS hits. The prefix is never empty.
+    Point (*cut)(const Job *job, Span within, double work);
+
+    // What a scan of the span must count.
+    u128 (*canary)(const Job *job, Span span);
+
+    // Draws the tags and ringers for a lease. The caller clears the challenge, whatever happens.
+    bool (*challenge)(const Job *job, Span span, Random *random, Challenge *challenge,
+                      Error *error);
+
+    // Recomputes a hit and adds what it proves. A wrong hit is an ERROR_INPUT.
+    bool (*verify)(const Job *job, const Tags *tags, Hit hit, FindingList *findings, Error *error);
+
+    // Optional, for results that rest on many units. `milestone` gives the first such point past
+    // `after`. Once the line is done up to there, `conclude` gets the hits that its row had so far.
+    bool (*milestone)(const Job *job, Point after, Point *milestone);
+    bool (*conclude)(const Job *job, Point milestone, const HitList *hits, FindingList *findings,
+                     Error *error);
+} SearchHost;
+
+// The part that does the work, on the CPU or on a GPU with the same tallies.
+typedef struct {
+    Scanner *(*open)(const Device *device, Error *error);
+    void (*close)(Scanner *scanner);
+
+    // Fills an empty tally, which the caller clears whatever happens.
+    ScanStatus (*scan)(Scanner *scanner, const Job *job, Span span, const ScanOptions *options,
+                       Tally *tally, Error *error);
+
+    const char *const *kernels; // the values for ScanOptions.kernel; ends with NULL
+    const KnownJob *known;      // ends with a NULL spec
+} SearchScan;
+
+struct Search {
+    const char *name;
+    const char *usage;     // its arguments
+    const char *summary;   // what it finds
+    const Option *options; // ends with a NULL name
+
+    // Turns the words after the search's name, and the options, into a spec for `host->open`.
+    json_t *(*parse)(const char *const *words, size_t count, const Arguments *arguments,
+                     Error *error);
+
+    // Optional, for `divvy check`. Fails with ERROR_MISSING if `number` is not written as one of
+    // this search's, which `number_form` describes.
+    bool (*divides)(const char *number, const mpz_t divisor, bool *divides, Error *error);
+    const char *number_form;
+
+    const char *work_unit;  // "k"
+    double first_work;      // a tenth of a second on one core: the unit for an unmeasured worker
+    const char *bench_spec; // JSON; the job that `divvy bench` times a slice of
+
+    const SearchHost *host;
+    const SearchScan *scan;
+};
+
+typedef struct {
+    const Search *const *items;
+    size_t count;
+} SearchTable;
+
+const Search *search_find(SearchTable searches, const char *name, Error *error);
+
+// Opens a spec with the search that its "search" key names.
+Job *job_open(SearchTable searches, const json_t *spec, Error *error);
+Job *job_open_text(SearchTable searches, const char *spec, Error *error);
+void job_close(Job *job); // NULL is fine
+
+// The end of a prefix that costs about half as much as the span. False if it cannot be split.
+bool job_halve(const Job *job, Span span, Point *middle);
+
+// Scans a span, splitting it as often as the hit buffer needs, and adds to the tally. Never
+// returns SCAN_FULL. Unless it returns SCAN_DONE, the tally is incomplete and must not be used.
+ScanStatus job_scan(const Job *job, Scanner *scanner, Span span, const ScanOptions *options,
+                    Tally *tally, Error *error);

@@ -1,0 +1,59 @@
+// Tokens.
+#include "common/token.h"
+
+#include <sodium.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/file.h"
+#include "common/random.h"
+#include "common/text.h"
+
+bool token_parse(Token *token, const char *text, const char *source, Error *error) {
+    const char *const blanks = " \t\r\n";
+    text += strspn(text, blanks);
+    size_t length = 0;
+    while (text[length] > ' ' && text[length] <= '~') length++;
+    if (!length || length >= sizeof token->text || text[length + strspn(text + length, blanks)])
+        return FAIL(error, ERROR_INPUT,
+                    "%s must hold the token alone: 1 to 255 printable ASCII characters, no spaces",
+                    source);
+    memcpy(token->text, text, length);
+    token->text[length] = '\0';
+    return true;
+}
+
+// A token is ASCII, so UTF-8 and UTF-16 both come down to dropping the byte order mark and NULs.
+static void narrow_to_ascii(char *bytes, size_t size) {
+    static const char *const marks[] = {"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"};
+    size_t from = 0, to = 0;
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (!strncmp(bytes, marks[i], strlen(marks[i]))) from = strlen(marks[i]);
+    for (; from < size; from++)
+        if (bytes[from]) bytes[to++] = bytes[from];
+    bytes[to] = '\0';
+}
+
+bool token_read(Token *token, const char *path, Error *error) {
+    size_t size;
+    char *bytes = file_read(path, 4096, &size, error);
+    if (!bytes) return false;
+    narrow_to_ascii(bytes, size);
+    bool ok = token_parse(token, bytes, path, error);
+    free(bytes);
+    return ok;
+}
+
+bool token_create(Token *token, const char *path, Error *error) {
+    Random random = random_secret();
+    Text line = text_of("%s\n", random_key(&random).text);
+    return file_write(path, line.text, error) && token_parse(token, line.text, path, error);
+}
+
+bool token_matches(const Token *token, const char *shown) {
+    unsigned char ours[crypto_generichash_BYTES], theirs[sizeof ours];
+    crypto_generichash(ours, sizeof ours, (const unsigned char *)token->text, strlen(token->text),
+                       NULL, 0);
+    crypto_generichash(theirs, sizeof theirs, (const unsigned char *)shown, strlen(shown), NULL, 0);
+    return sodium_memcmp(ours, theirs, sizeof ours) == 0;
+}
