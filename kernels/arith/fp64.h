@@ -1,0 +1,190 @@
+// 2^p mod q in double precision, for odd q from 2^4 to 2^92: 27 operations a squaring.
+//
+// A number is the exact sum high + low, where high is a multiple of S = 2^split and |low| <= S.
+// Reduction is Barrett's, in two quotient digits, and fused multiply-adds recover every rounding
+// error. The compiler must not contract or reorder: -fmad=false, -ffp-contract=off.
+//
+// The bounds beside each step rest on three conditions, which fp64_reach and fp64_plan ensure:
+//     split <= 44,    q < 2^48 S,    q >= 8 S^2.
+// Between squarings |x| < 0.93 q. The worst case is split = 44; with split = 0 every low part is 0.
+#pragma once
+
+#include <math.h>
+#include <string.h>
+
+#include "kernels/arith/power.h"
+
+enum { FP64_HIGH_BITS = 48, FP64_MAX_SPLIT = 44 };
+
+// Adding this to |y| < 2^51 rounds y to an integer, which then sits in the low bits of the sum.
+#define FP64_ROUND 0x1.8p52
+
+typedef struct {
+    uint64_t exponent;
+    int steps;         // squarings after the start
+    unsigned split;    // log2 of S
+    double start;      // 2 to the power of the exponent's top bits; at most q^2
+    double scale;      // S
+    double round;      // FP64_ROUND * S: rounds to a multiple of S
+    double round_less; // round + 16 S
+} Fp64Plan;
+
+// q + S/2 and the stride, each split at S.
+typedef struct {
+    uint64_t high, low, stride_high, stride_low;
+    uint64_t q, stride; // their low 64 bits
+} Fp64Base;
+
+typedef struct {
+    double high, low;
+} Fp64;
+
+// If every q has at least `least_bits` bits, the most bits that any may have.
+static inline unsigned fp64_reach(unsigned least_bits) {
+    return least_bits < 5 ? 0
+                          : FP64_HIGH_BITS + LESSER((least_bits - 4) / 2, (unsigned)FP64_MAX_SPLIT);
+}
+
+// Needs most_bits <= fp64_reach(least_bits), and 2^exponent > q.
+static inline Fp64Plan fp64_plan(uint64_t exponent, unsigned least_bits, unsigned most_bits) {
+    Fp64Plan plan;
+    plan.exponent = exponent;
+    for (plan.steps = 0; exponent >> plan.steps > 2 * (uint64_t)(least_bits - 1);) plan.steps++;
+    plan.split = most_bits > FP64_HIGH_BITS ? most_bits - FP64_HIGH_BITS : 0;
+    plan.start = ldexp(1, (int)(exponent >> plan.steps));
+    plan.scale = ldexp(1, (int)plan.split);
+    plan.round = FP64_ROUND * plan.scale;
+    plan.round_less = plan.round + 16 * plan.scale;
+    return plan;
+}
+
+PORTABLE Fp64Base fp64_base(const Fp64Plan *plan, u128 first, u128 stride) {
+    uint64_t mask = ((uint64_t)1 << plan->split) - 1;
+    u128 centred = first + (mask + 1) / 2;
+    Fp64Base base = {(uint64_t)(centred >> plan->split),
+                     (uint64_t)centred & mask,
+                     (uint64_t)(stride >> plan->split),
+                     (uint64_t)stride & mask,
+                     (uint64_t)first,
+                     (uint64_t)stride};
+    return base;
+}
+
+PORTABLE uint64_t fp64_to_bits(double value) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+// `rounder` plus `count` units in its last place, less `rounder`: an exact conversion of a signed
+// count below 2^51 that needs no conversion instruction.
+PORTABLE double fp64_from_count(uint64_t count, double rounder) {
+    uint64_t bits = fp64_to_bits(rounder) + count;
+    double sum;
+    memcpy(&sum, &bits, sizeof sum);
+    return sum - rounder;
+}
+
+// The candidate at `index`, with |low| <= S/2.
+PORTABLE Fp64 fp64_candidate(const Fp64Plan *plan, const Fp64Base *base, uint32_t index) {
+    uint64_t unit = (uint64_t)1 << plan->split;
+    uint64_t low = base->low + index * base->stride_low; // < 2^(19 + 44)
+    uint64_t high = base->high + index * base->stride_high + (low >> plan->split);
+    Fp64 q = {fp64_from_count(high, plan->round),
+              fp64_from_count((low & (unit - 1)) - unit / 2, FP64_ROUND)};
+    return q;
+}
+
+// The first quotient digit of h < 1.73 q^2: a multiple of S, within 0.61 S of h/q - 16 S. Taking it
+// 16 units short keeps the partial remainders positive and within a factor of two of each other, so
+// that their differences are exact (Sterbenz's lemma).
+PORTABLE double fp64_first_digit(const Fp64Plan *plan, double h, double inverse) {
+    return fma(h, inverse, plan->round) - plan->round_less;
+}
+
+// x = 2^(top bits of the exponent) mod q. These are the steps of fp64_square that a power of two
+// needs, and its bounds apply. The start is at least q/2 and so a multiple of S^2.
+PORTABLE Fp64 fp64_begin(const Fp64Plan *plan, Fp64 q, double inverse) {
+    double q1 = fp64_first_digit(plan, plan->start, inverse);
+    double t = fma(-q1, q.high, plan->start);
+    double a = fma(-q1, q.low, t), e = fma(-q1, q.low, t - a);
+    double q0 = fma(a, inverse, FP64_ROUND) - FP64_ROUND;
+    double v = fma(-q0, q.low, plan->round);
+    Fp64 x = {(fma(-q0, q.high, a) + e) + (v - plan->round), fma(-q0, q.low, plan->round - v)};
+    return x;
+}
+
+// x^2 mod q, or 2 x^2 mod q.
+PORTABLE Fp64 fp64_square(const Fp64Plan *plan, Fp64 x, Fp64 q, double inverse, bool twice) {
+    double yh = twice ? x.high + x.high : x.high, yl = twice ? x.low + x.low : x.low;
+    double cross = yl + yl;                          // |cross| <= 4 S
+    double h = x.high * yh, l = fma(x.high, yh, -h); // h + l is exact; both are multiples of S^2
+    double q1 = fp64_first_digit(plan, h, inverse);
+
+    // t is a multiple of S^2 within (16 +- 2.1) q S, which is below 2^53 S^2: exact.
+    double t = fma(-q1, q.high, h) + l;
+    // a1 and a2 lie within (16 +- 6.1) q S. Each was rounded, by a multiple of S of at most
+    // 0.044 q, and e1 and e2 are exactly those errors.
+    double a1 = fma(x.high, cross, t), e1 = fma(x.high, cross, t - a1);
+    double a2 = fma(-q1, q.low, a1), e2 = fma(-q1, q.low, a1 - a2);
+
+    // The second digit: an integer below 23 S, within 0.59 of a2/q.
+    double q0 = fma(a2, inverse, FP64_ROUND) - FP64_ROUND;
+    double r = fma(-q0, q.high, a2); // a multiple of S below 0.59 q + 12 S^2 < 2^50 S: exact
+
+    // The low products, under 14 S^2 together, are split exactly into a multiple of S (held in v,
+    // beside the rounder) and two remainders of at most S/2.
+    double u = fma(x.low, yl, plan->round), low1 = fma(x.low, yl, plan->round - u);
+    double v = fma(-q0, q.low, u), low2 = fma(-q0, q.low, u - v);
+
+    // |x| <= 0.59 q + |e1| + |e2| + 2 S^2 < 0.93 q.
+    Fp64 result = {(r + (e1 + e2)) + (v - plan->round), low1 + low2};
+    return result;
+}
+
+// The low 64 bits of x's residue in [0, q).
+PORTABLE uint64_t fp64_residue(const Fp64Plan *plan, Fp64 x, uint64_t q) {
+    uint64_t high = fp64_to_bits(x.high + plan->round) - fp64_to_bits(plan->round);
+    uint64_t low = fp64_to_bits(x.low + FP64_ROUND) - fp64_to_bits(FP64_ROUND);
+    return (high << plan->split) + low + (x.high < -x.low ? q : 0);
+}
+
+// The lanes are kept as parallel arrays, which is the form that a CPU's compiler vectorises.
+typedef struct {
+    double high[POWER_LANES], low[POWER_LANES];
+    double q_high[POWER_LANES], q_low[POWER_LANES], inverse[POWER_LANES];
+} Fp64Lanes;
+
+PORTABLE void fp64_square_lanes(const Fp64Plan *plan, Fp64Lanes *lanes, bool twice) {
+    EACH_LANE
+    for (int i = 0; i < POWER_LANES; i++) {
+        Fp64 x = {lanes->high[i], lanes->low[i]}, q = {lanes->q_high[i], lanes->q_low[i]};
+        x = fp64_square(plan, x, q, lanes->inverse[i], twice);
+        lanes->high[i] = x.high, lanes->low[i] = x.low;
+    }
+}
+
+// The low 64 bits of 2^exponent mod q, for POWER_LANES candidates.
+PORTABLE void fp64_powers(const Fp64Plan *plan, const Fp64Base *base, const uint32_t *index,
+                          uint64_t *powers) {
+    Fp64Lanes lanes;
+    EACH_LANE
+    for (int i = 0; i < POWER_LANES; i++) {
+        Fp64 q = fp64_candidate(plan, base, index[i]);
+        double inverse = 1.0 / (q.high + q.low); // two roundings: within 2^-52 of 1/q
+        Fp64 x = fp64_begin(plan, q, inverse);
+        lanes.high[i] = x.high, lanes.low[i] = x.low;
+        lanes.q_high[i] = q.high, lanes.q_low[i] = q.low, lanes.inverse[i] = inverse;
+    }
+    for (int bit = plan->steps - 1; bit >= 0; bit--) {
+        if (plan->exponent >> bit & 1)
+            fp64_square_lanes(plan, &lanes, true);
+        else
+            fp64_square_lanes(plan, &lanes, false);
+    }
+    EACH_LANE
+    for (int i = 0; i < POWER_LANES; i++) {
+        Fp64 x = {lanes.high[i], lanes.low[i]};
+        powers[i] = fp64_residue(plan, x, base->q + index[i] * base->stride);
+    }
+}

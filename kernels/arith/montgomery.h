@@ -1,0 +1,183 @@
+// 2^p mod q in integers, for odd q from 3 to 2^128: Montgomery's method on 2 to 5 limbs.
+//
+// Limbs hold 30 bits, so a whole column of products fits 64 bits and there are no carry chains.
+// With R = 2^(30 limbs), the one condition is q < R/8. Then x < 2q holds throughout, with no
+// conditional subtraction. Squaring 2^a gives 2^(2a)/R, so a ladder that starts from R 2^e over the
+// bits of p - log2 R ends on 2^p itself, and nothing is converted back.
+//
+// `limbs` must be a constant at each call, so that the loops unroll.
+#pragma once
+
+#include "kernels/arith/power.h"
+
+enum { MONT_LIMB_BITS = 30, MONT_MAX_LIMBS = 5, MONT_MAX_SHIFT = 18 };
+#define MONT_MASK ((1U << MONT_LIMB_BITS) - 1)
+
+typedef struct {
+    uint32_t limb[MONT_MAX_LIMBS];
+} Limbs;
+
+typedef struct {
+    uint64_t ladder; // the exponent less log2 R
+    int steps;       // squarings after the start
+    int shifts;      // doublings that take `seed` to the start
+    Limbs seed;      // a power of two below q
+} MontPlan;
+
+typedef struct {
+    Limbs first, stride;
+} MontBase;
+
+// The most bits that q may have.
+static inline unsigned mont_reach(int limbs) {
+    return (unsigned)LESSER(MONT_LIMB_BITS * limbs - 3, 128);
+}
+
+PORTABLE Limbs mont_limbs(u128 value) {
+    Limbs x;
+    UNROLL
+    for (int i = 0; i < MONT_MAX_LIMBS; i++)
+        x.limb[i] = (uint32_t)(value >> (MONT_LIMB_BITS * i)) & MONT_MASK;
+    return x;
+}
+
+// Every q has at least `least_bits` bits.
+static inline MontPlan mont_plan(uint64_t exponent, unsigned least_bits, int limbs) {
+    // Past 2^64 or so, one squaring is cheaper than the shifts that would replace it.
+    const uint64_t radix = MONT_LIMB_BITS * (uint64_t)limbs, longest_start = 63;
+    MontPlan plan;
+    plan.ladder = exponent > radix ? exponent - radix : 0;
+    for (plan.steps = 0; plan.ladder >> plan.steps > longest_start;) plan.steps++;
+    uint64_t start = plan.steps ? radix + (plan.ladder >> plan.steps) : exponent;
+    uint64_t seed = LESSER(start, least_bits - 1);
+    plan.seed = mont_limbs((u128)1 << seed);
+    plan.shifts = (int)(start - seed);
+    return plan;
+}
+
+PORTABLE MontBase mont_base(u128 first, u128 stride) {
+    MontBase base = {mont_limbs(first), mont_limbs(stride)};
+    return base;
+}
+
+PORTABLE Limbs mont_candidate(const MontBase *base, uint32_t index, int limbs) {
+    Limbs q = {{0}};
+    uint64_t sum = 0;
+    UNROLL
+    for (int i = 0; i < limbs; i++, sum >>= MONT_LIMB_BITS) {
+        sum += base->first.limb[i] + (uint64_t)index * base->stride.limb[i];
+        q.limb[i] = (uint32_t)sum & MONT_MASK;
+    }
+    return q;
+}
+
+// -1/q mod 2^32. Newton's steps take the 5 correct bits of 3q xor 2 to 40.
+PORTABLE uint32_t mont_inverse(uint32_t q) {
+    uint32_t inverse = (3 * q) ^ 2;
+    UNROLL
+    for (int i = 0; i < 3; i++) inverse *= 2 - q * inverse;
+    return 0 - inverse;
+}
+
+// x / 2^60, within a relative 5 * 2^-24. The scale keeps 2^129 inside a float's range.
+PORTABLE float mont_estimate(Limbs x, int limbs) {
+    float sum = 0, weight = 0x1p-60F;
+    UNROLL
+    for (int i = 0; i < limbs; i++) {
+        sum += (float)x.limb[i] * weight;
+        if (i + 1 < limbs) weight *= 0x1p30F;
+    }
+    return sum;
+}
+
+// The estimate of 1/q for mont_shift. Two estimates, this division and one product err by a
+// relative 12 * 2^-24 at most, so the bias of 16 * 2^-24 makes every quotient an underestimate.
+PORTABLE float mont_reciprocal(Limbs q, int limbs) {
+    return (1 - 0x1p-20F) / mont_estimate(q, limbs);
+}
+
+// x 2^bits mod q, for bits <= MONT_MAX_SHIFT. The true quotient is below 2^19, and its estimate is
+// short by a relative 2^-19 at most, which is less than 1. Rounding down loses less than 1 more.
+PORTABLE Limbs mont_shift(Limbs x, Limbs q, float reciprocal, int bits, int limbs) {
+    int32_t factor = 1 << bits;
+    int32_t less = -(int32_t)(mont_estimate(x, limbs) * reciprocal * (float)factor);
+    int64_t sum = 0;
+    UNROLL
+    for (int i = 0; i < limbs; i++, sum >>= MONT_LIMB_BITS) {
+        sum += (int64_t)(int32_t)x.limb[i] * factor + (int64_t)(int32_t)q.limb[i] * less;
+        x.limb[i] = (uint32_t)sum & MONT_MASK;
+    }
+    return x;
+}
+
+// x^2 / R mod q, or 2 x^2 / R mod q. A column holds at most 3 limbs products of 2^60 and a carry of
+// 2^34, which is below 2^64. The result is below (8 q^2 + R q) / R < 2q.
+PORTABLE Limbs mont_square(Limbs x, Limbs q, uint32_t inverse, bool twice, int limbs) {
+    Limbs multiple = {{0}}, result = {{0}};
+    uint64_t sum = 0;
+    UNROLL
+    for (int column = 0; column < 2 * limbs - 1; column++, sum >>= MONT_LIMB_BITS) {
+        UNROLL
+        for (int i = 0; i < limbs; i++) {
+            int j = column - i;
+            if (j < 0 || j >= limbs) continue;
+            if (i <= j) sum += (uint64_t)(x.limb[i] << (twice + (i < j))) * x.limb[j];
+            if (j > 0) sum += (uint64_t)multiple.limb[i] * q.limb[j];
+        }
+        if (column < limbs) {
+            multiple.limb[column] = (uint32_t)sum * inverse & MONT_MASK;
+            sum += (uint64_t)multiple.limb[column] * q.limb[0];
+        } else {
+            result.limb[column - limbs] = (uint32_t)sum & MONT_MASK;
+        }
+    }
+    result.limb[limbs - 1] = (uint32_t)sum;
+    return result;
+}
+
+// The low 64 bits of x's residue in [0, q).
+PORTABLE uint64_t mont_residue(Limbs x, Limbs q, int limbs) {
+    int32_t borrow = 0;
+    uint64_t x_low = 0, q_low = 0;
+    UNROLL
+    for (int i = 0; i < limbs; i++) {
+        borrow = ((int32_t)x.limb[i] - (int32_t)q.limb[i] + borrow) >> MONT_LIMB_BITS;
+        if (MONT_LIMB_BITS * i >= 64) continue;
+        x_low |= (uint64_t)x.limb[i] << (MONT_LIMB_BITS * i % 64);
+        q_low |= (uint64_t)q.limb[i] << (MONT_LIMB_BITS * i % 64);
+    }
+    return borrow ? x_low : x_low - q_low;
+}
+
+// The low 64 bits of 2^exponent mod q, for POWER_LANES candidates.
+PORTABLE void mont_powers(const MontPlan *plan, const MontBase *base, const uint32_t *index,
+                          uint64_t *powers, int limbs) {
+    Limbs x[POWER_LANES], q[POWER_LANES];
+    uint32_t inverse[POWER_LANES];
+    float reciprocal[POWER_LANES];
+    EACH_LANE
+    for (int i = 0; i < POWER_LANES; i++) {
+        x[i] = plan->seed;
+        q[i] = mont_candidate(base, index[i], limbs);
+        inverse[i] = mont_inverse(q[i].limb[0]);
+        reciprocal[i] = mont_reciprocal(q[i], limbs);
+    }
+    for (int left = plan->shifts; left > 0; left -= MONT_MAX_SHIFT) {
+        EACH_LANE
+        for (int i = 0; i < POWER_LANES; i++)
+            x[i] = mont_shift(x[i], q[i], reciprocal[i], LESSER(left, MONT_MAX_SHIFT), limbs);
+    }
+    for (int bit = plan->steps - 1; bit >= 0; bit--) {
+        if (plan->ladder >> bit & 1) {
+            EACH_LANE
+            for (int i = 0; i < POWER_LANES; i++)
+                x[i] = mont_square(x[i], q[i], inverse[i], true, limbs);
+        } else {
+            EACH_LANE
+            for (int i = 0; i < POWER_LANES; i++)
+                x[i] = mont_square(x[i], q[i], inverse[i], false, limbs);
+        }
+    }
+    EACH_LANE
+    for (int i = 0; i < POWER_LANES; i++) powers[i] = mont_residue(x[i], q[i], limbs);
+}

@@ -1,0 +1,35 @@
+// Finding GPUs through the CUDA runtime.
+#include <cuda_runtime.h>
+
+extern "C" {
+#include "kernels/gpu.h"
+}
+
+static Text version_text(int version) {
+    return text_of("%d.%d", version / 1000, version % 1000 / 10);
+}
+
+size_t gpu_list(Device *devices, size_t most, Error *why) {
+    int driver = 0, count = 0;
+    cudaDriverGetVersion(&driver);
+    cudaError_t status = cudaGetDeviceCount(&count);
+    size_t listed = 0;
+    for (int i = 0; i < count && listed < most; i++) {
+        cudaDeviceProp card;
+        status = cudaGetDeviceProperties(&card, i);
+        if (status != cudaSuccess) continue;
+        devices[listed++] = {true, (unsigned)i, text_of("gpu:%d", i), text_of("%.100s", card.name),
+                             text_of("compute capability %d.%d, %d multiprocessors, %zu MiB, "
+                                     "driver for CUDA %s",
+                                     card.major, card.minor, card.multiProcessorCount,
+                                     card.totalGlobalMem >> 20, version_text(driver).text)};
+    }
+    if (!listed)
+        error_set(why, ERROR_INPUT, "%s",
+                  driver ? cudaGetErrorString(status) : "no NVIDIA driver is installed");
+    return listed;
+}
+
+Text gpu_toolkit(void) {
+    return text_of("CUDA %s", version_text(CUDART_VERSION).text);
+}

@@ -1,0 +1,180 @@
+// The CPU sweeper: threads take classes in turn, sieve each in a bitmap and test the survivors.
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernels/arith/power.h"
+#include "kernels/progression/roots.h"
+
+enum {
+    CLASS_BITS = 1 << POWER_INDEX_BITS, // the longest class: 64 KiB, which stays in the cache
+    TASK_BITS = 1 << 17,                // about a millisecond: a thread takes this much at a time
+    BATCH = 32 * POWER_LANES,
+};
+
+typedef struct {
+    Sweeper base;
+    SievingPrimes primes;
+    unsigned threads;
+} CpuSweeper;
+
+// One call of `run`. The lock guards the harvest and everything after it.
+typedef struct {
+    const CpuSweeper *sweeper;
+    const Sweep *sweeps;
+    size_t count;
+    const ScanOptions *options;
+    pthread_mutex_t lock;
+    Harvest *harvest;
+    size_t next_sweep;
+    uint32_t next_class; // a position in the list of open classes
+} Run;
+
+// A thread's own memory.
+typedef struct {
+    Run *run;
+    const Sweep *sweep; // what the next three were prepared for
+    OpenClasses classes;
+    uint32_t prime_count;
+    Root *roots;
+    uint64_t struck[CLASS_BITS / 64];
+    uint32_t index[BATCH + 64];
+    uint64_t residues[BATCH + 64];
+    uint64_t walked;
+    pthread_t thread;
+} Hand;
+
+static void prepare(Hand *hand, const Sweep *sweep) {
+    const SievingPrimes *primes = &hand->run->sweeper->primes;
+    // A prime pays for finding its place if it strikes a class about once.
+    uint32_t limit = hand->run->options->sieve_limit;
+    hand->prime_count = sieving_primes_below(primes, limit ? limit : sweep->count / WHEEL);
+    RootSeed seed = root_seed(sweep);
+    for (uint32_t i = 0; i < hand->prime_count; i++)
+        hand->roots[i] = root_find(&seed, primes->items[i]);
+    sweep_open_classes(sweep, &hand->classes);
+    hand->sweep = sweep;
+}
+
+static void sieve(Hand *hand, uint32_t open_class, uint32_t length) {
+    const uint32_t *primes = hand->run->sweeper->primes.items;
+    memset(hand->struck, 0, (length + 63) / 64 * sizeof(uint64_t));
+    for (uint32_t i = 0; i < hand->prime_count; i++) {
+        uint32_t prime = primes[i];
+        for (uint32_t at = root_in_class(hand->roots[i], prime, open_class); at < length;
+             at += prime)
+            hand->struck[at / 64] |= (uint64_t)1 << at % 64;
+    }
+}
+
+static void record(Run *run, Match match) {
+    pthread_mutex_lock(&run->lock);
+    uint64_t slot = run->harvest->match_count++;
+    if (slot < MAX_MATCHES) run->harvest->matches[slot] = match;
+    pthread_mutex_unlock(&run->lock);
+}
+
+static void test(Hand *hand, uint32_t open_class, size_t count) {
+    const Sweep *sweep = hand->sweep;
+    size_t padded = count;
+    while (padded % POWER_LANES) hand->index[padded++] = hand->index[0];
+    sweep->kernel->cpu(sweep, sweep->first + open_class * sweep->step, WHEEL * sweep->step,
+                       hand->index, padded, hand->residues);
+    const Tags *tags = &hand->run->options->tags;
+    for (size_t i = 0; i < count; i++)
+        if (tags_match(tags, hand->residues[i]))
+            record(hand->run,
+                   (Match){(uint64_t)(sweep - hand->run->sweeps),
+                           open_class + (uint64_t)WHEEL * hand->index[i], hand->residues[i]});
+}
+
+static void sweep_class(Hand *hand, uint32_t open_class) {
+    uint32_t length = sweep_class_length(hand->sweep->count, open_class);
+    sieve(hand, open_class, length);
+    size_t count = 0;
+    for (uint32_t at = 0; at < length; at += 64) {
+        uint32_t bits = LESSER(length - at, 64);
+        hand->walked += bits;
+        uint64_t alive = ~hand->struck[at / 64] & UINT64_MAX >> (64 - bits);
+        for (; alive; alive &= alive - 1)
+            hand->index[count++] = at + (uint32_t)__builtin_ctzll(alive);
+        if (count > BATCH - POWER_LANES) { // test whole vectors, and keep the rest for later
+            size_t whole = count / POWER_LANES * POWER_LANES;
+            test(hand, open_class, whole);
+            count -= whole;
+            memcpy(hand->index, hand->index + whole, count * sizeof *hand->index);
+        }
+    }
+    if (count) test(hand, open_class, count);
+}
+
+// Claims the next classes, from `*begin` to `*end` in their sweep's list. NULL when none are left.
+static const Sweep *claim(Run *run, uint32_t *begin, uint32_t *end) {
+    const Sweep *sweep = NULL;
+    pthread_mutex_lock(&run->lock);
+    if (run->next_sweep < run->count && !flag_is_raised(run->options->cancel) &&
+        run->harvest->match_count <= sweep_match_limit(run->options)) {
+        sweep = &run->sweeps[run->next_sweep];
+        *begin = run->next_class;
+        *end = run->next_class += TASK_BITS / sweep_class_length(sweep->count, 0) + 1;
+        if (run->next_class >= MAX_OPEN_CLASSES) run->next_sweep++, run->next_class = 0;
+    }
+    pthread_mutex_unlock(&run->lock);
+    return sweep;
+}
+
+static void *work(void *argument) {
+    Hand *hand = argument;
+    uint32_t begin, end;
+    for (const Sweep *sweep; (sweep = claim(hand->run, &begin, &end));) {
+        if (sweep != hand->sweep) prepare(hand, sweep);
+        for (uint32_t i = begin; i < LESSER(end, hand->classes.count); i++)
+            sweep_class(hand, hand->classes.items[i]);
+    }
+    return NULL;
+}
+
+static ScanStatus run_cpu(Sweeper *base, const Sweep *sweeps, size_t count,
+                          const ScanOptions *options, Harvest *harvest, Error *error) {
+    const CpuSweeper *sweeper = (const CpuSweeper *)base;
+    Run run = {sweeper, sweeps, count, options, PTHREAD_MUTEX_INITIALIZER, harvest, 0, 0};
+    Hand *hands = calloc(sweeper->threads, sizeof *hands);
+    Root *roots = calloc(sweeper->threads * sweeper->primes.count, sizeof *roots);
+    unsigned started = 0;
+    for (; hands && roots && started < sweeper->threads; started++) {
+        hands[started].run = &run;
+        hands[started].roots = roots + started * sweeper->primes.count;
+        if (pthread_create(&hands[started].thread, NULL, work, &hands[started]) != 0) break;
+    }
+    for (unsigned i = 0; i < started; i++) pthread_join(hands[i].thread, NULL);
+    for (unsigned i = 0; i < started; i++) harvest->walked += hands[i].walked;
+    free(hands);
+    free(roots);
+    if (!started) {
+        error_set(error, ERROR_SYSTEM, "cannot start a thread for the CPU scan");
+        return SCAN_FAILED;
+    }
+    if (harvest->match_count > sweep_match_limit(options)) return SCAN_FULL;
+    return run.next_sweep < count ? SCAN_CANCELLED : SCAN_DONE;
+}
+
+static void close_cpu(Sweeper *base) {
+    sieving_primes_clear(&((CpuSweeper *)base)->primes);
+    free(base);
+}
+
+Sweeper *sweeper_open_cpu(const Device *device, const SweepKernel *kernels, size_t count,
+                          Error *error) {
+    CpuSweeper *sweeper = calloc(1, sizeof *sweeper);
+    if (!sweeper) return NO_MEMORY(error);
+    sweeper->base = (Sweeper){.kernels = kernels,
+                              .kernel_count = count,
+                              .longest = (uint64_t)WHEEL * CLASS_BITS,
+                              .trial = (uint64_t)WHEEL * 64,
+                              .run = run_cpu,
+                              .close = close_cpu};
+    sweeper->threads = device->number;
+    if (sieving_primes_init(&sweeper->primes, CLASS_BITS, error)) return &sweeper->base;
+    close_cpu(&sweeper->base);
+    return NULL;
+}

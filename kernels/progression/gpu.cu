@@ -1,0 +1,236 @@
+// The GPU sweeper: sizes its buffers for the card, and deals each sweep's classes out to streams.
+#include <new>
+
+#include "kernels/progression/gpu_launch.cuh"
+
+namespace {
+
+// A launch is about one block for each multiprocessor, so several must run at once to fill the
+// card.
+constexpr uint32_t STREAMS = 4;
+
+// Past this, a prime removes too few candidates to pay for reading its root.
+constexpr uint32_t DEEPEST = 1 << 26;
+
+// The host sleeps on an event after this many launches on a stream. Left to fill CUDA's queue, it
+// would spin, and would be slow to cancel.
+constexpr uint32_t LAUNCHES_PER_EVENT = 4;
+
+// Without large primes there is no bitmap to keep in the cache, and a launch can be larger.
+constexpr uint32_t SHALLOW_LAUNCH_FACTOR = 8;
+
+// A stream and the memory that only its launches touch.
+struct Lane {
+    cudaStream_t stream;
+    cudaEvent_t events[2];
+    uint64_t launches;
+    Root *roots;
+    uint16_t *classes;
+    uint32_t *bitmaps; // two: one is read while the other is struck
+};
+
+struct GpuSweeper {
+    Sweeper base;
+    int device;
+    uint32_t segment_bits, launch_segments;
+    SievingPrimes primes;
+    uint32_t *device_primes;
+    Harvest *harvest;
+    Lane lanes[STREAMS];
+    uint32_t next_lane;
+
+    size_t bitmap_words() const {
+        return (size_t)launch_segments * segment_bits / 32;
+    }
+};
+
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        cudaError_t status = (cudaError_t)(call);                                                  \
+        if (status != cudaSuccess) return status;                                                  \
+    } while (0)
+
+constexpr uint32_t SETUP_THREADS = 256;
+
+__global__ void find_roots(RootSeed seed, const __grid_constant__ OpenClasses open,
+                           const uint32_t *primes, uint32_t count, Root *roots, uint16_t *classes) {
+    uint32_t i = blockIdx.x * SETUP_THREADS + threadIdx.x;
+    if (i < open.count) classes[i] = open.items[i];
+    if (i < count) roots[i] = root_find(&seed, primes[i]);
+}
+
+// A stream's first launch in a sweep has none before it to strike its large primes.
+__global__ void strike_first(const __grid_constant__ SieveArguments a) {
+    uint32_t i = a.small_count + blockIdx.x * SETUP_THREADS + threadIdx.x;
+    if (i < a.prime_count) strike_large(a, a.now, i);
+}
+
+cudaError_t prepare_lane(const GpuSweeper &self, const Lane &lane, const Sweep &sweep,
+                         const OpenClasses &open, const SieveArguments &a) {
+    uint32_t blocks = GREATER(a.prime_count, open.count) / SETUP_THREADS + 1;
+    find_roots<<<blocks, SETUP_THREADS, 0, lane.stream>>>(root_seed(&sweep), open, a.primes,
+                                                          a.prime_count, lane.roots, lane.classes);
+    TRY(cudaGetLastError());
+    if (a.prime_count == a.small_count) return cudaSuccess;
+    // Launches wipe what they read, but a cancelled sweep leaves strikes behind.
+    TRY(cudaMemsetAsync(lane.bitmaps, 0, 2 * self.bitmap_words() * sizeof(uint32_t), lane.stream));
+    strike_first<<<blocks, SETUP_THREADS, 0, lane.stream>>>(a);
+    return cudaGetLastError();
+}
+
+cudaError_t pace(Lane &lane) {
+    if (++lane.launches % LAUNCHES_PER_EVENT) return cudaSuccess;
+    uint64_t turn = lane.launches / LAUNCHES_PER_EVENT;
+    TRY(cudaEventRecord(lane.events[turn % 2], lane.stream));
+    return cudaEventSynchronize(lane.events[(turn + 1) % 2]);
+}
+
+// Everything about a sweep's launches that is the same for all of them.
+SieveArguments plan_sweep(const GpuSweeper &self, const Sweep &sweep, const ScanOptions &options) {
+    uint32_t length = sweep_class_length(sweep.count, 0);
+    // A prime pays for finding its place if it strikes about one class in four.
+    uint64_t limit = options.sieve_limit ? options.sieve_limit : 4 * (uint64_t)length;
+    if (!options.sieve_limit && length <= self.segment_bits)
+        limit = LESSER(limit, self.segment_bits);
+
+    SieveArguments a = {};
+    a.first = sweep.first, a.step = sweep.step, a.count = sweep.count;
+    a.segment_bits = self.segment_bits;
+    a.segments = (length + self.segment_bits - 1) / self.segment_bits;
+    a.prime_count = GREATER(sieving_primes_below(&self.primes, limit), PATTERN_PRIMES);
+    a.small_count = LESSER(sieving_primes_below(&self.primes, self.segment_bits), a.prime_count);
+    a.primes = self.device_primes;
+    a.tags = options.tags;
+    a.harvest = self.harvest;
+    return a;
+}
+
+cudaError_t queue_sweep(GpuSweeper &self, const Sweep &sweep, size_t number,
+                        const ScanOptions &options, bool *cancelled) {
+    OpenClasses open = {};
+    sweep_open_classes(&sweep, &open);
+    GpuLaunch launch = {plan_sweep(self, sweep, options), nullptr};
+    SieveArguments &a = launch.arguments;
+    a.sweep = number;
+    bool deep = a.prime_count > a.small_count;
+    uint32_t per_launch = self.launch_segments * (deep ? 1 : SHALLOW_LAUNCH_FACTOR) / a.segments;
+
+    for (uint32_t n = 0; n * per_launch < open.count; n++) {
+        if ((*cancelled = flag_is_raised(options.cancel))) break;
+        Lane &lane = self.lanes[self.next_lane++ % STREAMS];
+        auto group = [&](uint32_t of_launch) {
+            uint32_t first = LESSER(of_launch * per_launch, open.count);
+            return ClassGroup{first, LESSER(per_launch, open.count - first),
+                              lane.bitmaps + of_launch / STREAMS % 2 * self.bitmap_words()};
+        };
+        a.roots = lane.roots, a.classes = lane.classes;
+        a.now = group(n), a.ahead = group(n + STREAMS);
+        launch.stream = lane.stream;
+        if (n < STREAMS) TRY(prepare_lane(self, lane, sweep, open, a));
+        TRY(sweep.kernel->gpu(&sweep, &launch));
+        TRY(pace(lane));
+    }
+    return cudaSuccess;
+}
+
+cudaError_t run_sweeps(GpuSweeper &self, const Sweep *sweeps, size_t count,
+                       const ScanOptions &options, Harvest *harvest, bool *cancelled) {
+    const size_t counters = offsetof(Harvest, matches);
+    TRY(cudaSetDevice(self.device));
+    TRY(cudaMemset(self.harvest, 0, counters));
+    TRY(cudaDeviceSynchronize());
+    for (size_t i = 0; i < count && !*cancelled; i++)
+        TRY(queue_sweep(self, sweeps[i], i, options, cancelled));
+    TRY(cudaDeviceSynchronize());
+    TRY(cudaMemcpy(harvest, self.harvest, counters, cudaMemcpyDeviceToHost));
+    size_t stored = LESSER(harvest->match_count, (uint64_t)MAX_MATCHES);
+    return cudaMemcpy(harvest->matches, self.harvest->matches, stored * sizeof(Match),
+                      cudaMemcpyDeviceToHost);
+}
+
+void report(cudaError_t status, int device, Error *error) {
+    const char *cure = status == cudaErrorNoKernelImageForDevice
+                           ? " (rebuild without CUDA_ARCH, or with this card's)"
+                           : "";
+    error_set(error, ERROR_SYSTEM, "gpu:%d failed: %s%s", device, cudaGetErrorString(status), cure);
+}
+
+ScanStatus run_gpu(Sweeper *base, const Sweep *sweeps, size_t count, const ScanOptions *options,
+                   Harvest *harvest, Error *error) {
+    GpuSweeper &self = *reinterpret_cast<GpuSweeper *>(base);
+    bool cancelled = false;
+    cudaError_t status = run_sweeps(self, sweeps, count, *options, harvest, &cancelled);
+    if (status != cudaSuccess) return report(status, self.device, error), SCAN_FAILED;
+    if (cancelled) return SCAN_CANCELLED;
+    return harvest->match_count > sweep_match_limit(options) ? SCAN_FULL : SCAN_DONE;
+}
+
+void close_gpu(Sweeper *base) {
+    GpuSweeper *self = reinterpret_cast<GpuSweeper *>(base);
+    cudaSetDevice(self->device);
+    for (Lane &lane : self->lanes) {
+        if (lane.stream) cudaStreamDestroy(lane.stream);
+        for (cudaEvent_t event : lane.events)
+            if (event) cudaEventDestroy(event);
+        cudaFree(lane.roots), cudaFree(lane.classes), cudaFree(lane.bitmaps);
+    }
+    cudaFree(self->device_primes), cudaFree(self->harvest);
+    sieving_primes_clear(&self->primes);
+    delete self;
+}
+
+// Sizes the segments and launches for the card, and sets how deep it can afford to sieve.
+cudaError_t choose_shape(GpuSweeper &self, uint32_t *depth) {
+    TRY(cudaSetDevice(self.device));
+    TRY(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync));
+    cudaDeviceProp card;
+    TRY(cudaGetDeviceProperties(&card, self.device));
+    const size_t overhead = 2048; // the kernel's static shared memory, and CUDA's own for a block
+    self.segment_bits = 1 << POWER_INDEX_BITS;
+    while (BLOCKS_PER_SM * (block_shared_bytes(self.segment_bits) + overhead) >
+           card.sharedMemPerMultiprocessor)
+        self.segment_bits /= 2;
+    self.launch_segments = (uint32_t)card.multiProcessorCount;
+
+    // Striking a bitmap that has left the L2 cache is four times slower, and no longer pays.
+    bool bitmaps_fit = STREAMS * self.bitmap_words() * sizeof(uint32_t) <= (size_t)card.l2CacheSize;
+    *depth = bitmaps_fit ? DEEPEST : self.segment_bits;
+    self.base.longest = (uint64_t)WHEEL * self.launch_segments * self.segment_bits;
+    self.base.trial = (uint64_t)WHEEL * self.launch_segments * 2048;
+    return cudaSuccess;
+}
+
+cudaError_t allocate(GpuSweeper &self) {
+    size_t count = self.primes.count;
+    TRY(cudaMalloc(&self.harvest, sizeof(Harvest)));
+    TRY(cudaMalloc(&self.device_primes, count * sizeof(uint32_t)));
+    TRY(cudaMemcpy(self.device_primes, self.primes.items, count * sizeof(uint32_t),
+                   cudaMemcpyHostToDevice));
+    for (Lane &lane : self.lanes) {
+        TRY(cudaStreamCreateWithFlags(&lane.stream, cudaStreamNonBlocking));
+        for (cudaEvent_t &event : lane.events)
+            TRY(cudaEventCreateWithFlags(&event, cudaEventBlockingSync | cudaEventDisableTiming));
+        TRY(cudaMalloc(&lane.roots, count * sizeof(Root)));
+        TRY(cudaMalloc(&lane.classes, sizeof(OpenClasses)));
+        TRY(cudaMalloc(&lane.bitmaps, 2 * self.bitmap_words() * sizeof(uint32_t)));
+    }
+    return cudaSuccess;
+}
+
+} // namespace
+
+Sweeper *sweeper_open_gpu(const Device *device, const SweepKernel *kernels, size_t count,
+                          Error *error) {
+    GpuSweeper *self = new (std::nothrow) GpuSweeper();
+    if (!self) return error_set(error, ERROR_SYSTEM, "out of memory"), nullptr;
+    self->base = {kernels, count, 0, 0, run_gpu, close_gpu};
+    self->device = (int)device->number;
+    uint32_t depth = 0;
+    cudaError_t status = choose_shape(*self, &depth);
+    bool ok = status == cudaSuccess && sieving_primes_init(&self->primes, depth, error) &&
+              (status = allocate(*self)) == cudaSuccess;
+    if (ok) return &self->base;
+    if (status != cudaSuccess) report(status, self->device, error);
+    close_gpu(&self->base);
+    return nullptr;
+}

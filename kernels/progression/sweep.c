@@ -1,0 +1,47 @@
+// What the CPU and GPU sweepers share on the host.
+#include "kernels/progression/sweep.h"
+
+#include <primesieve.h>
+
+void sweep_open_classes(const Sweep *sweep, OpenClasses *classes) {
+    const uint32_t period = 2 * WHEEL, step = (uint32_t)(sweep->step % period);
+    uint32_t q = (uint32_t)(sweep->first % period);
+    classes->count = 0;
+    for (uint16_t c = 0; c < LESSER(sweep->count, WHEEL); c++, q = (q + step) % period)
+        if (sweep->open_mod_8 >> q % 8 & 1 && q % 3 && q % 5 && q % 7 && q % 11)
+            classes->items[classes->count++] = c;
+}
+
+unsigned sweep_least_bits(const Sweep *sweep) {
+    return u128_bits(sweep->first);
+}
+
+unsigned sweep_most_bits(const Sweep *sweep) {
+    return u128_bits(sweep->first + (sweep->count - 1) * sweep->step);
+}
+
+uint32_t sweep_match_limit(const ScanOptions *options) {
+    return options->hit_limit ? LESSER(options->hit_limit, MAX_MATCHES) : MAX_MATCHES;
+}
+
+bool sieving_primes_init(SievingPrimes *primes, uint32_t limit, Error *error) {
+    primes->items =
+        primesieve_generate_primes(FIRST_SIEVING_PRIME, limit, &primes->count, UINT32_PRIMES);
+    return primes->items || FAIL_MEMORY(error);
+}
+
+uint32_t sieving_primes_below(const SievingPrimes *primes, uint64_t limit) {
+    size_t low = 0, high = primes->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (primes->items[middle] < limit)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return (uint32_t)low;
+}
+
+void sieving_primes_clear(SievingPrimes *primes) {
+    primesieve_free(primes->items);
+}

@@ -1,0 +1,12 @@
+// The searches that this program has: one row each.
+#include "kernels/table.h"
+
+#include "kernels/mersenne/mersenne.h"
+
+static const Search *const SEARCHES[] = {
+    &MERSENNE,
+};
+
+SearchTable searches_all(void) {
+    return (SearchTable){SEARCHES, COUNT_OF(SEARCHES)};
+}
