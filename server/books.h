@@ -1,0 +1,26 @@
+// One job's books, open inside a transaction: what accepted work and new findings do to its line.
+#pragma once
+
+#include "common/search.h"
+#include "server/ledger/ledger.h"
+
+typedef struct {
+    Ledger *ledger;
+    const Job *job;
+    int64_t id;
+    JobTotals totals;
+    FindingList news; // the findings that were not known before
+} Books;
+
+Books books_open(Ledger *ledger, const Job *job, int64_t id);
+
+// Marks a span as done, taking it from whoever holds parts of it. False, with nothing changed, if
+// any of it is done or skipped already.
+bool books_complete(Books *books, Span span, int64_t lease, u128 canary);
+
+// Stores findings, and skips the rest of each row that one of them ends.
+void books_add_findings(Books *books, const FindingList *findings);
+
+// Moves the frontier, concludes the milestones that it passes, and stores the totals.
+// The caller clears `news`.
+void books_close(Books *books);

@@ -1,0 +1,114 @@
+// The table of leases, and their deadlines.
+#include "common/number.h"
+#include "server/ledger/query.h"
+
+bool ledger_lease_find(Ledger *ledger, const Key *key, LeaseRecord *lease) {
+    sqlite3_stmt *row = SELECT_ONE(ledger,
+                                   "SELECT id, job, worker, session, start, stop, tag_width, tags, "
+                                   "ringers, exhaustive, outcome, digest, reason "
+                                   "FROM leases WHERE key = ?",
+                                   TEXT(key->text));
+    if (!row) return false;
+    *lease = (LeaseRecord){.id = sqlite3_column_int64(row, 0),
+                           .job = sqlite3_column_int64(row, 1),
+                           .worker = sqlite3_column_int64(row, 2),
+                           .session = sqlite3_column_int64(row, 3),
+                           .key = *key,
+                           .span = column_span(ledger, row, 4),
+                           .challenge.tags.width = (unsigned)sqlite3_column_int(row, 6),
+                           .challenge.exhaustive = sqlite3_column_int(row, 9),
+                           .outcome = text_of("%s", column_text(row, 10))};
+    column_tags(ledger, row, 7, &lease->challenge.tags);
+    column_hits(ledger, row, 8, lease->span, &lease->challenge.ringers);
+    key_read(&lease->digest, column_text(row, 11));
+    error_set(&lease->reason, ERROR_NONE, "%s", column_text(row, 12));
+    return true;
+}
+
+void ledger_lease_add(Ledger *ledger, LeaseRecord *lease, double due) {
+    const Challenge *challenge = &lease->challenge;
+    RUN(ledger,
+        "INSERT INTO leases (key, job, start, stop, worker, session, leased_at, held, tag_width, "
+        "tags, ringers, exhaustive) VALUES (?, ?, ?, ?, ?, ?, ?, 1, ?, ?, ?, ?)",
+        TEXT(lease->key.text), INTEGER(lease->job), POINT(lease->span.begin),
+        POINT(lease->span.end), INTEGER(lease->worker), INTEGER(lease->session),
+        INTEGER(ledger->now.wall), INTEGER(challenge->tags.width), TAGS(&challenge->tags),
+        HITS(&challenge->ringers), INTEGER(challenge->exhaustive));
+    lease->id = sqlite3_last_insert_rowid(ledger->database);
+    RUN(ledger, "INSERT INTO pulses (lease, job, worker, due) VALUES (?, ?, ?, ?)",
+        INTEGER(lease->id), INTEGER(lease->job), INTEGER(lease->worker), REAL(due));
+    ledger_unit_set(ledger, (Unit){lease->job, lease->span, UNIT_LEASED, lease->id});
+}
+
+void ledger_lease_record(Ledger *ledger, const LeaseRecord *lease, const Result *result) {
+    RUN(ledger,
+        "UPDATE leases SET outcome = ?, reason = nullif(?, ''), digest = ?, reached = ?, canary = "
+        "?, "
+        "hits = ?, seconds = ?, judged_at = ? WHERE id = ?",
+        TEXT(lease->outcome.text), TEXT(lease->reason.message), TEXT(lease->digest.text),
+        POINT(result->reached), TEXT(number_text(result->tally.canary).text),
+        HITS(&result->tally.hits), REAL(result->seconds), INTEGER(ledger->now.wall),
+        INTEGER(lease->id));
+}
+
+bool ledger_lease_renew(Ledger *ledger, const Pulse *pulse, double due) {
+    return RUN(ledger,
+               "UPDATE pulses SET due = ?, work = ?, rate = ? "
+               "WHERE lease = (SELECT id FROM leases WHERE key = ?)",
+               REAL(due), REAL(pulse->work), REAL(pulse->rate), TEXT(pulse->lease.text));
+}
+
+void ledger_lease_hits(Ledger *ledger, int64_t lease, Span within, HitList *hits) {
+    sqlite3_stmt *row = SELECT_ONE(ledger, "SELECT hits FROM leases WHERE id = ?", INTEGER(lease));
+    if (row) column_hits(ledger, row, 0, within, hits);
+}
+
+LeaseKeys ledger_leases_held(Ledger *ledger, int64_t worker, int64_t session) {
+    sqlite3_stmt *rows = SELECT_ALL(
+        ledger, "SELECT key FROM leases WHERE held AND worker = ? AND session = ? ORDER BY id",
+        INTEGER(worker), INTEGER(session));
+    LeaseKeys keys = {0};
+    while (keys.count < WORKER_MAX_LEASES && query_step(ledger, rows))
+        keys.count += key_read(&keys.items[keys.count], column_text(rows, 0));
+    return keys;
+}
+
+int ledger_lease_end(Ledger *ledger, int64_t lease) {
+    RUN(ledger, "DELETE FROM pulses WHERE lease = ?", INTEGER(lease));
+    sqlite3_stmt *row = SELECT_ONE(
+        ledger, "SELECT job, start, stop FROM leases WHERE id = ? AND held", INTEGER(lease));
+    if (!row) return 0;
+    Unit unit = {sqlite3_column_int64(row, 0), column_span(ledger, row, 1), UNIT_OPEN, 0};
+    ledger_unit_set(ledger, unit);
+    return RUN(ledger, "UPDATE leases SET held = 0 WHERE id = ?", INTEGER(lease));
+}
+
+// Ends leases for as long as the query finds one.
+static int end_each(Ledger *ledger, const char *sql, Value value) {
+    int count = 0;
+    for (int64_t lease; (lease = SELECT_INTEGER(ledger, sql, value));)
+        count += ledger_lease_end(ledger, lease);
+    return count;
+}
+
+int ledger_leases_end_overdue(Ledger *ledger) {
+    return end_each(ledger, "SELECT lease FROM pulses WHERE due < ?", REAL(ledger->now.steady));
+}
+
+int ledger_leases_end_of_job(Ledger *ledger, int64_t job) {
+    return end_each(ledger, "SELECT lease FROM pulses WHERE job = ?", INTEGER(job));
+}
+
+int ledger_leases_end_of_identity(Ledger *ledger, const Key *identity) {
+    return end_each(
+        ledger,
+        "SELECT lease FROM pulses WHERE worker IN (SELECT id FROM workers WHERE identity = ?)",
+        TEXT(identity->text));
+}
+
+void ledger_leases_resume(Ledger *ledger, double due) {
+    RUN(ledger,
+        "INSERT INTO pulses (lease, job, worker, due) SELECT id, job, worker, ? FROM leases WHERE "
+        "held",
+        REAL(due));
+}

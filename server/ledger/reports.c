@@ -1,0 +1,148 @@
+// The JSON that the status routes return. A column's name in the SQL is its key in the JSON.
+#include <string.h>
+
+#include "common/version.h"
+#include "server/ledger/query.h"
+
+#define DATE(column) "strftime('%Y-%m-%dT%H:%M:%SZ', " column ", 'unixepoch')"
+
+// Work in hand counts toward progress, which reaches 1 only when the job is complete.
+#define SELECT_JOBS                                                                                \
+    "SELECT id, search, title, iif(finished_at IS NULL, 'false', 'true') AS \"complete:json\", "   \
+    "canary, iif(finished_at IS NULL, min((work_done + in_hand) / work, 0.9999), 1.0) AS "         \
+    "progress, "                                                                                   \
+    "work, work_done, rate, "                                                                      \
+    "max(work - work_done - in_hand, 0) / nullif(rate, 0) AS eta_seconds, "                        \
+    "(SELECT count(*) FROM findings WHERE list = '" LIST_FACTORS                                   \
+    "' AND job = j.id) AS factor_count, "                                                          \
+    "units_done, units_rejected, units_unchecked, ringers_found, "                                 \
+    "(SELECT count(*) FROM units INDEXED BY units_pending WHERE job = j.id "                       \
+    "AND state IN ('open', 'leased') AND lease IS NOT NULL) AS units_leased, " DATE(               \
+        "added_at") " AS added_at, " DATE("finished_at") " AS finished_at "                        \
+                                                         "FROM (SELECT *, (SELECT total(work) "    \
+                                                         "FROM pulses WHERE job = jobs.id) AS "    \
+                                                         "in_hand, "                               \
+                                                         "(SELECT total(rate) FROM pulses WHERE "  \
+                                                         "job = jobs.id) AS rate FROM jobs) AS j "
+
+static json_t *cell(Ledger *ledger, sqlite3_stmt *row, int column, bool is_json) {
+    switch (sqlite3_column_type(row, column)) {
+    case SQLITE_INTEGER: return json_integer(sqlite3_column_int64(row, column));
+    case SQLITE_FLOAT: return json_real(sqlite3_column_double(row, column));
+    case SQLITE_NULL: return json_null();
+    default:
+        return is_json ? column_json(ledger, row, column) : json_string(column_text(row, column));
+    }
+}
+
+// Takes over `value`.
+static void set(Ledger *ledger, json_t *object, const char *key, json_t *value) {
+    if (json_object_set_new(object, key, value) != 0) query_fail_memory(ledger);
+}
+
+// A column named "KEY:json" holds JSON text. One named ":json" is an object to merge in.
+static json_t *row_object(Ledger *ledger, sqlite3_stmt *row) {
+    json_t *object = json_object();
+    for (int i = 0; i < sqlite3_column_count(row); i++) {
+        const char *name = sqlite3_column_name(row, i);
+        int length = (int)strcspn(name, ":");
+        json_t *value = cell(ledger, row, i, name[length]);
+        if (length)
+            set(ledger, object, text_of("%.*s", length, name).text, value);
+        else if (json_object_update_new(object, value) != 0)
+            query_fail_memory(ledger);
+    }
+    return object;
+}
+
+// Sets the key that leads to the next page, if this one is full and rows remain.
+static void set_next(Ledger *ledger, json_t *report, sqlite3_stmt *rows, bool full, int64_t last) {
+    set(ledger, report, "next",
+        full && query_step(ledger, rows) ? json_integer(last) : json_null());
+}
+
+// The rows begin with their id.
+static json_t *page_of(Ledger *ledger, const char *key, sqlite3_stmt *rows, Page page) {
+    json_t *items = json_array(), *report = json_object();
+    int64_t count = 0, last = 0;
+    for (; count < page.limit && query_step(ledger, rows); count++) {
+        last = sqlite3_column_int64(rows, 0);
+        wire_append(&items, row_object(ledger, rows));
+    }
+    set(ledger, report, key, items);
+    set_next(ledger, report, rows, count == page.limit, last);
+    return report;
+}
+
+json_t *ledger_report_status(Ledger *ledger) {
+    sqlite3_stmt *row = SELECT_ONE(
+        ledger,
+        "SELECT '" DIVVY_VERSION "' AS version, count(*) AS job_count, "
+        "count(finished_at) AS jobs_complete, coalesce(sum(units_done), 0) AS units_done, "
+        "(SELECT count(*) FROM leases WHERE held) AS units_leased, "
+        "(SELECT count(DISTINCT worker) FROM leases WHERE held) AS workers_busy, "
+        "(SELECT count(*) FROM findings WHERE list = '" LIST_FACTORS "') AS factor_count "
+        "FROM jobs",
+        NO_VALUES);
+    return row ? row_object(ledger, row) : NULL;
+}
+
+json_t *ledger_report_jobs(Ledger *ledger, Page page) {
+    sqlite3_stmt *rows =
+        SELECT_ALL(ledger, SELECT_JOBS "WHERE id > ? ORDER BY id", INTEGER(page.after));
+    return page_of(ledger, "jobs", rows, page);
+}
+
+// Adds one page of the job's findings, in the order of its line, each to its own list.
+static void add_findings(Ledger *ledger, json_t *report, int64_t job, Page page) {
+    set(ledger, report, LIST_FACTORS, json_array());
+    set(ledger, report, LIST_OTHER_FACTORS, json_array());
+    set(ledger, report, LIST_PRIMES, json_array());
+    sqlite3_stmt *rows = SELECT_ALL(
+        ledger,
+        "SELECT id, list, entry FROM findings WHERE job = ?1 AND (point, entry) > ("
+        "coalesce((SELECT point FROM findings WHERE id = ?2), x''), "
+        "coalesce((SELECT entry FROM findings WHERE id = ?2), '')) ORDER BY point, entry",
+        INTEGER(job), INTEGER(page.after));
+    int64_t count = 0, last = 0;
+    for (; count < page.limit && query_step(ledger, rows); count++) {
+        const char *list = column_text(rows, 1);
+        if (!json_object_get(report, list)) set(ledger, report, list, json_array());
+        if (json_array_append_new(json_object_get(report, list), column_json(ledger, rows, 2)) != 0)
+            query_fail_memory(ledger);
+        last = sqlite3_column_int64(rows, 0);
+    }
+    set_next(ledger, report, rows, count == page.limit, last);
+}
+
+json_t *ledger_report_job(Ledger *ledger, int64_t job, Page findings) {
+    sqlite3_stmt *row = SELECT_ONE(ledger, SELECT_JOBS "WHERE id = ?", INTEGER(job));
+    if (!row) return NULL;
+    json_t *report = row_object(ledger, row);
+    set(ledger, report, "spec", ledger_job_spec(ledger, job));
+    add_findings(ledger, report, job, findings);
+    return report;
+}
+
+json_t *ledger_report_factors(Ledger *ledger, int64_t job, Page page) {
+    sqlite3_stmt *rows = SELECT_ALL(ledger,
+                                    "SELECT id, job, entry AS \":json\", " DATE(
+                                        "found_at") " AS found_at FROM findings "
+                                                    "WHERE id > ?1 AND +list = '" LIST_FACTORS
+                                                    "' AND ?2 IN (0, job) ORDER BY id",
+                                    INTEGER(page.after), INTEGER(job));
+    return page_of(ledger, "factors", rows, page);
+}
+
+json_t *ledger_report_workers(Ledger *ledger, Page page) {
+    sqlite3_stmt *rows = SELECT_ALL(
+        ledger,
+        "SELECT id, name, device, model, " DATE(
+            "seen_at") " AS seen_at, units_done, seconds, "
+                       "(SELECT count(*) FROM leases WHERE held AND worker = workers.id) AS "
+                       "units_leased, "
+                       "(SELECT total(rate) FROM pulses WHERE worker = workers.id) AS rate "
+                       "FROM workers WHERE id > ? ORDER BY id",
+        INTEGER(page.after));
+    return page_of(ledger, "workers", rows, page);
+}

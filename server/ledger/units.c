@@ -1,0 +1,89 @@
+// The table of units, which tile each job's line.
+#include <string.h>
+
+#include "server/ledger/query.h"
+
+#define SELECT_UNIT "SELECT job, start, stop, state, lease FROM units "
+#define WANTED_JOB                                                                                 \
+    "job >= ?2 AND job <= iif(?2, ?2, 9223372036854775807) AND "                                   \
+    "(SELECT search FROM jobs WHERE id = job) IN (SELECT key FROM json_each(?1)) "
+
+static const char *const STATES[] = {"open", "leased", "done", "skipped"};
+
+static bool read_unit(Ledger *ledger, sqlite3_stmt *row, Unit *unit) {
+    if (!row) return false;
+    *unit = (Unit){sqlite3_column_int64(row, 0), column_span(ledger, row, 1), UNIT_OPEN,
+                   sqlite3_column_int64(row, 4)};
+    for (size_t state = 0; state < COUNT_OF(STATES); state++)
+        if (!strcmp(STATES[state], column_text(row, 3))) unit->state = (UnitState)state;
+    sqlite3_reset(row);
+    return true;
+}
+
+// The unit that holds a point.
+static bool unit_at(Ledger *ledger, int64_t job, Point at, Unit *unit) {
+    sqlite3_stmt *row =
+        SELECT_ONE(ledger, SELECT_UNIT "WHERE job = ? AND start <= ? ORDER BY start DESC LIMIT 1",
+                   INTEGER(job), POINT(at));
+    return read_unit(ledger, row, unit) && span_holds(unit->span, at);
+}
+
+// The last unit that starts before a point.
+static bool unit_before(Ledger *ledger, int64_t job, Point at, Unit *unit) {
+    sqlite3_stmt *row =
+        SELECT_ONE(ledger, SELECT_UNIT "WHERE job = ? AND start < ? ORDER BY start DESC LIMIT 1",
+                   INTEGER(job), POINT(at));
+    return read_unit(ledger, row, unit);
+}
+
+bool ledger_unit_next(Ledger *ledger, int64_t job, Span *rest, Unit *unit) {
+    if (span_is_empty(*rest) || !unit_at(ledger, job, rest->begin, unit)) return false;
+    rest->begin = unit->span.end;
+    return true;
+}
+
+bool ledger_unit_first_open(Ledger *ledger, JobFilter filter, Unit *unit) {
+    sqlite3_stmt *row =
+        SELECT_ONE(ledger,
+                   SELECT_UNIT "INDEXED BY units_open WHERE state = 'open' AND " WANTED_JOB
+                               "ORDER BY job, start LIMIT 1",
+                   TEXT(filter.searches), INTEGER(filter.job));
+    return read_unit(ledger, row, unit);
+}
+
+bool ledger_unit_first_pending(Ledger *ledger, JobFilter filter, Unit *unit) {
+    sqlite3_stmt *row = SELECT_ONE(
+        ledger,
+        SELECT_UNIT "INDEXED BY units_pending WHERE state IN ('open', 'leased') AND " WANTED_JOB
+                    "ORDER BY job, start LIMIT 1",
+        TEXT(filter.searches), INTEGER(filter.job));
+    return read_unit(ledger, row, unit);
+}
+
+static void put(Ledger *ledger, Unit unit) {
+    RUN(ledger, "INSERT OR REPLACE INTO units VALUES (?, ?, ?, ?, nullif(?, 0))", INTEGER(unit.job),
+        POINT(unit.span.begin), POINT(unit.span.end), TEXT(STATES[unit.state]),
+        INTEGER(unit.lease));
+}
+
+void ledger_unit_set(Ledger *ledger, Unit unit) {
+    Unit left, right;
+    bool has_left = unit_before(ledger, unit.job, unit.span.begin, &left);
+    bool has_right = unit_at(ledger, unit.job, unit.span.end, &right);
+    // Units without a lease join neighbours in the same state. Other neighbours are cut back.
+    if (has_left && !unit.lease && left.state == unit.state) {
+        unit.span.begin = left.span.begin;
+    } else if (has_left && point_before(unit.span.begin, left.span.end)) {
+        left.span.end = unit.span.begin;
+        put(ledger, left);
+    }
+    if (has_right && !unit.lease && right.state == unit.state) {
+        unit.span.end = right.span.end;
+    } else if (has_right && point_before(right.span.begin, unit.span.end)) {
+        right.span.begin = unit.span.end;
+        put(ledger, right);
+    }
+    RUN(ledger, "DELETE FROM units WHERE job = ? AND start >= ? AND start < ?", INTEGER(unit.job),
+        POINT(unit.span.begin), POINT(unit.span.end));
+    put(ledger, unit);
+}

@@ -1,0 +1,14 @@
+// The socket that the coordinator listens on.
+#pragma once
+
+#include "common/error.h"
+#include "common/text.h"
+
+typedef struct {
+    int socket;
+    Text url; // with the port that the system chose, if it was asked for port 0
+} Listener;
+
+// `address` is HOST:PORT or [IPV6]:PORT.
+bool listener_open(Listener *listener, const char *address, Error *error);
+void listener_close(Listener *listener);
