@@ -1,0 +1,98 @@
+# divvy. `make help` lists the targets and settings.
+
+BUILD ?= build
+CFLAGS ?= -O3 -g
+NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
+JOBS ?= $(shell nproc)
+MAKEFLAGS += -j$(JOBS) --no-print-directory
+
+# The FP64 arithmetic depends on every rounding, so neither compiler may fuse operations.
+C_NEEDS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -pthread -ffp-contract=off -fno-math-errno
+C_WARNINGS := -Wall -Wextra -Wconversion -Wshadow $(if $(WERROR),-Werror)
+CUDA_FLAGS := -std=c++17 -I. -O3 -lineinfo -fmad=false -arch=$(if $(CUDA_ARCH),sm_$(CUDA_ARCH),all-major) \
+	-Xcompiler -Wall,-Wextra,-ffp-contract=off $(if $(WERROR),-Werror all-warnings -Xcompiler -Werror)
+LIBS := -lmicrohttpd -lcurl -ljansson -lsqlite3 -lgmp -lprimesieve -lsodium -lm -pthread
+
+LIBRARY_C := $(wildcard common/*.c kernels/*.c kernels/*/*.c server/*.c server/*/*.c worker/*.c)
+ifneq ($(NVCC),)
+CUDA_ROOT := $(dir $(realpath $(shell command -v $(NVCC))))..
+LIBRARY := $(filter-out kernels/gpu_absent.c,$(LIBRARY_C)) $(wildcard kernels/*.cu kernels/*/*.cu)
+C_NEEDS += -DDIVVY_CUDA
+LIBS += -L$(CUDA_ROOT)/lib64 -L$(CUDA_ROOT)/lib -lcudart_static -lstdc++ -ldl -lrt
+else
+LIBRARY := $(LIBRARY_C)
+endif
+
+objects = $(patsubst %,$(BUILD)/%.o,$(1))
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+TEST_SUPPORT := $(call objects,$(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c)))
+PYTEST = DIVVY_BUILD=$(abspath $(BUILD)) scripts/python -m pytest
+
+.PHONY: all demo test test-gpu test-programs lint clean help always
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/divvy
+
+help:
+	@echo 'make            build $(BUILD)/divvy'
+	@echo 'make demo       run a job through a coordinator and a worker'
+	@echo 'make test       run the tests on the CPU'
+	@echo 'make test-gpu   run the tests on the GPU, and under compute-sanitizer'
+	@echo 'make lint       check formatting, types and shell scripts'
+	@echo 'make clean      remove $(BUILD)'
+	@echo 'Each installs the Debian or Ubuntu packages that it lacks.'
+	@echo 'Settings: CUDA_ARCH=90 (one GPU generation), NVCC= (no CUDA), WERROR=1, BUILD=DIR'
+
+demo: $(BUILD)/divvy
+	@scripts/demo $(BUILD)/divvy
+
+test-programs: $(BUILD)/divvy $(UNIT_TESTS)
+
+test: test-programs
+	@$(PYTEST)
+
+test-gpu: test-programs
+	@$(PYTEST) --device gpu -m scans
+
+lint: $(BUILD)/schema.inc
+	@scripts/install-packages lint
+	@scripts/lint $(C_NEEDS) $(CPPFLAGS)
+
+clean:
+	rm -rf $(BUILD)
+
+# Changes only when the settings do, and then everything is rebuilt.
+$(BUILD)/settings: always
+	@scripts/install-packages build $(if $(filter test% lint,$(MAKECMDGOALS)),test)
+	@mkdir -p $(@D)
+	@echo '$(CC) $(CFLAGS) $(CPPFLAGS) $(C_WARNINGS) $(NVCC) $(CUDA_FLAGS)' > $@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+$(BUILD)/schema.inc: schema.sql $(BUILD)/settings
+	@od -An -v -td1 $< | sed 's/[0-9][0-9]*/&,/g' > $@
+$(call objects,server/ledger/file.c): $(BUILD)/schema.inc
+
+$(BUILD)/%.c.o: %.c $(BUILD)/settings
+	@mkdir -p $(@D)
+	@echo '  CC    $<'
+	@$(CC) $(C_NEEDS) $(C_WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/%.cu.o: %.cu $(BUILD)/settings
+	@mkdir -p $(@D)
+	@echo '  NVCC  $<'
+	@$(NVCC) $(CUDA_FLAGS) $(CPPFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/libdivvy.a: $(call objects,$(LIBRARY))
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/divvy: $(call objects,$(wildcard cli/*.c)) $(BUILD)/libdivvy.a
+	@echo '  LINK  $@$(if $(NVCC),, (for the CPU only: no nvcc))'
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+$(UNIT_TESTS): %: %.c.o $(TEST_SUPPORT) $(BUILD)/libdivvy.a
+	@echo '  LINK  $@'
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(LIBS) -o $@
+
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

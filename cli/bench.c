@@ -1,0 +1,102 @@
+// divvy bench: times a slice of a job through the coordinator, with ringers on and a real ledger.
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/local.h"
+#include "cli/report.h"
+#include "common/file.h"
+#include "common/wire.h"
+
+static bool run_in_scratch(const Context *context, LocalPlan plan, LocalOutcome *outcome,
+                           Error *error) {
+    const char *base = settings_environment("TMPDIR");
+    Path folder, ledger;
+    if (!path_format(&folder, error, "%s/divvy-bench-XXXXXX", base ? base : "/tmp")) return false;
+    if (!mkdtemp(folder.text))
+        return FAIL(error, ERROR_SYSTEM, "cannot create %s: %s", folder.text, strerror(errno));
+    plan.ledger_path = ledger.text;
+    bool ok = path_format(&ledger, error, "%s/bench.db", folder.text) &&
+              local_run(context, plan, outcome, error);
+    unlink(ledger.text);
+    rmdir(folder.text);
+    return ok;
+}
+
+// Only work that the coordinator accepted counts.
+static json_t *measure(const Context *context, const Job *job, double seconds, Error *error) {
+    LocalPlan plan = {.job = job, .unit_seconds = fmin(seconds / 4, 6), .leasing_seconds = seconds};
+    LocalOutcome outcome = {0};
+    bool ok = run_in_scratch(context, plan, &outcome, error) &&
+              (!outcome.interrupted ||
+               FAIL(error, ERROR_SYSTEM, "interrupted before the timing was over"));
+    const json_t *status = outcome.status;
+    double rate = report_number(status, "work_done") / outcome.seconds,
+           credit = rate * 86400 * job->ghz_days_per_work;
+    json_t *figures = NULL;
+    if (ok) {
+        figures = json_pack("{s:s, s:s, s:f, s:f, s:s, s:o, s:O, s:O, s:O}", "job", job->title.text,
+                            "device", outcome.devices.text, "seconds", outcome.seconds, "rate",
+                            rate, "work_unit", job->search->work_unit, "ghz_days_per_day",
+                            credit > 0 ? json_real(credit) : json_null(), "units_done",
+                            json_object_get(status, "units_done"), "units_rejected",
+                            json_object_get(status, "units_rejected"), "ringers_found",
+                            json_object_get(status, "ringers_found"));
+        if (!figures) error_set(error, ERROR_SYSTEM, "out of memory");
+    }
+    json_decref(outcome.status);
+    return figures;
+}
+
+static void print_figures(const json_t *figures, const Job *job) {
+    printf("%s on %s: %s\n", job->title.text, report_text(figures, "device").text,
+           report_rate(job, report_number(figures, "rate")).text);
+    printf("  over %.1f s: %.0f units accepted, %.0f rejected, %.0f ringers found\n",
+           report_number(figures, "seconds"), report_number(figures, "units_done"),
+           report_number(figures, "units_rejected"), report_number(figures, "ringers_found"));
+}
+
+static bool run(Context *context, Error *error) {
+    double seconds = 10;
+    bool has_job = context->arguments.word_count,
+         as_json = arguments_has(&context->arguments, "json");
+    bool ok = arguments_seconds(&context->arguments, "seconds", &seconds, error) &&
+              (has_job || settings_no_job(context, error));
+    json_t *all = json_array();
+    for (size_t i = 0; ok && i < (has_job ? 1 : context->searches.count); i++) {
+        Job *job = has_job ? settings_job(context, error)
+                           : job_open_text(context->searches,
+                                           context->searches.items[i]->bench_spec, error);
+        json_t *figures = job ? measure(context, job, seconds, error) : NULL;
+        ok = figures;
+        if (ok && !as_json) print_figures(figures, job);
+        wire_append(&all, figures);
+        job_close(job);
+    }
+    json_t *report = json_pack("{s:o}", "benchmarks", all);
+    ok = ok && (report || FAIL_MEMORY(error));
+    if (ok && as_json) report_print_json(report);
+    json_decref(report);
+    return ok;
+}
+
+static const Option OPTIONS[] = {
+    {"seconds", "S", "take new units for this long (default: 10)"},
+    OPTION_DEVICE,
+    OPTION_KERNEL,
+    OPTION_JSON,
+    OPTIONS_END,
+};
+
+const Command COMMAND_BENCH = {
+    .name = "bench",
+    .usage = "[SEARCH] [--seconds S] [--device D] [--json]",
+    .summary = "Measure this machine's speed, end to end, on a standard job or on yours.",
+    .options = OPTIONS,
+    .most_words = SIZE_MAX,
+    .takes_search = true,
+    .run = run,
+};

@@ -1,0 +1,47 @@
+// divvy check: whether one number divides another, on GMP alone.
+#include <stdio.h>
+
+#include "cli/command.h"
+#include "common/number.h"
+
+static bool ask_searches(SearchTable searches, const char *number, const mpz_t divisor,
+                         bool *divides, Error *error) {
+    Text forms = {""};
+    for (size_t i = 0; i < searches.count; i++) {
+        const Search *search = searches.items[i];
+        if (!search->divides) continue;
+        if (search->divides(number, divisor, divides, error)) return true;
+        if (error->kind != ERROR_MISSING) return false;
+        forms = text_of("%s%s%s", forms.text, *forms.text ? ", or " : "", search->number_form);
+    }
+    return FAIL(error, ERROR_INPUT, "'%s' is not a number that divvy searches: write %s",
+                text_excerpt(number).text, forms.text);
+}
+
+static bool run(Context *context, Error *error) {
+    const char *number = context->arguments.words[0];
+    mpz_t divisor;
+    mpz_init(divisor);
+    bool divides = false;
+    bool ok = number_parse(divisor, context->arguments.words[1], "divisor", error) &&
+              (mpz_sgn(divisor) || FAIL(error, ERROR_INPUT, "the divisor must not be 0")) &&
+              ask_searches(context->searches, number, divisor, &divides, error);
+    if (ok)
+        gmp_printf("%Zd %s %s\n", divisor, divides ? "divides" : "does not divide",
+                   text_excerpt(number).text);
+    context->exit_status = divides ? EXIT_DONE : EXIT_FAILED;
+    mpz_clear(divisor);
+    return ok;
+}
+
+static const Option OPTIONS[] = {OPTIONS_END};
+
+const Command COMMAND_CHECK = {
+    .name = "check",
+    .usage = "NUMBER DIVISOR",
+    .summary = "Test one divisor of any size, as in: check M67 193707721. Exits with 1 if not.",
+    .options = OPTIONS,
+    .least_words = 2,
+    .most_words = 2,
+    .run = run,
+};

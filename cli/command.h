@@ -1,0 +1,36 @@
+// A subcommand: one file each, and one row in main.c.
+#pragma once
+
+#include "common/search.h"
+
+enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_BAD_INPUT = 2 };
+
+#define DEFAULT_LEDGER "divvy.db"
+#define DEFAULT_ADDRESS "127.0.0.1:8423"
+
+typedef struct {
+    Arguments arguments;
+    SearchTable searches;
+    int exit_status; // for a command that succeeds and still has something to say with it
+} Context;
+
+typedef struct {
+    const char *name, *usage, *summary;
+    const Option *options;
+    size_t least_words, most_words;
+    bool takes_search; // its words are a search, which brings options of its own
+    bool (*run)(Context *context, Error *error);
+} Command;
+
+extern const Command COMMAND_RUN, COMMAND_SERVE, COMMAND_ADD, COMMAND_WORK, COMMAND_STATUS,
+    COMMAND_CHECK, COMMAND_ORDER, COMMAND_DEVICES, COMMAND_SELFTEST, COMMAND_BENCH;
+
+// Options that several commands have.
+// clang-format off
+#define OPTION_DEVICE {"device", "D", "auto (every GPU, else every core), gpu, gpu:N, cpu or cpu:THREADS"}
+#define OPTION_KERNEL {"kernel", "NAME", "use this kernel where it applies (default: the fastest)"}
+#define OPTION_JSON {"json", NULL, "print one JSON object"}
+#define OPTION_SERVER {"server", "URL", "the coordinator (default: $DIVVY_SERVER, or " DEFAULT_ADDRESS ")"}
+#define OPTION_TOKEN_FILE {"token-file", "FILE", "a file that holds the token (default: $DIVVY_TOKEN)"}
+#define OPTIONS_END {NULL, NULL, NULL}
+// clang-format on

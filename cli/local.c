@@ -1,0 +1,97 @@
+// A coordinator and a worker in one process. The worker calls the coordinator's routes directly.
+#include "cli/local.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/progress.h"
+#include "cli/report.h"
+#include "cli/signals.h"
+#include "common/wire.h"
+
+// Every `run` is the same worker to the ledger.
+static const Key LOCAL_IDENTITY = {"00000000000000000000000000000000"};
+
+static Text describe(const DeviceList *devices) {
+    const Device *first = &devices->items[0];
+    if (devices->count > 1) return text_of("%zu GPUs", devices->count);
+    return text_of("%s (%s)", first->name.text, first->model.text);
+}
+
+static bool work(const Job *job, WorkerConfig *config, LocalOutcome *outcome, Error *error) {
+    Progress progress = progress_begin(config->link, job, config->job);
+    outcome->devices = describe(config->devices);
+    if (config->devices->no_gpu.kind)
+        fprintf(stderr, "Using the CPU, as %s.\n", config->devices->no_gpu.message);
+    fprintf(stderr, "Searching %s on %s.\n", job->title.text, outcome->devices.text);
+    config->log = (Log){LOG_WARNING, progress.on_terminal};
+    config->interrupt = signals_catch();
+    Worker *worker = worker_start(config, error);
+    if (!worker) return false;
+
+    double began = clock_seconds();
+    while (!worker_wait(worker, 0.2) && !progress_show(&progress) &&
+           !flag_is_raised(config->interrupt))
+        continue;
+    outcome->seconds = clock_seconds() - began;
+    progress_end(&progress);
+    outcome->interrupted = flag_is_raised(config->interrupt);
+    if (outcome->interrupted) fputs("Stopping.\n", stderr);
+    return worker_stop(worker, error);
+}
+
+static bool add_job(Link *link, const Job *job, int64_t *id, Error *error) {
+    json_t *reply = link_post(link, "/v1/jobs", json_incref(job->spec), NULL, error);
+    bool ok = reply && wire_id(reply, "id", id, error);
+    json_decref(reply);
+    return ok;
+}
+
+static bool resume(const Context *context, Coordinator *coordinator, const Job *job,
+                   WorkerConfig *config, DeviceList *devices, LocalOutcome *outcome, Error *error) {
+    config->link = coordinator_link(coordinator);
+    if (!add_job(config->link, job, &config->job, error)) return false;
+    outcome->status = report_fetch_job(config->link, config->job, error);
+    if (!outcome->status || report_is_complete(outcome->status)) return outcome->status;
+    json_decref(outcome->status);
+    outcome->status = NULL;
+
+    // This process has the ledger's lock, so no one else can hand in what is leased.
+    if (!coordinator_reclaim(coordinator, config->job, clock_now(), error) ||
+        (!devices->count && !settings_devices(context, devices, error)))
+        return false;
+    Error failure;
+    bool worked = work(job, config, outcome, &failure);
+    outcome->status = report_fetch_job(config->link, config->job, error);
+    if (worked || report_is_complete(outcome->status)) return outcome->status;
+    *error = failure;
+    return false;
+}
+
+bool local_run(const Context *context, LocalPlan plan, LocalOutcome *outcome, Error *error) {
+    *outcome = (LocalOutcome){0};
+    DeviceList devices = {0};
+    WorkerConfig config = {.devices = &devices,
+                           .identity = LOCAL_IDENTITY,
+                           .exit_when_idle = true,
+                           .leasing_seconds = plan.leasing_seconds};
+    // A bad choice of device must fail before the ledger is touched. "auto" cannot fail, and waits,
+    // because starting CUDA takes a second that a finished job should not.
+    bool is_auto = !strcmp(arguments_get(&context->arguments, "device", "auto"), "auto");
+    if (!settings_worker(context, &config, error) ||
+        (!is_auto && !settings_devices(context, &devices, error)))
+        return false;
+    config.searches = (SearchTable){&plan.job->search, 1};
+
+    const CoordinatorConfig coordinating = {.ledger_path = plan.ledger_path,
+                                            .searches = context->searches,
+                                            .unit_seconds = plan.unit_seconds,
+                                            .lease_seconds = 3600, // nothing here expires them
+                                            .random = random_secret(),
+                                            .log = {LOG_NOTHING, false}};
+    Coordinator *coordinator = coordinator_open(&coordinating, clock_now(), error);
+    if (!coordinator) return false;
+    bool ok = resume(context, coordinator, plan.job, &config, &devices, outcome, error);
+    coordinator_close(coordinator);
+    return ok;
+}

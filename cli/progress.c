@@ -1,0 +1,69 @@
+// A job's progress on standard error.
+#include "cli/progress.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "cli/report.h"
+#include "cli/settings.h"
+#include "common/clock.h"
+
+enum { LINE_SECONDS = 10, FACTORS_AT_ONCE = 5, WIDEST_BAR = 30, ROOM_FOR_FIGURES = 68 };
+
+Progress progress_begin(Link *link, const Job *job, int64_t id) {
+    const char *terminal = settings_environment("TERM");
+    bool on_terminal = isatty(STDERR_FILENO) && !(terminal && !strcmp(terminal, "dumb"));
+    return (Progress){link, job, id, on_terminal, 0, clock_seconds() + 2};
+}
+
+void progress_end(const Progress *progress) {
+    if (progress->on_terminal) fputs("\r\033[K", stderr);
+}
+
+// A wide job finds thousands a second; the full list comes at the end.
+static void announce_factors(Progress *progress) {
+    Error error;
+    Text path = text_of("/v1/factors?job=%lld&after=%lld", (long long)progress->id,
+                        (long long)progress->last_factor);
+    json_t *reply = report_fetch(progress->link, path.text, &error),
+           *factors = json_object_get(reply, "factors");
+    size_t count = json_array_size(factors);
+    if (count) {
+        progress_end(progress);
+        progress->last_factor = (int64_t)report_number(json_array_get(factors, count - 1), "id");
+    }
+    for (size_t i = 0; i < LESSER(count, FACTORS_AT_ONCE); i++)
+        fprintf(stderr, "Found: %s\n", report_factor(json_array_get(factors, i)).text);
+    if (count > FACTORS_AT_ONCE) fprintf(stderr, "Found: %zu more\n", count - FACTORS_AT_ONCE);
+    json_decref(reply);
+}
+
+// The line must not wrap, or the carriage return would not reach its start.
+static void draw_bar(double fraction, const char *figures) {
+    struct winsize size = {0};
+    int columns = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
+    int width = LESSER(GREATER(columns - ROOM_FOR_FIGURES, 5), WIDEST_BAR);
+    char bar[WIDEST_BAR + 1] = "";
+    for (int i = 0; i < width; i++) bar[i] = i + 1 <= fraction * width ? '#' : '-';
+    fprintf(stderr, "\r%.*s\033[K", columns - 1, text_of("[%s] %s", bar, figures).text);
+}
+
+bool progress_show(Progress *progress) {
+    Error error;
+    json_t *status = link_get(
+        progress->link, text_of("/v1/jobs/%lld?limit=1", (long long)progress->id).text, &error);
+    if (!status) return false; // the worker meets the same fault, and reports it
+    bool complete = report_is_complete(status);
+    if (!complete) announce_factors(progress);
+    Text figures = report_progress(status, progress->job);
+    if (progress->on_terminal) {
+        draw_bar(report_number(status, "progress"), figures.text);
+    } else if (!complete && clock_seconds() >= progress->line_at) {
+        fprintf(stderr, "%s\n", figures.text);
+        progress->line_at = clock_seconds() + LINE_SECONDS;
+    }
+    json_decref(status);
+    return complete;
+}

@@ -1,0 +1,20 @@
+// A job's progress on standard error: a bar on a terminal, and plain lines anywhere else.
+#pragma once
+
+#include "common/link.h"
+#include "common/search.h"
+
+typedef struct {
+    Link *link;
+    const Job *job;
+    int64_t id;
+    bool on_terminal;
+    int64_t last_factor; // the id of the newest one announced
+    double line_at;      // when the next plain line is due
+} Progress;
+
+Progress progress_begin(Link *link, const Job *job, int64_t id);
+
+// Announces new factors and shows how far the job is. True once it is complete.
+bool progress_show(Progress *progress);
+void progress_end(const Progress *progress);

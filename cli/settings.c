@@ -1,0 +1,96 @@
+// Turning shared options into the things that they stand for.
+#include "cli/settings.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+const char *settings_environment(const char *name) {
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static bool has_option(const Search *search, const char *name) {
+    for (const Option *option = search->options; option->name; option++)
+        if (!strcmp(option->name, name)) return true;
+    return false;
+}
+
+// Every search's options were let through, since the search was not known yet.
+static bool refuse_other_options(const Context *context, const Search *search, Error *error) {
+    for (size_t i = 0; i < context->searches.count; i++)
+        for (const Option *option = context->searches.items[i]->options; option->name; option++)
+            if (arguments_has(&context->arguments, option->name) &&
+                !(search && has_option(search, option->name)))
+                return FAIL(error, ERROR_INPUT, "--%s belongs to the %s search", option->name,
+                            context->searches.items[i]->name);
+    return true;
+}
+
+Job *settings_job(const Context *context, Error *error) {
+    const Arguments *arguments = &context->arguments;
+    const Search *search = search_find(context->searches, arguments->words[0], error);
+    if (!search || !refuse_other_options(context, search, error)) return NULL;
+    json_t *spec = search->parse(arguments->words + 1, arguments->word_count - 1, arguments, error);
+    if (!spec) return NULL;
+    Job *job = json_object_set_new(spec, "search", json_string(search->name)) == 0
+                   ? search->host->open(spec, error)
+                   : NO_MEMORY(error);
+    json_decref(spec);
+    return job;
+}
+
+bool settings_no_job(const Context *context, Error *error) {
+    return refuse_other_options(context, NULL, error);
+}
+
+bool settings_token(const Context *context, Token *token, Error *error) {
+    const char *file = arguments_get(&context->arguments, "token-file", NULL);
+    const char *text = settings_environment("DIVVY_TOKEN");
+    token->text[0] = '\0';
+    if (file) return token_read(token, file, error);
+    return !text || token_parse(token, text, "DIVVY_TOKEN", error);
+}
+
+bool settings_client(const Context *context, bool needs_token, Client *client, Error *error) {
+    static const char local_token[] = DEFAULT_LEDGER ".token";
+    const char *url =
+        arguments_get(&context->arguments, "server", settings_environment("DIVVY_SERVER"));
+    if (!client_init(client, url ? url : DEFAULT_ADDRESS, error) ||
+        !settings_token(context, &client->token, error))
+        return false;
+    if (!needs_token || *client->token.text) return true;
+    if (client->is_loopback && access(local_token, F_OK) == 0)
+        return token_read(&client->token, local_token, error);
+    return FAIL(error, ERROR_INPUT,
+                "no token: set DIVVY_TOKEN or give --token-file (divvy serve keeps its token in "
+                "LEDGER.token)");
+}
+
+static bool check_kernel(SearchTable searches, const char *kernel, Error *error) {
+    Text known = {""};
+    for (size_t i = 0; i < searches.count; i++)
+        for (const char *const *name = searches.items[i]->scan->kernels; *name; name++) {
+            if (!strcmp(*name, kernel)) return true;
+            if (!strstr(known.text, *name))
+                known = text_of("%s%s%s", known.text, *known.text ? ", " : "", *name);
+        }
+    return FAIL(error, ERROR_INPUT, "unknown kernel '%s' (there are: %s)",
+                text_excerpt(kernel).text, known.text);
+}
+
+bool settings_worker(const Context *context, WorkerConfig *config, Error *error) {
+    char host[64] = "";
+    gethostname(host, sizeof host - 1);
+    const char *name = arguments_get(&context->arguments, "name", host);
+    if (strlen(name) >= sizeof config->name.text)
+        return FAIL(error, ERROR_INPUT, "--name must be under 128 bytes");
+    text_copy_clean(config->name.text, sizeof config->name.text, name);
+    config->searches = context->searches;
+    config->kernel = arguments_get(&context->arguments, "kernel", NULL);
+    return !config->kernel || check_kernel(context->searches, config->kernel, error);
+}
+
+bool settings_devices(const Context *context, DeviceList *devices, Error *error) {
+    return devices_choose(devices, arguments_get(&context->arguments, "device", "auto"), error);
+}

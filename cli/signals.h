@@ -1,0 +1,10 @@
+// Stopping in good order on SIGINT, SIGTERM or SIGHUP. A second signal of a kind ends the process.
+#pragma once
+
+#include "common/flag.h"
+
+// Returns the flag that the signals raise.
+const Flag *signals_catch(void);
+
+// 128 plus the number of the signal that came, as a shell would report it.
+int signals_exit_status(void);

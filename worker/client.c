@@ -1,0 +1,140 @@
+// A link to a coordinator over HTTP, by libcurl.
+//
+// Each call has a connection of its own. Calls are seconds apart, and idle connections would use up
+// the coordinator's slots.
+#include "worker/client.h"
+
+#include <arpa/inet.h>
+#include <curl/curl.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/version.h"
+#include "common/wire.h"
+
+enum { CONNECT_SECONDS = 10, CALL_SECONDS = 30, MAX_REPLY_BYTES = 16 << 20 };
+
+typedef struct {
+    CURL *curl;
+    struct curl_slist *headers;
+    char *sent, *received;
+    size_t size;
+    char fault[CURL_ERROR_SIZE];
+} Exchange;
+
+static size_t receive(char *bytes, size_t one, size_t size, void *argument) {
+    (void)one;
+    Exchange *exchange = argument;
+    if (!size || exchange->size + size > MAX_REPLY_BYTES) return 0;
+    char *grown = realloc(exchange->received, exchange->size + size);
+    if (!grown) return 0;
+    memcpy(grown + exchange->size, bytes, size);
+    exchange->received = grown;
+    exchange->size += size;
+    return size;
+}
+
+static bool add_header(Exchange *exchange, const char *header) {
+    struct curl_slist *longer = curl_slist_append(exchange->headers, header);
+    if (longer) exchange->headers = longer;
+    return longer;
+}
+
+static bool prepare(Exchange *exchange, const Client *client, Call call) {
+    char url[sizeof client->url + sizeof(Text)], authorization[sizeof(Token) + 32];
+    snprintf(url, sizeof url, "%s%s", client->url, call.path);
+    snprintf(authorization, sizeof authorization, "Authorization: Bearer %s", client->token.text);
+    CURL *curl = exchange->curl = curl_easy_init();
+    if (!curl || (*client->token.text && !add_header(exchange, authorization))) return false;
+    if (call.body) {
+        exchange->sent = wire_dump(call.body);
+        if (!exchange->sent || !add_header(exchange, "Content-Type: application/json"))
+            return false;
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, exchange->sent);
+    }
+    if (client->is_loopback) curl_easy_setopt(curl, CURLOPT_PROXY, "");
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, exchange->headers);
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "divvy/" DIVVY_VERSION);
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)CALL_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, exchange->fault);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, exchange);
+    return curl_easy_setopt(curl, CURLOPT_URL, url) == CURLE_OK;
+}
+
+// As curl_easy_perform, which would look at the flag only once a second.
+static CURLcode perform(CURL *curl, const Flag *cancel) {
+    CURLM *multi = curl_multi_init();
+    if (!multi) return CURLE_OUT_OF_MEMORY;
+    int running = curl_multi_add_handle(multi, curl) == CURLM_OK, left;
+    while (running && !flag_is_raised(cancel) && curl_multi_perform(multi, &running) == CURLM_OK)
+        if (running) curl_multi_poll(multi, NULL, 0, 100, NULL);
+    const CURLMsg *message = curl_multi_info_read(multi, &left);
+    CURLcode code = message ? message->data.result : CURLE_ABORTED_BY_CALLBACK;
+    curl_multi_remove_handle(multi, curl);
+    curl_multi_cleanup(multi);
+    return code;
+}
+
+// Only an error in the coordinator's own JSON is final. Anything else may be a proxy's, and pass.
+static json_t *interpret(const Exchange *exchange, const Client *client, Error *error) {
+    long status = 0;
+    curl_easy_getinfo(exchange->curl, CURLINFO_RESPONSE_CODE, &status);
+    json_t *reply = exchange->size ? wire_parse(exchange->received, exchange->size, error) : NULL;
+    if (reply && status == 200) return reply;
+    const char *message = json_string_value(json_object_get(reply, "error"));
+    if (message)
+        error_set(error, link_error_of(status), "%s refused: %s", client->url, message);
+    else
+        error_set(error, ERROR_NETWORK, "%s did not answer as a coordinator does (HTTP %ld)",
+                  client->url, status);
+    json_decref(reply);
+    return NULL;
+}
+
+static json_t *call_over_http(Link *link, Call call, Error *error) {
+    const Client *client = (const Client *)link;
+    Exchange exchange = {0};
+    CURLcode code = prepare(&exchange, client, call) ? perform(exchange.curl, call.cancel)
+                                                     : CURLE_OUT_OF_MEMORY;
+    json_t *reply =
+        code == CURLE_OK
+            ? interpret(&exchange, client, error)
+            : FAIL_NULL(error, ERROR_NETWORK, "cannot reach the coordinator at %s: %s", client->url,
+                        *exchange.fault ? exchange.fault : curl_easy_strerror(code));
+    curl_easy_cleanup(exchange.curl);
+    curl_slist_free_all(exchange.headers);
+    free(exchange.sent);
+    free(exchange.received);
+    return reply;
+}
+
+static bool names_loopback(const char *host) {
+    struct in_addr address;
+    if (inet_pton(AF_INET, host, &address) == 1) return ntohl(address.s_addr) >> 24 == 127;
+    return !strcmp(host, "localhost") || !strcmp(host, "[::1]");
+}
+
+bool client_init(Client *client, const char *url, Error *error) {
+    *client = (Client){.link = {call_over_http}};
+    if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
+        return FAIL(error, ERROR_SYSTEM, "cannot start libcurl");
+    size_t length = (size_t)snprintf(client->url, sizeof client->url, "%s%s",
+                                     strstr(url, "://") ? "" : "http://", url);
+    CURLU *parts = curl_url();
+    char *scheme = NULL, *host = NULL;
+    bool ok = parts && length < sizeof client->url && !strpbrk(url, "?#@") &&
+              curl_url_set(parts, CURLUPART_URL, client->url, 0) == CURLUE_OK &&
+              curl_url_get(parts, CURLUPART_SCHEME, &scheme, 0) == CURLUE_OK &&
+              curl_url_get(parts, CURLUPART_HOST, &host, 0) == CURLUE_OK &&
+              (!strcmp(scheme, "http") || !strcmp(scheme, "https"));
+    client->is_loopback = ok && names_loopback(host);
+    while (ok && client->url[length - 1] == '/') client->url[--length] = '\0';
+    curl_free(scheme);
+    curl_free(host);
+    curl_url_cleanup(parts);
+    return ok || FAIL(error, ERROR_INPUT, "the server '%s' is not a URL like http://HOST:8423",
+                      text_excerpt(url).text);
+}

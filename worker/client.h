@@ -1,0 +1,16 @@
+// A link to a coordinator over HTTP.
+#pragma once
+
+#include "common/link.h"
+#include "common/token.h"
+
+typedef struct {
+    Link link;
+    char url[512];    // with no slash at the end
+    bool is_loopback; // the coordinator is on this machine
+    Token token;      // sent unless it is empty; the caller fills it in
+} Client;
+
+// Checks the URL, and connects to nothing yet. "http://" may be left out. Call it before any
+// threads start.
+bool client_init(Client *client, const char *url, Error *error);

@@ -1,0 +1,16 @@
+// From --device to the devices that it names.
+#pragma once
+
+#include "common/device.h"
+#include "common/error.h"
+
+enum { MAX_DEVICES = 64 };
+
+typedef struct {
+    Device items[MAX_DEVICES];
+    size_t count;
+    Error no_gpu; // why "auto" came down to the CPU; its kind is ERROR_NONE otherwise
+} DeviceList;
+
+// auto, gpu, gpu:N, cpu or cpu:THREADS. Only auto ever settles for the CPU.
+bool devices_choose(DeviceList *devices, const char *choice, Error *error);

@@ -1,0 +1,35 @@
+// One device at work: its open scanner, its measured speed, and scanning a lease in blocks.
+#pragma once
+
+#include "common/message.h"
+#include "common/search.h"
+
+// Work and seconds of the recent blocks, with the older ones fading.
+typedef struct {
+    double work, seconds;
+} Speed;
+
+typedef struct {
+    Device device;
+    SearchTable searches;
+    const char *kernel;   // see ScanOptions
+    const Search *search; // whose scanner is open: one at a time, to spare the GPU's memory
+    Scanner *scanner;
+    Speed *speeds; // for each search
+} Rig;
+
+// Called before each block. `ending` is true once the lease is within a few seconds of its end.
+typedef struct {
+    void (*call)(void *context, const Search *search, Pulse pulse, bool ending);
+    void *context;
+} RigWatcher;
+
+// Runs the self-test of every kernel of every search. Close the rig whatever happens.
+bool rig_open(Rig *rig, const Device *device, SearchTable searches, const char *kernel,
+              Error *error);
+void rig_close(Rig *rig);
+
+// Always fills in a result that can be sent. It is a prefix if the flag was raised or the hits grew
+// too many, and empty if the device failed.
+bool rig_scan(Rig *rig, const Lease *lease, const Flag *cancel, RigWatcher watcher, Result *result,
+              Error *error);

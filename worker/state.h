@@ -1,0 +1,16 @@
+// A worker's folder: who it is, and the results that the coordinator has not yet acknowledged.
+#pragma once
+
+#include "common/file.h"
+#include "common/random.h"
+
+typedef struct {
+    Path spool; // the folder of results
+    Key identity;
+    int lock; // a descriptor
+} State;
+
+// Creates the folder if need be, and locks it. With a NULL path, takes the first folder
+// $XDG_STATE_HOME/divvy/worker-N that no other worker is using.
+bool state_open(State *state, const char *path, Error *error);
+void state_close(State *state);

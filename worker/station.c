@@ -1,0 +1,64 @@
+// A station's scanning thread.
+#include "worker/station.h"
+
+void station_stop(Station *station, const Error *failure) {
+    const WorkerConfig *config = &station->crew->config;
+    if (failure && !station->failure.kind) {
+        station->failure = *failure;
+        // With other devices still at work, it may be long before the worker ends and reports this.
+        if (config->devices->count > 1 && failure->kind != ERROR_DENIED)
+            log_line(&config->log, LOG_WARNING, "%s stops: %s", station->rig.device.name.text,
+                     failure->message);
+    }
+    station->stopping = true;
+    flag_set(&station->cancel, true);
+    pthread_cond_broadcast(&station->crew->changed);
+}
+
+static void watch(void *context, const Search *search, Pulse pulse, bool ending) {
+    Station *station = context;
+    pthread_mutex_lock(&station->crew->lock);
+    station->pulse = pulse;
+    station->wants_lease = ending;
+    json_real_set(json_object_get(station->rates, search->name), pulse.rate);
+    pthread_cond_broadcast(&station->crew->changed);
+    pthread_mutex_unlock(&station->crew->lock);
+}
+
+// Called with the lock held, and lets go of it meanwhile.
+static void scan_next(Station *station) {
+    Crew *crew = station->crew;
+    Lease lease = station->next;
+    station->has_next = station->wants_lease = false;
+    station->is_scanning = true;
+    station->pulse = (Pulse){.lease = lease.key};
+    flag_set(&station->cancel, false);
+    pthread_mutex_unlock(&crew->lock);
+
+    Result result;
+    Error error;
+    bool ok = rig_scan(&station->rig, &lease, &station->cancel, (RigWatcher){watch, station},
+                       &result, &error);
+    if (point_before(lease.span.begin, result.reached)) spool_save(&crew->spool, &result);
+    lease_clear(&lease);
+
+    pthread_mutex_lock(&crew->lock);
+    station->outbox[station->outbox_count++] = result;
+    station->is_scanning = false;
+    station->wants_lease = true;
+    if (!ok) station_stop(station, &error);
+    pthread_cond_broadcast(&crew->changed);
+}
+
+void *station_scan(void *argument) {
+    Station *station = argument;
+    pthread_mutex_lock(&station->crew->lock);
+    while (!station->stopping) {
+        if (station->has_next)
+            scan_next(station);
+        else
+            pthread_cond_wait(&station->crew->changed, &station->crew->lock);
+    }
+    pthread_mutex_unlock(&station->crew->lock);
+    return NULL;
+}

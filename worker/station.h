@@ -1,0 +1,44 @@
+// One device's two threads. The scanning thread takes leases from `next` and leaves results in
+// `outbox`. The courier does all the talking, so the device never waits on the network.
+#pragma once
+
+#include <pthread.h>
+
+#include "worker/rig.h"
+#include "worker/spool.h"
+#include "worker/worker.h"
+
+// What a worker's stations share.
+typedef struct {
+    WorkerConfig config;
+    Spool spool;
+    Key session;
+    double leasing_ends;  // by the steady clock
+    Flag give_up;         // time is up for handing things in
+    pthread_mutex_t lock; // guards every station; never held while scanning or calling
+    pthread_cond_t changed;
+} Crew;
+
+typedef struct {
+    Crew *crew;
+    Rig rig;     // the scanning thread's alone
+    Flag cancel; // ends the scan in hand
+
+    json_t *rates; // see LeaseRequest
+    bool wants_lease, has_next, is_scanning;
+    Lease next;
+    Pulse pulse; // of the lease in hand
+    // A lease is asked for only when this is empty, so it holds at most the two that were out.
+    Result outbox[2];
+    size_t outbox_count;
+
+    bool stopping, finished;
+    Error failure; // its kind is ERROR_NONE if there was none
+} Station;
+
+// The two threads' bodies, in station.c and courier.c.
+void *station_scan(void *station);
+void *station_courier(void *station);
+
+// With the lock held. `failure` may be NULL.
+void station_stop(Station *station, const Error *failure);
