@@ -9,6 +9,7 @@ typedef unsigned __int128 u128;
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(pattern, first) __attribute__((format(printf, pattern, first)))
+// These two evaluate an argument twice.
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
 

@@ -149,35 +149,61 @@ PORTABLE uint64_t mont_residue(Limbs x, Limbs q, int limbs) {
     return borrow ? x_low : x_low - q_low;
 }
 
+// One number in each lane, as parallel arrays: the form that a CPU's compiler vectorises.
+typedef struct {
+    uint32_t limb[MONT_MAX_LIMBS][POWER_LANES];
+} LimbLanes;
+
+PORTABLE Limbs mont_load(const LimbLanes *lanes, int lane, int limbs) {
+    Limbs x = {{0}};
+    UNROLL
+    for (int i = 0; i < limbs; i++) x.limb[i] = lanes->limb[i][lane];
+    return x;
+}
+
+PORTABLE void mont_store(LimbLanes *lanes, int lane, Limbs x, int limbs) {
+    UNROLL
+    for (int i = 0; i < limbs; i++) lanes->limb[i][lane] = x.limb[i];
+}
+
+PORTABLE void mont_square_lanes(LimbLanes *x, const LimbLanes *q, const uint32_t *inverse,
+                                bool twice, int limbs) {
+    EACH_LANE
+    for (int i = 0; i < POWER_LANES; i++) {
+        Limbs square = mont_square(mont_load(x, i, limbs), mont_load(q, i, limbs), inverse[i], twice, limbs);
+        mont_store(x, i, square, limbs);
+    }
+}
+
 // The low 64 bits of 2^exponent mod q, for POWER_LANES candidates.
 PORTABLE void mont_powers(const MontPlan *plan, const MontBase *base, const uint32_t *index,
                           uint64_t *powers, int limbs) {
-    Limbs x[POWER_LANES], q[POWER_LANES];
+    LimbLanes x, q;
     uint32_t inverse[POWER_LANES];
     float reciprocal[POWER_LANES];
     EACH_LANE
     for (int i = 0; i < POWER_LANES; i++) {
-        x[i] = plan->seed;
-        q[i] = mont_candidate(base, index[i], limbs);
-        inverse[i] = mont_inverse(q[i].limb[0]);
-        reciprocal[i] = mont_reciprocal(q[i], limbs);
+        Limbs candidate = mont_candidate(base, index[i], limbs);
+        mont_store(&x, i, plan->seed, limbs);
+        mont_store(&q, i, candidate, limbs);
+        inverse[i] = mont_inverse(candidate.limb[0]);
+        reciprocal[i] = mont_reciprocal(candidate, limbs);
     }
     for (int left = plan->shifts; left > 0; left -= MONT_MAX_SHIFT) {
         EACH_LANE
-        for (int i = 0; i < POWER_LANES; i++)
-            x[i] = mont_shift(x[i], q[i], reciprocal[i], LESSER(left, MONT_MAX_SHIFT), limbs);
-    }
-    for (int bit = plan->steps - 1; bit >= 0; bit--) {
-        if (plan->ladder >> bit & 1) {
-            EACH_LANE
-            for (int i = 0; i < POWER_LANES; i++)
-                x[i] = mont_square(x[i], q[i], inverse[i], true, limbs);
-        } else {
-            EACH_LANE
-            for (int i = 0; i < POWER_LANES; i++)
-                x[i] = mont_square(x[i], q[i], inverse[i], false, limbs);
+        for (int i = 0; i < POWER_LANES; i++) {
+            Limbs shifted = mont_shift(mont_load(&x, i, limbs), mont_load(&q, i, limbs), reciprocal[i],
+                                       LESSER(left, MONT_MAX_SHIFT), limbs);
+            mont_store(&x, i, shifted, limbs);
         }
     }
+    for (int bit = plan->steps - 1; bit >= 0; bit--) {
+        if (plan->ladder >> bit & 1)
+            mont_square_lanes(&x, &q, inverse, true, limbs);
+        else
+            mont_square_lanes(&x, &q, inverse, false, limbs);
+    }
     EACH_LANE
-    for (int i = 0; i < POWER_LANES; i++) powers[i] = mont_residue(x[i], q[i], limbs);
+    for (int i = 0; i < POWER_LANES; i++)
+        powers[i] = mont_residue(mont_load(&x, i, limbs), mont_load(&q, i, limbs), limbs);
 }

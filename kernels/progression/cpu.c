@@ -78,8 +78,8 @@ static void test(Hand *hand, uint32_t open_class, size_t count) {
     const Sweep *sweep = hand->sweep;
     size_t padded = count;
     while (padded % POWER_LANES) hand->index[padded++] = hand->index[0];
-    sweep->kernel->cpu(sweep, sweep->first + open_class * sweep->step, WHEEL * sweep->step,
-                       hand->index, padded, hand->residues);
+    sweep->kernel->cpu(sweep, &(Batch){sweep->first + open_class * sweep->step, WHEEL * sweep->step,
+                       padded, hand->index, hand->residues});
     const Tags *tags = &hand->run->options->tags;
     for (size_t i = 0; i < count; i++)
         if (tags_match(tags, hand->residues[i]))
@@ -170,7 +170,7 @@ Sweeper *sweeper_open_cpu(const Device *device, const SweepKernel *kernels, size
     sweeper->base = (Sweeper){.kernels = kernels,
                               .kernel_count = count,
                               .longest = (uint64_t)WHEEL * CLASS_BITS,
-                              .trial = (uint64_t)WHEEL * 64,
+                              .trial = (uint64_t)WHEEL * POWER_LANES,
                               .run = run_cpu,
                               .close = close_cpu};
     sweeper->threads = device->number;

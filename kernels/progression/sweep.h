@@ -42,10 +42,15 @@ typedef struct {
     Match matches[MAX_MATCHES];
 } Harvest;
 
-// Sets residues[i] for the candidate first + index[i] * stride. `count` is a multiple of
-// POWER_LANES.
-typedef void CpuTest(const Sweep *sweep, u128 first, u128 stride, const uint32_t *index,
-                     size_t count, uint64_t *residues);
+// Survivors of the CPU's sieve: the candidates first + index[i] * stride.
+typedef struct {
+    u128 first, stride;
+    size_t count; // a multiple of POWER_LANES
+    const uint32_t *index;
+    uint64_t *residues; // the test fills these in
+} Batch;
+
+typedef void CpuTest(const Sweep *sweep, const Batch *batch);
 
 // Queues one launch, and returns CUDA's status.
 typedef struct GpuLaunch GpuLaunch;

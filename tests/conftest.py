@@ -1,0 +1,34 @@
+"""Options, fixtures and the closing line of the test run."""
+
+import pytest
+
+from harness import Machine
+
+
+def pytest_addoption(parser):
+    parser.addoption("--device", default="cpu:2", help="what the tests scan with: cpu:2 or gpu")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not item.config.getoption("device").startswith("gpu"):
+        pytest.skip("needs a GPU: run make test-gpu")
+
+
+@pytest.fixture
+def machine(tmp_path, pytestconfig):
+    """An empty folder to run divvy in. Whatever is still running at the end is killed."""
+    made = Machine(tmp_path, pytestconfig.getoption("device"))
+    yield made
+    made.kill_all()
+
+
+@pytest.fixture
+def server(machine):
+    return machine.serve()
+
+
+def pytest_unconfigure(config):
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if reporter and not config.option.collectonly:
+        counts = {kind: len(reporter.stats.get(kind, [])) for kind in ("passed", "failed", "error")}
+        print(f"{counts['passed']} passed, {counts['failed'] + counts['error']} failed")

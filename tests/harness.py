@@ -1,0 +1,150 @@
+"""Running the real program, and talking to it on loopback."""
+
+import contextlib
+import http.client
+import json
+import math
+import os
+import re
+import sqlite3
+import subprocess
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("DIVVY_BUILD", ROOT / "build"))
+DIVVY = BUILD / "divvy"
+TOKEN = "a-token-for-tests"
+PATIENCE = 180  # seconds before a test gives up on something that should have happened
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.01)
+    return value
+
+
+def open_candidates(p, k_begin, k_end):
+    """The canary of one exponent, worked out apart from the program."""
+    total = 0
+    for k in range(k_begin, min(k_begin + 4620, k_end)):
+        q = 2 * k * p + 1
+        if q % 8 in (1, 7) and math.gcd(q, 1155) == 1:
+            total += (k_end - 1 - k) // 4620 + 1
+    return total
+
+
+def k_range(p, low_bits, high_bits):
+    return tuple((2 ** (bits - 1) - 1) // p + 1 for bits in (low_bits, high_bits))
+
+
+def factors_of(status):
+    return [(entry["number"], int(entry["factor"])) for entry in status["factors"]]
+
+
+class Machine:
+    def __init__(self, folder, device):
+        self.folder, self.device = folder, device
+        self.on_gpu = device.startswith("gpu")
+        self.env = {k: v for k, v in os.environ.items() if not k.startswith(("DIVVY_", "XDG_"))}
+        self.env.update(HOME=str(folder), DIVVY_TOKEN=TOKEN, TERM="xterm")
+        self.started = []
+
+    def _options(self, env):
+        merged = {k: v for k, v in {**self.env, **env}.items() if v is not None}
+        return {"cwd": self.folder, "env": merged, "stdin": subprocess.DEVNULL}
+
+    def divvy(self, *words, **env):
+        """Runs a command to its end. Keywords change the environment; None removes a variable."""
+        return subprocess.run([DIVVY, *words], capture_output=True, encoding="utf-8",
+                              timeout=PATIENCE, **self._options(env))
+
+    def json(self, *words):
+        done = self.divvy(*words, "--json")
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    def run(self, *search):
+        return self.json("run", "mersenne", *search, "--device", self.device)
+
+    def start(self, *words, stderr=None, **env):
+        """Starts a command. Its output goes to the file `process.log`."""
+        log = self.folder / f"process-{len(self.started)}.log"
+        with log.open("wb") as file:
+            process = subprocess.Popen([DIVVY, *words], stdout=file, stderr=stderr or file,
+                                       **self._options(env))
+        process.log = log
+        self.started.append(process)
+        return process
+
+    def serve(self, *words, port=0, **env):
+        process = self.start("serve", "--listen", f"127.0.0.1:{port}", *words, **env)
+
+        def listening():
+            assert process.poll() is None, process.log.read_text()
+            return re.search(r"http://127\.0\.0\.1:(\d+)\n", process.log.read_text())
+
+        server = Server(process, int(wait_for(listening)[1]))
+        self.env["DIVVY_SERVER"] = server.url
+        return server
+
+    def add(self, *search):
+        done = self.divvy("add", "mersenne", *search)
+        assert done.returncode == 0, done.stderr
+        return int(done.stdout)
+
+    def worker(self, *words, **env):
+        return self.start("work", "--device", self.device, "--exit-when-idle", *words, **env)
+
+    def query(self, sql):
+        uri = f"file:{self.folder / 'divvy.db'}?mode=ro"
+        with contextlib.closing(sqlite3.connect(uri, uri=True, timeout=PATIENCE)) as ledger:
+            return ledger.execute(sql).fetchall()
+
+    def count(self, table):
+        """The rows of a table, with any WHERE clause; 0 while the ledger is still being made."""
+        try:
+            return self.query(f"SELECT count(*) FROM {table}")[0][0]
+        except sqlite3.OperationalError:
+            return 0
+
+    def check_ledger(self):
+        assert self.query("PRAGMA integrity_check") == [("ok",)]
+        assert self.query("PRAGMA foreign_key_check") == []
+        units = self.query("SELECT job, start, stop FROM units ORDER BY job, start")
+        assert all(a[2] == b[1] for a, b in zip(units, units[1:]) if a[0] == b[0])
+
+    def kill_all(self):
+        for process in self.started:
+            process.kill()
+            process.wait()
+
+
+def finish(process):
+    assert process.wait(PATIENCE) == 0, process.log.read_text()
+
+
+class Server:
+    def __init__(self, process, port):
+        self.process, self.port = process, port
+        self.url = f"http://127.0.0.1:{port}"
+
+    def call(self, method, path, body=None, token=TOKEN):
+        """Returns the status and the parsed reply. A dict is sent as JSON, and the rest as it is."""
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port, PATIENCE)) as link:
+            link.request(method, path, json.dumps(body) if isinstance(body, dict) else body, headers)
+            reply = link.getresponse()
+            return reply.status, json.loads(reply.read())
+
+    def get(self, path):
+        status, reply = self.call("GET", path, token=None)
+        assert status == 200, reply
+        return reply
+
+    def post(self, path, body):
+        status, reply = self.call("POST", path, body)
+        assert status == 200, reply
+        return reply

@@ -1,0 +1,56 @@
+// What the unit tests share.
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "common/judge.h"
+#include "common/number.h"
+
+// Defines a test, and enters it in the list that main() runs.
+#define TEST(name)                                                                                 \
+    static void name(void **state);                                                                \
+    __attribute__((constructor)) static void enter_##name(void) {                                  \
+        enter_test((struct CMUnitTest)cmocka_unit_test(name));                                     \
+    }                                                                                              \
+    static void name(__attribute__((unused)) void **state)
+void enter_test(struct CMUnitTest test);
+
+// For a call whose last argument is `&error`.
+#define OK(call)                                                                                   \
+    do {                                                                                           \
+        Error error = {0};                                                                         \
+        if (!(call)) fail_msg("%s: %s", #call, error.message);                                     \
+    } while (0)
+
+#define assert_u128_equal(a, b) assert_string_equal(number_text(a).text, number_text(b).text)
+
+// A number of rounds for a property test, times $DIVVY_TEST_ROUNDS.
+int rounds(int usual);
+
+// A number of exactly `bits` bits, often at or near either end, or with long runs of one bit.
+u128 skewed(Random *random, unsigned bits);
+
+// 2^p mod q, by GMP.
+u128 power_of_two(uint64_t p, u128 q);
+
+// `exponents` is one word, and `key` is "bits" or "k".
+json_t *mersenne_spec(const char *exponents, const char *key, const char *range, bool stop);
+Job *mersenne_job(const char *exponents, const char *key, const char *range);
+Job *mersenne_window(uint64_t p, u128 k_begin, u128 k_end);
+
+// The device that $DIVVY_TEST_DEVICE names, or the CPU, and a Mersenne scanner that stays open on it.
+Device test_device(void);
+Scanner *test_scanner(void);
+
+Tally scan(const Job *job, Span span, ScanOptions options);
+void assert_tallies_equal(const Tally *a, const Tally *b);
+
+// Scans a whole job under fresh ringers, requires the judge to pass it, and returns the factors.
+FindingList scan_and_judge(const Job *job, const char *kernel, Random *random);
+u128 finding_factor(const Finding *finding);
+bool findings_have(const FindingList *findings, uint64_t p, u128 factor);

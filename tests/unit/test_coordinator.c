@@ -1,0 +1,232 @@
+// Leases, results and the books, against a real ledger and a clock that the tests move.
+#include <math.h>
+
+#include "kernels/mersenne/mersenne.h"
+#include "tests/unit/desk.h"
+
+#define FACTORS "1606289 3011791 23038185641" // of M100393, at k = 8, 15 and 114740
+#define assert_status(desk, key, expected) assert_string_equal(desk_status(desk, key).text, expected)
+
+static Desk open_usual(void) {
+    return desk_open(mersenne_spec("100393", "k", "1:400001", false));
+}
+
+static Text canary_of(const char *exponents, const char *key, const char *range) {
+    Job *job = mersenne_job(exponents, key, range);
+    Text canary = number_text(MERSENNE_HOST.canary(job, job->line));
+    job_close(job);
+    return canary;
+}
+
+static void finish_usual(Desk *desk) {
+    desk_finish_job(desk, 1e5);
+    assert_status(desk, "factors", FACTORS);
+    assert_status(desk, "canary", canary_of("100393", "k", "1:400001").text);
+    desk_close(desk);
+}
+
+static Lease take(Desk *desk, uint64_t worker, uint64_t session, double work) {
+    Asker asker = desk_asker(worker, session, work);
+    Lease lease;
+    assert_true(desk_lease(desk, &asker, &lease));
+    return lease;
+}
+
+static bool heartbeat_holds(Desk *desk, const Lease *lease) {
+    json_t *reply;
+    OK(reply = desk_post(desk, "/v1/heartbeats", heartbeat_write(&(Heartbeat){{{.lease = lease->key}}, 1}), &error));
+    bool holds = json_array_size(json_object_get(reply, "lost")) == 0;
+    json_decref(reply);
+    return holds;
+}
+
+TEST(a_lost_reply_gives_the_same_lease_again) {
+    Desk desk = open_usual();
+    Lease first = take(&desk, 1, 1, 1e5), again = take(&desk, 1, 1, 5e4);
+    assert_string_equal(first.key.text, again.key.text);
+    assert_memory_equal(first.tags.slots, again.tags.slots, sizeof first.tags.slots);
+    assert_status(&desk, "units_leased", "1");
+    lease_clear(&first);
+    assert_string_equal(desk_finish(&desk, &again).text, "accepted");
+    finish_usual(&desk);
+}
+
+TEST(a_device_holds_a_limited_number_of_leases) {
+    Desk desk = open_usual();
+    Asker asker = desk_asker(1, 1, 1000);
+    for (Lease lease; desk_lease(&desk, &asker, &lease);) lease_clear(&lease);
+    assert_int_equal(asker.request.holding.count, WORKER_MAX_LEASES);
+    desk_close(&desk);
+}
+
+TEST(a_lease_lives_by_heartbeats_whatever_the_wall_clock_does) {
+    Desk desk = open_usual();
+    Lease lease = take(&desk, 1, 1, 1e5);
+    for (int beat = 0; beat < 5; beat++) {
+        desk.now.wall += (beat % 2 ? -30 : 30) * 86400L;
+        desk_wait(&desk, DESK_LEASE_SECONDS - 1);
+        assert_true(heartbeat_holds(&desk, &lease));
+    }
+    desk_wait(&desk, DESK_LEASE_SECONDS + 1);
+    assert_false(heartbeat_holds(&desk, &lease));
+    lease_clear(&lease);
+    finish_usual(&desk);
+}
+
+TEST(a_restarted_coordinator_gives_leases_a_full_period) {
+    Desk desk = open_usual();
+    Lease lease = take(&desk, 1, 1, 1e5);
+    desk.now.steady += 3 * DESK_LEASE_SECONDS;
+    desk_restart(&desk);
+    desk_wait(&desk, DESK_LEASE_SECONDS - 1);
+    assert_status(&desk, "units_leased", "1");
+    desk_wait(&desk, 2);
+    assert_status(&desk, "units_leased", "0");
+    lease_clear(&lease);
+    finish_usual(&desk);
+}
+
+TEST(a_restarted_worker_gets_its_span_back_and_no_one_elses) {
+    Desk desk = open_usual();
+    Lease other = take(&desk, 2, 1, 1e5), before = take(&desk, 1, 1, 1e5), after = take(&desk, 1, 2, 1e5);
+    assert_true(point_equal(before.span.begin, after.span.begin) && point_equal(before.span.end, after.span.end));
+    assert_true(heartbeat_holds(&desk, &other) && !heartbeat_holds(&desk, &before));
+    lease_clear(&before);
+    desk_finish(&desk, &other);
+    desk_finish(&desk, &after);
+    finish_usual(&desk);
+}
+
+TEST(a_late_result_counts_only_if_none_of_its_span_is_done) {
+    for (int late_first = 0; late_first < 2; late_first++) {
+        Desk desk = open_usual();
+        Lease late = take(&desk, 1, 1, 2e5);
+        desk_wait(&desk, DESK_LEASE_SECONDS + 1);
+        Lease successor = take(&desk, 2, 1, 5e4);
+        assert_string_equal(desk_finish(&desk, late_first ? &late : &successor).text, "accepted");
+        assert_string_equal(desk_finish(&desk, late_first ? &successor : &late).text, "superseded");
+        assert_status(&desk, "units_done", "1");
+        assert_status(&desk, "factors", FACTORS); // the third lies past the successor's span
+        finish_usual(&desk);
+    }
+}
+
+TEST(a_repeated_result_counts_once_and_a_changed_one_is_refused) {
+    Desk desk = open_usual();
+    Lease lease = take(&desk, 1, 1, 1e5);
+    Result result = desk_scan(&lease, lease.span.end);
+    for (int time = 0; time < 3; time++) {
+        assert_string_equal(desk_report(&desk, &result).text, "accepted");
+        desk_restart(&desk);
+    }
+    assert_status(&desk, "units_done", "1");
+    result.tally.hits.count--;
+    Error error;
+    assert_null(desk_post(&desk, "/v1/results", result_write(&result), &error));
+    assert_int_equal(error.kind, ERROR_CONFLICT);
+    result_clear(&result);
+    lease_clear(&lease);
+    finish_usual(&desk);
+}
+
+TEST(a_rejected_unit_is_given_out_again_and_its_factors_are_kept) {
+    Desk desk = open_usual();
+    Lease lease = take(&desk, 1, 1, 1e5);
+    Result result = desk_scan(&lease, (Point){100393, 20000});
+    Job *job = mersenne_job("100393", "k", "1:400001");
+    result.reached = lease.span.end;
+    result.tally.canary = MERSENNE_HOST.canary(job, lease.span); // a cheat can work this out
+    assert_string_equal(desk_report(&desk, &result).text, "rejected");
+    assert_status(&desk, "canary", "0");
+    assert_status(&desk, "units_rejected", "1");
+    assert_status(&desk, "factors", "1606289 3011791");
+    job_close(job);
+    result_clear(&result);
+    lease_clear(&lease);
+    finish_usual(&desk);
+}
+
+TEST(a_prefix_counts_if_it_holds_enough_ringers) {
+    const struct {
+        u128 reached;
+        const char *outcome;
+    } cases[] = {{0, "released"}, {9, "unproven"}, {350000, "accepted"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Desk desk = open_usual();
+        Lease lease = take(&desk, 1, 1, 1e6);
+        Result result = desk_scan(&lease, (Point){100393, cases[i].reached});
+        assert_string_equal(desk_report(&desk, &result).text, cases[i].outcome);
+        assert_status(&desk, "complete", "false");
+        assert_status(&desk, "units_leased", "0");
+        result_clear(&result);
+        lease_clear(&lease);
+        finish_usual(&desk);
+    }
+}
+
+TEST(a_composite_divisor_yields_its_parts_apart_from_the_factors) {
+    Desk desk = desk_open(mersenne_spec("100393", "k", "24e6:25e6", true)); // 1606289 * 3011791
+    desk_finish_job(&desk, 1e6);
+    assert_status(&desk, "factors", "");
+    assert_status(&desk, "other_factors", "1606289 3011791");
+    assert_status(&desk, "canary", canary_of("100393", "k", "24e6:25e6").text);
+    desk_close(&desk);
+}
+
+TEST(a_number_is_prime_only_once_all_of_it_is_done) {
+    Desk desk = desk_open(mersenne_spec("31", "bits", "1:64", false));
+    Lease first = take(&desk, 1, 1, 100), second = take(&desk, 2, 1, 1e5);
+    desk_finish(&desk, &second);
+    assert_status(&desk, "primes", "");
+    desk_finish(&desk, &first);
+    assert_status(&desk, "primes", "M31");
+    assert_status(&desk, "complete", "true");
+    assert_status(&desk, "canary", canary_of("31", "k", "1:748").text); // 2 * 747 * 31 < 2^15.5
+    desk_close(&desk);
+}
+
+// Workers lease units of random sizes, and report, stop early, vanish or come late, in any order.
+static void run_riot(Desk *desk, Random *random, double largest) {
+    Lease out[12];
+    size_t count = 0;
+    for (uint64_t step = 0; step < 150; step++) {
+        uint64_t action = random_word(random) % 10;
+        Asker asker = desk_asker(step, 1, 1 + largest * pow(random_fraction(random), 4));
+        if (action < 5 && count < COUNT_OF(out)) {
+            count += desk_lease(desk, &asker, &out[count]);
+        } else if (action == 5) {
+            desk_wait(desk, 0.6 * DESK_LEASE_SECONDS);
+        } else if (count) {
+            Lease *lease = &out[random_below(random, count)];
+            Point reached = lease->span.end;
+            if (action == 6) reached.column -= random_below(random, reached.column / 4 + 1);
+            Result result = desk_scan(lease, point_greater(reached, lease->span.begin));
+            assert_string_not_equal(desk_report(desk, &result).text, "rejected");
+            result_clear(&result);
+            lease_clear(lease);
+            *lease = out[--count];
+        }
+    }
+    while (count) lease_clear(&out[--count]);
+    desk_wait(desk, 2 * DESK_LEASE_SECONDS);
+    desk_finish_job(desk, 1e7);
+}
+
+TEST(the_answer_does_not_depend_on_how_units_are_cut_or_returned) {
+    const char *const keys[] = {"canary", "factors", "primes"};
+    Random random = random_seeded(1);
+    for (int round = 0; round < rounds(6); round++) {
+        bool stop = round % 2;
+        Desk calm = desk_open(mersenne_spec("2:48", "bits", "1:25", stop));
+        Desk riot = desk_open(mersenne_spec("2:48", "bits", "1:25", stop));
+        desk_finish_job(&calm, 1e9);
+        assert_status(&calm, "primes", "M2 M3 M5 M7 M13 M17 M19 M31");
+        assert_status(&calm, "factors",
+                      stop ? "23 47 233 223 13367 431 2351"
+                           : "23 89 47 178481 233 1103 2089 223 13367 431 9719 2099863 2351 4513 13264529");
+        run_riot(&riot, &random, round < 2 ? 2e3 : 3e5);
+        for (size_t i = 0; i < COUNT_OF(keys); i++) assert_status(&riot, keys[i], desk_status(&calm, keys[i]).text);
+        desk_close(&calm);
+        desk_close(&riot);
+    }
+}

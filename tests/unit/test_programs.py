@@ -1,0 +1,52 @@
+"""Runs each test of the C test programs, so that one run counts them all."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness import BUILD, ROOT
+
+PROGRAMS = sorted(path.stem for path in Path(__file__).parent.glob("test_*.c"))
+ON_THE_DEVICE = {"test_scan", "test_vectors", "test_worker"}
+
+
+def cases():
+    for program in PROGRAMS:
+        marks = [pytest.mark.scans] if program in ON_THE_DEVICE else []
+        listing = subprocess.check_output([BUILD / "tests/unit" / program, "--list"], text=True)
+        for name in listing.split():
+            yield pytest.param(program, name, marks=marks, id=f"{program[5:]}:{name}")
+
+
+@pytest.mark.parametrize("program, name", cases())
+def test_in_c(program, name, pytestconfig):
+    env = {"DIVVY_VECTORS": str(ROOT.parent / "shared/vectors"), **os.environ,
+           "DIVVY_TEST_DEVICE": pytestconfig.getoption("device")}
+    done = subprocess.run([BUILD / "tests/unit" / program, name], env=env, text=True, timeout=900,
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    assert done.returncode == 0, done.stdout
+    if "[  SKIPPED ]" in done.stdout:
+        pytest.skip(next(line for line in done.stdout.splitlines() if line.startswith("needs")))
+    assert "[  PASSED  ] 1 test(s)." in done.stdout
+
+
+@pytest.mark.gpu
+@pytest.mark.scans
+@pytest.mark.parametrize("tool", ["memcheck", "initcheck", "synccheck", "racecheck"])
+def test_compute_sanitizer_is_clean(tool):
+    """The self-test reaches every kernel at every width, and the large primes."""
+    sanitizer = shutil.which("compute-sanitizer", path=os.environ["PATH"] + ":/usr/local/cuda/bin")
+    if not sanitizer:
+        pytest.skip("needs compute-sanitizer")
+    # racecheck is too slow for the long job, whose extra work is all in global memory anyway.
+    command = [BUILD / "divvy", "selftest", "--device", "gpu:0"]
+    if tool == "racecheck":
+        command = [BUILD / "tests/unit/test_scan", "a_factor_is_found_once_*"]
+    done = subprocess.run([sanitizer, "--tool", tool, "--error-exitcode", "9", *command], text=True,
+                          env={**os.environ, "DIVVY_TEST_DEVICE": "gpu:0"}, timeout=900,
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    assert done.returncode == 0, done.stdout
+    assert "SUMMARY: 0 " in done.stdout

@@ -1,0 +1,158 @@
+// Whole scans on the device under test: every residue, exact ends, and tallies that add.
+#include "common/primes.h"
+#include "kernels/mersenne/mersenne.h"
+#include "tests/unit/support.h"
+
+static const char *const KERNELS[] = {"fp64", "int"};
+
+// Tags that every residue matches, so that a scan reports each prime candidate with its residue.
+static Tags match_all(void) {
+    Tags tags = {.width = TAG_SLOT_BITS};
+    for (unsigned slot = 0; slot < TAG_SLOTS; slot++) tags.slots[slot] = slot;
+    return tags;
+}
+
+// The tally under match_all(), by GMP and a plain loop.
+static Tally reference(uint64_t p, u128 k_begin, u128 k_end) {
+    Tally tally = {0};
+    for (u128 k = k_begin; k < k_end; k++) {
+        u128 q = 2 * k * p + 1;
+        if ((q % 8 != 1 && q % 8 != 7) || !(q % 3 && q % 5 && q % 7 && q % 11)) continue;
+        tally.canary++;
+        uint64_t residue = (uint64_t)(power_of_two(p, q) - 1);
+        if (!residue || prime_test(q)) OK(hits_add(&tally.hits, (Hit){{p, k}, residue}, &error));
+    }
+    return tally;
+}
+
+static void check_window(uint64_t p, u128 k_begin, u128 k_end, uint32_t sieve_limit) {
+    Job *job = mersenne_window(p, k_begin, k_end);
+    Tally expected = reference(p, k_begin, k_end);
+    for (size_t i = 0; i < COUNT_OF(KERNELS); i++) {
+        Tally tally = scan(job, job->line, (ScanOptions){.tags = match_all(), .kernel = KERNELS[i], .sieve_limit = sieve_limit});
+        assert_tallies_equal(&tally, &expected);
+        tally_clear(&tally);
+    }
+    tally_clear(&expected);
+    job_close(job);
+}
+
+// A prime of at most `bits` bits whose Mersenne number is beyond every candidate.
+static uint64_t draw_exponent(Random *random, unsigned bits) {
+    return prime_last(2, (uint64_t)skewed(random, 9 + (unsigned)random_below(random, bits - 8)));
+}
+
+TEST(every_residue_is_right_on_both_sides_of_every_bit_level) {
+    Random random = random_seeded(1);
+    for (unsigned bits = 24; bits <= 128; bits++)
+        for (int round = 0; round < rounds(3); round++) {
+            uint64_t p = round ? draw_exponent(&random, LESSER(bits - 15, 64)) : prime_last(2, (uint64_t)u128_ones(LESSER(bits - 15, 64)));
+            u128 edge = u128_ones(bits - 1) / p + 1, before = 1 + random_below(&random, 10000);
+            u128 after = bits < 128 ? random_below(&random, 10000) : 0;
+            check_window(p, edge - before, edge + after, round % 2 ? 5000 : 0);
+        }
+}
+
+TEST(a_sieving_prime_that_is_a_candidate_is_not_struck) {
+    const uint64_t exponents[] = {29, 37, 41, 43, 53, 59, 61, 179, 239, 100043};
+    for (size_t i = 0; i < COUNT_OF(exponents); i++) check_window(exponents[i], 1, 100000, 1 << 26);
+    check_window(11, 1, 5, 1 << 26);
+    check_window(23, 1, 3881, 1 << 26);
+}
+
+TEST(a_factor_is_found_once_as_the_first_last_or_only_k) {
+    const uint64_t p = 49635893;
+    const u128 k = 2822192209735, windows[][3] = {{k, k + 1, 1},        {k, k + 99999, 1}, {k - 99999, k + 1, 1},
+                                                  {k + 1, k + 99999, 0}, {k - 99999, k, 0}};
+    for (size_t i = 0; i < COUNT_OF(windows); i++) {
+        Job *job = mersenne_window(p, windows[i][0], windows[i][1]);
+        Tally tally = scan(job, job->line, (ScanOptions){.tags.width = 64});
+        assert_int_equal(tally.hits.count, windows[i][2]);
+        assert_int_equal(hits_contain(&tally.hits, (Hit){{p, k}, 0}), windows[i][2]);
+        tally_clear(&tally);
+        job_close(job);
+    }
+}
+
+// Scans the job whole, then in random pieces with random kernels and sieve depths (in bits).
+static void check_splits(Job *job, Random *random, unsigned shallowest, unsigned deepest) {
+    Challenge challenge;
+    OK(MERSENNE_HOST.challenge(job, job->line, random, &challenge, &error));
+    Tally whole = scan(job, job->line, (ScanOptions){.tags = challenge.tags}), sum = {0};
+    Judgement judgement;
+    OK(judge_tally(job, job->line, &challenge, &whole, &judgement, &error));
+    if (judgement.fault.kind) fail_msg("%s: %s", job->title.text, judgement.fault.message);
+
+    double work = MERSENNE_HOST.work(job, job->line);
+    for (Span rest = job->line; !span_is_empty(rest);) {
+        double share = random_fraction(random);
+        Span piece = {rest.begin, MERSENNE_HOST.cut(job, rest, work * share * share)};
+        unsigned depth_bits = shallowest + (unsigned)random_below(random, deepest - shallowest + 1);
+        ScanOptions options = {.tags = challenge.tags,
+                               .kernel = KERNELS[random_word(random) % 2],
+                               .sieve_limit = (uint32_t)skewed(random, depth_bits)};
+        Tally part = scan(job, piece, options);
+        OK(tally_add(&sum, &part, &error));
+        tally_clear(&part);
+        rest.begin = piece.end;
+    }
+    assert_tallies_equal(&sum, &whole);
+    findings_clear(&judgement.findings);
+    tally_clear(&whole);
+    tally_clear(&sum);
+    challenge_clear(&challenge);
+    job_close(job);
+}
+
+TEST(any_split_of_a_span_gives_the_same_tally) {
+    Random random = random_seeded(2);
+    for (int round = 0; round < rounds(12); round++) {
+        uint64_t p = draw_exponent(&random, 64);
+        u128 k = skewed(&random, 1 + (unsigned)random_below(&random, 126 - u128_bits(p)));
+        check_splits(mersenne_window(p, k, k + 1 + random_below(&random, 3000000)), &random, 1, 22);
+    }
+    check_splits(mersenne_job("2:200", "bits", "0:22"), &random, 1, 12);
+    check_splits(mersenne_job("1e6:1001000", "bits", "10:36"), &random, 1, 12);
+}
+
+// Classes of many segments, several sweeps, and large primes striking one launch ahead.
+TEST(any_split_of_a_long_span_gives_the_same_tally) {
+    if (!test_device().is_gpu) {
+        print_message("needs a GPU: run make test-gpu\n");
+        skip();
+    }
+    Random random = random_seeded(3);
+    for (int round = 0; round < rounds(10); round++) {
+        uint64_t p = draw_exponent(&random, 40);
+        u128 k = round ? skewed(&random, 1 + (unsigned)random_below(&random, 126 - u128_bits(p))) : 1;
+        check_splits(mersenne_window(p, k, k + skewed(&random, round < 2 ? 39 : 32 + (unsigned)round % 6)), &random, 16, 28);
+    }
+}
+
+TEST(a_full_hit_buffer_splits_the_span_and_drops_nothing) {
+    Job *job = mersenne_job("100393", "bits", "1:35");
+    ScanOptions options = {.tags.width = 64, .hit_limit = 2};
+    Tally tally = {0};
+    Error full;
+    assert_int_equal(MERSENNE_SCAN.scan(test_scanner(), job, job->line, &options, &tally, &full), SCAN_FULL);
+    tally = scan(job, job->line, options);
+    const u128 factors[] = {1606289, 3011791, 23038185641};
+    assert_int_equal(tally.hits.count, COUNT_OF(factors));
+    for (size_t i = 0; i < COUNT_OF(factors); i++)
+        assert_u128_equal(2 * tally.hits.items[i].at.column * 100393 + 1, factors[i]);
+    assert_u128_equal(tally.canary, MERSENNE_HOST.canary(job, job->line));
+    tally_clear(&tally);
+    job_close(job);
+    check_window(1000003, 1, 1500000, 13); // more matches than the real buffer holds
+}
+
+TEST(a_cancelled_scan_says_so_and_leaves_the_scanner_sound) {
+    Job *job = mersenne_job("140000041", "k", "1e14:1.1e14");
+    Flag cancel = {true};
+    ScanOptions options = {.tags.width = 64, .cancel = &cancel};
+    Tally tally = {0};
+    Error none;
+    assert_int_equal(job_scan(job, test_scanner(), job->line, &options, &tally, &none), SCAN_CANCELLED);
+    job_close(job);
+    check_window(140000041, 1, 20000, 0);
+}

@@ -1,0 +1,124 @@
+// The worker with faulty devices. The faults are the tests' own: they wrap the real scanner.
+#include <string.h>
+
+#include "kernels/mersenne/mersenne.h"
+#include "tests/unit/desk.h"
+#include "worker/rig.h"
+#include "worker/worker.h"
+
+typedef enum { DROPS_A_HIT, MISCOUNTS, FAILS } Fault;
+
+// The Mersenne search, with a scanner that goes wrong in one kernel or at one exponent.
+static struct {
+    Search search;
+    SearchHost host;
+    SearchScan scan;
+    Fault fault;
+    const char *kernel;
+    uint64_t exponent;
+} faulty;
+
+static Job *open_faulty(const json_t *spec, Error *error) {
+    Job *job = MERSENNE_HOST.open(spec, error);
+    if (job) job->search = &faulty.search;
+    return job;
+}
+
+static ScanStatus scan_faultily(Scanner *scanner, const Job *job, Span span, const ScanOptions *options, Tally *tally,
+                                Error *error) {
+    ScanStatus status = MERSENNE_SCAN.scan(scanner, job, span, options, tally, error);
+    bool in_kernel = faulty.kernel && options->kernel && !strcmp(faulty.kernel, options->kernel);
+    if (!in_kernel && span.begin.row != faulty.exponent) return status;
+    if (faulty.fault == MISCOUNTS) tally->canary--;
+    if (faulty.fault == DROPS_A_HIT) tally->hits.count /= 2;
+    if (faulty.fault != FAILS) return status;
+    error_set(error, ERROR_SYSTEM, "an illegal memory access");
+    return SCAN_FAILED;
+}
+
+// Runs a worker until it ends by itself, and returns why it did.
+static Error work(Desk *desk, Fault fault, const char *kernel, uint64_t exponent) {
+    faulty.search = MERSENNE, faulty.host = MERSENNE_HOST, faulty.scan = MERSENNE_SCAN;
+    faulty.search.host = &faulty.host, faulty.search.scan = &faulty.scan;
+    faulty.host.open = open_faulty, faulty.scan.scan = scan_faultily;
+    faulty.fault = fault, faulty.kernel = kernel, faulty.exponent = exponent;
+    const Search *search = &faulty.search;
+    DeviceList devices = {{test_device()}, 1, {0}};
+    WorkerConfig config = {.link = coordinator_link(desk->coordinator),
+                           .searches = {&search, 1},
+                           .devices = &devices,
+                           .identity = desk_asker(1, 1, 0).request.identity,
+                           .exit_when_idle = true,
+                           .log = {LOG_NOTHING, false}};
+    Error error = {0};
+    Worker *worker = worker_start(&config, &error);
+    if (worker) {
+        assert_true(worker_wait(worker, 120));
+        if (worker_stop(worker, &error)) error.kind = ERROR_NONE;
+    }
+    return error;
+}
+
+static Desk open_desk(void) {
+    return desk_open(mersenne_spec("1000003", "k", "1e9:1e9+2e6", false));
+}
+
+static void assert_nothing_counts(Desk *desk) {
+    assert_string_equal(desk_status(desk, "canary").text, "0");
+    assert_string_equal(desk_status(desk, "units_leased").text, "0");
+    desk_close(desk);
+}
+
+TEST(a_sound_device_finishes_the_job) {
+    Desk desk = open_desk();
+    assert_int_equal(work(&desk, FAILS, NULL, 0).kind, ERROR_NONE);
+    assert_string_equal(desk_status(&desk, "complete").text, "true");
+    desk_close(&desk);
+}
+
+TEST(a_faulty_kernel_fails_the_self_test_by_name_and_takes_no_work) {
+    for (Fault fault = DROPS_A_HIT; fault <= FAILS; fault++) {
+        const char *kernel = fault % 2 ? "fp64" : "int";
+        Desk desk = open_desk();
+        Error error = work(&desk, fault, kernel, 0);
+        assert_non_null(strstr(error.message, text_of("self-test of the %s kernel", kernel).text));
+        assert_nothing_counts(&desk);
+    }
+}
+
+TEST(a_device_that_fails_mid_unit_gives_it_back) {
+    Desk desk = open_desk();
+    assert_non_null(strstr(work(&desk, FAILS, NULL, 1000003).message, "illegal memory access"));
+    assert_string_equal(desk_status(&desk, "units_rejected").text, "0");
+    assert_nothing_counts(&desk);
+}
+
+TEST(a_device_that_keeps_being_rejected_stops) {
+    Desk desk = open_desk();
+    assert_non_null(strstr(work(&desk, DROPS_A_HIT, NULL, 1000003).message, "were rejected"));
+    assert_string_equal(desk_status(&desk, "units_rejected").text, "3");
+    assert_nothing_counts(&desk);
+}
+
+static void ignore(void *context, const Search *search, Pulse pulse, bool ending) {
+    (void)context, (void)search, (void)pulse, (void)ending;
+}
+
+TEST(too_many_hits_for_one_result_give_a_whole_prefix) {
+    const Search *search = &MERSENNE;
+    Device device = test_device();
+    Job *job = mersenne_job("1000003", "k", "1e9:1e9+2e6");
+    Lease lease = {.spec = job->spec, .span = job->line, .tags.width = TAG_SLOT_BITS};
+    for (unsigned slot = 0; slot < TAG_SLOTS; slot++) lease.tags.slots[slot] = slot;
+    Rig rig;
+    Result result;
+    OK(rig_open(&rig, &device, (SearchTable){&search, 1}, NULL, &error));
+    OK(rig_scan(&rig, &lease, NULL, (RigWatcher){ignore, NULL}, &result, &error));
+    assert_in_range(result.tally.hits.count, RESULT_MAX_HITS / 4, RESULT_MAX_HITS);
+    Result expected = desk_scan(&lease, result.reached);
+    assert_tallies_equal(&result.tally, &expected.tally);
+    result_clear(&result);
+    result_clear(&expected);
+    rig_close(&rig);
+    job_close(job);
+}
