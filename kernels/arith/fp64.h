@@ -176,11 +176,17 @@ PORTABLE void fp64_powers(const Fp64Plan *plan, const Fp64Base *base, const uint
         lanes.high[i] = x.high, lanes.low[i] = x.low;
         lanes.q_high[i] = q.high, lanes.q_low[i] = q.low, lanes.inverse[i] = inverse;
     }
-    for (int bit = plan->steps - 1; bit >= 0; bit--) {
-        if (plan->exponent >> bit & 1)
-            fp64_square_lanes(plan, &lanes, true);
-        else
-            fp64_square_lanes(plan, &lanes, false);
+    Fp64Plan kept = *plan;
+    KEEP_IN_REGISTER("d", kept.round);
+    KEEP_IN_REGISTER("d", kept.round_less);
+    for (int left = plan->steps; left > 0; left -= 32) {
+        uint32_t word = ladder_word(plan->exponent, left);
+        for (int step = LESSER(left, 32); step; step--, word <<= 1) {
+            if (word >> 31)
+                fp64_square_lanes(&kept, &lanes, true);
+            else
+                fp64_square_lanes(&kept, &lanes, false);
+        }
     }
     EACH_LANE
     for (int i = 0; i < POWER_LANES; i++) {

@@ -13,6 +13,12 @@
 enum { MONT_LIMB_BITS = 30, MONT_MAX_LIMBS = 5, MONT_MAX_SHIFT = 18 };
 #define MONT_MASK ((1U << MONT_LIMB_BITS) - 1)
 
+// The bound is fixed and `limbs` is tested inside, because nvcc unrolls before it inlines.
+#define EACH_LIMB(i)                                                                               \
+    UNROLL                                                                                         \
+    for (int i = 0; i < MONT_MAX_LIMBS; i++)                                                       \
+        if (i < limbs)
+
 typedef struct {
     uint32_t limb[MONT_MAX_LIMBS];
 } Limbs;
@@ -63,10 +69,10 @@ PORTABLE MontBase mont_base(u128 first, u128 stride) {
 PORTABLE Limbs mont_candidate(const MontBase *base, uint32_t index, int limbs) {
     Limbs q = {{0}};
     uint64_t sum = 0;
-    UNROLL
-    for (int i = 0; i < limbs; i++, sum >>= MONT_LIMB_BITS) {
+    EACH_LIMB(i) {
         sum += base->first.limb[i] + (uint64_t)index * base->stride.limb[i];
         q.limb[i] = (uint32_t)sum & MONT_MASK;
+        sum >>= MONT_LIMB_BITS;
     }
     return q;
 }
@@ -76,14 +82,15 @@ PORTABLE uint32_t mont_inverse(uint32_t q) {
     uint32_t inverse = (3 * q) ^ 2;
     UNROLL
     for (int i = 0; i < 3; i++) inverse *= 2 - q * inverse;
-    return 0 - inverse;
+    inverse = 0 - inverse;
+    KEEP_IN_REGISTER("r", inverse);
+    return inverse;
 }
 
 // x / 2^60, within a relative 5 * 2^-24. The scale keeps 2^129 inside a float's range.
 PORTABLE float mont_estimate(Limbs x, int limbs) {
     float sum = 0, weight = 0x1p-60F;
-    UNROLL
-    for (int i = 0; i < limbs; i++) {
+    EACH_LIMB(i) {
         sum += (float)x.limb[i] * weight;
         if (i + 1 < limbs) weight *= 0x1p30F;
     }
@@ -102,10 +109,10 @@ PORTABLE Limbs mont_shift(Limbs x, Limbs q, float reciprocal, int bits, int limb
     int32_t factor = 1 << bits;
     int32_t less = -(int32_t)(mont_estimate(x, limbs) * reciprocal * (float)factor);
     int64_t sum = 0;
-    UNROLL
-    for (int i = 0; i < limbs; i++, sum >>= MONT_LIMB_BITS) {
+    EACH_LIMB(i) {
         sum += (int64_t)(int32_t)x.limb[i] * factor + (int64_t)(int32_t)q.limb[i] * less;
         x.limb[i] = (uint32_t)sum & MONT_MASK;
+        sum >>= MONT_LIMB_BITS;
     }
     return x;
 }
@@ -116,9 +123,9 @@ PORTABLE Limbs mont_square(Limbs x, Limbs q, uint32_t inverse, bool twice, int l
     Limbs multiple = {{0}}, result = {{0}};
     uint64_t sum = 0;
     UNROLL
-    for (int column = 0; column < 2 * limbs - 1; column++, sum >>= MONT_LIMB_BITS) {
-        UNROLL
-        for (int i = 0; i < limbs; i++) {
+    for (int column = 0; column < 2 * MONT_MAX_LIMBS - 1; column++) {
+        if (column >= 2 * limbs - 1) continue;
+        EACH_LIMB(i) {
             int j = column - i;
             if (j < 0 || j >= limbs) continue;
             if (i <= j) sum += (uint64_t)(x.limb[i] << (twice + (i < j))) * x.limb[j];
@@ -130,6 +137,7 @@ PORTABLE Limbs mont_square(Limbs x, Limbs q, uint32_t inverse, bool twice, int l
         } else {
             result.limb[column - limbs] = (uint32_t)sum & MONT_MASK;
         }
+        sum >>= MONT_LIMB_BITS;
     }
     result.limb[limbs - 1] = (uint32_t)sum;
     return result;
@@ -139,8 +147,7 @@ PORTABLE Limbs mont_square(Limbs x, Limbs q, uint32_t inverse, bool twice, int l
 PORTABLE uint64_t mont_residue(Limbs x, Limbs q, int limbs) {
     int32_t borrow = 0;
     uint64_t x_low = 0, q_low = 0;
-    UNROLL
-    for (int i = 0; i < limbs; i++) {
+    EACH_LIMB(i) {
         borrow = ((int32_t)x.limb[i] - (int32_t)q.limb[i] + borrow) >> MONT_LIMB_BITS;
         if (MONT_LIMB_BITS * i >= 64) continue;
         x_low |= (uint64_t)x.limb[i] << (MONT_LIMB_BITS * i % 64);
@@ -156,21 +163,20 @@ typedef struct {
 
 PORTABLE Limbs mont_load(const LimbLanes *lanes, int lane, int limbs) {
     Limbs x = {{0}};
-    UNROLL
-    for (int i = 0; i < limbs; i++) x.limb[i] = lanes->limb[i][lane];
+    EACH_LIMB(i) x.limb[i] = lanes->limb[i][lane];
     return x;
 }
 
 PORTABLE void mont_store(LimbLanes *lanes, int lane, Limbs x, int limbs) {
-    UNROLL
-    for (int i = 0; i < limbs; i++) lanes->limb[i][lane] = x.limb[i];
+    EACH_LIMB(i) lanes->limb[i][lane] = x.limb[i];
 }
 
 PORTABLE void mont_square_lanes(LimbLanes *x, const LimbLanes *q, const uint32_t *inverse,
                                 bool twice, int limbs) {
     EACH_LANE
     for (int i = 0; i < POWER_LANES; i++) {
-        Limbs square = mont_square(mont_load(x, i, limbs), mont_load(q, i, limbs), inverse[i], twice, limbs);
+        Limbs square =
+            mont_square(mont_load(x, i, limbs), mont_load(q, i, limbs), inverse[i], twice, limbs);
         mont_store(x, i, square, limbs);
     }
 }
@@ -192,16 +198,19 @@ PORTABLE void mont_powers(const MontPlan *plan, const MontBase *base, const uint
     for (int left = plan->shifts; left > 0; left -= MONT_MAX_SHIFT) {
         EACH_LANE
         for (int i = 0; i < POWER_LANES; i++) {
-            Limbs shifted = mont_shift(mont_load(&x, i, limbs), mont_load(&q, i, limbs), reciprocal[i],
-                                       LESSER(left, MONT_MAX_SHIFT), limbs);
+            Limbs shifted = mont_shift(mont_load(&x, i, limbs), mont_load(&q, i, limbs),
+                                       reciprocal[i], LESSER(left, MONT_MAX_SHIFT), limbs);
             mont_store(&x, i, shifted, limbs);
         }
     }
-    for (int bit = plan->steps - 1; bit >= 0; bit--) {
-        if (plan->ladder >> bit & 1)
-            mont_square_lanes(&x, &q, inverse, true, limbs);
-        else
-            mont_square_lanes(&x, &q, inverse, false, limbs);
+    for (int left = plan->steps; left > 0; left -= 32) {
+        uint32_t word = ladder_word(plan->ladder, left);
+        for (int step = LESSER(left, 32); step; step--, word <<= 1) {
+            if (word >> 31)
+                mont_square_lanes(&x, &q, inverse, true, limbs);
+            else
+                mont_square_lanes(&x, &q, inverse, false, limbs);
+        }
     }
     EACH_LANE
     for (int i = 0; i < POWER_LANES; i++)

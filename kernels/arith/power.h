@@ -19,3 +19,17 @@
 
 // An index is below 2^POWER_INDEX_BITS.
 enum { POWER_INDEX_BITS = 19 };
+
+// Keeps nvcc from fetching or computing a value again in every squaring to save a register. On a
+// GPU every such instruction takes a turn from the arithmetic.
+#ifdef __CUDA_ARCH__
+#define KEEP_IN_REGISTER(kind, variable) asm volatile("" : "+" kind(variable))
+#else
+#define KEEP_IN_REGISTER(kind, variable) (void)(variable)
+#endif
+
+// The next 32 of an exponent's `left` lowest bits, from the top of a word down: 32-bit instructions
+// then steer the ladder. Needs 0 < left < 64.
+PORTABLE uint32_t ladder_word(uint64_t exponent, int left) {
+    return (uint32_t)(exponent << (64 - left) >> 32);
+}

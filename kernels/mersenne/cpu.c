@@ -3,8 +3,9 @@
 #include "kernels/arith/montgomery.h"
 #include "kernels/mersenne/kernels.h"
 
-// On x86-64 the vector kernels are compiled for AVX2 and FMA, and are used only if the processor has
-// both. The plain ones run anywhere; FP64 is not among them, since it needs a fused multiply-add.
+// On x86-64 the vector kernels are compiled for AVX2 and FMA, and are used only if the processor
+// has both. The plain ones run anywhere; FP64 is not among them, since it needs a fused
+// multiply-add.
 #ifdef __x86_64__
 #define VECTOR __attribute__((target("avx2,fma")))
 #define HAS_VECTORS() (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
@@ -59,10 +60,8 @@ static const SweepKernel PLAIN_KERNELS[] = {
 };
 
 static const SweepKernel VECTOR_KERNELS[] = {
-    {"int", reach_2, vector_2, NULL},
-    {"int", reach_3, vector_3, NULL},
-    {"int", reach_4, vector_4, NULL},
-    {"int", reach_5, vector_5, NULL},
+    {"int", reach_2, vector_2, NULL},      {"int", reach_3, vector_3, NULL},
+    {"int", reach_4, vector_4, NULL},      {"int", reach_5, vector_5, NULL},
     {"fp64", fp64_reach, test_fp64, NULL},
 };
 

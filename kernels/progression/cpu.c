@@ -79,7 +79,7 @@ static void test(Hand *hand, uint32_t open_class, size_t count) {
     size_t padded = count;
     while (padded % POWER_LANES) hand->index[padded++] = hand->index[0];
     sweep->kernel->cpu(sweep, &(Batch){sweep->first + open_class * sweep->step, WHEEL * sweep->step,
-                       padded, hand->index, hand->residues});
+                                       padded, hand->index, hand->residues});
     const Tags *tags = &hand->run->options->tags;
     for (size_t i = 0; i < count; i++)
         if (tags_match(tags, hand->residues[i]))

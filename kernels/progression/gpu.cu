@@ -5,9 +5,9 @@
 
 namespace {
 
-// A launch is about one block for each multiprocessor, so several must run at once to fill the
-// card.
-constexpr uint32_t STREAMS = 4;
+// A launch has from half a block to one block for each multiprocessor, so several must be under way
+// at once to fill the card.
+constexpr uint32_t STREAMS = 6;
 
 // Past this, a prime removes too few candidates to pay for reading its root.
 constexpr uint32_t DEEPEST = 1 << 26;
@@ -61,8 +61,7 @@ __global__ void find_roots(RootSeed seed, const __grid_constant__ OpenClasses op
 
 // A stream's first launch in a sweep has none before it to strike its large primes.
 __global__ void strike_first(const __grid_constant__ SieveArguments a) {
-    uint32_t i = a.small_count + blockIdx.x * SETUP_THREADS + threadIdx.x;
-    if (i < a.prime_count) strike_large(a, a.now, i);
+    strike_large(a, a.now, a.small_count + blockIdx.x * SETUP_THREADS + threadIdx.x);
 }
 
 cudaError_t prepare_lane(const GpuSweeper &self, const Lane &lane, const Sweep &sweep,
@@ -125,6 +124,9 @@ cudaError_t queue_sweep(GpuSweeper &self, const Sweep &sweep, size_t number,
         };
         a.roots = lane.roots, a.classes = lane.classes;
         a.now = group(n), a.ahead = group(n + STREAMS);
+        uint32_t threads = a.now.count * a.segments * BLOCK_THREADS;
+        a.large_rounds =
+            a.ahead.count ? (a.prime_count - a.small_count + threads - 1) / threads : 0;
         launch.stream = lane.stream;
         if (n < STREAMS) TRY(prepare_lane(self, lane, sweep, open, a));
         TRY(sweep.kernel->gpu(&sweep, &launch));
@@ -190,10 +192,12 @@ cudaError_t choose_shape(GpuSweeper &self, uint32_t *depth) {
     while (BLOCKS_PER_SM * (block_shared_bytes(self.segment_bits) + overhead) >
            card.sharedMemPerMultiprocessor)
         self.segment_bits /= 2;
-    self.launch_segments = (uint32_t)card.multiProcessorCount;
+    self.launch_segments =
+        LESSER((uint32_t)card.multiProcessorCount, MAX_CLASS_BITS / self.segment_bits);
 
     // Striking a bitmap that has left the L2 cache is four times slower, and no longer pays.
-    bool bitmaps_fit = STREAMS * self.bitmap_words() * sizeof(uint32_t) <= (size_t)card.l2CacheSize;
+    size_t bitmaps_in_use = 2 * BLOCKS_PER_SM * self.bitmap_words() * sizeof(uint32_t);
+    bool bitmaps_fit = bitmaps_in_use <= (size_t)card.l2CacheSize;
     *depth = bitmaps_fit ? DEEPEST : self.segment_bits;
     self.base.longest = (uint64_t)WHEEL * self.launch_segments * self.segment_bits;
     self.base.trial = (uint64_t)WHEEL * self.launch_segments * 2048;

@@ -5,72 +5,7 @@
 //     void residues(const Base &, const uint32_t *index, uint64_t *residues) const;
 #pragma once
 
-#include "kernels/progression/gpu_launch.cuh"
-
-// The primes below 4096 strike a segment often enough for a whole warp to share each.
-constexpr uint32_t WARP_PRIMES = 559, ALL_LANES = 0xffffffff;
-
-struct Segment {
-    uint32_t open_class, start, bits;
-    uint32_t *struck; // in shared memory
-    __device__ uint32_t words() const {
-        return (bits + 31) / 32;
-    }
-};
-
-// The first bit of the segment that small prime i strikes, or ROOT_NEVER.
-static __device__ __forceinline__ uint32_t first_strike(const SieveArguments &a, const Segment &s,
-                                                        uint32_t i, uint32_t prime) {
-    uint32_t in_class = root_in_class(a.roots[i], prime, s.open_class);
-    uint32_t at = in_class - s.start % prime;
-    return in_class == ROOT_NEVER ? ROOT_NEVER : min(at, at + prime);
-}
-
-// The bits that a prime below 64 strikes in one word.
-template <uint32_t Prime>
-static __device__ __forceinline__ uint32_t pattern(uint32_t first, uint32_t word) {
-    constexpr uint64_t multiples = 1 | 1ULL << Prime | (Prime < 32 ? 1ULL << 2 * Prime % 64 : 0);
-    uint32_t shift = (first + word * (Prime - 32 % Prime)) % Prime;
-    return __funnelshift_lc(0, first == ROOT_NEVER ? 0 : (uint32_t)multiples, shift);
-}
-
-// Starts the segment from the patterns and the large primes' strikes, which it wipes for reuse.
-static __device__ __forceinline__ void lay_patterns(const SieveArguments &a, const Segment &s) {
-    uint32_t f[PATTERN_PRIMES];
-    uint32_t lane = threadIdx.x % 32, mine = min(lane, PATTERN_PRIMES - 1);
-    uint32_t first = first_strike(a, s, mine, a.primes[mine]);
-#pragma unroll
-    for (uint32_t i = 0; i < PATTERN_PRIMES; i++) f[i] = __shfl_sync(ALL_LANES, first, (int)i);
-
-    bool deep = a.prime_count > a.small_count;
-    uint32_t *large = a.now.bitmap + (blockIdx.y * a.segments + blockIdx.x) * (a.segment_bits / 32);
-    for (uint32_t w = threadIdx.x; w < (deep ? a.segment_bits / 32 : s.words());
-         w += BLOCK_THREADS) {
-        uint32_t word = deep ? __ldcg(large + w) : 0;
-        if (deep) __stcg(large + w, 0U);
-        s.struck[w] = word | pattern<13>(f[0], w) | pattern<17>(f[1], w) | pattern<19>(f[2], w) |
-                      pattern<23>(f[3], w) | pattern<29>(f[4], w) | pattern<31>(f[5], w) |
-                      pattern<37>(f[6], w) | pattern<41>(f[7], w) | pattern<43>(f[8], w) |
-                      pattern<47>(f[9], w) | pattern<53>(f[10], w) | pattern<59>(f[11], w) |
-                      pattern<61>(f[12], w);
-    }
-}
-
-static __device__ __forceinline__ void strike_small(const SieveArguments &a, const Segment &s) {
-    uint32_t lane = threadIdx.x % 32, words = s.words(), shared = min(WARP_PRIMES, a.small_count);
-    // Lane n takes every 32nd multiple from the nth, so it sets the same bit of every word it
-    // visits.
-    for (uint32_t i = PATTERN_PRIMES + threadIdx.x / 32; i < shared; i += BLOCK_WARPS) {
-        uint32_t prime = a.primes[i], at = first_strike(a, s, i, prime) + lane * prime;
-        for (uint32_t w = at / 32; w < words; w += prime) atomicOr(s.struck + w, 1U << at % 32);
-    }
-    for (uint32_t i = shared + threadIdx.x; i < a.small_count; i += BLOCK_THREADS) {
-        uint32_t prime = a.primes[i];
-#pragma unroll 1
-        for (uint32_t at = first_strike(a, s, i, prime); at < s.bits; at += prime)
-            atomicOr(s.struck + at / 32, 1U << at % 32);
-    }
-}
+#include "kernels/progression/gpu_sieve.cuh"
 
 // A warp's share of the segment, and the queue that packs its survivors into full batches.
 struct Survivors {
@@ -87,8 +22,12 @@ struct Survivors {
         at = origin + threadIdx.x % 32 * 32 - 1024;
     }
 
-    __device__ bool any_unread() const {
-        return __any_sync(ALL_LANES, alive || at + 1024 < end);
+    // These two are votes, which tells the compiler that the warp stays together.
+    __device__ bool needs_refill() const {
+        return __any_sync(ALL_LANES, queued < BATCH && (alive || at + 1024 < end));
+    }
+    __device__ bool is_empty() const {
+        return __all_sync(ALL_LANES, !queued);
     }
 
     // Needs queued < BATCH, and then cannot overflow however few bits the sieve struck.
@@ -117,6 +56,29 @@ struct Survivors {
 };
 static_assert((1 << POWER_INDEX_BITS) / BLOCK_WARPS + 32 <= 1 << 16, "a share must fit the queue");
 
+// A thread's share of the large primes, which it strikes for the next launch, one between each two
+// batches. The arithmetic hides that traffic; a kernel of its own would find no registers to run
+// in.
+struct LargeShare {
+    uint32_t next, rounds_left;
+
+    static __device__ uint32_t threads() {
+        return gridDim.x * gridDim.y * BLOCK_THREADS;
+    }
+
+    __device__ explicit LargeShare(const SieveArguments &a) : rounds_left(a.large_rounds) {
+        uint32_t block = blockIdx.y * gridDim.x + blockIdx.x, warp = threadIdx.x / 32;
+        next = (warp * gridDim.x * gridDim.y + block) * 32 + threadIdx.x % 32;
+    }
+
+    __device__ void strike_one(const SieveArguments &a) {
+        strike_large(a, a.ahead, a.small_count + next);
+        next += threads();
+
+        rounds_left--;
+    }
+};
+
 template <class Test>
 static __device__ __forceinline__ void test_batch(const SieveArguments &a, const Test &test,
                                                   const typename Test::Base &base, const Tags &tags,
@@ -142,7 +104,7 @@ static __device__ __forceinline__ void test_batch(const SieveArguments &a, const
 template <class Test>
 static __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS_PER_SM)
     sieve_and_test(const __grid_constant__ SieveArguments a, const __grid_constant__ Test test) {
-    extern __shared__ uint32_t shared[];
+    extern __shared__ __align__(16) uint32_t shared[];
     __shared__ Tags tags;
     __shared__ typename Test::Base base;
 
@@ -154,26 +116,17 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS_PER_SM)
         base = test.base(a.first + (s.open_class + (uint64_t)WHEEL * s.start) * a.step,
                          WHEEL * a.step);
     }
-    lay_patterns(a, s);
-    __syncthreads();
-    strike_small(a, s);
-    __syncthreads();
+    sieve_segment(a, s);
 
-    // Between batches each thread strikes its share of the large primes for the next launch. The
-    // arithmetic hides that traffic; a kernel of its own would find no registers free to run in.
-    uint32_t threads = gridDim.x * gridDim.y * BLOCK_THREADS;
-    uint32_t large =
-        a.small_count + (blockIdx.y * gridDim.x + blockIdx.x) * BLOCK_THREADS + threadIdx.x;
-    uint32_t large_end = a.ahead.count ? a.prime_count : 0;
+    LargeShare large(a);
     Survivors survivors(s, reinterpret_cast<uint16_t *>(shared + a.segment_bits / 32));
     for (;;) {
-        while (survivors.queued < BATCH && survivors.any_unread()) survivors.refill(s);
-        if (!survivors.queued) break;
-        if (large < large_end) strike_large(a, a.ahead, large), large += threads;
-        __syncwarp();
+        while (survivors.needs_refill()) survivors.refill(s);
+        if (survivors.is_empty()) break;
+        if (large.rounds_left) large.strike_one(a);
         test_batch(a, test, base, tags, s, survivors);
     }
-    for (; large < large_end; large += threads) strike_large(a, a.ahead, large);
+    while (large.rounds_left) large.strike_one(a);
 
     uint32_t walked = survivors.walked;
     for (int distance = 16; distance; distance /= 2)

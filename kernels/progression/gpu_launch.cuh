@@ -8,12 +8,15 @@ extern "C" {
 #include "kernels/progression/roots.h"
 }
 
-// A block sieves and tests one segment. Three blocks share a multiprocessor, so that while one
-// sieves, the others keep the arithmetic units busy.
-constexpr uint32_t BLOCK_THREADS = 384, BLOCK_WARPS = BLOCK_THREADS / 32, BLOCKS_PER_SM = 3;
+// A block sieves and tests one segment. Two blocks share a multiprocessor, so that while one
+// sieves, the other keeps the arithmetic units busy.
+constexpr uint32_t BLOCK_THREADS = 512, BLOCK_WARPS = BLOCK_THREADS / 32, BLOCKS_PER_SM = 2;
 
 // A warp queues at most this many survivors from each lane at a time, and tests a batch at a time.
 constexpr uint32_t QUEUE_TAKE = 10, BATCH = 32 * POWER_LANES, QUEUE = 32 * QUEUE_TAKE + BATCH;
+
+// The longest class that the sieve's estimated quotients allow.
+constexpr uint32_t MAX_CLASS_BITS = 1 << 28;
 
 // The primes from 13 to 61 are applied as patterns; every launch has at least those.
 constexpr uint32_t PATTERN_PRIMES = 13;
@@ -39,6 +42,7 @@ struct SieveArguments {
     const Root *roots;
     const uint16_t *classes;
     ClassGroup now, ahead;
+    uint32_t large_rounds; // how many large primes each thread strikes for `ahead`
     Tags tags;
     Harvest *harvest;
 };
@@ -48,18 +52,21 @@ struct GpuLaunch {
     cudaStream_t stream;
 };
 
-// Strikes one large prime into a group's bitmap. The tables stream past the cache, which the
-// bitmaps need.
+// Strikes prime i, if there is one, into a group's bitmap. A whole warp calls this together. The
+// tables stream past the cache, which the bitmaps need.
 static __device__ __forceinline__ void strike_large(const SieveArguments &a,
                                                     const ClassGroup &group, uint32_t i) {
+    bool is_spare = i >= a.prime_count;
+    i = min(i, a.prime_count - 1);
     uint32_t prime = __ldcs(a.primes + i);
     uint2 pair = __ldcs(reinterpret_cast<const uint2 *>(a.roots + i));
-    uint32_t class_bits = a.segments * a.segment_bits;
+    uint32_t class_bits = a.segments * a.segment_bits, end = is_spare ? 0 : class_bits;
 #pragma unroll 1
     for (uint32_t n = 0; n < group.count; n++) {
         uint32_t *bitmap = group.bitmap + n * (class_bits / 32);
         uint32_t at = root_in_class({pair.x, pair.y}, prime, a.classes[group.first + n]);
 #pragma unroll 1
-        for (; at < class_bits; at += prime) atomicOr(bitmap + at / 32, 1U << at % 32);
+        for (; at < end; at += prime) atomicOr(bitmap + at / 32, 1U << at % 32);
+        __syncwarp();
     }
 }
