@@ -1,5 +1,7 @@
 """Options, fixtures and the closing line of the test run."""
 
+import signal
+
 import pytest
 
 from harness import Machine
@@ -7,6 +9,10 @@ from harness import Machine
 
 def pytest_addoption(parser):
     parser.addoption("--device", default="cpu:2", help="what the tests scan with: cpu:2 or gpu")
+
+
+def pytest_configure():
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # under nohup, divvy would inherit "ignore"
 
 
 def pytest_runtest_setup(item):

@@ -58,8 +58,13 @@ class Machine:
 
     def divvy(self, *words, **env):
         """Runs a command to its end. Keywords change the environment; None removes a variable."""
-        return subprocess.run([DIVVY, *words], capture_output=True, encoding="utf-8",
-                              timeout=PATIENCE, **self._options(env))
+        return subprocess.run(
+            [DIVVY, *words],
+            capture_output=True,
+            encoding="utf-8",
+            timeout=PATIENCE,
+            **self._options(env),
+        )
 
     def json(self, *words):
         done = self.divvy(*words, "--json")
@@ -73,8 +78,9 @@ class Machine:
         """Starts a command. Its output goes to the file `process.log`."""
         log = self.folder / f"process-{len(self.started)}.log"
         with log.open("wb") as file:
-            process = subprocess.Popen([DIVVY, *words], stdout=file, stderr=stderr or file,
-                                       **self._options(env))
+            process = subprocess.Popen(
+                [DIVVY, *words], stdout=file, stderr=stderr or file, **self._options(env)
+            )
         process.log = log
         self.started.append(process)
         return process
@@ -132,10 +138,14 @@ class Server:
         self.url = f"http://127.0.0.1:{port}"
 
     def call(self, method, path, body=None, token=TOKEN):
-        """Returns the status and the parsed reply. A dict is sent as JSON, and the rest as it is."""
+        """Returns the status and the parsed reply. A dict is sent as JSON, all else as it is."""
         headers = {"Authorization": f"Bearer {token}"} if token else {}
-        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port, PATIENCE)) as link:
-            link.request(method, path, json.dumps(body) if isinstance(body, dict) else body, headers)
+        with contextlib.closing(
+            http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
+        ) as link:
+            link.request(
+                method, path, json.dumps(body) if isinstance(body, dict) else body, headers
+            )
             reply = link.getresponse()
             return reply.status, json.loads(reply.read())
 

@@ -45,12 +45,16 @@ void desk_close(Desk *desk) {
     assert_int_equal(sqlite3_open(desk->ledger.text, &database), SQLITE_OK);
     int status = sqlite3_exec(
         database,
-        "SELECT 'a gap or overlap' FROM (SELECT stop, lead(start) OVER (ORDER BY start) AS next FROM units) WHERE stop != next;"
-        "SELECT 'a held lease without its unit' FROM leases AS l WHERE held != EXISTS (SELECT 1 FROM units "
+        "SELECT 'a gap or overlap' FROM (SELECT stop, lead(start) OVER (ORDER BY start) AS next "
+        "FROM units) WHERE stop != next;"
+        "SELECT 'a held lease without its unit' FROM leases AS l WHERE held != EXISTS (SELECT 1 "
+        "FROM units "
         "WHERE lease = l.id AND state = 'leased' AND start = l.start AND stop = l.stop);"
-        "SELECT 'a done unit without its result' FROM leases AS l WHERE (outcome IS 'accepted') != EXISTS (SELECT 1 FROM units "
+        "SELECT 'a done unit without its result' FROM leases AS l WHERE (outcome IS 'accepted') != "
+        "EXISTS (SELECT 1 FROM units "
         "WHERE lease = l.id AND state = 'done' AND start = l.start AND stop = l.reached);"
-        "SELECT 'a wrong count' FROM jobs WHERE units_done != (SELECT count(*) FROM units WHERE state = 'done');",
+        "SELECT 'a wrong count' FROM jobs WHERE units_done != (SELECT count(*) FROM units WHERE "
+        "state = 'done');",
         found_fault, NULL, NULL);
     sqlite3_close(database);
     assert_int_equal(status, SQLITE_OK);
@@ -75,8 +79,9 @@ Text desk_status(Desk *desk, const char *key) {
     Text text = {""};
     for (size_t i = 0; i < json_array_size(member); i++) {
         json_t *entry = json_array_get(member, i);
-        text = text_of("%s%s%s", text.text, i ? " " : "",
-                       json_string_value(json_is_object(entry) ? json_object_get(entry, "factor") : entry));
+        text = text_of(
+            "%s%s%s", text.text, i ? " " : "",
+            json_string_value(json_is_object(entry) ? json_object_get(entry, "factor") : entry));
     }
     if (!json_is_array(member)) {
         char *dumped = wire_dump(member);
@@ -88,7 +93,8 @@ Text desk_status(Desk *desk, const char *key) {
 }
 
 Asker desk_asker(uint64_t worker, uint64_t session, double work) {
-    Random of_worker = random_seeded(1000 + worker), of_session = random_seeded(1000 * worker + session + 2000);
+    Random of_worker = random_seeded(1000 + worker),
+           of_session = random_seeded(1000 * worker + session + 2000);
     return (Asker){{.identity = random_key(&of_worker), .session = random_key(&of_session)}, work};
 }
 
@@ -111,7 +117,8 @@ Result desk_scan(const Lease *lease, Point reached) {
     Job *job;
     OK(job = job_open(searches_all(), lease->spec, &error));
     Result result = {.lease = lease->key, .reached = reached};
-    result.tally = scan(job, (Span){lease->span.begin, reached}, (ScanOptions){.tags = lease->tags});
+    result.tally =
+        scan(job, (Span){lease->span.begin, reached}, (ScanOptions){.tags = lease->tags});
     job_close(job);
     return result;
 }

@@ -62,8 +62,8 @@ u128 power_of_two(uint64_t p, u128 q) {
 }
 
 json_t *mersenne_spec(const char *exponents, const char *key, const char *range, bool stop) {
-    return json_pack("{s:s, s:[s], s:s, s:b}", "search", "mersenne", "exponents", exponents, key, range,
-                     "stop_after_factor", stop);
+    return json_pack("{s:s, s:[s], s:s, s:b}", "search", "mersenne", "exponents", exponents, key,
+                     range, "stop_after_factor", stop);
 }
 
 Job *mersenne_job(const char *exponents, const char *key, const char *range) {
@@ -103,7 +103,8 @@ void assert_tallies_equal(const Tally *a, const Tally *b) {
     assert_u128_equal(a->canary, b->canary);
     assert_int_equal(a->hits.count, b->hits.count);
     for (size_t i = 0; i < a->hits.count; i++) {
-        assert_string_equal(point_text(a->hits.items[i].at).text, point_text(b->hits.items[i].at).text);
+        assert_string_equal(point_text(a->hits.items[i].at).text,
+                            point_text(b->hits.items[i].at).text);
         assert_int_equal(a->hits.items[i].value, b->hits.items[i].value);
     }
 }
@@ -128,7 +129,8 @@ u128 finding_factor(const Finding *finding) {
 
 bool findings_have(const FindingList *findings, uint64_t p, u128 factor) {
     for (const Finding *found = findings->items; found < findings->items + findings->count; found++)
-        if (!strcmp(found->list, LIST_FACTORS) && found->at.row == p && finding_factor(found) == factor)
+        if (!strcmp(found->list, LIST_FACTORS) && found->at.row == p &&
+            finding_factor(found) == factor)
             return true;
     return false;
 }

@@ -43,7 +43,8 @@ json_t *mersenne_spec(const char *exponents, const char *key, const char *range,
 Job *mersenne_job(const char *exponents, const char *key, const char *range);
 Job *mersenne_window(uint64_t p, u128 k_begin, u128 k_end);
 
-// The device that $DIVVY_TEST_DEVICE names, or the CPU, and a Mersenne scanner that stays open on it.
+// The device that $DIVVY_TEST_DEVICE names, or the CPU, and a Mersenne scanner that stays open on
+// it.
 Device test_device(void);
 Scanner *test_scanner(void);
 

@@ -96,9 +96,11 @@ TEST(an_fp64_squaring_keeps_its_bounds_from_their_edges) {
             Fp64 y = fp64_square(&plan, x, modulus, 1 / (modulus.high + modulus.low), twice);
 
             i128 before = (i128)x.high + (i128)x.low, after = (i128)y.high + (i128)y.low;
-            assert_true(fmod(y.high, plan.scale) == 0 && fabs(y.low) <= plan.scale && y.low == floor(y.low));
+            assert_true(fmod(y.high, plan.scale) == 0 && fabs(y.low) <= plan.scale &&
+                        y.low == floor(y.low));
             assert_true((u128)(after < 0 ? -after : after) * 100 < q * 93);
-            assert_true((u128)(after + (i128)q) % q == scaled_square((u128)(before + (i128)q), twice, q));
+            assert_true((u128)(after + (i128)q) % q ==
+                        scaled_square((u128)(before + (i128)q), twice, q));
         }
     }
 }
@@ -110,7 +112,8 @@ TEST(integer_powers_agree_with_gmp_at_every_width) {
             for (int round = 0; round < rounds(most == mont_reach(limbs) ? 400 : 12); round++) {
                 unsigned least = round % 2 ? most : 2 + (unsigned)random_below(&random, most - 1);
                 Progression drawn = draw_progression(&random, least, most);
-                uint64_t p = round % 5 ? draw_exponent(&random, most) : (uint64_t)random_below(&random, 300);
+                uint64_t p =
+                    round % 5 ? draw_exponent(&random, most) : (uint64_t)random_below(&random, 300);
                 uint64_t powers[POWER_LANES];
                 MontPlan plan = mont_plan(p, least, limbs);
                 MontBase base = mont_base(drawn.first, drawn.stride);
@@ -144,16 +147,20 @@ TEST(integer_steps_stay_below_2q_from_just_below_it) {
     Random random = random_seeded(4);
     for (int limbs = 2; limbs <= MONT_MAX_LIMBS; limbs++)
         for (int round = 0; round < rounds(60000); round++) {
-            unsigned bits = round % 2 ? mont_reach(limbs) : 2 + (unsigned)random_below(&random, mont_reach(limbs) - 1);
-            u128 q = skewed(&random, bits) | 1, x = q - 1 - skewed(&random, 1 + (unsigned)random_below(&random, bits)) % q;
+            unsigned bits = round % 2 ? mont_reach(limbs)
+                                      : 2 + (unsigned)random_below(&random, mont_reach(limbs) - 1);
+            u128 q = skewed(&random, bits) | 1,
+                 x = q - 1 - skewed(&random, 1 + (unsigned)random_below(&random, bits)) % q;
             Limbs modulus = mont_limbs(q), operand = add_limbs(x, q);
             bool twice = round / 2 % 2;
-            Limbs square = mont_square(operand, modulus, mont_inverse(modulus.limb[0]), twice, limbs);
+            Limbs square =
+                mont_square(operand, modulus, mont_inverse(modulus.limb[0]), twice, limbs);
             assert_true(reduced(square, q) == scaled_square(x, twice - MONT_LIMB_BITS * limbs, q));
             assert_int_equal(mont_residue(operand, modulus, limbs), (uint64_t)x);
             assert_int_equal(mont_residue(mont_limbs(x), modulus, limbs), (uint64_t)x);
 
-            Limbs shifted = mont_shift(operand, modulus, mont_reciprocal(modulus, limbs), MONT_MAX_SHIFT, limbs);
+            Limbs shifted = mont_shift(operand, modulus, mont_reciprocal(modulus, limbs),
+                                       MONT_MAX_SHIFT, limbs);
             for (int i = 0; i < MONT_MAX_SHIFT; i++) x = x >= q - x ? x - (q - x) : 2 * x;
             assert_true(reduced(shifted, q) == x);
         }
@@ -162,9 +169,10 @@ TEST(integer_steps_stay_below_2q_from_just_below_it) {
 TEST(a_root_is_the_first_multiple_in_its_class) {
     Random random = random_seeded(5);
     for (int round = 0; round < rounds(100000); round++) {
-        uint64_t p = prime_first((uint64_t)skewed(&random, 4 + (unsigned)random_below(&random, 60)), UINT64_MAX);
+        uint64_t p = prime_first((uint64_t)skewed(&random, 4 + (unsigned)random_below(&random, 60)),
+                                 UINT64_MAX);
         uint64_t ceiling = (uint64_t)skewed(&random, 4 + (unsigned)random_below(&random, 27));
-uint32_t prime = (uint32_t)prime_last(13, GREATER(13, ceiling));
+        uint32_t prime = (uint32_t)prime_last(13, GREATER(13, ceiling));
         Sweep sweep = {.step = 2 * (u128)p};
         sweep.first = random_below(&random, ~(u128)0 / sweep.step) * sweep.step + 1;
         RootSeed seed = root_seed(&sweep);
@@ -174,7 +182,8 @@ uint32_t prime = (uint32_t)prime_last(13, GREATER(13, ceiling));
             assert_int_equal(at, ROOT_NEVER);
         } else {
             assert_true(at < prime);
-            assert_true((sweep.first % prime + (open_class + (u128)WHEEL * at) * sweep.step) % prime == 0);
+            assert_true(
+                (sweep.first % prime + (open_class + (u128)WHEEL * at) * sweep.step) % prime == 0);
         }
     }
 }

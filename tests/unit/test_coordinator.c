@@ -5,7 +5,8 @@
 #include "tests/unit/desk.h"
 
 #define FACTORS "1606289 3011791 23038185641" // of M100393, at k = 8, 15 and 114740
-#define assert_status(desk, key, expected) assert_string_equal(desk_status(desk, key).text, expected)
+#define assert_status(desk, key, expected)                                                         \
+    assert_string_equal(desk_status(desk, key).text, expected)
 
 static Desk open_usual(void) {
     return desk_open(mersenne_spec("100393", "k", "1:400001", false));
@@ -34,7 +35,8 @@ static Lease take(Desk *desk, uint64_t worker, uint64_t session, double work) {
 
 static bool heartbeat_holds(Desk *desk, const Lease *lease) {
     json_t *reply;
-    OK(reply = desk_post(desk, "/v1/heartbeats", heartbeat_write(&(Heartbeat){{{.lease = lease->key}}, 1}), &error));
+    OK(reply = desk_post(desk, "/v1/heartbeats",
+                         heartbeat_write(&(Heartbeat){{{.lease = lease->key}}, 1}), &error));
     bool holds = json_array_size(json_object_get(reply, "lost")) == 0;
     json_decref(reply);
     return holds;
@@ -56,6 +58,7 @@ TEST(a_device_holds_a_limited_number_of_leases) {
     Asker asker = desk_asker(1, 1, 1000);
     for (Lease lease; desk_lease(&desk, &asker, &lease);) lease_clear(&lease);
     assert_int_equal(asker.request.holding.count, WORKER_MAX_LEASES);
+    assert_status(&desk, "rate", "1000.0"); // the device counts once
     desk_close(&desk);
 }
 
@@ -88,8 +91,10 @@ TEST(a_restarted_coordinator_gives_leases_a_full_period) {
 
 TEST(a_restarted_worker_gets_its_span_back_and_no_one_elses) {
     Desk desk = open_usual();
-    Lease other = take(&desk, 2, 1, 1e5), before = take(&desk, 1, 1, 1e5), after = take(&desk, 1, 2, 1e5);
-    assert_true(point_equal(before.span.begin, after.span.begin) && point_equal(before.span.end, after.span.end));
+    Lease other = take(&desk, 2, 1, 1e5), before = take(&desk, 1, 1, 1e5),
+          after = take(&desk, 1, 2, 1e5);
+    assert_true(point_equal(before.span.begin, after.span.begin) &&
+                point_equal(before.span.end, after.span.end));
     assert_true(heartbeat_holds(&desk, &other) && !heartbeat_holds(&desk, &before));
     lease_clear(&before);
     desk_finish(&desk, &other);
@@ -221,11 +226,13 @@ TEST(the_answer_does_not_depend_on_how_units_are_cut_or_returned) {
         Desk riot = desk_open(mersenne_spec("2:48", "bits", "1:25", stop));
         desk_finish_job(&calm, 1e9);
         assert_status(&calm, "primes", "M2 M3 M5 M7 M13 M17 M19 M31");
-        assert_status(&calm, "factors",
-                      stop ? "23 47 233 223 13367 431 2351"
-                           : "23 89 47 178481 233 1103 2089 223 13367 431 9719 2099863 2351 4513 13264529");
+        assert_status(
+            &calm, "factors",
+            stop ? "23 47 233 223 13367 431 2351"
+                 : "23 89 47 178481 233 1103 2089 223 13367 431 9719 2099863 2351 4513 13264529");
         run_riot(&riot, &random, round < 2 ? 2e3 : 3e5);
-        for (size_t i = 0; i < COUNT_OF(keys); i++) assert_status(&riot, keys[i], desk_status(&calm, keys[i]).text);
+        for (size_t i = 0; i < COUNT_OF(keys); i++)
+            assert_status(&riot, keys[i], desk_status(&calm, keys[i]).text);
         desk_close(&calm);
         desk_close(&riot);
     }

@@ -13,7 +13,8 @@ TEST(ways_of_writing_one_job_give_one_spec) {
     const char *const ways[] = {
         "{\"search\":\"mersenne\",\"exponents\":[\"11\",\"13\",\"17\",\"1009\"],\"bits\":\"1:30\"}",
         "{\"search\":\"mersenne\",\"exponents\":[\"M1,009\",\"m8:M19\"],\"bits\":\"0:3e1\"}",
-        "{\"search\":\"mersenne\",\"exponents\":[\"13:18\",\"1e3:1010\",\"10:14\",\"13\"],\"bits\":\"1:30\"}",
+        "{\"search\":\"mersenne\",\"exponents\":[\"13:18\",\"1e3:1010\",\"10:14\",\"13\"],\"bits\":"
+        "\"1:30\"}",
     };
     for (size_t i = 0; i < COUNT_OF(ways); i++) {
         Job *job;
@@ -31,7 +32,8 @@ TEST(the_canary_counts_the_open_candidates_between_exact_bit_levels) {
         for (unsigned from = 0; from < 22; from += 7) {
             u128 counted = 0, largest = p < 100 ? u128_ones((unsigned)p) / (2 * p + 1) : ~(u128)0;
             for (u128 q = 2 * p + 1; q < 1 << 22 && q <= largest; q += 2 * (u128)p)
-                counted += q >> from && (q % 8 == 1 || q % 8 == 7) && q % 3 && q % 5 && q % 7 && q % 11;
+                counted +=
+                    q >> from && (q % 8 == 1 || q % 8 == 7) && q % 3 && q % 5 && q % 7 && q % 11;
             Job *job = mersenne_job(number_text(p).text, "bits", text_of("%u:22", from).text);
             assert_u128_equal(MERSENNE_HOST.canary(job, job->line), counted);
             job_close(job);
@@ -53,7 +55,8 @@ TEST(cuts_advance_and_their_canaries_and_work_add_up) {
         u128 canary = 0;
         int cuts = 0;
         for (Span rest = job->line; !span_is_empty(rest); cuts++) {
-            Span unit = {rest.begin, MERSENNE_HOST.cut(job, rest, total * pow(random_fraction(&random), 12))};
+            Span unit = {rest.begin,
+                         MERSENNE_HOST.cut(job, rest, total * pow(random_fraction(&random), 12))};
             assert_true(!span_is_empty(unit) && !point_before(rest.end, unit.end));
             canary += MERSENNE_HOST.canary(job, unit);
             work += MERSENNE_HOST.work(job, unit);
@@ -89,7 +92,8 @@ TEST(ringers_are_prime_fill_the_slots_and_hide_among_chance_matches) {
     Random random = random_seeded(2);
     Challenge challenge = draw(job, &random);
     assert_int_equal(challenge.ringers.count, TAG_SLOTS - 1);
-    for (const Hit *ringer = challenge.ringers.items; ringer < challenge.ringers.items + challenge.ringers.count; ringer++) {
+    for (const Hit *ringer = challenge.ringers.items;
+         ringer < challenge.ringers.items + challenge.ringers.count; ringer++) {
         u128 q = 2 * ringer->at.column * 140000041 + 1;
         assert_true(span_holds(job->line, ringer->at) && prime_test(q));
         assert_int_equal(ringer->value, (uint64_t)(power_of_two(140000041, q) - 1));
@@ -107,7 +111,8 @@ TEST(some_ringers_guard_small_k) {
     int low = 0;
     for (int round = 0; round < 20; round++) {
         Challenge challenge = draw(job, &random);
-        for (size_t i = 0; i < challenge.ringers.count; i++) low += challenge.ringers.items[i].at.column < 1 << 24;
+        for (size_t i = 0; i < challenge.ringers.count; i++)
+            low += challenge.ringers.items[i].at.column < 1 << 24;
         challenge_clear(&challenge);
     }
     assert_in_range(low, 20, 80);
@@ -127,7 +132,8 @@ TEST(regular_residues_do_not_flood_a_scan) {
     job_close(job);
 }
 
-static Error fault_of(const Job *job, const Challenge *challenge, const Tally *tally, size_t *findings) {
+static Error fault_of(const Job *job, const Challenge *challenge, const Tally *tally,
+                      size_t *findings) {
     Judgement judgement;
     OK(judge_tally(job, job->line, challenge, tally, &judgement, &error));
     *findings = judgement.findings.count;
@@ -177,13 +183,15 @@ TEST(each_kind_of_wrong_tally_is_named_and_true_factors_survive_it) {
                  {{{11, 93}, 0}, "not a candidate"}}; // and so does M11 itself
     for (size_t i = 0; i < COUNT_OF(wrong); i++) {
         *last = wrong[i].hit;
-        assert_non_null(strstr(fault_of(job, &challenge, &tally, &findings).message, wrong[i].fault));
+        assert_non_null(
+            strstr(fault_of(job, &challenge, &tally, &findings).message, wrong[i].fault));
         assert_int_equal(findings, 2);
     }
     *last = right;
 
     Tally hiding = {{tally.hits.items + 1, tally.hits.count - 1, 0}, tally.canary}; // without 23
-    assert_string_equal(fault_of(job, &challenge, &hiding, &findings).message, "a ringer is missing");
+    assert_string_equal(fault_of(job, &challenge, &hiding, &findings).message,
+                        "a ringer is missing");
     tally_clear(&tally);
     challenge_clear(&challenge);
     job_close(job);

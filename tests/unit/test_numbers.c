@@ -7,8 +7,9 @@
 #include "tests/unit/support.h"
 
 TEST(typed_numbers_have_their_value) {
-    const char *const million[] = {"1000000", "1,000,000", "1_000_000", "1e6",      "1E6",       "10^6",
-                                   "1e+6",    "0.1e7",     "0001000000", " 1e6\r\n", "2^20-48576", "999,999+1"};
+    const char *const million[] = {"1000000",    "1,000,000", "1_000_000",  "1e6",
+                                   "1E6",        "10^6",      "1e+6",       "0.1e7",
+                                   "0001000000", " 1e6\r\n",  "2^20-48576", "999,999+1"};
     for (size_t i = 0; i < COUNT_OF(million); i++) {
         u128 value;
         OK(number_parse_within(&value, million[i], "n", 0, UINT64_MAX, &error));
@@ -21,19 +22,33 @@ TEST(typed_numbers_have_their_value) {
 
 TEST(mistyped_numbers_are_refused_with_the_cause) {
     const char *const cases[][2] = {
-        {"", "not a whole number"},       {"12x", "not a whole number"}, {"1.5", "not a whole number"},
-        {"1.000", "not a whole number"},  {"1.25e1", "not a whole"},     {"1e", "not a whole number"},
-        {"1e-3", "not a whole number"},   {"2^", "not a whole number"},  {"1__0", "not a whole number"},
-        {"1 000", "not a whole number"},  {"0x10", "not a whole"},       {"2^3^4", "not a whole number"},
-        {"11,13", "comma"},               {"1009,101", "comma"},         {"1,", "comma"},
-        {"-5", "negative"},               {"100-200", "A:B"},            {"10^99999999999", "too large"},
-        {"1e99999999999", "too large"},   {"2^128", "must be from"},
+        {"", "not a whole number"},
+        {"12x", "not a whole number"},
+        {"1.5", "not a whole number"},
+        {"1.000", "not a whole number"},
+        {"1.25e1", "not a whole"},
+        {"1e", "not a whole number"},
+        {"1e-3", "not a whole number"},
+        {"2^", "not a whole number"},
+        {"1__0", "not a whole number"},
+        {"1 000", "not a whole number"},
+        {"0x10", "not a whole"},
+        {"2^3^4", "not a whole number"},
+        {"11,13", "comma"},
+        {"1009,101", "comma"},
+        {"1,", "comma"},
+        {"-5", "negative"},
+        {"100-200", "A:B"},
+        {"10^99999999999", "too large"},
+        {"1e99999999999", "too large"},
+        {"2^128", "must be from"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         u128 value;
         Error error;
         assert_false(number_parse_within(&value, cases[i][0], "n", 0, ~(u128)0, &error));
-        if (!strstr(error.message, cases[i][1])) fail_msg("'%s' gave: %s", cases[i][0], error.message);
+        if (!strstr(error.message, cases[i][1]))
+            fail_msg("'%s' gave: %s", cases[i][0], error.message);
     }
 }
 
@@ -52,8 +67,12 @@ TEST(decimals_round_trip_and_overflow_is_refused) {
 
 TEST(cleaned_text_is_one_line_of_whole_characters) {
     const char *const cases[][2] = {
-        {"a\nb\033[2J", "a?b?[2J"},         {"h\xc3\xa9", "h\xc3\xa9"}, {"\xc2\x9b", "??"},
-        {"\xff\xc3", "??"},                 {"\xed\xa0\x80", "???"},    {"\xc0\x80", "??"},
+        {"a\nb\033[2J", "a?b?[2J"},
+        {"h\xc3\xa9", "h\xc3\xa9"},
+        {"\xc2\x9b", "??"},
+        {"\xff\xc3", "??"},
+        {"\xed\xa0\x80", "???"},
+        {"\xc0\x80", "??"},
         {"123456\xe2\x82\xac", "123456"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -64,7 +83,8 @@ TEST(cleaned_text_is_one_line_of_whole_characters) {
 }
 
 TEST(a_prime_walk_meets_every_prime_once) {
-    const uint64_t ranges[][2] = {{0, 200000}, {4294900000, 4295100000}, {UINT64_MAX - 3000, UINT64_MAX}};
+    const uint64_t ranges[][2] = {
+        {0, 200000}, {4294900000, 4295100000}, {UINT64_MAX - 3000, UINT64_MAX}};
     for (size_t i = 0; i < COUNT_OF(ranges); i++) {
         PrimeWalk walk = {0};
         uint64_t p = ranges[i][0], last = ranges[i][1];
@@ -87,7 +107,8 @@ TEST(planted_factors_are_recovered) {
         mpz_set_ui(n, 1);
         for (size_t i = 0; i < COUNT_OF(planted); i++) {
             uint64_t from = (uint64_t)skewed(&random, 2 + (unsigned)random_below(&random, 32));
-            planted[i] = i && round % 3 == 0 && i % 2 ? planted[i - 1] : prime_first(from, UINT64_MAX);
+            planted[i] =
+                i && round % 3 == 0 && i % 2 ? planted[i - 1] : prime_first(from, UINT64_MAX);
             mpz_mul_ui(n, n, planted[i]);
         }
         PrimeFactors factors;

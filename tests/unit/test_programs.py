@@ -23,10 +23,19 @@ def cases():
 
 @pytest.mark.parametrize("program, name", cases())
 def test_in_c(program, name, pytestconfig):
-    env = {"DIVVY_VECTORS": str(ROOT.parent / "shared/vectors"), **os.environ,
-           "DIVVY_TEST_DEVICE": pytestconfig.getoption("device")}
-    done = subprocess.run([BUILD / "tests/unit" / program, name], env=env, text=True, timeout=900,
-                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    env = {
+        "DIVVY_VECTORS": str(ROOT.parent / "shared/vectors"),
+        **os.environ,
+        "DIVVY_TEST_DEVICE": pytestconfig.getoption("device"),
+    }
+    done = subprocess.run(
+        [BUILD / "tests/unit" / program, name],
+        env=env,
+        text=True,
+        timeout=900,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
     assert done.returncode == 0, done.stdout
     if "[  SKIPPED ]" in done.stdout:
         pytest.skip(next(line for line in done.stdout.splitlines() if line.startswith("needs")))
@@ -45,8 +54,13 @@ def test_compute_sanitizer_is_clean(tool):
     command = [BUILD / "divvy", "selftest", "--device", "gpu:0"]
     if tool == "racecheck":
         command = [BUILD / "tests/unit/test_scan", "a_factor_is_found_once_*"]
-    done = subprocess.run([sanitizer, "--tool", tool, "--error-exitcode", "9", *command], text=True,
-                          env={**os.environ, "DIVVY_TEST_DEVICE": "gpu:0"}, timeout=900,
-                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    done = subprocess.run(
+        [sanitizer, "--tool", tool, "--error-exitcode", "9", *command],
+        text=True,
+        env={**os.environ, "DIVVY_TEST_DEVICE": "gpu:0"},
+        timeout=900,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
     assert done.returncode == 0, done.stdout
     assert "SUMMARY: 0 " in done.stdout

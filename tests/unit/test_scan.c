@@ -29,7 +29,9 @@ static void check_window(uint64_t p, u128 k_begin, u128 k_end, uint32_t sieve_li
     Job *job = mersenne_window(p, k_begin, k_end);
     Tally expected = reference(p, k_begin, k_end);
     for (size_t i = 0; i < COUNT_OF(KERNELS); i++) {
-        Tally tally = scan(job, job->line, (ScanOptions){.tags = match_all(), .kernel = KERNELS[i], .sieve_limit = sieve_limit});
+        Tally tally = scan(
+            job, job->line,
+            (ScanOptions){.tags = match_all(), .kernel = KERNELS[i], .sieve_limit = sieve_limit});
         assert_tallies_equal(&tally, &expected);
         tally_clear(&tally);
     }
@@ -46,7 +48,8 @@ TEST(every_residue_is_right_on_both_sides_of_every_bit_level) {
     Random random = random_seeded(1);
     for (unsigned bits = 24; bits <= 128; bits++)
         for (int round = 0; round < rounds(3); round++) {
-            uint64_t p = round ? draw_exponent(&random, LESSER(bits - 15, 64)) : prime_last(2, (uint64_t)u128_ones(LESSER(bits - 15, 64)));
+            uint64_t p = round ? draw_exponent(&random, LESSER(bits - 15, 64))
+                               : prime_last(2, (uint64_t)u128_ones(LESSER(bits - 15, 64)));
             u128 edge = u128_ones(bits - 1) / p + 1, before = 1 + random_below(&random, 10000);
             u128 after = bits < 128 ? random_below(&random, 10000) : 0;
             check_window(p, edge - before, edge + after, round % 2 ? 5000 : 0);
@@ -62,8 +65,11 @@ TEST(a_sieving_prime_that_is_a_candidate_is_not_struck) {
 
 TEST(a_factor_is_found_once_as_the_first_last_or_only_k) {
     const uint64_t p = 49635893;
-    const u128 k = 2822192209735, windows[][3] = {{k, k + 1, 1},        {k, k + 99999, 1}, {k - 99999, k + 1, 1},
-                                                  {k + 1, k + 99999, 0}, {k - 99999, k, 0}};
+    const u128 k = 2822192209735, windows[][3] = {{k, k + 1, 1},
+                                                  {k, k + 99999, 1},
+                                                  {k - 99999, k + 1, 1},
+                                                  {k + 1, k + 99999, 0},
+                                                  {k - 99999, k, 0}};
     for (size_t i = 0; i < COUNT_OF(windows); i++) {
         Job *job = mersenne_window(p, windows[i][0], windows[i][1]);
         Tally tally = scan(job, job->line, (ScanOptions){.tags.width = 64});
@@ -124,8 +130,11 @@ TEST(any_split_of_a_long_span_gives_the_same_tally) {
     Random random = random_seeded(3);
     for (int round = 0; round < rounds(10); round++) {
         uint64_t p = draw_exponent(&random, 40);
-        u128 k = round ? skewed(&random, 1 + (unsigned)random_below(&random, 126 - u128_bits(p))) : 1;
-        check_splits(mersenne_window(p, k, k + skewed(&random, round < 2 ? 39 : 32 + (unsigned)round % 6)), &random, 16, 28);
+        u128 k =
+            round ? skewed(&random, 1 + (unsigned)random_below(&random, 126 - u128_bits(p))) : 1;
+        check_splits(
+            mersenne_window(p, k, k + skewed(&random, round < 2 ? 39 : 32 + (unsigned)round % 6)),
+            &random, 16, 28);
     }
 }
 
@@ -134,7 +143,8 @@ TEST(a_full_hit_buffer_splits_the_span_and_drops_nothing) {
     ScanOptions options = {.tags.width = 64, .hit_limit = 2};
     Tally tally = {0};
     Error full;
-    assert_int_equal(MERSENNE_SCAN.scan(test_scanner(), job, job->line, &options, &tally, &full), SCAN_FULL);
+    assert_int_equal(MERSENNE_SCAN.scan(test_scanner(), job, job->line, &options, &tally, &full),
+                     SCAN_FULL);
     tally = scan(job, job->line, options);
     const u128 factors[] = {1606289, 3011791, 23038185641};
     assert_int_equal(tally.hits.count, COUNT_OF(factors));
@@ -152,7 +162,8 @@ TEST(a_cancelled_scan_says_so_and_leaves_the_scanner_sound) {
     ScanOptions options = {.tags.width = 64, .cancel = &cancel};
     Tally tally = {0};
     Error none;
-    assert_int_equal(job_scan(job, test_scanner(), job->line, &options, &tally, &none), SCAN_CANCELLED);
+    assert_int_equal(job_scan(job, test_scanner(), job->line, &options, &tally, &none),
+                     SCAN_CANCELLED);
     job_close(job);
     check_window(140000041, 1, 20000, 0);
 }

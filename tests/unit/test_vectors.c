@@ -47,7 +47,8 @@ static bool table_has(const Table *table, Point row) {
 // The factor lands anywhere in its window, and so in any class.
 static Job *window_around(Point row, Random *random) {
     const u128 reach = test_device().is_gpu ? 20000000 : 50000, k = row.column / 2 / row.row;
-    return mersenne_window(row.row, k - random_below(random, LESSER(k, reach)), k + 1 + random_below(random, reach));
+    return mersenne_window(row.row, k - random_below(random, LESSER(k, reach)),
+                           k + 1 + random_below(random, reach));
 }
 
 TEST(every_known_factor_is_found_by_each_kernel) {
@@ -57,18 +58,22 @@ TEST(every_known_factor_is_found_by_each_kernel) {
         Point row = table.items[i / 2];
         Job *job = window_around(row, &random);
         FindingList found = scan_and_judge(job, i % 2 ? "int" : "fp64", &random);
-        if (!findings_have(&found, row.row, row.column)) fail_msg("missed %s", point_text(row).text);
+        if (!findings_have(&found, row.row, row.column))
+            fail_msg("missed %s", point_text(row).text);
         findings_clear(&found);
         job_close(job);
     }
     free(table.items);
 }
 
-// The job must give each row in `wanted` whose factor is at most `most`, and only rows of the table.
-static void check_exactly(const Table *table, Job *job, const char *kernel, Span wanted, u128 most, Random *random) {
+// The job must give each row in `wanted` whose factor is at most `most`, and only rows of the
+// table.
+static void check_exactly(const Table *table, Job *job, const char *kernel, Span wanted, u128 most,
+                          Random *random) {
     FindingList found = scan_and_judge(job, kernel, random);
     for (const Point *row = table->items; row < table->items + table->count; row++)
-        if (span_holds(wanted, *row) && row->column <= most && !findings_have(&found, row->row, row->column))
+        if (span_holds(wanted, *row) && row->column <= most &&
+            !findings_have(&found, row->row, row->column))
             fail_msg("missed %s", point_text(*row).text);
     for (const Finding *finding = found.items; finding < found.items + found.count; finding++) {
         Point row = {finding->at.row, finding_factor(finding)};
@@ -87,7 +92,8 @@ TEST(small_exponents_give_exactly_their_factors) {
         Job *all = mersenne_job("2:242", "bits", text_of("0:%u", bits).text);
         check_exactly(&table, all, kernel, (Span){{0, 0}, {242, 0}}, u128_ones(bits), &random);
         for (const Point *row = table.items; row < table.items + table.count; row++)
-            check_exactly(&table, window_around(*row, &random), kernel, (Span){*row, point_next(*row)}, row->column, &random);
+            check_exactly(&table, window_around(*row, &random), kernel,
+                          (Span){*row, point_next(*row)}, row->column, &random);
     }
     free(table.items);
 }

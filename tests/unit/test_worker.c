@@ -24,8 +24,8 @@ static Job *open_faulty(const json_t *spec, Error *error) {
     return job;
 }
 
-static ScanStatus scan_faultily(Scanner *scanner, const Job *job, Span span, const ScanOptions *options, Tally *tally,
-                                Error *error) {
+static ScanStatus scan_faultily(Scanner *scanner, const Job *job, Span span,
+                                const ScanOptions *options, Tally *tally, Error *error) {
     ScanStatus status = MERSENNE_SCAN.scan(scanner, job, span, options, tally, error);
     bool in_kernel = faulty.kernel && options->kernel && !strcmp(faulty.kernel, options->kernel);
     if (!in_kernel && span.begin.row != faulty.exponent) return status;
