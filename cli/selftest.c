@@ -12,8 +12,8 @@ static bool test_search(const Search *search, const Device *device, Error *error
         unsigned jobs;
         ok = selftest_run(search, scanner, device, *kernel, &jobs, error);
         if (ok)
-            printf("%s, %s, %s kernel: passed %u jobs\n", device->name.text, search->name, *kernel,
-                   jobs);
+            printf("%s, %s, %s kernel: %s\n", device->name.text, search->name, *kernel,
+                   jobs ? text_of("passed %u jobs", jobs).text : "not on this device");
     }
     search->scan->close(scanner);
     return ok;

@@ -71,6 +71,9 @@ typedef struct {
     ScanStatus (*scan)(Scanner *scanner, const Job *job, Span span, const ScanOptions *options,
                        Tally *tally, Error *error);
 
+    // Whether this device has one of `kernels`.
+    bool (*has_kernel)(const Scanner *scanner, const char *kernel);
+
     const char *const *kernels; // the values for ScanOptions.kernel; ends with NULL
     const KnownJob *known;      // ends with a NULL spec
 } SearchScan;

@@ -35,7 +35,7 @@ static void cut_lease(Coordinator *coordinator, const LeaseRequest *request, Uni
     Error error;
     if (search->host->challenge(job, record->span, &coordinator->config.random, &record->challenge,
                                 &error))
-        ledger_lease_add(coordinator->ledger, record, due);
+        ledger_lease_add(coordinator->ledger, record, due, rate);
     else
         ledger_fail(coordinator->ledger, &error);
     job_close(job);

@@ -39,6 +39,7 @@ static bool test_job(const Job *job, Scanner *scanner, const char *kernel, const
 bool selftest_run(const Search *search, Scanner *scanner, const Device *device, const char *kernel,
                   unsigned *jobs, Error *error) {
     *jobs = 0;
+    if (!search->scan->has_kernel(scanner, kernel)) return true;
     for (const KnownJob *known = search->scan->known; known->spec; known++) {
         if (known->gpu_only && !device->is_gpu) continue;
         Job *job = job_open_text((SearchTable){&search, 1}, known->spec, error);

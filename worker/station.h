@@ -36,9 +36,9 @@ typedef struct {
     Error failure; // its kind is ERROR_NONE if there was none
 } Station;
 
-// The two threads' bodies, in station.c and courier.c.
-void *station_scan(void *station);
-void *station_courier(void *station);
+// The two threads' bodies, in station.c and courier.c. The argument is the station.
+void *station_scan(void *argument);
+void *station_courier(void *argument);
 
 // With the lock held. `failure` may be NULL.
 void station_stop(Station *station, const Error *failure);

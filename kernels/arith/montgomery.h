@@ -13,11 +13,13 @@
 enum { MONT_LIMB_BITS = 30, MONT_MAX_LIMBS = 5, MONT_MAX_SHIFT = 18 };
 #define MONT_MASK ((1U << MONT_LIMB_BITS) - 1)
 
-// The bound is fixed and `limbs` is tested inside, because nvcc unrolls before it inlines.
+// Runs i over the limbs. The bound is fixed, because nvcc unrolls before it inlines.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
 #define EACH_LIMB(i)                                                                               \
     UNROLL                                                                                         \
     for (int i = 0; i < MONT_MAX_LIMBS; i++)                                                       \
         if (i < limbs)
+// NOLINTEND(bugprone-macro-parentheses)
 
 typedef struct {
     uint32_t limb[MONT_MAX_LIMBS];

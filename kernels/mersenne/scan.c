@@ -42,6 +42,7 @@ const SearchScan MERSENNE_SCAN = {
     .open = open_scanner,
     .close = progression_scanner_close,
     .scan = progression_scan,
+    .has_kernel = progression_has_kernel,
     .kernels = KERNEL_NAMES,
     .known = KNOWN,
 };

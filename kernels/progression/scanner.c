@@ -67,6 +67,13 @@ void progression_scanner_close(Scanner *scanner) {
     free(scanner);
 }
 
+bool progression_has_kernel(const Scanner *scanner, const char *kernel) {
+    const Sweeper *sweeper = ((const ProgressionScanner *)scanner)->sweeper;
+    for (size_t i = 0; i < sweeper->kernel_count; i++)
+        if (!strcmp(sweeper->kernels[i].name, kernel)) return true;
+    return false;
+}
+
 // The fastest kernel that reaches `bits`, among those with the wanted name if any of them does.
 // The widest kernel reaches everything.
 static const SweepKernel *choose_kernel(const ProgressionScanner *self, unsigned bits,

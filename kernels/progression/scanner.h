@@ -7,5 +7,6 @@
 // Takes over the sweeper, and times its kernels. The sweeper may be the NULL of a failed opening.
 Scanner *progression_scanner_open(Sweeper *sweeper, unsigned open_mod_8, Error *error);
 void progression_scanner_close(Scanner *scanner);
+bool progression_has_kernel(const Scanner *scanner, const char *kernel);
 ScanStatus progression_scan(Scanner *scanner, const Job *job, Span span, const ScanOptions *options,
                             Tally *tally, Error *error);

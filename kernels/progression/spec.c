@@ -103,13 +103,13 @@ static void merge_exponents(ProgressionJob *job) {
 static bool read_all_exponents(ProgressionJob *job, const json_t *spec, char prefix, Error *error) {
     json_t *words;
     if (!wire_array(spec, "exponents", MAX_EXPONENT_ITEMS, &words, error)) return false;
-    if (!json_array_size(words)) return FAIL(error, ERROR_INPUT, "give at least one exponent");
     for (size_t i = 0; i < json_array_size(words); i++) {
         Exponents item;
         if (!read_exponents(&item, json_string_value(json_array_get(words, i)), prefix, error))
             return false;
         if (!LIST_PUSH(&job->exponents, item)) return FAIL_MEMORY(error);
     }
+    if (!job->exponents.count) return FAIL(error, ERROR_INPUT, "give at least one exponent");
     merge_exponents(job);
     return true;
 }

@@ -1,4 +1,5 @@
 // Opening and closing a ledger's file. Nothing is written to a file that is not one of ours.
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -28,6 +29,18 @@ static bool refuse_stranger(const Ledger *ledger, Error *error) {
     return FAIL(error, ERROR_INPUT, "%s is not a divvy ledger", ledger->path);
 }
 
+// Read from the header, since SQLite would leave files of its own beside a stranger's database.
+static bool is_ours_or_empty(int descriptor) {
+    static const char magic[] = "SQLite format 3";
+    struct {
+        char magic[sizeof magic], others[52];
+        uint32_t application_id;
+    } header = {0};
+    return pread(descriptor, &header, sizeof header, 0) == 0 ||
+           (!memcmp(header.magic, magic, sizeof magic) &&
+            be32toh(header.application_id) == APPLICATION_ID);
+}
+
 // The lock is on the file itself, so that it holds under any of the file's names. Closing any
 // descriptor of the file would drop SQLite's own locks, so this one is closed last.
 static bool open_descriptor(Ledger *ledger, Error *error) {
@@ -38,10 +51,7 @@ static bool open_descriptor(Ledger *ledger, Error *error) {
         return FAIL(error, ERROR_INPUT, "cannot open the ledger %s: %s", ledger->path,
                     strerror(errno));
 
-    static const char magic[] = "SQLite format 3";
-    char start[sizeof magic] = {0};
-    if (!S_ISREG(facts.st_mode) || (pread(ledger->descriptor, start, sizeof start, 0) != 0 &&
-                                    memcmp(start, magic, sizeof magic) != 0))
+    if (!S_ISREG(facts.st_mode) || !is_ours_or_empty(ledger->descriptor))
         return refuse_stranger(ledger, error);
     return !ledger->writable || file_lock(ledger->descriptor, 2) ||
            FAIL(error, ERROR_CONFLICT,
@@ -86,13 +96,16 @@ static bool identify(Ledger *ledger, bool *is_empty, Error *error) {
 static bool set_up(Ledger *ledger, bool is_empty, Error *error) {
     query_script(ledger, "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; "
                          "PRAGMA temp_store = MEMORY");
+    // The schema comes before the write-ahead log, so that it puts our id in the header at once.
+    if (is_empty) {
+        query_script(ledger, "BEGIN IMMEDIATE");
+        query_script(ledger, SCHEMA);
+        query_script(ledger, "COMMIT");
+    }
     if (ledger->writable) query_script(ledger, "PRAGMA journal_mode = WAL");
-    *error = ledger->failure;
-    if (error->kind) return false;
-    ledger_begin(ledger, (Moment){0, 0});
-    if (is_empty) query_script(ledger, SCHEMA);
     query_script(ledger, PULSES);
-    return ledger_end(ledger, error);
+    *error = ledger->failure;
+    return !error->kind;
 }
 
 Ledger *ledger_open(const char *path, bool writable, Error *error) {

@@ -25,7 +25,7 @@ bool ledger_lease_find(Ledger *ledger, const Key *key, LeaseRecord *lease) {
     return true;
 }
 
-void ledger_lease_add(Ledger *ledger, LeaseRecord *lease, double due) {
+void ledger_lease_add(Ledger *ledger, LeaseRecord *lease, double due, double rate) {
     const Challenge *challenge = &lease->challenge;
     RUN(ledger,
         "INSERT INTO leases (key, job, start, stop, worker, session, leased_at, held, tag_width, "
@@ -35,8 +35,8 @@ void ledger_lease_add(Ledger *ledger, LeaseRecord *lease, double due) {
         INTEGER(ledger->now.wall), INTEGER(challenge->tags.width), TAGS(&challenge->tags),
         HITS(&challenge->ringers), INTEGER(challenge->exhaustive));
     lease->id = sqlite3_last_insert_rowid(ledger->database);
-    RUN(ledger, "INSERT INTO pulses (lease, job, worker, due) VALUES (?, ?, ?, ?)",
-        INTEGER(lease->id), INTEGER(lease->job), INTEGER(lease->worker), REAL(due));
+    RUN(ledger, "INSERT INTO pulses (lease, job, worker, due, rate) VALUES (?, ?, ?, ?, ?)",
+        INTEGER(lease->id), INTEGER(lease->job), INTEGER(lease->worker), REAL(due), REAL(rate));
     ledger_unit_set(ledger, (Unit){lease->job, lease->span, UNIT_LEASED, lease->id});
 }
 
@@ -53,7 +53,7 @@ void ledger_lease_record(Ledger *ledger, const LeaseRecord *lease, const Result 
 
 bool ledger_lease_renew(Ledger *ledger, const Pulse *pulse, double due) {
     return RUN(ledger,
-               "UPDATE pulses SET due = ?, work = ?, rate = ? "
+               "UPDATE pulses SET due = ?, work = ?, rate = coalesce(nullif(?, 0), rate) "
                "WHERE lease = (SELECT id FROM leases WHERE key = ?)",
                REAL(due), REAL(pulse->work), REAL(pulse->rate), TEXT(pulse->lease.text));
 }

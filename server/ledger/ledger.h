@@ -79,8 +79,9 @@ typedef struct {
 // A lease that is filled in must be cleared with challenge_clear.
 bool ledger_lease_find(Ledger *ledger, const Key *key, LeaseRecord *lease);
 
-// Also marks its unit as leased. `due` is when it expires, by the steady clock.
-void ledger_lease_add(Ledger *ledger, LeaseRecord *lease, double due);
+// Also marks its unit as leased. `due` is when it expires, by the steady clock, and `rate` is its
+// worker's.
+void ledger_lease_add(Ledger *ledger, LeaseRecord *lease, double due, double rate);
 void ledger_lease_record(Ledger *ledger, const LeaseRecord *lease, const Result *result);
 bool ledger_lease_renew(Ledger *ledger, const Pulse *pulse, double due); // false unless it is held
 void ledger_lease_hits(Ledger *ledger, int64_t lease, Span within, HitList *hits);

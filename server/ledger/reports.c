@@ -6,24 +6,26 @@
 
 #define DATE(column) "strftime('%Y-%m-%dT%H:%M:%SZ', " column ", 'unixepoch')"
 
-// Work in hand counts toward progress, which reaches 1 only when the job is complete.
+// Work in hand counts toward progress, which reaches 1 only when the job is complete. A worker
+// with two leases counts once toward the rate.
+// clang-format off
 #define SELECT_JOBS                                                                                \
     "SELECT id, search, title, iif(finished_at IS NULL, 'false', 'true') AS \"complete:json\", "   \
-    "canary, iif(finished_at IS NULL, min((work_done + in_hand) / work, 0.9999), 1.0) AS "         \
-    "progress, "                                                                                   \
-    "work, work_done, rate, "                                                                      \
-    "max(work - work_done - in_hand, 0) / nullif(rate, 0) AS eta_seconds, "                        \
-    "(SELECT count(*) FROM findings WHERE list = '" LIST_FACTORS                                   \
-    "' AND job = j.id) AS factor_count, "                                                          \
-    "units_done, units_rejected, units_unchecked, ringers_found, "                                 \
-    "(SELECT count(*) FROM units INDEXED BY units_pending WHERE job = j.id "                       \
-    "AND state IN ('open', 'leased') AND lease IS NOT NULL) AS units_leased, " DATE(               \
-        "added_at") " AS added_at, " DATE("finished_at") " AS finished_at "                        \
-                                                         "FROM (SELECT *, (SELECT total(work) "    \
-                                                         "FROM pulses WHERE job = jobs.id) AS "    \
-                                                         "in_hand, "                               \
-                                                         "(SELECT total(rate) FROM pulses WHERE "  \
-                                                         "job = jobs.id) AS rate FROM jobs) AS j "
+    "  canary, "                                                                                   \
+    "  iif(finished_at IS NULL, min((work_done + in_hand) / work, 0.9999), 1.0) AS progress, "     \
+    "  work, work_done, rate, "                                                                    \
+    "  max(work - work_done - in_hand, 0) / nullif(rate, 0) AS eta_seconds, "                      \
+    "  (SELECT count(*) FROM findings WHERE list = '" LIST_FACTORS "' AND job = j.id) "            \
+    "    AS factor_count, "                                                                        \
+    "  units_done, units_rejected, units_unchecked, ringers_found, "                               \
+    "  (SELECT count(*) FROM pulses WHERE job = j.id) AS units_leased, "                           \
+    DATE("added_at") " AS added_at, " DATE("finished_at") " AS finished_at "                       \
+    "FROM (SELECT *, "                                                                             \
+    "    (SELECT total(work) FROM pulses WHERE job = jobs.id) AS in_hand, "                        \
+    "    (SELECT total(rate) FROM (SELECT max(rate) AS rate FROM pulses WHERE job = jobs.id "      \
+    "      GROUP BY worker)) AS rate "                                                             \
+    "  FROM jobs) AS j "
+// clang-format on
 
 static json_t *cell(Ledger *ledger, sqlite3_stmt *row, int column, bool is_json) {
     switch (sqlite3_column_type(row, column)) {
@@ -141,7 +143,8 @@ json_t *ledger_report_workers(Ledger *ledger, Page page) {
             "seen_at") " AS seen_at, units_done, seconds, "
                        "(SELECT count(*) FROM leases WHERE held AND worker = workers.id) AS "
                        "units_leased, "
-                       "(SELECT total(rate) FROM pulses WHERE worker = workers.id) AS rate "
+                       "(SELECT coalesce(max(rate), 0.0) FROM pulses WHERE worker = workers.id) AS "
+                       "rate "
                        "FROM workers WHERE id > ? ORDER BY id",
         INTEGER(page.after));
     return page_of(ledger, "workers", rows, page);
