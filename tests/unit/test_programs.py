@@ -21,7 +21,7 @@ def cases():
             yield pytest.param(program, name, marks=marks, id=f"{program[5:]}:{name}")
 
 
-@pytest.mark.parametrize("program, name", cases())
+@pytest.mark.parametrize("program, name", list(cases()))
 def test_in_c(program, name, pytestconfig):
     env = {
         "DIVVY_VECTORS": str(ROOT.parent / "shared/vectors"),
@@ -50,10 +50,10 @@ def test_compute_sanitizer_is_clean(tool):
     sanitizer = shutil.which("compute-sanitizer", path=os.environ["PATH"] + ":/usr/local/cuda/bin")
     if not sanitizer:
         pytest.skip("needs compute-sanitizer")
-    # racecheck is too slow for the long job, whose extra work is all in global memory anyway.
     command = [BUILD / "divvy", "selftest", "--device", "gpu:0"]
     if tool == "racecheck":
-        command = [BUILD / "tests/unit/test_scan", "a_factor_is_found_once_*"]
+        # It is far too slow for long scans, and so for the 30 launches that time the kernels.
+        command = ["--launch-skip", "30", BUILD / "tests/unit/test_scan", "a_short_scan_*"]
     done = subprocess.run(
         [sanitizer, "--tool", tool, "--error-exitcode", "9", *command],
         text=True,

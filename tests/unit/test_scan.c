@@ -80,6 +80,18 @@ TEST(a_factor_is_found_once_as_the_first_last_or_only_k) {
     }
 }
 
+// Just long enough for every kind of small prime, and for each warp to test several batches.
+TEST(a_short_scan_passes_its_ringers) {
+    Random random = random_seeded(4);
+    Job *job = mersenne_job("49635893", "k", "2822150e6:2822250e6");
+    for (size_t i = 0; i < COUNT_OF(KERNELS); i++) {
+        FindingList found = scan_and_judge(job, KERNELS[i], &random);
+        assert_true(findings_have(&found, 49635893, 2 * (u128)2822192209735 * 49635893 + 1));
+        findings_clear(&found);
+    }
+    job_close(job);
+}
+
 // Scans the job whole, then in random pieces with random kernels and sieve depths (in bits).
 static void check_splits(Job *job, Random *random, unsigned shallowest, unsigned deepest) {
     Challenge challenge;
