@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/clock.h"
+
 const char *settings_environment(const char *name) {
     const char *value = getenv(name);
     return value && *value ? value : NULL;
@@ -52,6 +54,13 @@ bool settings_token(const Context *context, Token *token, Error *error) {
     return !text || token_parse(token, text, "DIVVY_TOKEN", error);
 }
 
+// A coordinator that was started a moment ago may not have written its token yet.
+static bool appears_soon(const char *path) {
+    for (double until = clock_seconds() + 2; access(path, F_OK) != 0; clock_sleep(0.02))
+        if (clock_seconds() > until) return false;
+    return true;
+}
+
 bool settings_client(const Context *context, bool needs_token, Client *client, Error *error) {
     static const char local_token[] = DEFAULT_LEDGER ".token";
     const char *url =
@@ -60,7 +69,7 @@ bool settings_client(const Context *context, bool needs_token, Client *client, E
         !settings_token(context, &client->token, error))
         return false;
     if (!needs_token || *client->token.text) return true;
-    if (client->is_loopback && access(local_token, F_OK) == 0)
+    if (client->is_loopback && appears_soon(local_token))
         return token_read(&client->token, local_token, error);
     return FAIL(error, ERROR_INPUT,
                 "no token: set DIVVY_TOKEN or give --token-file (divvy serve keeps its token in "

@@ -2,19 +2,27 @@
 #include "cli/signals.h"
 
 #include <signal.h>
+#include <unistd.h>
+
+#include "common/clock.h"
 
 static Flag interrupted;
 static volatile sig_atomic_t caught;
+static double caught_at; // the handler's alone
 
+// timeout(1) sends its signal twice at once, which is no sign of impatience.
 static void catch_signal(int number) {
-    caught = number;
-    flag_set(&interrupted, true);
+    if (!flag_is_raised(&interrupted)) {
+        caught = number;
+        caught_at = clock_seconds();
+        flag_set(&interrupted, true);
+    } else if (clock_seconds() > caught_at + 0.5) {
+        _exit(128 + number);
+    }
 }
 
 const Flag *signals_catch(void) {
-    struct sigaction action = {.sa_handler = catch_signal,
-                               .sa_flags = (int)(SA_RESETHAND | SA_RESTART)},
-                     hangup;
+    struct sigaction action = {.sa_handler = catch_signal, .sa_flags = SA_RESTART}, hangup;
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) // respect nohup

@@ -1,4 +1,4 @@
-// Stopping in good order on SIGINT, SIGTERM or SIGHUP. A second signal of a kind ends the process.
+// Stopping in good order on SIGINT, SIGTERM or SIGHUP. A later signal ends the process at once.
 #pragma once
 
 #include "common/flag.h"

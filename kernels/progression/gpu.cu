@@ -52,15 +52,15 @@ struct GpuSweeper {
 
 constexpr uint32_t SETUP_THREADS = 256;
 
-__global__ void find_roots(RootSeed seed, const __grid_constant__ OpenClasses open,
-                           const uint32_t *primes, uint32_t count, Root *roots, uint16_t *classes) {
+__global__ void find_roots(RootSeed seed, const IN_PLACE OpenClasses open, const uint32_t *primes,
+                           uint32_t count, Root *roots, uint16_t *classes) {
     uint32_t i = blockIdx.x * SETUP_THREADS + threadIdx.x;
     if (i < open.count) classes[i] = open.items[i];
     if (i < count) roots[i] = root_find(&seed, primes[i]);
 }
 
 // A stream's first launch in a sweep has none before it to strike its large primes.
-__global__ void strike_first(const __grid_constant__ SieveArguments a) {
+__global__ void strike_first(const IN_PLACE SieveArguments a) {
     strike_large(a, a.now, a.small_count + blockIdx.x * SETUP_THREADS + threadIdx.x);
 }
 

@@ -103,7 +103,7 @@ static __device__ __forceinline__ void test_batch(const SieveArguments &a, const
 
 template <class Test>
 static __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS_PER_SM)
-    sieve_and_test(const __grid_constant__ SieveArguments a, const __grid_constant__ Test test) {
+    sieve_and_test(const IN_PLACE SieveArguments a, const IN_PLACE Test test) {
     extern __shared__ __align__(16) uint32_t shared[];
     __shared__ Tags tags;
     __shared__ typename Test::Base base;

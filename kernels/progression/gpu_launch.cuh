@@ -8,6 +8,13 @@ extern "C" {
 #include "kernels/progression/roots.h"
 }
 
+// Lets a kernel take a parameter's address without making a copy, where CUDA can do that.
+#if CUDART_VERSION >= 11070 && (!defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700)
+#define IN_PLACE __grid_constant__
+#else
+#define IN_PLACE
+#endif
+
 // A block sieves and tests one segment. Two blocks share a multiprocessor, so that while one
 // sieves, the other keeps the arithmetic units busy.
 constexpr uint32_t BLOCK_THREADS = 512, BLOCK_WARPS = BLOCK_THREADS / 32, BLOCKS_PER_SM = 2;

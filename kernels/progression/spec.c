@@ -170,9 +170,11 @@ static bool describe(ProgressionJob *job, char prefix, Error *error) {
 
     uint64_t first = job->exponents.items[0].first, last = last_exponent(job);
     Text numbers = text_of("%c%s", prefix, number_text(first).text);
+    const Exponents *items = job->exponents.items;
+    bool is_pair = job->exponents.count == 2 && items[0].last == first && items[1].first == last;
+    const char *joint = job->exponents.count == 1 ? " to " : is_pair ? ", " : ", ..., ";
     if (first != last)
-        numbers = text_of("%s%s%c%s", numbers.text, job->exponents.count > 1 ? ", ..., " : " to ",
-                          prefix, number_text(last).text);
+        numbers = text_of("%s%s%c%s", numbers.text, joint, prefix, number_text(last).text);
     job->base.title = text_of("%s, %s %s%s", numbers.text, range_key, range.text,
                               job->stop_after_factor ? ", to the first factor" : "");
     job->base.line = (Span){span_of_row(first).begin, span_of_row(last).end};

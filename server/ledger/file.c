@@ -29,16 +29,25 @@ static bool refuse_stranger(const Ledger *ledger, Error *error) {
     return FAIL(error, ERROR_INPUT, "%s is not a divvy ledger", ledger->path);
 }
 
-// Read from the header, since SQLite would leave files of its own beside a stranger's database.
-static bool is_ours_or_empty(int descriptor) {
+static bool refuse_newer(const Ledger *ledger, int64_t version, Error *error) {
+    return FAIL(error, ERROR_INPUT,
+                "%s comes from a newer divvy (ledger version %lld; this one reads %d): upgrade",
+                ledger->path, (long long)version, SCHEMA_VERSION);
+}
+
+// A first look without SQLite, which would leave files of its own beside what it refused.
+static bool check_header(const Ledger *ledger, Error *error) {
     static const char magic[] = "SQLite format 3";
     struct {
-        char magic[sizeof magic], others[52];
-        uint32_t application_id;
+        char magic[sizeof magic], others[44];
+        uint32_t user_version, vacuum, application_id;
     } header = {0};
-    return pread(descriptor, &header, sizeof header, 0) == 0 ||
-           (!memcmp(header.magic, magic, sizeof magic) &&
-            be32toh(header.application_id) == APPLICATION_ID);
+    if (pread(ledger->descriptor, &header, sizeof header, 0) == 0) return true;
+    if (memcmp(header.magic, magic, sizeof magic) != 0 ||
+        be32toh(header.application_id) != APPLICATION_ID)
+        return refuse_stranger(ledger, error);
+    uint32_t version = be32toh(header.user_version);
+    return version <= SCHEMA_VERSION || refuse_newer(ledger, version, error);
 }
 
 // The lock is on the file itself, so that it holds under any of the file's names. Closing any
@@ -51,8 +60,8 @@ static bool open_descriptor(Ledger *ledger, Error *error) {
         return FAIL(error, ERROR_INPUT, "cannot open the ledger %s: %s", ledger->path,
                     strerror(errno));
 
-    if (!S_ISREG(facts.st_mode) || !is_ours_or_empty(ledger->descriptor))
-        return refuse_stranger(ledger, error);
+    if (!S_ISREG(facts.st_mode)) return refuse_stranger(ledger, error);
+    if (!check_header(ledger, error)) return false;
     return !ledger->writable || file_lock(ledger->descriptor, 2) ||
            FAIL(error, ERROR_CONFLICT,
                 "another divvy is using the ledger %s: stop it, or name another with --ledger",
@@ -77,11 +86,8 @@ static bool identify(Ledger *ledger, bool *is_empty, Error *error) {
     int64_t id = SELECT_INTEGER(ledger, "PRAGMA application_id", NO_VALUES);
     int64_t version = SELECT_INTEGER(ledger, "PRAGMA user_version", NO_VALUES);
     int64_t tables = SELECT_INTEGER(ledger, "SELECT count(*) FROM sqlite_schema", NO_VALUES);
-    // A newer schema may be one that this SQLite cannot even read, so the version comes first.
-    if (id == APPLICATION_ID && version > SCHEMA_VERSION)
-        return FAIL(error, ERROR_INPUT,
-                    "%s comes from a newer divvy (ledger version %lld; this one reads %d): upgrade",
-                    ledger->path, (long long)version, SCHEMA_VERSION);
+    // The log may hold a newer version than the header did, with a schema that cannot even be read.
+    if (version > SCHEMA_VERSION) return refuse_newer(ledger, version, error);
     if (ledger->failure.kind) {
         int code = sqlite3_errcode(ledger->database);
         *error = ledger->failure;

@@ -206,6 +206,7 @@ def test_a_file_that_is_not_our_ledger_is_left_alone(machine, kind, cause):
         "serve --listen 127.0.0.1:0",
     ):
         assert_refused(machine.divvy(*words.split(), DIVVY_TOKEN=None), cause)
+        assert kind == "cut short" or len(list(machine.folder.iterdir())) == 1
     assert path.read_bytes() == before
     assert [file.name for file in machine.folder.iterdir()] == ["divvy.db"]
 

@@ -3,6 +3,7 @@
 import json
 import re
 import resource
+import socket
 import stat
 
 import pytest
@@ -171,6 +172,16 @@ def test_serve_makes_a_private_token_that_lasts_and_is_found(machine):
     finish(server.process)
     machine.serve()
     assert path.read_text() == token and machine.add("67", "--bits", "1:20") == 1
+
+
+def test_add_may_start_before_the_coordinators_first_start(machine):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    del machine.env["DIVVY_TOKEN"]
+    add = machine.start("add", "mersenne", "67", "--bits", "1:20", "--server", f"127.0.0.1:{port}")
+    machine.serve(port=port)
+    finish(add)
+    assert machine.count("jobs") == 1
 
 
 @pytest.mark.parametrize("encoding", ["ascii", "utf-8-sig", "utf-16", "utf-16-be"])

@@ -101,7 +101,7 @@ def test_results_go_to_standard_output_in_words(machine):
     assert done.stdout.splitlines()[:3] == [
         "M23 has the factor 47",
         "M31 is prime",
-        "Job 2 (M23, ..., M31, bits 1:17) is complete: 1 factor.",
+        "Job 2 (M23, M31, bits 1:17) is complete: 1 factor.",
     ]
     assert machine.divvy("status", "2", "--ledger", "divvy.db").stdout == done.stdout
     listing = machine.divvy("status", "--ledger", "divvy.db").stdout
@@ -121,6 +121,7 @@ def test_progress_is_plain_lines_and_a_signal_stops_in_good_order(machine, numbe
     wait_for(lambda: re.search(r"% +\S+ \w k/s +ETA .* \d factors\n", process.log.read_text()))
     assert "another divvy is using" in machine.divvy(*ENDLESS).stderr
     process.send_signal(number)
+    process.send_signal(number)  # as timeout(1) does
     assert process.wait(PATIENCE) == 128 + number
     output = process.log.read_bytes()
     assert b"\r" not in output and b"\x1b" not in output
