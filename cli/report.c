@@ -90,7 +90,7 @@ void report_print_job(const json_t *status, const Job *job) {
     json_array_foreach (json_object_get(status, LIST_FACTORS), i, entry)
         puts(report_factor(entry).text);
     json_array_foreach (json_object_get(status, LIST_OTHER_FACTORS), i, entry)
-        printf("Outside the range: %s\n", report_factor(entry).text);
+        printf("Also seen: %s\n", report_factor(entry).text);
     json_array_foreach (json_object_get(status, LIST_PRIMES), i, entry)
         printf("%s is prime\n", clean(entry).text);
 

@@ -37,13 +37,15 @@ static ScanStatus scan_faultily(Scanner *scanner, const Job *job, Span span,
 }
 
 // Runs a worker until it ends by itself, and returns why it did.
-static Error work(Desk *desk, Fault fault, const char *kernel, uint64_t exponent) {
+static Error work(Desk *desk, size_t device_count, Fault fault, const char *kernel,
+                  uint64_t exponent) {
     faulty.search = MERSENNE, faulty.host = MERSENNE_HOST, faulty.scan = MERSENNE_SCAN;
     faulty.search.host = &faulty.host, faulty.search.scan = &faulty.scan;
     faulty.host.open = open_faulty, faulty.scan.scan = scan_faultily;
     faulty.fault = fault, faulty.kernel = kernel, faulty.exponent = exponent;
     const Search *search = &faulty.search;
-    DeviceList devices = {{test_device()}, 1, {0}};
+    DeviceList devices = {{test_device(), test_device()}, device_count, {0}};
+    devices.items[1].name = text_of("twin");
     WorkerConfig config = {.link = coordinator_link(desk->coordinator),
                            .searches = {&search, 1},
                            .devices = &devices,
@@ -69,10 +71,19 @@ static void assert_nothing_counts(Desk *desk) {
     desk_close(desk);
 }
 
-TEST(a_sound_device_finishes_the_job) {
-    Desk desk = open_desk();
-    assert_int_equal(work(&desk, FAILS, NULL, 0).kind, ERROR_NONE);
+TEST(two_sound_devices_share_a_job) {
+    Desk desk = desk_open(mersenne_spec("1e6:1.3e6", "k", "1:500", false)); // 6 units or more
+    assert_int_equal(work(&desk, 2, FAILS, NULL, 0).kind, ERROR_NONE);
     assert_string_equal(desk_status(&desk, "complete").text, "true");
+    json_t *reply;
+    OK(reply = desk_post(&desk, "/v1/workers", NULL, &error));
+    json_t *workers = json_object_get(reply, "workers");
+    assert_int_equal(json_array_size(workers), 2);
+    json_int_t units = 0;
+    for (size_t i = 0; i < 2; i++)
+        units += json_integer_value(json_object_get(json_array_get(workers, i), "units_done"));
+    assert_string_equal(desk_status(&desk, "units_done").text, text_of("%lld", units).text);
+    json_decref(reply);
     desk_close(&desk);
 }
 
@@ -80,7 +91,7 @@ TEST(a_faulty_kernel_fails_the_self_test_by_name_and_takes_no_work) {
     for (Fault fault = DROPS_A_HIT; fault <= FAILS; fault++) {
         const char *kernel = fault % 2 ? "fp64" : "int";
         Desk desk = open_desk();
-        Error error = work(&desk, fault, kernel, 0);
+        Error error = work(&desk, 1, fault, kernel, 0);
         assert_non_null(strstr(error.message, text_of("self-test of the %s kernel", kernel).text));
         assert_nothing_counts(&desk);
     }
@@ -88,14 +99,14 @@ TEST(a_faulty_kernel_fails_the_self_test_by_name_and_takes_no_work) {
 
 TEST(a_device_that_fails_mid_unit_gives_it_back) {
     Desk desk = open_desk();
-    assert_non_null(strstr(work(&desk, FAILS, NULL, 1000003).message, "illegal memory access"));
+    assert_non_null(strstr(work(&desk, 1, FAILS, NULL, 1000003).message, "illegal memory access"));
     assert_string_equal(desk_status(&desk, "units_rejected").text, "0");
     assert_nothing_counts(&desk);
 }
 
 TEST(a_device_that_keeps_being_rejected_stops) {
     Desk desk = open_desk();
-    assert_non_null(strstr(work(&desk, DROPS_A_HIT, NULL, 1000003).message, "were rejected"));
+    assert_non_null(strstr(work(&desk, 1, DROPS_A_HIT, NULL, 1000003).message, "were rejected"));
     assert_string_equal(desk_status(&desk, "units_rejected").text, "3");
     assert_nothing_counts(&desk);
 }
