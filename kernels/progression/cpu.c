@@ -38,6 +38,9 @@ typedef struct {
     uint32_t prime_count;
     Root *roots;
     uint64_t struck[CLASS_BITS / 64];
+    // The queue of survivors, which are at the offsets origin + spacing * index[i].
+    uint32_t origin, spacing;
+    size_t queued;
     uint32_t index[BATCH + 64];
     uint64_t residues[BATCH + 64];
     uint64_t walked;
@@ -74,38 +77,45 @@ static void record(Run *run, Match match) {
     pthread_mutex_unlock(&run->lock);
 }
 
-static void test(Hand *hand, uint32_t open_class, size_t count) {
+// Tests the first `count` queued survivors, and keeps the rest.
+static void test(Hand *hand, size_t count) {
     const Sweep *sweep = hand->sweep;
-    size_t padded = count;
+    size_t padded = count; // if it is not whole vectors, it is all there is
     while (padded % POWER_LANES) hand->index[padded++] = hand->index[0];
-    sweep->kernel->cpu(sweep, &(Batch){sweep->first + open_class * sweep->step, WHEEL * sweep->step,
-                                       padded, hand->index, hand->residues});
+    sweep->kernel->cpu(sweep,
+                       &(Batch){sweep->first + hand->origin * sweep->step,
+                                hand->spacing * sweep->step, padded, hand->index, hand->residues});
     const Tags *tags = &hand->run->options->tags;
     for (size_t i = 0; i < count; i++)
         if (tags_match(tags, hand->residues[i]))
-            record(hand->run,
-                   (Match){(uint64_t)(sweep - hand->run->sweeps),
-                           open_class + (uint64_t)WHEEL * hand->index[i], hand->residues[i]});
+            record(hand->run, (Match){(uint64_t)(sweep - hand->run->sweeps),
+                                      hand->origin + (uint64_t)hand->spacing * hand->index[i],
+                                      hand->residues[i]});
+    hand->queued -= count;
+    memmove(hand->index, hand->index + count, hand->queued * sizeof *hand->index);
 }
 
-static void sweep_class(Hand *hand, uint32_t open_class) {
+// A short sweep has too few candidates in a class to fill a vector. But its offsets are small
+// enough to serve as indices, so its classes share the queue.
+static void sweep_class(Hand *hand, uint32_t open_class, bool is_last) {
+    bool shares = hand->sweep->count <= CLASS_BITS;
+    hand->origin = shares ? 0 : open_class;
+    hand->spacing = shares ? 1 : WHEEL;
+    uint32_t first = open_class - hand->origin, apart = WHEEL / hand->spacing;
     uint32_t length = sweep_class_length(hand->sweep->count, open_class);
     sieve(hand, open_class, length);
-    size_t count = 0;
     for (uint32_t at = 0; at < length; at += 64) {
         uint32_t bits = LESSER(length - at, 64);
         hand->walked += bits;
         uint64_t alive = ~hand->struck[at / 64] & UINT64_MAX >> (64 - bits);
+        size_t queued = hand->queued;
         for (; alive; alive &= alive - 1)
-            hand->index[count++] = at + (uint32_t)__builtin_ctzll(alive);
-        if (count > BATCH - POWER_LANES) { // test whole vectors, and keep the rest for later
-            size_t whole = count / POWER_LANES * POWER_LANES;
-            test(hand, open_class, whole);
-            count -= whole;
-            memcpy(hand->index, hand->index + whole, count * sizeof *hand->index);
-        }
+            hand->index[queued++] = first + apart * (at + (uint32_t)__builtin_ctzll(alive));
+        hand->queued = queued;
+        if (hand->queued > BATCH - POWER_LANES)
+            test(hand, hand->queued / POWER_LANES * POWER_LANES);
     }
-    if (count) test(hand, open_class, count);
+    if (hand->queued && (is_last || !shares)) test(hand, hand->queued);
 }
 
 // Claims the next classes, from `*begin` to `*end` in their sweep's list. NULL when none are left.
@@ -128,8 +138,9 @@ static void *work(void *argument) {
     uint32_t begin, end;
     for (const Sweep *sweep; (sweep = claim(hand->run, &begin, &end));) {
         if (sweep != hand->sweep) prepare(hand, sweep);
-        for (uint32_t i = begin; i < LESSER(end, hand->classes.count); i++)
-            sweep_class(hand, hand->classes.items[i]);
+        end = LESSER(end, hand->classes.count);
+        for (uint32_t i = begin; i < end; i++)
+            sweep_class(hand, hand->classes.items[i], i + 1 == end);
     }
     return NULL;
 }
@@ -170,7 +181,7 @@ Sweeper *sweeper_open_cpu(const Device *device, const SweepKernel *kernels, size
     sweeper->base = (Sweeper){.kernels = kernels,
                               .kernel_count = count,
                               .longest = (uint64_t)WHEEL * CLASS_BITS,
-                              .trial = (uint64_t)WHEEL * POWER_LANES,
+                              .trial = (uint64_t)WHEEL * 16,
                               .run = run_cpu,
                               .close = close_cpu};
     sweeper->threads = device->number;

@@ -74,7 +74,6 @@ struct LargeShare {
     __device__ void strike_one(const SieveArguments &a) {
         strike_large(a, a.ahead, a.small_count + next);
         next += threads();
-
         rounds_left--;
     }
 };

@@ -4,7 +4,9 @@
 #include "common/version.h"
 #include "server/ledger/query.h"
 
-#define DATE(column) "strftime('%Y-%m-%dT%H:%M:%SZ', " column ", 'unixepoch')"
+#define DATE(column) "strftime('%Y-%m-%dT%H:%M:%SZ', " #column ", 'unixepoch') AS " #column
+#define FOUND_AT DATE(found_at)
+#define SEEN_AT DATE(seen_at)
 
 // Work in hand counts toward progress, which reaches 1 only when the job is complete. A worker
 // with two leases counts once toward the rate.
@@ -19,7 +21,7 @@
     "    AS factor_count, "                                                                        \
     "  units_done, units_rejected, units_unchecked, ringers_found, "                               \
     "  (SELECT count(*) FROM pulses WHERE job = j.id) AS units_leased, "                           \
-    DATE("added_at") " AS added_at, " DATE("finished_at") " AS finished_at "                       \
+    DATE(added_at) ", " DATE(finished_at) " "                                                      \
     "FROM (SELECT *, "                                                                             \
     "    (SELECT total(work) FROM pulses WHERE job = jobs.id) AS in_hand, "                        \
     "    (SELECT total(rate) FROM (SELECT max(rate) AS rate FROM pulses WHERE job = jobs.id "      \
@@ -127,25 +129,22 @@ json_t *ledger_report_job(Ledger *ledger, int64_t job, Page findings) {
 }
 
 json_t *ledger_report_factors(Ledger *ledger, int64_t job, Page page) {
-    sqlite3_stmt *rows = SELECT_ALL(ledger,
-                                    "SELECT id, job, entry AS \":json\", " DATE(
-                                        "found_at") " AS found_at FROM findings "
-                                                    "WHERE id > ?1 AND +list = '" LIST_FACTORS
-                                                    "' AND ?2 IN (0, job) ORDER BY id",
-                                    INTEGER(page.after), INTEGER(job));
+    sqlite3_stmt *rows =
+        SELECT_ALL(ledger,
+                   "SELECT id, job, entry AS \":json\", " FOUND_AT " FROM findings "
+                   "WHERE id > ?1 AND +list = '" LIST_FACTORS "' AND ?2 IN (0, job) ORDER BY id",
+                   INTEGER(page.after), INTEGER(job));
     return page_of(ledger, "factors", rows, page);
 }
 
 json_t *ledger_report_workers(Ledger *ledger, Page page) {
-    sqlite3_stmt *rows = SELECT_ALL(
-        ledger,
-        "SELECT id, name, device, model, " DATE(
-            "seen_at") " AS seen_at, units_done, seconds, "
-                       "(SELECT count(*) FROM leases WHERE held AND worker = workers.id) AS "
-                       "units_leased, "
-                       "(SELECT coalesce(max(rate), 0.0) FROM pulses WHERE worker = workers.id) AS "
-                       "rate "
-                       "FROM workers WHERE id > ? ORDER BY id",
-        INTEGER(page.after));
+    sqlite3_stmt *rows =
+        SELECT_ALL(ledger,
+                   "SELECT id, name, device, model, " SEEN_AT ", units_done, seconds, "
+                   "(SELECT count(*) FROM pulses WHERE worker = workers.id) AS units_leased, "
+                   "(SELECT coalesce(max(rate), 0.0) FROM pulses WHERE worker = workers.id) "
+                   "AS rate "
+                   "FROM workers WHERE id > ? ORDER BY id",
+                   INTEGER(page.after));
     return page_of(ledger, "workers", rows, page);
 }

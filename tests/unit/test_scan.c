@@ -56,6 +56,11 @@ TEST(every_residue_is_right_on_both_sides_of_every_bit_level) {
         }
 }
 
+TEST(every_residue_is_right_where_a_sweep_stops_being_short) {
+    for (u128 count = (1 << 19) - 1; count <= (1 << 19) + 1; count++)
+        check_window(140000041, 1000000000000, 1000000000000 + count, 0);
+}
+
 TEST(a_sieving_prime_that_is_a_candidate_is_not_struck) {
     const uint64_t exponents[] = {29, 37, 41, 43, 53, 59, 61, 179, 239, 100043};
     for (size_t i = 0; i < COUNT_OF(exponents); i++) check_window(exponents[i], 1, 100000, 1 << 26);
