@@ -83,6 +83,10 @@ bool heartbeat_read(Heartbeat *heartbeat, const json_t *json, Error *error) {
     return true;
 }
 
+Result result_empty(const Lease *lease) {
+    return (Result){.lease = lease->key, .reached = lease->span.begin};
+}
+
 json_t *result_write(const Result *result) {
     return json_pack("{s:s, s:s, s:s, s:o, s:f}", "lease", result->lease.text, "reached",
                      point_text(result->reached).text, "canary",

@@ -63,6 +63,7 @@ void lease_clear(Lease *lease);
 json_t *heartbeat_write(const Heartbeat *heartbeat);
 bool heartbeat_read(Heartbeat *heartbeat, const json_t *json, Error *error);
 
+Result result_empty(const Lease *lease); // gives all of the lease back
 json_t *result_write(const Result *result);
 bool result_read(Result *result, const json_t *json, Error *error);
 void result_clear(Result *result);

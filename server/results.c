@@ -53,6 +53,7 @@ static bool load_and_judge(Coordinator *coordinator, Case *self, Moment now, Err
     if (load_lease(coordinator->ledger, self))
         self->job = coordinator_job(coordinator, self->lease.job);
     if (!ledger_end(coordinator->ledger, error)) return false;
+    if (*self->lease.outcome.text) return true; // a repeat, which gets the stored outcome
 
     Span leased = self->lease.span;
     self->span = (Span){leased.begin, self->result.reached};

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "common/error.h"
+#include "common/log.h"
 #include "common/random.h"
 
 // Doubles from a quarter of a second up to `longest`. The jitter spreads out workers that all lost
@@ -10,4 +12,14 @@
 static inline double backoff_seconds(unsigned failures, double longest, Random *random) {
     double ceiling = fmin(ldexp(0.25, (int)LESSER(failures, 30)), longest);
     return ceiling * (1 + random_fraction(random)) / 2;
+}
+
+// Logs a failed call, after `failures` others in a row, and returns how long to wait before the
+// next.
+static inline double backoff_after_failure(const Error *error, unsigned failures, Random *random,
+                                           const Log *log) {
+    const double longest = 30;
+    double delay = backoff_seconds(failures, longest, random);
+    log_line(log, LOG_WARNING, "%s; trying again in %.1f s", error->message, delay);
+    return delay;
 }

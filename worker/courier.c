@@ -9,7 +9,7 @@
 // A device whose results fail this often in a row is broken, and would only waste leases.
 enum { MAX_REJECTIONS = 3 };
 
-static const double LONGEST_RETRY_SECONDS = 30, LONGEST_IDLE_SECONDS = 5;
+static const double LONGEST_IDLE_SECONDS = 5;
 
 typedef struct {
     Station *station;
@@ -28,15 +28,14 @@ static json_t *post(Courier *self, const char *path, json_t *body, Error *error)
 
 // Only trouble on the way is worth waiting out. The coordinator's own refusal will not change.
 static void note_failure(Courier *self, const Error *error) {
-    double delay = backoff_seconds(self->failures++, LONGEST_RETRY_SECONDS, &self->random);
-    self->retry_at = clock_seconds() + delay;
     if (error->kind != ERROR_NETWORK && error->kind != ERROR_MISSING)
         station_stop(self->station, error);
     if (self->station->stopping)
         self->retry_at = HUGE_VAL;
     else
-        log_line(&self->crew->config.log, LOG_WARNING, "%s; trying again in %.1f s", error->message,
-                 delay);
+        self->retry_at =
+            clock_seconds() +
+            backoff_after_failure(error, self->failures++, &self->random, &self->crew->config.log);
 }
 
 static void deliver(Courier *self) {
@@ -65,8 +64,7 @@ static void deliver(Courier *self) {
 }
 
 static void give_back_next(Station *station) {
-    station->outbox[station->outbox_count++] =
-        (Result){.lease = station->next.key, .reached = station->next.span.begin};
+    station->outbox[station->outbox_count++] = result_empty(&station->next);
     lease_clear(&station->next);
     station->has_next = false;
 }

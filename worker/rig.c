@@ -102,9 +102,8 @@ static bool scan_blocks(Rig *rig, const Job *job, const Lease *lease, const Scan
 
 bool rig_scan(Rig *rig, const Lease *lease, const Flag *cancel, RigWatcher watcher, Result *result,
               Error *error) {
-    const Result nothing = {.lease = lease->key, .reached = lease->span.begin};
     const ScanOptions options = {.tags = lease->tags, .kernel = rig->kernel, .cancel = cancel};
-    *result = nothing;
+    *result = result_empty(lease);
     Job *job = job_open(rig->searches, lease->spec, error);
     if (!job)
         return FAIL(error, ERROR_SYSTEM, "job %lld needs a newer divvy: %s", (long long)lease->job,
@@ -114,6 +113,6 @@ bool rig_scan(Rig *rig, const Lease *lease, const Flag *cancel, RigWatcher watch
     job_close(job);
     if (ok) return true;
     result_clear(result);
-    *result = nothing;
+    *result = result_empty(lease);
     return false;
 }

@@ -44,9 +44,8 @@ static bool deliver_old_results(const Crew *crew, Error *error) {
     Random random = random_secret();
     for (unsigned failures = 0; !spool_deliver_all(&crew->spool, interrupt, error); failures++) {
         if (error->kind != ERROR_NETWORK) return false;
-        double delay = backoff_seconds(failures, 30, &random), until = clock_seconds() + delay;
-        log_line(&crew->config.log, LOG_WARNING, "%s; trying again in %.1f s", error->message,
-                 delay);
+        double until =
+            clock_seconds() + backoff_after_failure(error, failures, &random, &crew->config.log);
         while (clock_seconds() < until && !flag_is_raised(interrupt)) clock_sleep(0.05);
         if (flag_is_raised(interrupt)) return false;
     }
