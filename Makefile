@@ -15,10 +15,11 @@ LIBS := -lmicrohttpd -lcurl -ljansson -lsqlite3 -lgmp -lprimesieve -lsodium -lm 
 
 LIBRARY_C := $(wildcard common/*.c kernels/*.c kernels/*/*.c server/*.c server/*/*.c worker/*.c)
 ifneq ($(NVCC),)
-CUDA_ROOT := $(dir $(realpath $(shell command -v $(NVCC))))..
+# Only nvcc knows where its libraries are: the one on PATH may be a script that runs the real one.
+CUDA_LIBRARY_FLAGS := $(shell $(NVCC) --dryrun nothing.o 2>&1 | sed -n 's/^.\$$ LIBRARIES=//p')
 LIBRARY := $(filter-out kernels/gpu_absent.c,$(LIBRARY_C)) $(wildcard kernels/*.cu kernels/*/*.cu)
 C_NEEDS += -DDIVVY_CUDA
-LIBS += -L$(CUDA_ROOT)/lib64 -L$(CUDA_ROOT)/lib -lcudart_static -lstdc++ -ldl -lrt
+LIBS += $(CUDA_LIBRARY_FLAGS) -lcudart_static -lstdc++ -ldl -lrt
 else
 LIBRARY := $(LIBRARY_C)
 endif
