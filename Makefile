@@ -11,7 +11,7 @@ C_NEEDS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -pthread -ffp-contract=off -fno
 C_WARNINGS := -Wall -Wextra -Wconversion -Wshadow $(if $(WERROR),-Werror)
 CUDA_FLAGS := -std=c++17 -I. -O3 -lineinfo -fmad=false -arch=$(if $(CUDA_ARCH),sm_$(CUDA_ARCH),all-major) \
 	-Xcompiler -Wall,-Wextra,-Wconversion,-ffp-contract=off $(if $(WERROR),-Werror all-warnings -Xcompiler -Werror)
-LIBS := -lmicrohttpd -lcurl -ljansson -lsqlite3 -lgmp -lprimesieve -lsodium -lm -pthread
+LIBS := -lmicrohttpd -lcurl -ljansson -lsqlite3 -lgmp -lprimesieve -lprimecount -lsodium -lm -pthread
 
 LIBRARY_C := $(wildcard common/*.c kernels/*.c kernels/*/*.c server/*.c server/*/*.c worker/*.c)
 ifneq ($(NVCC),)

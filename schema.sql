@@ -13,6 +13,8 @@ CREATE TABLE jobs (
     spec            TEXT NOT NULL UNIQUE, -- canonical JSON, so adding a job again finds it
     title           TEXT NOT NULL,
     work            REAL NOT NULL,        -- what the whole line costs
+    offset_first    INTEGER NOT NULL,     -- the job's window of offsets, if the count is not 0
+    offset_count    INTEGER NOT NULL,
     added_at        INTEGER NOT NULL,
     finished_at     INTEGER,
 
@@ -23,7 +25,9 @@ CREATE TABLE jobs (
     units_done      INTEGER NOT NULL DEFAULT 0,
     units_rejected  INTEGER NOT NULL DEFAULT 0,
     units_unchecked INTEGER NOT NULL DEFAULT 0, -- done, but no ringer could be drawn in them
-    ringers_found   INTEGER NOT NULL DEFAULT 0
+    ringers_found   INTEGER NOT NULL DEFAULT 0,
+    factor_count    INTEGER NOT NULL DEFAULT 0,
+    offsets_hit     INTEGER NOT NULL DEFAULT 0  -- its rows in `offsets`
 ) STRICT;
 
 -- A job's units tile its line, with no gap and no overlap. A new job is one open unit; a lease cuts
@@ -100,3 +104,12 @@ CREATE TABLE findings (
 ) STRICT;
 CREATE INDEX findings_by_list ON findings (list, job);
 CREATE INDEX findings_that_end ON findings (job, point) WHERE ends_row;
+
+-- The offsets of a window that have a factor. The others, of which there may be 10^18, have no row.
+CREATE TABLE offsets (
+    job      INTEGER NOT NULL REFERENCES jobs,
+    place    INTEGER NOT NULL, -- in the window, from 1
+    factors  INTEGER NOT NULL,
+    smallest INTEGER NOT NULL REFERENCES findings,
+    PRIMARY KEY (job, place)
+) STRICT, WITHOUT ROWID;

@@ -50,7 +50,11 @@ def measure(divvy: str, search: list[str]) -> None:
         f"{status['title']}: {seconds:.1f} s, {status['units_done']} units, "
         f"{status['ringers_found']} ringers, {status['factor_count']} factors"
     )
-    print(f"{rate:.4g} k/s, which above 2^64 is {rate * 86400 / K_PER_GHZ_DAY:.0f} GHz-days/day")
+    if status["search"] == "trimod":
+        print(f"{int(status['canary']) / seconds:.4g} primes/s")
+    else:
+        credit = rate * 86400 / K_PER_GHZ_DAY
+        print(f"{rate:.4g} k/s, which above 2^64 is {credit:.0f} GHz-days/day")
     print(
         f"worker: {(usage.ru_utime + usage.ru_stime) / seconds:.1%} of a core, "
         f"{usage.ru_maxrss // 1024} MiB of RAM, {gpu_memory} MiB of GPU memory"

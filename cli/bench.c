@@ -38,13 +38,14 @@ static json_t *measure(const Context *context, const Job *job, double seconds, E
            credit = rate * 86400 * job->ghz_days_per_work;
     json_t *figures = NULL;
     if (ok) {
-        figures = json_pack("{s:s, s:s, s:f, s:f, s:s, s:o, s:O, s:O, s:O}", "job", job->title.text,
-                            "device", outcome.devices.text, "seconds", outcome.seconds, "rate",
-                            rate, "work_unit", job->search->work_unit, "ghz_days_per_day",
-                            credit > 0 ? json_real(credit) : json_null(), "units_done",
-                            json_object_get(status, "units_done"), "units_rejected",
+        figures = json_pack("{s:s, s:s, s:f, s:f, s:s, s:o, s:O, s:O, s:O, s:O}", "job",
+                            job->title.text, "device", outcome.devices.text, "seconds",
+                            outcome.seconds, "rate", rate, "work_unit", job->search->work_unit,
+                            "ghz_days_per_day", credit > 0 ? json_real(credit) : json_null(),
+                            "units_done", json_object_get(status, "units_done"), "units_rejected",
                             json_object_get(status, "units_rejected"), "ringers_found",
-                            json_object_get(status, "ringers_found"));
+                            json_object_get(status, "ringers_found"), "complete",
+                            json_object_get(status, "complete"));
         if (!figures) error_set(error, ERROR_SYSTEM, "out of memory");
     }
     json_decref(outcome.status);
@@ -54,37 +55,49 @@ static json_t *measure(const Context *context, const Job *job, double seconds, E
 static void print_figures(const json_t *figures, const Job *job) {
     printf("%s on %s: %s\n", job->title.text, report_text(figures, "device").text,
            report_rate(job, report_number(figures, "rate")).text);
-    printf("  over %.1f s: %.0f units accepted, %.0f rejected, %.0f ringers found\n",
-           report_number(figures, "seconds"), report_number(figures, "units_done"),
-           report_number(figures, "units_rejected"), report_number(figures, "ringers_found"));
+    printf("  %s %.3g s: %.0f units accepted, %.0f rejected, %.0f ringers found\n",
+           report_is_complete(figures) ? "complete in" : "over", report_number(figures, "seconds"),
+           report_number(figures, "units_done"), report_number(figures, "units_rejected"),
+           report_number(figures, "ringers_found"));
+    fflush(stdout);
+}
+
+// Takes over the job, which is NULL if it could not be opened.
+static bool time_job(const Context *context, Job *job, double seconds, json_t **all, Error *error) {
+    json_t *figures = job ? measure(context, job, seconds, error) : NULL;
+    bool ok = figures;
+    if (ok && !arguments_has(&context->arguments, "json")) print_figures(figures, job);
+    wire_append(all, figures);
+    job_close(job);
+    return ok;
+}
+
+static bool time_standard_jobs(const Context *context, double seconds, json_t **all, Error *error) {
+    if (!settings_no_job(context, error)) return false;
+    for (size_t i = 0; i < context->searches.count; i++)
+        for (const char *const *spec = context->searches.items[i]->bench_specs; *spec; spec++)
+            if (!time_job(context, job_open_text(context->searches, *spec, error), seconds, all,
+                          error))
+                return false;
+    return true;
 }
 
 static bool run(Context *context, Error *error) {
     double seconds = 10;
-    bool has_job = context->arguments.word_count,
-         as_json = arguments_has(&context->arguments, "json");
-    bool ok = arguments_seconds(&context->arguments, "seconds", &seconds, error) &&
-              (has_job || settings_no_job(context, error));
+    if (!arguments_seconds(&context->arguments, "seconds", &seconds, error)) return false;
     json_t *all = json_array();
-    for (size_t i = 0; ok && i < (has_job ? 1 : context->searches.count); i++) {
-        Job *job = has_job ? settings_job(context, error)
-                           : job_open_text(context->searches,
-                                           context->searches.items[i]->bench_spec, error);
-        json_t *figures = job ? measure(context, job, seconds, error) : NULL;
-        ok = figures;
-        if (ok && !as_json) print_figures(figures, job);
-        wire_append(&all, figures);
-        job_close(job);
-    }
+    bool ok = context->arguments.word_count
+                  ? time_job(context, settings_job(context, error), seconds, &all, error)
+                  : time_standard_jobs(context, seconds, &all, error);
     json_t *report = json_pack("{s:o}", "benchmarks", all);
     ok = ok && (report || FAIL_MEMORY(error));
-    if (ok && as_json) report_print_json(report);
+    if (ok && arguments_has(&context->arguments, "json")) report_print_json(report);
     json_decref(report);
     return ok;
 }
 
 static const Option OPTIONS[] = {
-    {"seconds", "S", "take new units for this long (default: 10)"},
+    {"seconds", "S", "take new units of each job for this long (default: 10)"},
     OPTION_DEVICE,
     OPTION_KERNEL,
     OPTION_JSON,
@@ -94,7 +107,7 @@ static const Option OPTIONS[] = {
 const Command COMMAND_BENCH = {
     .name = "bench",
     .usage = "[SEARCH] [--seconds S] [--device D] [--json]",
-    .summary = "Measure this machine's speed, end to end, on a standard job or on yours.",
+    .summary = "Measure this machine's speed, end to end, on the standard jobs or on yours.",
     .options = OPTIONS,
     .most_words = SIZE_MAX,
     .takes_search = true,

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/answer.h"
+#include "cli/pages.h"
 #include "cli/progress.h"
 #include "cli/report.h"
 #include "cli/signals.h"
@@ -51,7 +53,7 @@ static bool resume(const Context *context, Coordinator *coordinator, const Job *
                    WorkerConfig *config, DeviceList *devices, LocalOutcome *outcome, Error *error) {
     config->link = coordinator_link(coordinator);
     if (!add_job(config->link, job, &config->job, error)) return false;
-    outcome->status = report_fetch_job(config->link, config->job, error);
+    outcome->status = pages_job_status(config->link, config->job, error);
     if (!outcome->status || report_is_complete(outcome->status)) return outcome->status;
     json_decref(outcome->status);
     outcome->status = NULL;
@@ -62,7 +64,7 @@ static bool resume(const Context *context, Coordinator *coordinator, const Job *
         return false;
     Error failure;
     bool worked = work(job, config, outcome, &failure);
-    outcome->status = report_fetch_job(config->link, config->job, error);
+    outcome->status = pages_job_status(config->link, config->job, error);
     if (worked || report_is_complete(outcome->status)) return outcome->status;
     *error = failure;
     return false;
@@ -91,7 +93,8 @@ bool local_run(const Context *context, LocalPlan plan, LocalOutcome *outcome, Er
                                             .log = {LOG_NOTHING, false}};
     Coordinator *coordinator = coordinator_open(&coordinating, clock_now(), error);
     if (!coordinator) return false;
-    bool ok = resume(context, coordinator, plan.job, &config, &devices, outcome, error);
+    bool ok = resume(context, coordinator, plan.job, &config, &devices, outcome, error) &&
+              (!plan.prints_answer || answer_print(context, config.link, config.job, error));
     coordinator_close(coordinator);
     return ok;
 }

@@ -9,10 +9,11 @@ typedef struct {
     const char *ledger_path;
     double unit_seconds;
     double leasing_seconds; // see WorkerConfig
+    bool prints_answer;
 } LocalPlan;
 
 typedef struct {
-    json_t *status; // the job's, with all its findings; the caller releases it
+    json_t *status; // the job's, without its lists; the caller releases it
     double seconds; // from the first lease to the last result
     Text devices;   // in words; empty if the job was complete already
     bool interrupted;

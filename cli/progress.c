@@ -6,6 +6,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "cli/pages.h"
 #include "cli/report.h"
 #include "cli/settings.h"
 #include "common/clock.h"
@@ -15,7 +16,7 @@ enum { LINE_SECONDS = 10, FACTORS_AT_ONCE = 5, WIDEST_BAR = 30, ROOM_FOR_FIGURES
 Progress progress_begin(Link *link, const Job *job, int64_t id) {
     const char *terminal = settings_environment("TERM");
     bool on_terminal = isatty(STDERR_FILENO) && !(terminal && !strcmp(terminal, "dumb"));
-    return (Progress){link, job, id, on_terminal, 0, clock_seconds() + 2};
+    return (Progress){link, job, id, on_terminal, 0, 0, clock_seconds() + 2};
 }
 
 void progress_end(const Progress *progress) {
@@ -23,20 +24,24 @@ void progress_end(const Progress *progress) {
 }
 
 // A wide job finds thousands a second; the full list comes at the end.
-static void announce_factors(Progress *progress) {
+static void announce_factors(Progress *progress, const json_t *status) {
+    int64_t newest = (int64_t)report_number(status, "last_factor_id");
+    if (newest <= progress->last_factor) return;
     Error error;
-    Text path = text_of("/v1/factors?job=%lld&after=%lld", (long long)progress->id,
-                        (long long)progress->last_factor);
-    json_t *reply = report_fetch(progress->link, path.text, &error),
-           *factors = json_object_get(reply, "factors");
-    size_t count = json_array_size(factors);
-    if (count) {
-        progress_end(progress);
-        progress->last_factor = (int64_t)report_number(json_array_get(factors, count - 1), "id");
+    Text path = text_of("/v1/factors?job=%lld&after=%lld&limit=%d", (long long)progress->id,
+                        (long long)progress->last_factor, FACTORS_AT_ONCE);
+    json_t *reply = link_get(progress->link, path.text, &error);
+    progress_end(progress);
+    size_t i;
+    const json_t *entry;
+    json_array_foreach (json_object_get(reply, "factors"), i, entry) {
+        if (report_number(entry, "id") > (double)newest) break;
+        fprintf(stderr, "Found: %s\n", report_factor(entry).text);
     }
-    for (size_t i = 0; i < LESSER(count, FACTORS_AT_ONCE); i++)
-        fprintf(stderr, "Found: %s\n", report_factor(json_array_get(factors, i)).text);
-    if (count > FACTORS_AT_ONCE) fprintf(stderr, "Found: %zu more\n", count - FACTORS_AT_ONCE);
+    double count = report_number(status, "factor_count"),
+           more = count - progress->announced - (double)i;
+    if (more > 0) fprintf(stderr, "Found: %.0f more\n", more);
+    progress->last_factor = newest, progress->announced = count;
     json_decref(reply);
 }
 
@@ -52,11 +57,10 @@ static void draw_bar(double fraction, const char *figures) {
 
 bool progress_show(Progress *progress) {
     Error error;
-    json_t *status = link_get(
-        progress->link, text_of("/v1/jobs/%lld?limit=1", (long long)progress->id).text, &error);
+    json_t *status = pages_job_status(progress->link, progress->id, &error);
     if (!status) return false; // the worker meets the same fault, and reports it
     bool complete = report_is_complete(status);
-    if (!complete) announce_factors(progress);
+    if (!complete) announce_factors(progress, status);
     Text figures = report_progress(status, progress->job);
     if (progress->on_terminal) {
         draw_bar(report_number(status, "progress"), figures.text);

@@ -10,6 +10,7 @@ typedef struct {
     int64_t id;
     bool on_terminal;
     int64_t last_factor; // the id of the newest one announced
+    double announced;    // how many
     double line_at;      // when the next plain line is due
 } Progress;
 

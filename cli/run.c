@@ -7,7 +7,8 @@
 
 static bool run(Context *context, Error *error) {
     LocalPlan plan = {.ledger_path = arguments_get(&context->arguments, "ledger", DEFAULT_LEDGER),
-                      .unit_seconds = 6};
+                      .unit_seconds = 6,
+                      .prints_answer = true};
     if (!arguments_seconds(&context->arguments, "unit-seconds", &plan.unit_seconds, error))
         return false;
     Job *job = settings_job(context, error);
@@ -15,10 +16,6 @@ static bool run(Context *context, Error *error) {
     plan.job = job;
     LocalOutcome outcome;
     bool ok = local_run(context, plan, &outcome, error);
-    if (ok && arguments_has(&context->arguments, "json"))
-        report_print_json(outcome.status);
-    else if (ok)
-        report_print_job(outcome.status, job);
     if (ok && !report_is_complete(outcome.status)) {
         fflush(stdout);
         fputs("Run the same command again to resume.\n", stderr);

@@ -2,26 +2,12 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "cli/answer.h"
+#include "cli/pages.h"
 #include "cli/report.h"
 #include "cli/settings.h"
 #include "common/number.h"
 #include "server/coordinator.h"
-
-static bool show_job(const Context *context, Link *link, int64_t id, Error *error) {
-    json_t *status = report_fetch_job(link, id, error);
-    if (!status) return false;
-    if (arguments_has(&context->arguments, "json")) {
-        report_print_json(status);
-    } else {
-        // A newer coordinator may have searches that this program lacks; they only lose their
-        // units.
-        Job *job = job_open(context->searches, json_object_get(status, "spec"), error);
-        report_print_job(status, job);
-        job_close(job);
-    }
-    json_decref(status);
-    return true;
-}
 
 static void print_jobs(const json_t *jobs) {
     if (!json_array_size(jobs)) {
@@ -44,7 +30,7 @@ static void print_jobs(const json_t *jobs) {
 
 static bool show_all(const Context *context, Link *link, Error *error) {
     json_t *status = link_get(link, "/v1/status", error);
-    json_t *jobs = status ? report_fetch(link, "/v1/jobs", error) : NULL;
+    json_t *jobs = status ? pages_join(link, "/v1/jobs", NULL, error) : NULL;
     bool ok = jobs && (json_object_update(status, jobs) == 0 || FAIL_MEMORY(error));
     if (ok && arguments_has(&context->arguments, "json"))
         report_print_json(status);
@@ -56,7 +42,7 @@ static bool show_all(const Context *context, Link *link, Error *error) {
 }
 
 static bool show(const Context *context, Link *link, int64_t job, Error *error) {
-    return job ? show_job(context, link, job, error) : show_all(context, link, error);
+    return job ? answer_print(context, link, job, error) : show_all(context, link, error);
 }
 
 static bool show_ledger(const Context *context, const char *path, int64_t job, Error *error) {

@@ -1,5 +1,5 @@
-// Factoring by trial division and the first stage of Lenstra's elliptic curve method.
-// GMP-ECM would be faster, but parts of it are under the GPL, and these numbers are small.
+// Factoring by trial division, Pollard's rho and the first stage of Lenstra's elliptic curve
+// method. GMP-ECM would be faster, but parts of it are under the GPL, and these numbers are small.
 #include "common/factorize.h"
 
 #include <stdlib.h>
@@ -7,7 +7,7 @@
 #include "common/list.h"
 #include "common/primes.h"
 
-enum { TRIAL_LIMIT = 4096 };
+enum { TRIAL_LIMIT = 4096, WORD_TRIAL_LIMIT = 256 };
 
 // The smoothness bound and the number of curves at each effort from 1 up.
 static const struct {
@@ -79,8 +79,31 @@ static bool curve_finds_divisor(Curve *c, mpz_t divisor, unsigned long bound) {
     return mpz_cmp_ui(divisor, 1) != 0 && mpz_cmp(divisor, c->n) != 0;
 }
 
+// One walk of rho, with Floyd's two runners and a gcd every `stride` steps. Returns a divisor of n
+// above 1, which may be n.
+static uint64_t rho(uint64_t n, uint64_t increment, unsigned stride) {
+    for (uint64_t slow = 2, fast = 2;;) {
+        mp_limb_t product = 1;
+        for (unsigned step = 0; step < stride; step++) {
+            slow = (uint64_t)(((u128)slow * slow + increment) % n);
+            for (int i = 0; i < 2; i++) fast = (uint64_t)(((u128)fast * fast + increment) % n);
+            product = (uint64_t)((u128)product * (slow > fast ? slow - fast : fast - slow) % n);
+        }
+        uint64_t common = product ? mpn_gcd_1(&product, 1, n) : n;
+        if (common > 1) return common;
+    }
+}
+
+static uint64_t split_word(uint64_t n) {
+    uint64_t divisor = n;
+    for (uint64_t increment = 1; divisor == n; increment++)
+        divisor = rho(n, increment, increment == 1 ? 32 : 1);
+    return divisor;
+}
+
 // Looks for a proper divisor of the composite n.
 static bool split(mpz_t divisor, const mpz_t n, unsigned effort) {
+    if (mpz_fits_ulong_p(n)) return mpz_set_ui(divisor, split_word(mpz_get_ui(n))), true;
     if (mpz_perfect_power_p(n))
         for (unsigned long degree = 2;; degree++)
             if (mpz_root(divisor, n, degree)) return true;
@@ -116,7 +139,8 @@ bool factorize(PrimeFactors *factors, const mpz_t n, unsigned effort) {
     mpz_t part, divisor;
     mpz_inits(part, divisor, NULL);
     bool ok = true;
-    for (unsigned long d = 2; ok && d < TRIAL_LIMIT; d += 1 + d % 2)
+    unsigned long limit = mpz_fits_ulong_p(n) ? WORD_TRIAL_LIMIT : TRIAL_LIMIT;
+    for (unsigned long d = 2; ok && d < limit; d += 1 + d % 2)
         if (mpz_divisible_ui_p(factors->rest, d)) {
             mpz_set_ui(part, d);
             ok = add_prime(factors, part);

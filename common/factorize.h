@@ -6,7 +6,7 @@
 #include "common/base.h"
 
 // Effort 0 is trial division. Each step up costs about ten times more; FACTORIZE_MOST takes some
-// seconds, and usually finds a factor of 20 digits.
+// seconds, and usually finds a factor of 20 digits. What fits 64 bits is always factored in full.
 enum { FACTORIZE_MOST = 4 };
 
 typedef struct {

@@ -11,11 +11,15 @@
 #define LIST_OTHER_FACTORS "other_factors" // true divisors that lie outside the job's range
 #define LIST_PRIMES "primes"
 
+// For a job with a window: each offset's first entry in LIST_FACTORS.
+#define LIST_SMALLEST "smallest_factors"
+
 typedef struct {
     const char *list; // a string literal
     json_t *entry;    // as it appears in that list
     Point at;         // orders the list
     bool ends_row;    // nothing past `at` in its row needs searching
+    int64_t place;    // for a factor in a job with a window: its number's place there, from 1
 } Finding;
 
 typedef struct {

@@ -21,7 +21,9 @@ bool judge_tally(const Job *job, Span span, const Challenge *challenge, const Ta
         if (error->kind != ERROR_INPUT) return false;
         if (!fault->kind) *fault = *error;
     }
-    if (!fault->kind && tally->canary != job->search->host->canary(job, span))
+    u128 canary = 0;
+    if (!fault->kind && !job->search->host->canary(job, span, &canary, error)) return false;
+    if (!fault->kind && tally->canary != canary)
         error_set(fault, ERROR_INPUT, "the canary %s is wrong", number_text(tally->canary).text);
     for (size_t i = 0; i < challenge->ringers.count; i++) {
         Hit ringer = challenge->ringers.items[i];

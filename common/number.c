@@ -82,26 +82,51 @@ static const char *read_term(mpz_t value, const char **text) {
     return fault;
 }
 
-static const char *read_number(mpz_t value, const char *text) {
+// The length of the sign at `text`, or 0. Typeset text has U+2212 for a minus.
+static size_t read_sign(const char *text, bool *is_minus) {
+    *is_minus = *text != '+';
+    return *text == '+' || *text == '-' ? 1 : !strncmp(text, "\u2212", 3) ? 3 : 0;
+}
+
+static const char *read_number(mpz_t value, const char *text, bool is_signed) {
     const char *const blanks = " \t\r\n";
     text += strspn(text, blanks);
-    if (*text == '-') return "is negative";
+    bool is_minus;
+    size_t sign = read_sign(text, &is_minus);
+    if (sign && !is_signed) return is_minus ? "is negative" : NOT_A_NUMBER;
+    text += sign;
+    text += strspn(text, blanks);
     const char *fault = read_term(value, &text);
-    if (!fault && (*text == '+' || *text == '-')) {
-        bool subtract = *text++ == '-';
+    if (sign && is_minus) mpz_neg(value, value);
+    if (!fault && (sign = read_sign(text, &is_minus))) {
+        text += sign;
         mpz_t term;
         mpz_init(term);
         fault = read_term(term, &text);
-        (subtract ? mpz_sub : mpz_add)(value, value, term);
+        (is_minus ? mpz_sub : mpz_add)(value, value, term);
         mpz_clear(term);
-        if (!fault && mpz_sgn(value) < 0) fault = "is negative (a range is written A:B)";
+        if (!fault && !is_signed && mpz_sgn(value) < 0)
+            fault = "is negative (a range is written A:B)";
     }
     return !fault && text[strspn(text, blanks)] ? NOT_A_NUMBER : fault;
 }
 
-bool number_parse(mpz_t value, const char *text, const char *what, Error *error) {
-    const char *fault = read_number(value, text);
+static bool parse(mpz_t value, const char *text, bool is_signed, const char *what, Error *error) {
+    const char *fault = read_number(value, text, is_signed);
     return !fault || FAIL(error, ERROR_INPUT, "%s '%s' %s", what, text_excerpt(text).text, fault);
+}
+
+bool number_parse(mpz_t value, const char *text, const char *what, Error *error) {
+    return parse(value, text, false, what, error);
+}
+
+bool number_parse_signed(mpz_t value, const char *text, const char *what, Error *error) {
+    return parse(value, text, true, what, error);
+}
+
+size_t number_sign_length(const char *text) {
+    bool is_minus;
+    return read_sign(text, &is_minus);
 }
 
 bool number_parse_within(u128 *value, const char *text, const char *what, u128 least, u128 most,
@@ -117,19 +142,30 @@ bool number_parse_within(u128 *value, const char *text, const char *what, u128 l
     return ok;
 }
 
-bool number_parse_range(mpz_t begin, mpz_t end, const char *text, const char *what, Error *error) {
+static bool parse_range(mpz_t begin, mpz_t end, const char *text, bool is_signed, const char *what,
+                        Error *error) {
     const char *colon = strchr(text, ':');
     Text shown = text_excerpt(text);
     if (!colon || colon == text || !colon[1] || strchr(colon + 1, ':'))
         return FAIL(error, ERROR_INPUT, "%s '%s' is not a range: write A:B", what, shown.text);
     char *first = strndup(text, (size_t)(colon - text));
     if (!first) return FAIL_MEMORY(error);
-    bool ok = number_parse(begin, first, what, error) && number_parse(end, colon + 1, what, error);
+    bool ok = parse(begin, first, is_signed, what, error) &&
+              parse(end, colon + 1, is_signed, what, error);
     free(first);
     if (!ok || mpz_cmp(begin, end) < 0) return ok;
     return FAIL(error, ERROR_INPUT, "%s %s is %s", what, shown.text,
                 mpz_cmp(begin, end) ? "reversed: the smaller end comes first"
                                     : "empty: a range A:B stops short of B");
+}
+
+bool number_parse_range(mpz_t begin, mpz_t end, const char *text, const char *what, Error *error) {
+    return parse_range(begin, end, text, false, what, error);
+}
+
+bool number_parse_signed_range(mpz_t begin, mpz_t end, const char *text, const char *what,
+                               Error *error) {
+    return parse_range(begin, end, text, true, what, error);
 }
 
 bool number_read_decimal(const char **text, u128 *value) {

@@ -17,6 +17,14 @@ bool number_parse_within(u128 *value, const char *text, const char *what, u128 l
 // Reads the half-open range A:B, and refuses an empty or reversed one.
 bool number_parse_range(mpz_t begin, mpz_t end, const char *text, const char *what, Error *error);
 
+// These two also take a sign in front, which belongs to the first term: -2^63+1.
+bool number_parse_signed(mpz_t value, const char *text, const char *what, Error *error);
+bool number_parse_signed_range(mpz_t begin, mpz_t end, const char *text, const char *what,
+                               Error *error);
+
+// How many bytes the plus or minus sign at `text` takes, or 0 if there is none.
+size_t number_sign_length(const char *text);
+
 // Reads plain decimal digits and moves `*text` past them. False if there are none, or too many.
 bool number_read_decimal(const char **text, u128 *value);
 

@@ -1,6 +1,8 @@
-// Primality by GMP, and walking through primes by primesieve.
+// Primality by GMP, and counting and listing primes by primesieve and primecount.
 #include "common/primes.h"
 
+#include <math.h>
+#include <primecount.h>
 #include <primesieve.h>
 
 bool prime_test_mpz(const mpz_t n) {
@@ -25,6 +27,33 @@ uint64_t prime_last(uint64_t first, uint64_t last) {
     for (uint64_t n = last; n >= first && n >= 2; n--)
         if (prime_test(n)) return n;
     return 0;
+}
+
+// A sieve first lists the primes to the square root.
+bool prime_sieve_pays(uint64_t begin, uint64_t end) {
+    return (double)(end - begin) > sqrt((double)end) / 256;
+}
+
+bool prime_count(uint64_t begin, uint64_t end, uint64_t *count, Error *error) {
+    *count = 0;
+    if (begin >= end) return true;
+    if (!prime_sieve_pays(begin, end)) {
+        for (uint64_t n = begin; n < end; n++) *count += prime_test(n);
+        return true;
+    }
+    // Two calls of primecount cost as much as sieving about this many numbers.
+    double break_even = 1e6 + 5 * pow((double)end, 0.6);
+    if ((double)(end - begin) < break_even || end > INT64_MAX) {
+        *count = primesieve_count_primes(begin, end - 1);
+        if (*count != PRIMESIEVE_ERROR) return true;
+    } else {
+        // primecount 7.6 crashes on a negative number.
+        int64_t before = begin ? primecount_pi((int64_t)begin - 1) : 0;
+        int64_t all = primecount_pi((int64_t)end - 1);
+        *count = (uint64_t)(all - before);
+        if (before >= 0 && all >= 0) return true;
+    }
+    return FAIL(error, ERROR_SYSTEM, "out of memory while counting primes");
 }
 
 uint64_t prime_walk_next(PrimeWalk *walk, uint64_t first, uint64_t last) {

@@ -37,6 +37,13 @@ u128 random_below(Random *random, u128 limit) {
     return drawn;
 }
 
+u128 random_by_log(Random *random, u128 begin, u128 end) {
+    unsigned least = u128_bits(begin), levels = u128_bits(end - 1) - least + 1;
+    unsigned bits = least + (unsigned)random_below(random, levels);
+    u128 first = GREATER(begin, u128_ones(bits) / 2 + 1), last = LESSER(end - 1, u128_ones(bits));
+    return first + random_below(random, last - first + 1);
+}
+
 double random_fraction(Random *random) {
     return (double)(random_word(random) >> 11) * 0x1p-53;
 }

@@ -21,6 +21,11 @@ Random random_seeded(uint64_t seed);
 uint64_t random_word(Random *random);
 u128 random_below(Random *random, u128 limit); // limit > 0
 double random_fraction(Random *random);        // in [0, 1)
+
+// From `begin` > 0 up to `end`: evenly among the bit lengths, then among the numbers of that
+// length.
+u128 random_by_log(Random *random, u128 begin, u128 end);
+
 Key random_key(Random *random);
 
 bool key_read(Key *key, const char *text); // false for NULL too

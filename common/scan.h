@@ -15,7 +15,15 @@ typedef enum {
 typedef struct {
     Tags tags;
     const char *kernel;   // use this kernel wherever it applies; NULL for the fastest
-    uint32_t sieve_limit; // sieve with primes below this; 0 for the best depth
+    uint32_t sieve_limit; // how far sieves and tables reach; 0 for the best depth
     uint32_t hit_limit;   // the size of the hit buffer; 0 for all there is
     const Flag *cancel;
 } ScanOptions;
+
+// What a scanner's buffer holds.
+enum { MAX_MATCHES = 1 << 16 };
+
+static inline uint32_t scan_match_limit(const ScanOptions *options) {
+    return options->hit_limit && options->hit_limit < MAX_MATCHES ? options->hit_limit
+                                                                  : (uint32_t)MAX_MATCHES;
+}

@@ -12,6 +12,11 @@
 
 typedef struct Search Search;
 
+// The numbers N + first, N + first + 1 and so on, which a job searches together.
+typedef struct {
+    int64_t first, count;
+} Window;
+
 // A job as its search opened it. The search's own struct begins with this one. It never changes,
 // so threads may share it.
 typedef struct {
@@ -20,6 +25,7 @@ typedef struct {
     Text title;
     Span line;                // all its candidates; never an empty span
     double ghz_days_per_work; // GIMPS's credit, or 0 where that is not a constant
+    Window window;            // of count 0, unless status is to give each offset's smallest factor
 } Job;
 
 // A search's tables and buffers on one device. One thread uses it at a time.
@@ -45,8 +51,8 @@ typedef struct {
     // under RESULT_MAX_HITS hits. The prefix is never empty.
     Point (*cut)(const Job *job, Span within, double work);
 
-    // What a scan of the span must count.
-    u128 (*canary)(const Job *job, Span span);
+    // What a scan of the span must count. It may take seconds, unless a finding can end a row.
+    bool (*canary)(const Job *job, Span span, u128 *canary, Error *error);
 
     // Draws the tags and ringers for a lease. The caller clears the challenge, whatever happens.
     bool (*challenge)(const Job *job, Span span, Random *random, Challenge *challenge,
@@ -93,9 +99,9 @@ struct Search {
     bool (*divides)(const char *number, const mpz_t divisor, bool *divides, Error *error);
     const char *number_form;
 
-    const char *work_unit;  // "k"
-    double first_work;      // a tenth of a second on one core: the unit for an unmeasured worker
-    const char *bench_spec; // JSON; the job that `divvy bench` times a slice of
+    const char *work_unit; // "k"
+    double first_work;     // a tenth of a second on one core: the unit for an unmeasured worker
+    const char *const *bench_specs; // JSON; the jobs that `divvy bench` times. Ends with NULL
 
     const SearchHost *host;
     const SearchScan *scan;

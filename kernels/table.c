@@ -2,9 +2,11 @@
 #include "kernels/table.h"
 
 #include "kernels/mersenne/mersenne.h"
+#include "kernels/trimod/trimod.h"
 
 static const Search *const SEARCHES[] = {
     &MERSENNE,
+    &TRIMOD,
 };
 
 SearchTable searches_all(void) {

@@ -1,6 +1,8 @@
 // One job's books.
 #include "server/books.h"
 
+#include <string.h>
+
 static Span overlap(Span a, Span b) {
     return (Span){point_greater(a.begin, b.begin), point_lesser(a.end, b.end)};
 }
@@ -34,18 +36,26 @@ static void drop_tail(Books *books, Span tail) {
     Span rest = tail;
     for (Unit unit; ledger_unit_next(books->ledger, books->id, &rest, &unit);) {
         Span part = overlap(unit.span, tail);
-        if (unit.state == UNIT_DONE) books->totals.canary -= host->canary(books->job, part);
+        u128 counted = 0;
+        Error error;
+        if (unit.state == UNIT_DONE && !host->canary(books->job, part, &counted, &error))
+            ledger_fail(books->ledger, &error);
+        books->totals.canary -= counted;
         if (unit.state != UNIT_OPEN) continue;
         ledger_unit_set(books->ledger, (Unit){books->id, part, UNIT_SKIPPED, 0});
         books->totals.work_done += host->work(books->job, part);
     }
-    ledger_factors_demote(books->ledger, books->id, tail);
+    books->totals.factor_count -= ledger_factors_demote(books->ledger, books->id, tail);
 }
 
 static void add_finding(Books *books, Finding finding) {
     Point row_end = ledger_row_end(books->ledger, books->id, finding.at.row);
     if (!point_before(finding.at, row_end)) finding.list = LIST_OTHER_FACTORS;
-    if (!ledger_finding_add(books->ledger, books->id, &finding)) return;
+    int64_t id = ledger_finding_add(books->ledger, books->id, &finding);
+    if (!id) return;
+    books->totals.factor_count += !strcmp(finding.list, LIST_FACTORS);
+    if (finding.place)
+        books->totals.offsets_hit += ledger_offset_hit(books->ledger, books->id, &finding, id);
     Span tail = {point_next(finding.at), row_end};
     if (finding.ends_row && !span_is_empty(tail)) drop_tail(books, tail);
     Error error;

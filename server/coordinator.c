@@ -59,9 +59,7 @@ static json_t *store_job(Coordinator *coordinator, const Job *job, const char *s
     ledger_begin(coordinator->ledger, now);
     int64_t id = ledger_job_find(coordinator->ledger, spec);
     bool created = !id;
-    if (created)
-        id = ledger_job_add(coordinator->ledger, job->search->name, spec, job->title.text,
-                            job->line, work);
+    if (created) id = ledger_job_add(coordinator->ledger, job, spec, work);
     json_t *reply = coordinator_commit(
         coordinator, json_pack("{s:I, s:b}", "id", (json_int_t)id, "created", created), error);
     if (reply && created)

@@ -29,6 +29,7 @@ static void cut_lease(Coordinator *coordinator, const LeaseRequest *request, Uni
     const Search *search = job->search;
     double rate = json_number_value(json_object_get(request->rates, search->name));
     double work = rate > 0 ? rate * coordinator->config.unit_seconds : search->first_work;
+    work = fmin(work, ledger_job_room(coordinator->ledger, open.job));
     record->key = random_key(&coordinator->config.random);
     record->job = open.job;
     record->span = (Span){open.span.begin, search->host->cut(job, open.span, work)};

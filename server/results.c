@@ -10,6 +10,8 @@
 // A worker that stops early chooses where, so its prefix counts only if it holds this many ringers.
 enum { PREFIX_RINGERS = 4 };
 
+enum { MOST_ANNOUNCED = 100 }; // findings of one result in the log
+
 typedef struct {
     Result result;
     Key digest;
@@ -68,6 +70,16 @@ static void decide(LeaseRecord *lease, const char *outcome, const char *reason) 
     error_set(&lease->reason, ERROR_NONE, "%s", reason);
 }
 
+// Some jobs have far more hits than their search can foresee. A worker then hands in prefixes that
+// are too short to check, and would do so for ever if units did not shrink.
+static void note_room(const Books *books, const Case *self) {
+    size_t hits = self->result.tally.hits.count;
+    if (self->judgement.fault.kind || span_is_empty(self->span)) return;
+    double work = self->job->search->host->work(self->job, self->span);
+    ledger_job_note_room(books->ledger, books->id, work * RESULT_MAX_HITS / 2 / (double)(hits + 1),
+                         hits >= RESULT_MAX_HITS / 5);
+}
+
 static void settle(Books *books, Case *self) {
     LeaseRecord *lease = &self->lease;
     size_t ringers = self->judgement.ringers;
@@ -88,6 +100,7 @@ static void settle(Books *books, Case *self) {
         books->totals.units_unchecked += !ringers && !lease->challenge.exhaustive;
         ledger_worker_credit(books->ledger, lease->worker, self->result.seconds);
     }
+    note_room(books, self);
     lease->digest = self->digest;
     ledger_lease_record(books->ledger, lease, &self->result);
     books_add_findings(books, &self->judgement.findings); // a true factor is kept in every case
@@ -98,13 +111,15 @@ static void announce(const Log *log, const Case *self, const Books *books, bool 
     if (self->judgement.fault.kind)
         log_line(log, LOG_WARNING, "job %lld: rejected a result from worker %lld: %s", job,
                  (long long)self->lease.worker, self->judgement.fault.message);
-    for (size_t i = 0; i < books->news.count; i++) {
+    for (size_t i = 0; i < LESSER(books->news.count, MOST_ANNOUNCED); i++) {
         char *entry = wire_dump(books->news.items[i].entry);
         if (entry)
             log_line(log, LOG_INFO, "job %lld: new in %s: %s", job, books->news.items[i].list,
                      entry);
         free(entry);
     }
+    if (books->news.count > MOST_ANNOUNCED)
+        log_line(log, LOG_INFO, "job %lld: and %zu more", job, books->news.count - MOST_ANNOUNCED);
     if (books->totals.finished && !was_finished)
         log_line(log, LOG_INFO, "job %lld is complete", job);
 }

@@ -38,6 +38,14 @@ static json_t *get_factors(Ledger *ledger, Query query) {
     return ledger_report_factors(ledger, query.job, query.page);
 }
 
+static json_t *get_smallest(Ledger *ledger, Query query) {
+    if (query.job) return ledger_report_smallest(ledger, query.job, query.page);
+    Error error;
+    error_set(&error, ERROR_INPUT, "name the job: ?job=ID");
+    ledger_fail(ledger, &error);
+    return NULL;
+}
+
 static json_t *get_workers(Ledger *ledger, Query query) {
     return ledger_report_workers(ledger, query.page);
 }
@@ -49,10 +57,15 @@ typedef struct {
 } Route;
 
 static const Route ROUTES[] = {
-    {"/healthz", get_health, NULL},         {"/v1/status", get_status, NULL},
-    {"/v1/jobs", get_jobs, handle_add_job}, {"/v1/jobs/", get_job, NULL},
-    {"/v1/factors", get_factors, NULL},     {"/v1/workers", get_workers, NULL},
-    {"/v1/leases", NULL, handle_lease},     {"/v1/heartbeats", NULL, handle_heartbeat},
+    {"/healthz", get_health, NULL},
+    {"/v1/status", get_status, NULL},
+    {"/v1/jobs", get_jobs, handle_add_job},
+    {"/v1/jobs/", get_job, NULL},
+    {"/v1/factors", get_factors, NULL},
+    {"/v1/smallest-factors", get_smallest, NULL},
+    {"/v1/workers", get_workers, NULL},
+    {"/v1/leases", NULL, handle_lease},
+    {"/v1/heartbeats", NULL, handle_heartbeat},
     {"/v1/results", NULL, handle_result},
 };
 

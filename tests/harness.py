@@ -71,8 +71,8 @@ class Machine:
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)
 
-    def run(self, *search):
-        return self.json("run", "mersenne", *search, "--device", self.device)
+    def run(self, *words, search="mersenne"):
+        return self.json("run", search, *words, "--device", self.device)
 
     def start(self, *words, stderr=None, **env):
         """Starts a command. Its output goes to the file `process.log`."""
@@ -96,8 +96,8 @@ class Machine:
         self.env["DIVVY_SERVER"] = server.url
         return server
 
-    def add(self, *search):
-        done = self.divvy("add", "mersenne", *search)
+    def add(self, *words, search="mersenne"):
+        done = self.divvy("add", search, *words)
         assert done.returncode == 0, done.stderr
         return int(done.stdout)
 

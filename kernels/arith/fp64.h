@@ -10,14 +10,11 @@
 #pragma once
 
 #include <math.h>
-#include <string.h>
 
 #include "kernels/arith/power.h"
+#include "kernels/arith/round.h"
 
 enum { FP64_HIGH_BITS = 48, FP64_MAX_SPLIT = 44 };
-
-// Adding this to |y| < 2^51 rounds y to an integer, which then sits in the low bits of the sum.
-#define FP64_ROUND 0x1.8p52
 
 typedef struct {
     uint64_t exponent;
@@ -68,21 +65,6 @@ PORTABLE Fp64Base fp64_base(const Fp64Plan *plan, u128 first, u128 stride) {
                      (uint64_t)first,
                      (uint64_t)stride};
     return base;
-}
-
-PORTABLE uint64_t fp64_to_bits(double value) {
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
-// `rounder` plus `count` units in its last place, less `rounder`: an exact conversion of a signed
-// count below 2^51 that needs no conversion instruction.
-PORTABLE double fp64_from_count(uint64_t count, double rounder) {
-    uint64_t bits = fp64_to_bits(rounder) + count;
-    double sum;
-    memcpy(&sum, &bits, sizeof sum);
-    return sum - rounder;
 }
 
 // The candidate at `index`, with |low| <= S/2.

@@ -1,18 +1,8 @@
 // The Mersenne kernels for the CPU: the GPU's arithmetic, in loops that the compiler vectorises.
+#include "kernels/cpu.h"
 #include "kernels/arith/fp64.h"
 #include "kernels/arith/montgomery.h"
 #include "kernels/mersenne/kernels.h"
-
-// On x86-64 the vector kernels are compiled for AVX2 and FMA, and are used only if the processor
-// has both. The plain ones run anywhere; FP64 is not among them, since it needs a fused
-// multiply-add.
-#ifdef __x86_64__
-#define VECTOR __attribute__((target("avx2,fma")))
-#define HAS_VECTORS() (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-#else
-#define VECTOR
-#define HAS_VECTORS() true
-#endif
 
 // 2^p mod q is never 0, so this cannot wrap.
 PORTABLE void subtract_one(uint64_t *residues, size_t count) {

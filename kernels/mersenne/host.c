@@ -69,13 +69,14 @@ static u128 count_coprime(Row row, unsigned residue, unsigned modulus, size_t co
 }
 
 // q = 1 (mod 8) needs k = 0 (mod 4), and q = 7 needs k = -p.
-static u128 canary(const Job *job, Span span) {
+static bool canary(const Job *job, Span span, u128 *total, Error *error) {
+    (void)error;
     RowWalk walk = rows_begin(job, span);
-    u128 total = 0;
+    *total = 0;
     for (Row row; rows_next(&walk, &row);)
-        total += count_coprime(row, 0, 4, 4) + count_coprime(row, (unsigned)(4 - row.p % 4), 4, 4);
+        *total += count_coprime(row, 0, 4, 4) + count_coprime(row, (unsigned)(4 - row.p % 4), 4, 4);
     rows_clear(&walk);
-    return total;
+    return true;
 }
 
 static bool add_divisor(const Job *job, Row row, u128 q, FindingList *findings, Error *error) {
@@ -84,10 +85,10 @@ static bool add_divisor(const Job *job, Row row, u128 q, FindingList *findings, 
     json_t *entry =
         json_pack("{s:s, s:s, s:o*}", "number", text_of("M%" PRIu64, row.p).text, "factor",
                   number_text(q).text, "composite", prime ? NULL : json_true());
-    Finding finding = {listed ? LIST_FACTORS : LIST_OTHER_FACTORS,
-                       entry,
-                       {row.p, k},
-                       listed && progression_of(job)->stop_after_factor};
+    Finding finding = {.list = listed ? LIST_FACTORS : LIST_OTHER_FACTORS,
+                       .entry = entry,
+                       .at = {row.p, k},
+                       .ends_row = listed && progression_of(job)->stop_after_factor};
     return findings_add(findings, finding, error);
 }
 
@@ -140,8 +141,10 @@ static bool conclude(const Job *job, Point root, const HitList *hits, FindingLis
     for (size_t i = 0; i < hits->count; i++)
         if (!mersenne_residue(root.row, progression_candidate(root.row, hits->items[i].at.column)))
             return true;
-    Finding prime = {
-        LIST_PRIMES, json_sprintf("M%" PRIu64, root.row), {root.row, root.column - 1}, true};
+    Finding prime = {.list = LIST_PRIMES,
+                     .entry = json_sprintf("M%" PRIu64, root.row),
+                     .at = {root.row, root.column - 1},
+                     .ends_row = true};
     return findings_add(findings, prime, error);
 }
 

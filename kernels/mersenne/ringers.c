@@ -53,14 +53,9 @@ static Point draw_evenly(const Field *field, Random *random) {
     return (Point){stretch->row.p, stretch->row.k_begin + (drawn - stretch->before)};
 }
 
-// Evenly among the rows, then among the row's bit levels of k, then within the level.
 static Point draw_by_log(const Field *field, Random *random) {
     Row row = field->items[random_below(random, field->count)].row;
-    unsigned least = u128_bits(row.k_begin), levels = u128_bits(row.k_end - 1) - least + 1;
-    unsigned bits = least + (unsigned)random_below(random, levels);
-    u128 first = GREATER(row.k_begin, u128_ones(bits - 1) + 1);
-    u128 last = LESSER(row.k_end - 1, u128_ones(bits));
-    return (Point){row.p, first + random_below(random, last - first + 1)};
+    return (Point){row.p, random_by_log(random, row.k_begin, row.k_end)};
 }
 
 static bool starts_low(const Field *field) {

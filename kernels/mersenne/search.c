@@ -22,6 +22,11 @@ static bool divides(const char *number, const mpz_t divisor, bool *answer, Error
     return ok;
 }
 
+static const char *const BENCH_SPECS[] = {
+    "{\"search\": \"mersenne\", \"exponents\": [\"140000041\"], \"bits\": \"75:76\"}",
+    NULL,
+};
+
 const Search MERSENNE = {
     .name = "mersenne",
     .usage = "EXPONENT... (--bits A:B | --k A:B) [--stop-after-factor]",
@@ -33,7 +38,7 @@ const Search MERSENNE = {
     .number_form = "M67 for 2^67 - 1",
     .work_unit = "k",
     .first_work = 3e7,
-    .bench_spec = "{\"search\": \"mersenne\", \"exponents\": [\"140000041\"], \"bits\": \"75:76\"}",
+    .bench_specs = BENCH_SPECS,
     .host = &MERSENNE_HOST,
     .scan = &MERSENNE_SCAN,
 };

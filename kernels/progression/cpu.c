@@ -123,7 +123,7 @@ static const Sweep *claim(Run *run, uint32_t *begin, uint32_t *end) {
     const Sweep *sweep = NULL;
     pthread_mutex_lock(&run->lock);
     if (run->next_sweep < run->count && !flag_is_raised(run->options->cancel) &&
-        run->harvest->match_count <= sweep_match_limit(run->options)) {
+        run->harvest->match_count <= scan_match_limit(run->options)) {
         sweep = &run->sweeps[run->next_sweep];
         *begin = run->next_class;
         *end = run->next_class += TASK_BITS / sweep_class_length(sweep->count, 0) + 1;
@@ -165,7 +165,7 @@ static ScanStatus run_cpu(Sweeper *base, const Sweep *sweeps, size_t count,
         error_set(error, ERROR_SYSTEM, "cannot start a thread for the CPU scan");
         return SCAN_FAILED;
     }
-    if (harvest->match_count > sweep_match_limit(options)) return SCAN_FULL;
+    if (harvest->match_count > scan_match_limit(options)) return SCAN_FULL;
     return run.next_sweep < count ? SCAN_CANCELLED : SCAN_DONE;
 }
 

@@ -44,12 +44,6 @@ struct GpuSweeper {
     }
 };
 
-#define TRY(call)                                                                                  \
-    do {                                                                                           \
-        cudaError_t status = (cudaError_t)(call);                                                  \
-        if (status != cudaSuccess) return status;                                                  \
-    } while (0)
-
 constexpr uint32_t SETUP_THREADS = 256;
 
 __global__ void find_roots(RootSeed seed, const IN_PLACE OpenClasses open, const uint32_t *primes,
@@ -150,21 +144,14 @@ cudaError_t run_sweeps(GpuSweeper &self, const Sweep *sweeps, size_t count,
                       cudaMemcpyDeviceToHost);
 }
 
-void report(cudaError_t status, int device, Error *error) {
-    const char *cure = status == cudaErrorNoKernelImageForDevice
-                           ? " (rebuild without CUDA_ARCH, or with this card's)"
-                           : "";
-    error_set(error, ERROR_SYSTEM, "gpu:%d failed: %s%s", device, cudaGetErrorString(status), cure);
-}
-
 ScanStatus run_gpu(Sweeper *base, const Sweep *sweeps, size_t count, const ScanOptions *options,
                    Harvest *harvest, Error *error) {
     GpuSweeper &self = *reinterpret_cast<GpuSweeper *>(base);
     bool cancelled = false;
     cudaError_t status = run_sweeps(self, sweeps, count, *options, harvest, &cancelled);
-    if (status != cudaSuccess) return report(status, self.device, error), SCAN_FAILED;
+    if (status != cudaSuccess) return gpu_report(status, self.device, error), SCAN_FAILED;
     if (cancelled) return SCAN_CANCELLED;
-    return harvest->match_count > sweep_match_limit(options) ? SCAN_FULL : SCAN_DONE;
+    return harvest->match_count > scan_match_limit(options) ? SCAN_FULL : SCAN_DONE;
 }
 
 void close_gpu(Sweeper *base) {
@@ -183,10 +170,8 @@ void close_gpu(Sweeper *base) {
 
 // Sizes the segments and launches for the card, and sets how deep it can afford to sieve.
 cudaError_t choose_shape(GpuSweeper &self, uint32_t *depth) {
-    TRY(cudaSetDevice(self.device));
-    TRY(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync));
     cudaDeviceProp card;
-    TRY(cudaGetDeviceProperties(&card, self.device));
+    TRY(gpu_start(self.device, &card));
     const size_t overhead = 2048; // the kernel's static shared memory, and CUDA's own for a block
     self.segment_bits = 1 << POWER_INDEX_BITS;
     while (BLOCKS_PER_SM * (block_shared_bytes(self.segment_bits) + overhead) >
@@ -234,7 +219,7 @@ Sweeper *sweeper_open_gpu(const Device *device, const SweepKernel *kernels, size
     bool ok = status == cudaSuccess && sieving_primes_init(&self->primes, depth, error) &&
               (status = allocate(*self)) == cudaSuccess;
     if (ok) return &self->base;
-    if (status != cudaSuccess) report(status, self->device, error);
+    if (status != cudaSuccess) gpu_report(status, self->device, error);
     close_gpu(&self->base);
     return nullptr;
 }

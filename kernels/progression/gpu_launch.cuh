@@ -1,19 +1,12 @@
 // One launch of the GPU sweeper: some classes of a sweep, each cut into segments.
 #pragma once
 
-#include <cuda_runtime.h>
+#include "kernels/gpu_calls.cuh"
 
 extern "C" {
 #include "kernels/arith/power.h"
 #include "kernels/progression/roots.h"
 }
-
-// Lets a kernel take a parameter's address without making a copy, where CUDA can do that.
-#if CUDART_VERSION >= 11070 && (!defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700)
-#define IN_PLACE __grid_constant__
-#else
-#define IN_PLACE
-#endif
 
 // A block sieves and tests one segment. Two blocks share a multiprocessor, so that while one
 // sieves, the other keeps the arithmetic units busy.

@@ -20,10 +20,6 @@ unsigned sweep_most_bits(const Sweep *sweep) {
     return u128_bits(sweep->first + (sweep->count - 1) * sweep->step);
 }
 
-uint32_t sweep_match_limit(const ScanOptions *options) {
-    return options->hit_limit ? LESSER(options->hit_limit, MAX_MATCHES) : MAX_MATCHES;
-}
-
 bool sieving_primes_init(SievingPrimes *primes, uint32_t limit, Error *error) {
     primes->items =
         primesieve_generate_primes(FIRST_SIEVING_PRIME, limit, &primes->count, UINT32_PRIMES);

@@ -13,7 +13,6 @@ enum {
     WHEEL = 4 * 3 * 5 * 7 * 11,
     FIRST_SIEVING_PRIME = 13,
     MAX_OPEN_CLASSES = 1440, // 960, unless the step is a multiple of one of the wheel's primes
-    MAX_MATCHES = 1 << 16,
 };
 
 typedef struct SweepKernel SweepKernel;
@@ -87,7 +86,6 @@ void sweep_open_classes(const Sweep *sweep, OpenClasses *classes);
 
 unsigned sweep_least_bits(const Sweep *sweep);
 unsigned sweep_most_bits(const Sweep *sweep);
-uint32_t sweep_match_limit(const ScanOptions *options);
 
 // The primes from FIRST_SIEVING_PRIME up to a limit.
 typedef struct {

@@ -25,6 +25,10 @@ static const char PULSES[] = "CREATE TEMP TABLE pulses (lease INTEGER PRIMARY KE
                              "CREATE INDEX temp.pulses_job ON pulses (job);"
                              "CREATE INDEX temp.pulses_worker ON pulses (worker);";
 
+// The room of a crowded job is learnt again from its next result.
+static const char ROOMS[] =
+    "CREATE TEMP TABLE rooms (job INTEGER PRIMARY KEY, work REAL NOT NULL) STRICT";
+
 static bool refuse_stranger(const Ledger *ledger, Error *error) {
     return FAIL(error, ERROR_INPUT, "%s is not a divvy ledger", ledger->path);
 }
@@ -110,6 +114,7 @@ static bool set_up(Ledger *ledger, bool is_empty, Error *error) {
     }
     if (ledger->writable) query_script(ledger, "PRAGMA journal_mode = WAL");
     query_script(ledger, PULSES);
+    query_script(ledger, ROOMS);
     *error = ledger->failure;
     return !error->kind;
 }

@@ -5,10 +5,9 @@
 // ledger_end rolls back and reports it. So callers check once, at the end.
 #pragma once
 
-#include "common/challenge.h"
 #include "common/clock.h"
-#include "common/finding.h"
 #include "common/message.h"
+#include "common/search.h"
 
 typedef struct Ledger Ledger;
 
@@ -27,16 +26,20 @@ typedef struct {
     Point frontier;
     double work_done;
     u128 canary;
-    int64_t units_done, units_rejected, units_unchecked, ringers_found;
+    int64_t units_done, units_rejected, units_unchecked, ringers_found, factor_count, offsets_hit;
     bool finished;
 } JobTotals;
 
 int64_t ledger_job_find(Ledger *ledger, const char *spec); // 0 if there is none
-int64_t ledger_job_add(Ledger *ledger, const char *search, const char *spec, const char *title,
-                       Span line, double work);
+int64_t ledger_job_add(Ledger *ledger, const Job *job, const char *spec, double work);
 json_t *ledger_job_spec(Ledger *ledger, int64_t job);
 JobTotals ledger_job_totals(Ledger *ledger, int64_t job);
 void ledger_job_update(Ledger *ledger, int64_t job, const JobTotals *totals);
+
+// The most work that a unit of the job should have, so that its hits fit a result; HUGE_VAL unless
+// the job has had a crowded one. A result that is not crowded can only raise it. Kept in memory.
+double ledger_job_room(Ledger *ledger, int64_t job);
+void ledger_job_note_room(Ledger *ledger, int64_t job, double work, bool is_crowded);
 
 // units.c
 
@@ -106,13 +109,17 @@ int64_t ledger_session_add(Ledger *ledger, const LeaseRequest *request);
 
 // findings.c
 
-bool ledger_finding_add(Ledger *ledger, int64_t job, const Finding *finding); // true if it is new
+// Returns its id, or 0 if it is not new.
+int64_t ledger_finding_add(Ledger *ledger, int64_t job, const Finding *finding);
+
+// Enters a new factor under its place in the job's window. True if it is the first there.
+bool ledger_offset_hit(Ledger *ledger, int64_t job, const Finding *factor, int64_t id);
 
 // Where the search of a row ends: just past its first finding that ends it, or at its end.
 Point ledger_row_end(Ledger *ledger, int64_t job, uint64_t row);
 
-// Moves the factors in a span to the list of other factors.
-void ledger_factors_demote(Ledger *ledger, int64_t job, Span span);
+// Moves the factors in a span to the list of other factors, and returns how many.
+int ledger_factors_demote(Ledger *ledger, int64_t job, Span span);
 
 // reports.c: the JSON of the status routes, or NULL if there is no such job.
 
@@ -125,4 +132,5 @@ json_t *ledger_report_status(Ledger *ledger);
 json_t *ledger_report_jobs(Ledger *ledger, Page page);
 json_t *ledger_report_job(Ledger *ledger, int64_t job, Page findings);
 json_t *ledger_report_factors(Ledger *ledger, int64_t job, Page page); // job 0 is every job
+json_t *ledger_report_smallest(Ledger *ledger, int64_t job, Page page);
 json_t *ledger_report_workers(Ledger *ledger, Page page);

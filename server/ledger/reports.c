@@ -1,8 +1,11 @@
 // The JSON that the status routes return. A column's name in the SQL is its key in the JSON.
+#include <inttypes.h>
 #include <string.h>
 
 #include "common/version.h"
 #include "server/ledger/query.h"
+
+enum { LISTED_WITHOUT_FACTOR = 100 };
 
 #define DATE(column) "strftime('%Y-%m-%dT%H:%M:%SZ', " #column ", 'unixepoch') AS " #column
 #define FOUND_AT DATE(found_at)
@@ -17,8 +20,8 @@
     "  iif(finished_at IS NULL, min((work_done + in_hand) / work, 0.9999), 1.0) AS progress, "     \
     "  work, work_done, rate, "                                                                    \
     "  max(work - work_done - in_hand, 0) / nullif(rate, 0) AS eta_seconds, "                      \
-    "  (SELECT count(*) FROM findings WHERE list = '" LIST_FACTORS "' AND job = j.id) "            \
-    "    AS factor_count, "                                                                        \
+    "  (SELECT coalesce(max(id), 0) FROM findings WHERE list = '" LIST_FACTORS "' AND job = j.id) "\
+    "    AS last_factor_id, factor_count, "                                                        \
     "  units_done, units_rejected, units_unchecked, ringers_found, "                               \
     "  (SELECT count(*) FROM pulses WHERE job = j.id) AS units_leased, "                           \
     DATE(added_at) ", " DATE(finished_at) " "                                                      \
@@ -44,11 +47,13 @@ static void set(Ledger *ledger, json_t *object, const char *key, json_t *value) 
     if (json_object_set_new(object, key, value) != 0) query_fail_memory(ledger);
 }
 
-// A column named "KEY:json" holds JSON text. One named ":json" is an object to merge in.
+// A column named "KEY:json" holds JSON text. One named ":json" is an object to merge in, and
+// one named ":" is left out.
 static json_t *row_object(Ledger *ledger, sqlite3_stmt *row) {
     json_t *object = json_object();
     for (int i = 0; i < sqlite3_column_count(row); i++) {
         const char *name = sqlite3_column_name(row, i);
+        if (!strcmp(name, ":")) continue;
         int length = (int)strcspn(name, ":");
         json_t *value = cell(ledger, row, i, name[length]);
         if (length)
@@ -85,7 +90,7 @@ json_t *ledger_report_status(Ledger *ledger) {
         "count(finished_at) AS jobs_complete, coalesce(sum(units_done), 0) AS units_done, "
         "(SELECT count(*) FROM leases WHERE held) AS units_leased, "
         "(SELECT count(DISTINCT worker) FROM leases WHERE held) AS workers_busy, "
-        "(SELECT count(*) FROM findings WHERE list = '" LIST_FACTORS "') AS factor_count "
+        "coalesce(sum(factor_count), 0) AS factor_count "
         "FROM jobs",
         NO_VALUES);
     return row ? row_object(ledger, row) : NULL;
@@ -119,11 +124,41 @@ static void add_findings(Ledger *ledger, json_t *report, int64_t job, Page page)
     set_next(ledger, report, rows, count == page.limit, last);
 }
 
+// A job leaves over 1% of a window without a factor, so the first of those are never far in.
+static json_t *list_without_factor(Ledger *ledger, int64_t job, Window window) {
+    sqlite3_stmt *rows =
+        SELECT_ALL(ledger, "SELECT place FROM offsets WHERE job = ? ORDER BY place", INTEGER(job));
+    json_t *list = json_array();
+    int64_t next_hit = 0;
+    for (int64_t before = 0;
+         before < window.count && list && json_array_size(list) < LISTED_WITHOUT_FACTOR; before++) {
+        if (next_hit <= before)
+            next_hit = query_step(ledger, rows) ? sqlite3_column_int64(rows, 0) : INT64_MAX;
+        if (next_hit > before + 1)
+            wire_append(&list, json_sprintf("%" PRId64, window.first + before));
+    }
+    return list;
+}
+
+static void add_offsets(Ledger *ledger, json_t *report, int64_t job) {
+    sqlite3_stmt *row = SELECT_ONE(ledger,
+                                   "SELECT offset_first, offset_count, offset_count - offsets_hit "
+                                   "FROM jobs WHERE id = ? AND offset_count",
+                                   INTEGER(job));
+    if (!row) return;
+    Window window = {sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)};
+    set(ledger, report, "offsets",
+        json_pack("{s:s, s:s, s:o}", "count", column_text(row, 1), "without_factor",
+                  column_text(row, 2), "first_without_factor",
+                  list_without_factor(ledger, job, window)));
+}
+
 json_t *ledger_report_job(Ledger *ledger, int64_t job, Page findings) {
     sqlite3_stmt *row = SELECT_ONE(ledger, SELECT_JOBS "WHERE id = ?", INTEGER(job));
     if (!row) return NULL;
     json_t *report = row_object(ledger, row);
     set(ledger, report, "spec", ledger_job_spec(ledger, job));
+    add_offsets(ledger, report, job);
     add_findings(ledger, report, job, findings);
     return report;
 }
@@ -135,6 +170,16 @@ json_t *ledger_report_factors(Ledger *ledger, int64_t job, Page page) {
                    "WHERE id > ?1 AND +list = '" LIST_FACTORS "' AND ?2 IN (0, job) ORDER BY id",
                    INTEGER(page.after), INTEGER(job));
     return page_of(ledger, "factors", rows, page);
+}
+
+json_t *ledger_report_smallest(Ledger *ledger, int64_t job, Page page) {
+    sqlite3_stmt *rows = SELECT_ALL(
+        ledger,
+        "SELECT place AS \":\", entry AS \":json\", factors AS factor_count "
+        "FROM offsets JOIN findings ON id = smallest WHERE offsets.job = ? AND place > ? "
+        "ORDER BY place",
+        INTEGER(job), INTEGER(page.after));
+    return page_of(ledger, LIST_SMALLEST, rows, page);
 }
 
 json_t *ledger_report_workers(Ledger *ledger, Page page) {

@@ -45,6 +45,16 @@ def test_every_option_has_help_and_is_in_the_manual(machine, command):
         ("M1042", "2^521+1", 0),
         ("M1043", "2^521+1", 1),
         (f"M{67 * 10 ** 40}", "193707721", 0),
+        ("10^^10+23", "139", 0),
+        ("10^^10 + 23", "3", 0),
+        ("10^^10+23", "137", 1),
+        ("10^^10+23", str(139 * 27997373 * 360987373 * 400109), 0),
+        ("10^^10+23", "9", 1),
+        ("10^^10", "2^300", 0),
+        ("10^(10^100)\u221226", "43628661784403", 0),
+        ("10^10^100-10", "2^521-1", 1),
+        (f"10^10^100-{pow(10, 10 ** 100, 2 ** 256 + 1)}", "2^256+1", 0),
+        ("2^67-1", "193707721", 0),
     ],
 )
 def test_check(machine, number, divisor, status):
@@ -77,17 +87,21 @@ def test_devices_and_selftest(machine):
     assert re.search(rf"^{kind}:\d+ ", machine.divvy("devices").stdout, re.MULTILINE)
     done = machine.divvy("selftest", "--device", machine.device)
     assert done.returncode == 0
-    assert {"fp64", "int"} == set(
-        re.findall(rf"{kind}:\d+, mersenne, (\w+) kernel: passed", done.stdout)
-    )
+    for search in ("mersenne", "trimod"):
+        assert {"fp64", "int"} == set(
+            re.findall(rf"{kind}:\d+, {search}, (\w+) kernel: passed", done.stdout)
+        )
 
 
 @pytest.mark.scans
 def test_bench_reports_checked_work_and_leaves_nothing(machine):
     machine.env["TMPDIR"] = str(machine.folder)
-    [figures] = machine.json("bench", "--seconds", "0.5", "--device", machine.device)["benchmarks"]
+    report = machine.json("bench", "--seconds", "0.2", "--device", machine.device)
+    figures, classic, *others = report["benchmarks"]
     assert figures["job"] == "M140000041, bits 75:76"
-    assert figures["ringers_found"] == 15 * figures["units_done"] > 0
+    assert classic["job"] == "10^^10+23, primes 0:1000000000" and len(others) == 3
+    for each in report["benchmarks"]:
+        assert each["ringers_found"] == 15 * each["units_done"] > 0
     assert figures["ghz_days_per_day"] == pytest.approx(figures["rate"] * 86400 / 2.4685e12)
     assert not list(machine.folder.glob("divvy*"))
 
@@ -123,6 +137,34 @@ BAD_SEARCHES = [
     ("mersenne 67 --bits 1:20 --bits 1:30", "twice"),
     ("mersenne 67 --bits 1:20 --stop-after-factor=no", "takes no value"),
     ("mersene 67 --bits 1:20", "unknown search 'mersene'"),
+    ("mersenne 67 --bits 1:20 --primes 0:9", "--primes belongs to the trimod search"),
+    ("trimod", "--primes A:B"),
+    ("trimod 10^^10 --primes 0:9", "unexpected '10^^10'"),
+    ("trimod --primes 9:0", "reversed"),
+    ("trimod --primes=-5:9", "negative"),
+    ("trimod --primes 0:2^64+1", "may end at 2^64"),
+    ("trimod --primes 0:9 --offset 2^63", "offsets go from -2^63 to 2^63 - 1"),
+    ("trimod --primes 0:9 --offset=-2^63-1:0", "offsets go from -2^63 to 2^63 - 1"),
+    ("trimod --primes 0:9 --offset=-2^63:2^63", "too wide"),
+    ("trimod --primes 0:9 --offset 5:-5", "reversed"),
+    ("trimod --primes 0:9 --offset 1.5", "offset '1.5' is not a whole number"),
+    ("trimod --primes 0:9 --offset \udcff", "--offset is not valid UTF-8"),
+    ("trimod --primes 0:1e9 --offset 0:4e6", "about 1.3e+07 factors"),
+    ("trimod --primes 0:1e9 --offset 0:1e17", "Narrow --offset to 3000000 offsets"),
+    ("trimod --primes 0:9 --tower 10^^x", "at character 5 ('x'): expected a number"),
+    ("trimod --primes 0:9 --tower 10^^^3", "at character 5 ('^3')"),
+    ("trimod --primes 0:9 --tower 10^", "at its end: expected a number"),
+    ("trimod --primes 0:9 --tower 10**10", "at character 3 ('**10'): expected ^"),
+    ("trimod --primes 0:9 --tower 10^^101", "('101'): the height must be from 1 to 100"),
+    ("trimod --primes 0:9 --tower 2^3^^100", "('3^^100'): a tower may be 100 high at most"),
+    ("trimod --primes 0:9 --tower 10^0^3", "('0^3'): each number in a tower must be from 1"),
+    ("trimod --primes 0:9 --tower 10^1e100", "('1e100'): each number in a tower must be from 1"),
+    ("trimod --primes 0:9 --tower 10^2.5", "at character 4 ('2.5')"),
+    ("trimod --primes 0:9 --tower 10^^3^2", "('^2'): nothing may stand on top of B^^H"),
+    ("trimod --primes 0:9 --tower (10^10)^100", "('^100'): a tower is read from the top"),
+    ("trimod --primes 0:9 --tower 10^(10^100", "expected ')'"),
+    ("trimod --primes 0:9 --tower 10^^10+23", "('+23'): give the offset apart, with --offset"),
+    ("trimod --primes 0:9 --tower 10\x1b[2J", "('?[2J')"),
 ]
 
 
@@ -160,6 +202,8 @@ def test_a_bad_search_is_refused_and_changes_nothing(machine, words, cause):
         ("status --ledger a --server b", "not both"),
         ("check M67", "too few"),
         ("check 67 7", "write M67"),
+        ("check 10^^+23 7", "at character 5"),
+        ("check 10^^10+x 7", "offset '+x'"),
         ("check M67 0", "must not be 0"),
         ("order 10", "even"),
     ],

@@ -6,11 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/file.h"
 #include "common/wire.h"
-#include "kernels/mersenne/mersenne.h"
 #include "kernels/table.h"
 #include "worker/devices.h"
 
+static const Search *shared_search;
 static Scanner *shared_scanner;
 static struct CMUnitTest tests[64];
 static size_t count;
@@ -29,7 +30,7 @@ int main(int argc, char **argv) {
     if (argc > 1) cmocka_set_test_filter(argv[1]);
     if (sodium_init() < 0) return 1;
     int failures = _cmocka_run_group_tests(argv[0], tests, count, NULL, NULL);
-    if (shared_scanner) MERSENNE_SCAN.close(shared_scanner);
+    if (shared_scanner) shared_search->scan->close(shared_scanner);
     return failures != 0;
 }
 
@@ -50,6 +51,21 @@ u128 skewed(Random *random, unsigned bits) {
     }
 }
 
+FILE *open_vectors(const char *name) {
+    const char *folder = getenv("DIVVY_VECTORS");
+    Path path;
+    OK(path_format(&path, &error, "%s/%s", folder ? folder : ".", name));
+    FILE *file = fopen(path.text, "r");
+    if (!file) {
+        print_message("needs %s in the folder $DIVVY_VECTORS\n", name);
+        skip();
+        abort(); // skip() does not return
+    }
+    char header[128];
+    assert_non_null(fgets(header, sizeof header, file));
+    return file;
+}
+
 u128 power_of_two(uint64_t p, u128 q) {
     mpz_t power, modulus;
     mpz_init_set_ui(power, 2);
@@ -66,17 +82,36 @@ json_t *mersenne_spec(const char *exponents, const char *key, const char *range,
                      range, "stop_after_factor", stop);
 }
 
-Job *mersenne_job(const char *exponents, const char *key, const char *range) {
-    json_t *spec = mersenne_spec(exponents, key, range, false);
+static Job *open_spec(json_t *spec) {
     Job *job;
     OK(job = job_open(searches_all(), spec, &error));
     json_decref(spec);
     return job;
 }
 
+Job *mersenne_job(const char *exponents, const char *key, const char *range) {
+    return open_spec(mersenne_spec(exponents, key, range, false));
+}
+
 Job *mersenne_window(uint64_t p, u128 k_begin, u128 k_end) {
     return mersenne_job(number_text(p).text, "k",
                         text_of("%s:%s", number_text(k_begin).text, number_text(k_end).text).text);
+}
+
+json_t *trimod_spec(const char *tower, const char *primes, const char *offset) {
+    return json_pack("{s:s, s:s, s:s, s:s}", "search", "trimod", "tower", tower, "primes", primes,
+                     "offset", offset);
+}
+
+Job *trimod_job(const char *tower, uint64_t begin, u128 end, const char *offset) {
+    Text primes = text_of("%s:%s", number_text(begin).text, number_text(end).text);
+    return open_spec(trimod_spec(tower, primes.text, offset));
+}
+
+u128 true_canary(const Job *job, Span span) {
+    u128 canary = 0;
+    OK(job->search->host->canary(job, span, &canary, &error));
+    return canary;
 }
 
 Device test_device(void) {
@@ -86,16 +121,18 @@ Device test_device(void) {
     return devices.items[0];
 }
 
-Scanner *test_scanner(void) {
-    if (shared_scanner) return shared_scanner;
+Scanner *test_scanner(const Search *search) {
+    if (shared_search == search) return shared_scanner;
+    if (shared_scanner) shared_search->scan->close(shared_scanner);
     Device device = test_device();
-    OK(shared_scanner = MERSENNE_SCAN.open(&device, &error));
+    shared_search = search;
+    OK(shared_scanner = search->scan->open(&device, &error));
     return shared_scanner;
 }
 
 Tally scan(const Job *job, Span span, ScanOptions options) {
     Tally tally = {0};
-    OK(job_scan(job, test_scanner(), span, &options, &tally, &error) == SCAN_DONE);
+    OK(job_scan(job, test_scanner(job->search), span, &options, &tally, &error) == SCAN_DONE);
     return tally;
 }
 
@@ -107,6 +144,48 @@ void assert_tallies_equal(const Tally *a, const Tally *b) {
                             point_text(b->hits.items[i].at).text);
         assert_int_equal(a->hits.items[i].value, b->hits.items[i].value);
     }
+}
+
+Tags tags_for_all(void) {
+    Tags tags = {.width = TAG_SLOT_BITS};
+    for (unsigned slot = 0; slot < TAG_SLOTS; slot++) tags.slots[slot] = slot;
+    return tags;
+}
+
+void check_splits(Job *job, Random *random, unsigned shallowest, unsigned deepest) {
+    const SearchHost *host = job->search->host;
+    Challenge challenge;
+    OK(host->challenge(job, job->line, random, &challenge, &error));
+    Tally whole = scan(job, job->line, (ScanOptions){.tags = challenge.tags}), sum = {0};
+    Judgement judgement;
+    OK(judge_tally(job, job->line, &challenge, &whole, &judgement, &error));
+    if (judgement.fault.kind) fail_msg("%s: %s", job->title.text, judgement.fault.message);
+
+    double work = host->work(job, job->line);
+    for (Span rest = job->line; !span_is_empty(rest);) {
+        double share = random_fraction(random);
+        Span piece = {rest.begin, host->cut(job, rest, work * share * share)};
+        unsigned depth_bits = shallowest + (unsigned)random_below(random, deepest - shallowest + 1);
+        ScanOptions options = {.tags = challenge.tags,
+                               .kernel = job->search->scan->kernels[random_word(random) % 2],
+                               .sieve_limit = (uint32_t)skewed(random, depth_bits)};
+        Tally part = scan(job, piece, options);
+        OK(tally_add(&sum, &part, &error));
+        tally_clear(&part);
+        rest.begin = piece.end;
+    }
+    assert_tallies_equal(&sum, &whole);
+    findings_clear(&judgement.findings);
+    tally_clear(&whole);
+    tally_clear(&sum);
+    challenge_clear(&challenge);
+    job_close(job);
+}
+
+void skip_without_gpu(void) {
+    if (test_device().is_gpu) return;
+    print_message("needs a GPU: run make test-gpu\n");
+    skip();
 }
 
 FindingList scan_and_judge(const Job *job, const char *kernel, Random *random) {

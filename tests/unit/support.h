@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include <cmocka.h>
 
@@ -35,6 +36,9 @@ int rounds(int usual);
 // A number of exactly `bits` bits, often at or near either end, or with long runs of one bit.
 u128 skewed(Random *random, unsigned bits);
 
+// Opens a table in $DIVVY_VECTORS and reads past its header, or skips the test.
+FILE *open_vectors(const char *name);
+
 // 2^p mod q, by GMP.
 u128 power_of_two(uint64_t p, u128 q);
 
@@ -43,13 +47,27 @@ json_t *mersenne_spec(const char *exponents, const char *key, const char *range,
 Job *mersenne_job(const char *exponents, const char *key, const char *range);
 Job *mersenne_window(uint64_t p, u128 k_begin, u128 k_end);
 
-// The device that $DIVVY_TEST_DEVICE names, or the CPU, and a Mersenne scanner that stays open on
-// it.
+// `offset` is one number or a window.
+json_t *trimod_spec(const char *tower, const char *primes, const char *offset);
+Job *trimod_job(const char *tower, uint64_t begin, u128 end, const char *offset);
+
+u128 true_canary(const Job *job, Span span);
+
+// The device that $DIVVY_TEST_DEVICE names, or the CPU, and a scanner that stays open on it.
 Device test_device(void);
-Scanner *test_scanner(void);
+Scanner *test_scanner(const Search *search);
 
 Tally scan(const Job *job, Span span, ScanOptions options);
 void assert_tallies_equal(const Tally *a, const Tally *b);
+
+// Every residue matches these.
+Tags tags_for_all(void);
+
+// Scans a job whole, then in random pieces with random kernels and sieve limits (in bits), and
+// requires one tally that the judge passes. Closes the job.
+void check_splits(Job *job, Random *random, unsigned shallowest, unsigned deepest);
+
+void skip_without_gpu(void);
 
 // Scans a whole job under fresh ringers, requires the judge to pass it, and returns the factors.
 FindingList scan_and_judge(const Job *job, const char *kernel, Random *random);

@@ -14,7 +14,7 @@ static Desk open_usual(void) {
 
 static Text canary_of(const char *exponents, const char *key, const char *range) {
     Job *job = mersenne_job(exponents, key, range);
-    Text canary = number_text(MERSENNE_HOST.canary(job, job->line));
+    Text canary = number_text(true_canary(job, job->line));
     job_close(job);
     return canary;
 }
@@ -140,7 +140,7 @@ TEST(a_rejected_unit_is_given_out_again_and_its_factors_are_kept) {
     Result result = desk_scan(&lease, (Point){100393, 20000});
     Job *job = mersenne_job("100393", "k", "1:400001");
     result.reached = lease.span.end;
-    result.tally.canary = MERSENNE_HOST.canary(job, lease.span); // a cheat can work this out
+    result.tally.canary = true_canary(job, lease.span); // a cheat can work this out
     assert_string_equal(desk_report(&desk, &result).text, "rejected");
     assert_status(&desk, "canary", "0");
     assert_status(&desk, "units_rejected", "1");

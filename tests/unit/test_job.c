@@ -35,7 +35,7 @@ TEST(the_canary_counts_the_open_candidates_between_exact_bit_levels) {
                 counted +=
                     q >> from && (q % 8 == 1 || q % 8 == 7) && q % 3 && q % 5 && q % 7 && q % 11;
             Job *job = mersenne_job(number_text(p).text, "bits", text_of("%u:22", from).text);
-            assert_u128_equal(MERSENNE_HOST.canary(job, job->line), counted);
+            assert_u128_equal(true_canary(job, job->line), counted);
             job_close(job);
         }
 }
@@ -58,11 +58,11 @@ TEST(cuts_advance_and_their_canaries_and_work_add_up) {
             Span unit = {rest.begin,
                          MERSENNE_HOST.cut(job, rest, total * pow(random_fraction(&random), 12))};
             assert_true(!span_is_empty(unit) && !point_before(rest.end, unit.end));
-            canary += MERSENNE_HOST.canary(job, unit);
+            canary += true_canary(job, unit);
             work += MERSENNE_HOST.work(job, unit);
             rest.begin = unit.end;
         }
-        assert_u128_equal(canary, MERSENNE_HOST.canary(job, job->line));
+        assert_u128_equal(canary, true_canary(job, job->line));
         assert_true(fabs(work - total) <= total * 1e-9 + 4620.0 * cuts);
         job_close(job);
         json_decref(spec);

@@ -10,7 +10,13 @@ import pytest
 from harness import BUILD, ROOT
 
 PROGRAMS = sorted(path.stem for path in Path(__file__).parent.glob("test_*.c"))
-ON_THE_DEVICE = {"test_scan", "test_vectors", "test_worker"}
+ON_THE_DEVICE = {
+    "test_scan",
+    "test_vectors",
+    "test_worker",
+    "test_tower_scan",
+    "test_tower_vectors",
+}
 
 
 def cases():
@@ -50,17 +56,21 @@ def test_compute_sanitizer_is_clean(tool):
     sanitizer = shutil.which("compute-sanitizer", path=os.environ["PATH"] + ":/usr/local/cuda/bin")
     if not sanitizer:
         pytest.skip("needs compute-sanitizer")
-    command = [BUILD / "divvy", "selftest", "--device", "gpu:0"]
+    commands = [[BUILD / "divvy", "selftest", "--device", "gpu:0"]]
     if tool == "racecheck":
         # It is far too slow for long scans, and so for the 30 launches that time the kernels.
-        command = ["--launch-skip", "30", BUILD / "tests/unit/test_scan", "a_short_scan_*"]
-    done = subprocess.run(
-        [sanitizer, "--tool", tool, "--error-exitcode", "9", *command],
-        text=True,
-        env={**os.environ, "DIVVY_TEST_DEVICE": "gpu:0"},
-        timeout=900,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-    )
-    assert done.returncode == 0, done.stdout
-    assert "SUMMARY: 0 " in done.stdout
+        commands = [
+            ["--launch-skip", "30", BUILD / "tests/unit/test_scan", "a_short_scan_*"],
+            [BUILD / "tests/unit/test_tower_scan", "a_short_scan_*"],
+        ]
+    for command in commands:
+        done = subprocess.run(
+            [sanitizer, "--tool", tool, "--error-exitcode", "9", *command],
+            text=True,
+            env={**os.environ, "DIVVY_TEST_DEVICE": "gpu:0"},
+            timeout=900,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+        assert done.returncode == 0, done.stdout
+        assert "SUMMARY: 0 " in done.stdout

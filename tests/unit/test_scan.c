@@ -97,36 +97,6 @@ TEST(a_short_scan_passes_its_ringers) {
     job_close(job);
 }
 
-// Scans the job whole, then in random pieces with random kernels and sieve depths (in bits).
-static void check_splits(Job *job, Random *random, unsigned shallowest, unsigned deepest) {
-    Challenge challenge;
-    OK(MERSENNE_HOST.challenge(job, job->line, random, &challenge, &error));
-    Tally whole = scan(job, job->line, (ScanOptions){.tags = challenge.tags}), sum = {0};
-    Judgement judgement;
-    OK(judge_tally(job, job->line, &challenge, &whole, &judgement, &error));
-    if (judgement.fault.kind) fail_msg("%s: %s", job->title.text, judgement.fault.message);
-
-    double work = MERSENNE_HOST.work(job, job->line);
-    for (Span rest = job->line; !span_is_empty(rest);) {
-        double share = random_fraction(random);
-        Span piece = {rest.begin, MERSENNE_HOST.cut(job, rest, work * share * share)};
-        unsigned depth_bits = shallowest + (unsigned)random_below(random, deepest - shallowest + 1);
-        ScanOptions options = {.tags = challenge.tags,
-                               .kernel = KERNELS[random_word(random) % 2],
-                               .sieve_limit = (uint32_t)skewed(random, depth_bits)};
-        Tally part = scan(job, piece, options);
-        OK(tally_add(&sum, &part, &error));
-        tally_clear(&part);
-        rest.begin = piece.end;
-    }
-    assert_tallies_equal(&sum, &whole);
-    findings_clear(&judgement.findings);
-    tally_clear(&whole);
-    tally_clear(&sum);
-    challenge_clear(&challenge);
-    job_close(job);
-}
-
 TEST(any_split_of_a_span_gives_the_same_tally) {
     Random random = random_seeded(2);
     for (int round = 0; round < rounds(12); round++) {
@@ -140,10 +110,7 @@ TEST(any_split_of_a_span_gives_the_same_tally) {
 
 // Classes of many segments, several sweeps, and large primes striking one launch ahead.
 TEST(any_split_of_a_long_span_gives_the_same_tally) {
-    if (!test_device().is_gpu) {
-        print_message("needs a GPU: run make test-gpu\n");
-        skip();
-    }
+    skip_without_gpu();
     Random random = random_seeded(3);
     for (int round = 0; round < rounds(10); round++) {
         uint64_t p = draw_exponent(&random, 40);
@@ -160,14 +127,15 @@ TEST(a_full_hit_buffer_splits_the_span_and_drops_nothing) {
     ScanOptions options = {.tags.width = 64, .hit_limit = 2};
     Tally tally = {0};
     Error full;
-    assert_int_equal(MERSENNE_SCAN.scan(test_scanner(), job, job->line, &options, &tally, &full),
-                     SCAN_FULL);
+    assert_int_equal(
+        MERSENNE_SCAN.scan(test_scanner(&MERSENNE), job, job->line, &options, &tally, &full),
+        SCAN_FULL);
     tally = scan(job, job->line, options);
     const u128 factors[] = {1606289, 3011791, 23038185641};
     assert_int_equal(tally.hits.count, COUNT_OF(factors));
     for (size_t i = 0; i < COUNT_OF(factors); i++)
         assert_u128_equal(2 * tally.hits.items[i].at.column * 100393 + 1, factors[i]);
-    assert_u128_equal(tally.canary, MERSENNE_HOST.canary(job, job->line));
+    assert_u128_equal(tally.canary, true_canary(job, job->line));
     tally_clear(&tally);
     job_close(job);
     check_window(1000003, 1, 1500000, 13); // more matches than the real buffer holds
@@ -179,7 +147,7 @@ TEST(a_cancelled_scan_says_so_and_leaves_the_scanner_sound) {
     ScanOptions options = {.tags.width = 64, .cancel = &cancel};
     Tally tally = {0};
     Error none;
-    assert_int_equal(job_scan(job, test_scanner(), job->line, &options, &tally, &none),
+    assert_int_equal(job_scan(job, test_scanner(&MERSENNE), job->line, &options, &tally, &none),
                      SCAN_CANCELLED);
     job_close(job);
     check_window(140000041, 1, 20000, 0);

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/file.h"
 #include "common/list.h"
 #include "tests/unit/support.h"
 
@@ -15,18 +14,9 @@ typedef struct {
 } Table;
 
 static Table read_table(const char *name) {
-    const char *folder = getenv("DIVVY_VECTORS");
-    Path path;
-    OK(path_format(&path, &error, "%s/%s", folder ? folder : ".", name));
-    FILE *file = fopen(path.text, "r");
+    FILE *file = open_vectors(name);
     Table table = {0};
-    if (!file) {
-        print_message("needs %s in the folder $DIVVY_VECTORS\n", name);
-        skip();
-        return table;
-    }
     char line[128];
-    assert_non_null(fgets(line, sizeof line, file));
     while (fgets(line, sizeof line, file)) {
         line[strcspn(line, ",")] = ':';
         const char *at = line;

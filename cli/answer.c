@@ -1,0 +1,131 @@
+// Printing what a job has found, and how it stands.
+#include "cli/answer.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/pages.h"
+#include "cli/report.h"
+#include "common/number.h"
+
+// These two return the members that the sink did not take.
+static json_t *list_factors(Link *link, int64_t job, void (*take)(const json_t *, size_t),
+                            Error *error) {
+    return pages_join(link, text_of("/v1/jobs/%lld", (long long)job).text,
+                      &(ListSink){LIST_FACTORS, take}, error);
+}
+
+static json_t *list_smallest(Link *link, int64_t job, void (*take)(const json_t *, size_t),
+                             Error *error) {
+    return pages_join(link, text_of("/v1/smallest-factors?job=%lld", (long long)job).text,
+                      &(ListSink){LIST_SMALLEST, take}, error);
+}
+
+static void print_element(const json_t *entry, size_t index) {
+    if (index) fputs(", ", stdout);
+    json_dumpf(entry, stdout, JSON_ENCODE_ANY);
+}
+
+static bool print_json(Link *link, int64_t job, Error *error) {
+    fputs("{\"" LIST_FACTORS "\": [", stdout);
+    json_t *status = list_factors(link, job, print_element, error);
+    bool ok = status;
+    if (json_object_get(status, "offsets")) {
+        fputs("], \"" LIST_SMALLEST "\": [", stdout);
+        json_t *rest = list_smallest(link, job, print_element, error);
+        ok = rest;
+        json_decref(rest);
+    }
+    if (ok) {
+        fputs("], ", stdout);
+        json_dumpf(status, stdout, JSON_EMBED | REPORT_JSON_STYLE);
+        puts("}");
+    }
+    json_decref(status);
+    return ok;
+}
+
+static void print_factor(const json_t *entry, size_t index) {
+    (void)index;
+    puts(report_factor(entry).text);
+}
+
+static void print_smallest(const json_t *entry, size_t index) {
+    (void)index;
+    double count = report_number(entry, "factor_count");
+    printf("%s%s\n", report_factor(entry).text,
+           count > 1 ? text_of(", the smallest of %.0f", count).text : "");
+}
+
+static void print_offsets(const json_t *offsets) {
+    const json_t *first = json_object_get(offsets, "first_without_factor"), *offset;
+    Text without = report_text(offsets, "without_factor");
+    printf("Offsets without a factor: %s of %s", without.text, report_text(offsets, "count").text);
+    bool is_all = !strcmp(without.text, number_text(json_array_size(first)).text);
+    size_t i;
+    json_array_foreach (first, i, offset)
+        printf("%s%s",
+               i        ? ", "
+               : is_all ? ". They are "
+                        : ". The first are ",
+               report_clean(offset).text);
+    puts(".");
+}
+
+static void print_lists(const json_t *status) {
+    size_t i;
+    const json_t *entry;
+    json_array_foreach (json_object_get(status, LIST_OTHER_FACTORS), i, entry)
+        printf("Also seen: %s\n", report_factor(entry).text);
+    json_array_foreach (json_object_get(status, LIST_PRIMES), i, entry)
+        printf("%s is prime\n", report_clean(entry).text);
+}
+
+static void print_summary(const json_t *status, const Job *job) {
+    double factors = report_number(status, "factor_count");
+    printf("Job %.0f (%s) ", report_number(status, "id"), report_text(status, "title").text);
+    if (report_is_complete(status)) {
+        printf("is complete: %s.\n",
+               factors > 0 ? report_count(factors, "factor").text : "no factor");
+    } else {
+        Text progress = report_progress(status, job);
+        printf("is not complete: %s\n", progress.text + strspn(progress.text, " "));
+    }
+    printf("Checked: %s, canary %s, %s found.\n",
+           report_count(report_number(status, "units_done"), "unit").text,
+           report_text(status, "canary").text,
+           report_count(report_number(status, "ringers_found"), "ringer").text);
+    double rejected = report_number(status, "units_rejected"),
+           unchecked = report_number(status, "units_unchecked");
+    if (rejected > 0)
+        printf("Rejected and given out again: %s.\n", report_count(rejected, "result").text);
+    if (unchecked > 0)
+        printf("Too regular for ringers, and checked by the canary alone: %s.\n",
+               report_count(unchecked, "unit").text);
+}
+
+static bool print_words(SearchTable searches, Link *link, int64_t id, const json_t *status,
+                        Error *error) {
+    const json_t *offsets = json_object_get(status, "offsets");
+    json_t *rest = offsets ? list_smallest(link, id, print_smallest, error)
+                           : list_factors(link, id, print_factor, error);
+    if (!rest) return false;
+    print_lists(rest);
+    json_decref(rest);
+    if (offsets) print_offsets(offsets);
+    // A newer coordinator may have searches that this program lacks; they only lose their units.
+    Job *job = job_open(searches, json_object_get(status, "spec"), error);
+    print_summary(status, job);
+    job_close(job);
+    return true;
+}
+
+bool answer_print(const Context *context, Link *link, int64_t job, Error *error) {
+    json_t *status = pages_job_status(link, job, error);
+    if (!status) return false;
+    bool ok = arguments_has(&context->arguments, "json")
+                  ? print_json(link, job, error)
+                  : print_words(context->searches, link, job, status, error);
+    json_decref(status);
+    return ok;
+}

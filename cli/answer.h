@@ -1,0 +1,8 @@
+// Printing what a job has found, and how it stands.
+#pragma once
+
+#include "cli/command.h"
+#include "common/link.h"
+
+// To standard output, in words or with --json as one object. Factors are printed as they arrive.
+bool answer_print(const Context *context, Link *link, int64_t job, Error *error);

@@ -1,0 +1,285 @@
+// The GPU engine: keeps the tables, and deals windows of the range out to streams.
+#include <primesieve.h>
+
+#include <algorithm>
+#include <new>
+
+#include "kernels/trimod/gpu_sieve.cuh"
+#include "kernels/trimod/gpu_stages.cuh"
+
+namespace {
+
+// While rho's last few numbers hold up one stream's batch, the others keep the card busy.
+constexpr uint32_t STREAMS = 5;
+
+// Blocks for each multiprocessor. Rho gets few, so that each lane has many numbers to even out.
+constexpr uint32_t STAGE_BLOCKS = 16, SPLIT_BLOCKS = 2;
+
+// Where a block, and then a warp, stops being the right team to strike a prime.
+constexpr uint32_t BLOCK_PRIMES = 128, WARP_PRIMES = 2048;
+
+constexpr unsigned SMALL_PRIME_BITS = 18;
+static_assert(SEGMENT_BITS == 1 << SMALL_PRIME_BITS);
+
+// GPU memory that is allocated when it is first needed.
+template <typename Item> struct Buffer {
+    Item *items;
+    size_t count;
+
+    // If it must grow, what it held is lost.
+    cudaError_t reserve(size_t wanted) {
+        if (wanted <= count) return cudaSuccess;
+        release();
+        TRY(cudaMalloc(&items, wanted * sizeof(Item)));
+        count = wanted;
+        return cudaSuccess;
+    }
+
+    cudaError_t upload(const Item *from, size_t size) {
+        TRY(reserve(size));
+        return cudaMemcpy(items, from, size * sizeof(Item), cudaMemcpyHostToDevice);
+    }
+
+    void release() {
+        cudaFree(items);
+        items = nullptr, count = 0;
+    }
+};
+
+// A stream and the memory that only its launches touch.
+struct Lane {
+    cudaStream_t stream;
+    Buffer<uint32_t> starts, bitmap, counters;
+    Buffer<char> memory;
+    Schedule schedule;
+};
+
+struct GpuEngine {
+    Engine base;
+    int device;
+    uint32_t multiprocessors;
+    GpuBudget budget;
+    double seen;
+    uint32_t *small_on_host;
+    Buffer<uint32_t> small, large, table;
+    unsigned large_bits;      // the large sieving primes are listed up to 2^large_bits,
+    uint32_t large_below[33]; // and this many of them are below each power of two
+    uint32_t table_limit;
+    Buffer<Plan> plan;
+    Buffer<TrialPrime> trial_primes;
+    Buffer<Haul> haul;
+    Lane lanes[STREAMS];
+};
+
+uint32_t blocks_for(uint32_t items, uint32_t each) {
+    return std::max((items + each - 1) / each, 1U);
+}
+
+// Every number below `end` that is not prime has a factor below 2 to the power of this.
+unsigned root_bits(uint64_t end) {
+    return (u128_bits(end - 1) + 1) / 2;
+}
+
+// A little more than the share of primes in a long stretch that starts at x, or ends at x.
+double most_density(double x) {
+    return 1.03 / (log(fmax(x, 1000)) - 1.1);
+}
+
+// Those that can strike a number below `end`.
+SmallPrimes small_primes(const GpuEngine &self, uint64_t end) {
+    const uint32_t *first = self.small_on_host, *last = first + self.small.count;
+    const double root = sqrt((double)end) + 1;
+    auto below = [&](uint32_t limit) {
+        return (uint32_t)(std::lower_bound(first, last, (uint32_t)fmin(limit, root)) - first);
+    };
+    return {self.small.items, below(BLOCK_PRIMES), below(WARP_PRIMES), below(SEGMENT_BITS)};
+}
+
+// Queues the listing of the primes from `begin` up to `end`, at most WINDOW_NUMBERS further.
+cudaError_t queue_sieve(const GpuEngine &self, const Lane &lane, uint64_t begin, uint64_t end,
+                        uint32_t *primes, uint32_t capacity) {
+    SieveWindow w = {};
+    w.first = begin | 1, w.bits = (uint32_t)(end / 2 - begin / 2);
+    w.has_two = begin <= 2 && end > 2;
+    w.small = small_primes(self, end), w.starts = lane.starts.items;
+    w.large = self.large.items, w.large_count = self.large_below[root_bits(end)];
+    w.bitmap = lane.bitmap.items;
+    w.primes = primes, w.count = lane.counters.items, w.capacity = capacity;
+    w.overflowed = &self.haul.items->overflowed;
+    uint32_t blocks = blocks_for(w.small.count + w.large_count, SIEVE_THREADS);
+    place_primes<<<blocks, SIEVE_THREADS, 0, lane.stream>>>(w);
+    list_primes<<<blocks_for(w.bits, SEGMENT_BITS), SIEVE_THREADS, 0, lane.stream>>>(w);
+    return cudaGetLastError();
+}
+
+cudaError_t list_large_primes(GpuEngine &self, unsigned bits) {
+    if (bits <= self.large_bits) return cudaSuccess;
+    const Lane &lane = self.lanes[0];
+    const double limit = ldexp(1, (int)bits);
+    TRY(self.large.reserve((size_t)(limit * most_density(limit))));
+    TRY(cudaMemsetAsync(lane.counters.items, 0, sizeof(uint32_t), lane.stream));
+    for (self.large_bits = SMALL_PRIME_BITS; self.large_bits < bits; self.large_bits++) {
+        const uint64_t low = (uint64_t)1 << self.large_bits;
+        const uint64_t step = std::min<uint64_t>(low, WINDOW_NUMBERS);
+        for (uint64_t at = low; at < 2 * low; at += step)
+            TRY(queue_sieve(self, lane, at, at + step, self.large.items,
+                            (uint32_t)self.large.count));
+        TRY(cudaMemcpyAsync(&self.large_below[self.large_bits + 1], lane.counters.items,
+                            sizeof(uint32_t), cudaMemcpyDeviceToHost, lane.stream));
+    }
+    return cudaStreamSynchronize(lane.stream);
+}
+
+cudaError_t build_table(GpuEngine &self, uint32_t limit) {
+    if (limit <= self.table_limit) return cudaSuccess;
+    self.table_limit = 0;
+    TRY(self.table.reserve(limit / 2));
+    for (uint32_t first = 0, end; first < limit / 2; first = end) {
+        end = std::min(3 * first + 1, limit / 2);
+        fill_table<<<blocks_for(end - first, SEGMENT_WORDS), SIEVE_THREADS>>>(
+            self.table.items, first, end, small_primes(self, 2 * (uint64_t)end));
+    }
+    TRY(cudaGetLastError());
+    self.table_limit = limit;
+    return cudaSuccess;
+}
+
+// Lays out each lane for this request, and sets the length of its windows.
+cudaError_t prepare_lanes(GpuEngine &self, const Request &request, uint32_t table_limit,
+                          uint64_t *window) {
+    const size_t each = schedule_bytes_per_prime(&request, table_limit), spare = 1024;
+    const size_t room = self.budget.batch_bytes / STREAMS / each;
+    const double length = (double)std::min<uint64_t>(request.end - request.begin, WINDOW_NUMBERS);
+    const double density = most_density(fmax((double)request.begin, fmin(length, (double)room)));
+    const size_t capacity = std::min(room, (size_t)(length * density) + 2 * spare);
+    *window = std::min<uint64_t>((uint64_t)((double)(capacity - spare) / density), WINDOW_NUMBERS);
+    for (Lane &lane : self.lanes) {
+        TRY(lane.memory.reserve(capacity * each));
+        PrimeBatch batch = {};
+        batch.count = lane.counters.items, batch.capacity = (uint32_t)capacity;
+        batch.table = {self.table.items, table_limit};
+        batch.plan = self.plan.items, batch.trial_primes = self.trial_primes.items;
+        batch.haul = self.haul.items;
+        schedule_init(&lane.schedule, &request, batch, lane.memory.items);
+    }
+    return cudaSuccess;
+}
+
+template <bool FP64>
+cudaError_t queue_batch(const GpuEngine &self, const Lane &lane, const Request &request,
+                        uint64_t begin, uint64_t end) {
+    const Schedule &schedule = lane.schedule;
+    PrimeBatch batch = schedule.batch;
+    batch.begin = begin;
+    TRY(cudaMemsetAsync(batch.count, 0, schedule.counter_bytes, lane.stream));
+    TRY(queue_sieve(self, lane, begin, end, batch.primes, batch.capacity));
+    const uint32_t most = blocks_for(batch.capacity, STAGE_THREADS);
+    const uint32_t blocks = std::min(most, self.multiprocessors * STAGE_BLOCKS);
+    const uint32_t split_blocks = std::min(most, self.multiprocessors * SPLIT_BLOCKS);
+    for (size_t i = 0; i < schedule.stage_count; i++) {
+        const Stage &stage = schedule.stages[i];
+        if (stage.kind == STAGE_TRIAL)
+            trial_kernel<FP64>
+                <<<blocks, STAGE_THREADS, 0, lane.stream>>>(batch, stage, request.trial->filter);
+        else if (stage.kind == STAGE_TEST)
+            test_kernel<FP64><<<blocks, STAGE_THREADS, 0, lane.stream>>>(batch, stage);
+        else
+            split_kernel<FP64><<<split_blocks, STAGE_THREADS, 0, lane.stream>>>(batch, stage);
+    }
+    residue_kernel<FP64><<<blocks, STAGE_THREADS, 0, lane.stream>>>(batch);
+    return cudaGetLastError();
+}
+
+cudaError_t test_range(GpuEngine &self, const Request &request, Haul *haul, bool *cancelled) {
+    const size_t counters = offsetof(Haul, items);
+    const uint32_t table_limit = plan_table_limit(&request, self.budget.table_limit, &self.seen);
+    uint64_t window = 0;
+    TRY(cudaSetDevice(self.device));
+    TRY(self.plan.upload(request.plan, 1));
+    TRY(self.trial_primes.upload(request.trial->primes, TRIAL_PRIMES));
+    TRY(cudaMemset(self.haul.items, 0, counters));
+    TRY(build_table(self, table_limit));
+    TRY(prepare_lanes(self, request, table_limit, &window));
+    TRY(cudaDeviceSynchronize());
+    TRY(list_large_primes(self, root_bits(request.end)));
+
+    for (uint64_t at = request.begin, turn = 0; at < request.end; turn++) {
+        const Lane &lane = self.lanes[turn % STREAMS];
+        TRY(cudaStreamSynchronize(lane.stream));
+        if ((*cancelled = flag_is_raised(request.options->cancel))) break;
+        const uint64_t begin = at;
+        at += std::min(window, request.end - at);
+        TRY((request.fp64 ? queue_batch<true> : queue_batch<false>)(self, lane, request, begin,
+                                                                    at));
+    }
+    TRY(cudaDeviceSynchronize());
+    TRY(cudaMemcpy(haul, self.haul.items, counters, cudaMemcpyDeviceToHost));
+    size_t stored = std::min<size_t>(haul->count, MAX_MATCHES);
+    return cudaMemcpy(haul->items, self.haul.items->items, stored * sizeof(Catch),
+                      cudaMemcpyDeviceToHost);
+}
+
+ScanStatus run_gpu(Engine *base, const Request *request, Haul *haul, Error *error) {
+    GpuEngine &self = *reinterpret_cast<GpuEngine *>(base);
+    bool cancelled = false;
+    cudaError_t status = test_range(self, *request, haul, &cancelled);
+    if (status != cudaSuccess) return gpu_report(status, self.device, error), SCAN_FAILED;
+    return cancelled ? SCAN_CANCELLED : SCAN_DONE;
+}
+
+void close_gpu(Engine *base) {
+    GpuEngine *self = reinterpret_cast<GpuEngine *>(base);
+    cudaSetDevice(self->device);
+    for (Lane &lane : self->lanes) {
+        if (lane.stream) cudaStreamDestroy(lane.stream);
+        lane.starts.release(), lane.bitmap.release(), lane.counters.release();
+        lane.memory.release();
+    }
+    self->small.release(), self->large.release(), self->table.release();
+    self->plan.release(), self->trial_primes.release(), self->haul.release();
+    primesieve_free(self->small_on_host);
+    delete self;
+}
+
+cudaError_t set_up(GpuEngine &self) {
+    cudaDeviceProp card;
+    TRY(gpu_start(self.device, &card));
+    self.multiprocessors = (uint32_t)card.multiProcessorCount;
+    // GeForce cards run FP64 at 1/32 or 1/64 of the single-precision rate.
+    int slowdown = 0;
+    TRY(cudaDeviceGetAttribute(&slowdown, cudaDevAttrSingleToDoublePrecisionPerfRatio,
+                               self.device));
+    self.base.prefers_fp64 = slowdown <= 4;
+    size_t free_bytes = 0, all_bytes = 0, count = 0;
+    TRY(cudaMemGetInfo(&free_bytes, &all_bytes));
+    self.budget = plan_gpu_budget(free_bytes);
+
+    self.small_on_host =
+        static_cast<uint32_t *>(primesieve_generate_primes(3, SEGMENT_BITS, &count, UINT32_PRIMES));
+    if (!self.small_on_host) return cudaErrorMemoryAllocation;
+    TRY(self.small.upload(self.small_on_host, count));
+    self.large_bits = SMALL_PRIME_BITS;
+    TRY(self.haul.reserve(1));
+    for (Lane &lane : self.lanes) {
+        TRY(cudaStreamCreateWithFlags(&lane.stream, cudaStreamNonBlocking));
+        TRY(lane.starts.reserve(count));
+        TRY(lane.counters.reserve(MAX_COUNTER_WORDS));
+        TRY(lane.bitmap.reserve(WINDOW_NUMBERS / 64));
+        TRY(cudaMemset(lane.bitmap.items, 0, lane.bitmap.count * sizeof(uint32_t)));
+    }
+    return cudaSuccess;
+}
+
+} // namespace
+
+Engine *trimod_open_gpu(const Device *device, Error *error) {
+    GpuEngine *self = new (std::nothrow) GpuEngine();
+    if (!self) return error_set(error, ERROR_SYSTEM, "out of memory"), nullptr;
+    self->base = {true, false, run_gpu, close_gpu};
+    self->device = (int)device->number;
+    cudaError_t status = set_up(*self);
+    if (status == cudaSuccess) return &self->base;
+    gpu_report(status, self->device, error);
+    close_gpu(&self->base);
+    return nullptr;
+}

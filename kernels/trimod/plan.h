@@ -1,0 +1,95 @@
+// A trimod job as the kernels see it, and the interface to the CPU's and the GPU's engine.
+#pragma once
+
+#include "common/device.h"
+#include "common/error.h"
+#include "common/scan.h"
+#include "kernels/trimod/period.h"
+
+// Each modulus after p - 1 is at most half the one before, so the storeys above these are reached
+// only modulo 1.
+enum { PLAN_MAX_LEVELS = 66 };
+
+// Trial division tries the first 160 odd primes. Past those, rho finds a factor for less.
+enum { TRIAL_WORDS = 5, TRIAL_PRIMES = 32 * TRIAL_WORDS, FIRST_UNTRIED = 953 };
+
+// The three limbs of a number times these, added modulo 2^32, are at most `limit` just if a prime q
+// divides the number. Each is its limb's weight modulo q, times the inverse of q modulo 2^32. The
+// limbs are short enough that their weighted sum fits 32 bits while q < 2^10.
+enum { TRIAL_MIDDLE_AT = 31, TRIAL_HIGH_AT = 51 };
+typedef struct {
+    uint32_t low[TRIAL_PRIMES], middle[TRIAL_PRIMES], high[TRIAL_PRIMES], limit[TRIAL_PRIMES];
+} TrialFilter;
+
+// n * inverse modulo 2^64 is at most `limit` just if the prime divides n, and is then the quotient.
+typedef struct {
+    uint64_t inverse, limit, prime;
+} TrialPrime;
+
+typedef struct {
+    TrialFilter filter;
+    TrialPrime primes[TRIAL_PRIMES];
+} Trial;
+
+// The tower is bases[0] ^ (bases[1] ^ ... top). Every exponent in it but the top one passes 2^64.
+typedef struct {
+    BasePowers bases[PLAN_MAX_LEVELS];
+    unsigned levels;
+    uint64_t top;
+    int64_t offset;
+    uint64_t width;
+    Tags tags;
+} Plan;
+
+// A prime whose residue matches a tag, or that divides a number in the window.
+typedef struct {
+    uint64_t prime, residue;
+} Catch;
+
+typedef struct {
+    unsigned long long tested, count; // the count may pass what is stored
+    uint32_t overflowed;              // a batch had no room for its primes
+    uint32_t stuck;                   // a number that failed Fermat's test would not split
+    Catch items[MAX_MATCHES];
+} Haul;
+
+typedef struct {
+    const Plan *plan;
+    const Trial *trial;
+    uint64_t begin, end;
+    bool fp64;
+    uint32_t table_limit; // at most this; 0 for the best
+    const ScanOptions *options;
+} Request;
+
+typedef struct Engine Engine;
+struct Engine {
+    bool has_fp64, prefers_fp64;
+    // Tests the primes of the request into a zeroed haul. It may stop once that is over its limit.
+    ScanStatus (*run)(Engine *engine, const Request *request, Haul *haul, Error *error);
+    void (*close)(Engine *engine);
+};
+
+Engine *trimod_open_cpu(const Device *device, Error *error);
+Engine *trimod_open_gpu(const Device *device, Error *error);
+
+void trial_init(Trial *trial);
+
+// Sets the bases and the top from a tower's entries.
+void plan_tower(Plan *plan, const uint64_t *entries, size_t height);
+
+// Whether the FP64 kernel's bounds hold for the primes below `end`.
+bool plan_fits_fp64(const Plan *plan, uint64_t end);
+
+// The limit that the period table should have for this request, at most `most`; 0 if the tower
+// needs none. The table grows with `*seen`, the count of numbers that it has served, so that
+// building it is always a small part of the work.
+uint32_t plan_table_limit(const Request *request, uint32_t most, double *seen);
+
+// What a GPU with this much memory free may spend on its period table, and on its batches.
+typedef struct {
+    uint32_t table_limit;
+    size_t batch_bytes;
+} GpuBudget;
+
+GpuBudget plan_gpu_budget(size_t free_bytes);

@@ -1,0 +1,71 @@
+// Drawing the ringers of a trimod lease: primes whose residues become its tags.
+#include <math.h>
+
+#include "common/primes.h"
+#include "kernels/trimod/trimod.h"
+
+enum {
+    // Up to this many numbers, the coordinator also tests every prime itself.
+    SMALL_SPAN = 1000,
+    // Filling all 15 slots takes about 50 primes. Some spans can never fill them all, and the
+    // ledger waits meanwhile.
+    MAX_PRIMES = 200,
+    MAX_DRAWS = 50 * MAX_PRIMES,
+    // Small primes are few and hold most of the factors, so some ringers go by log p.
+    LOG_RINGERS = 4,
+};
+
+static bool is_power(uint64_t n, uint64_t base) {
+    while (n > 1 && base > 1 && n % base == 0) n /= base;
+    return n <= 1;
+}
+
+// A tower is +-10, +-100 or the like modulo far more primes than chance would have it. A tag from
+// such a residue would match them all.
+static bool is_regular(const TrimodJob *job, uint64_t p, uint64_t residue) {
+    uint64_t tower = (uint64_t)((((__int128)residue - job->offset) % p + p) % p);
+    return is_power(tower, job->tower.entries[0]) || is_power(p - tower, job->tower.entries[0]);
+}
+
+static bool draw_ringers(const TrimodJob *job, Range rows, Random *random, Challenge *challenge,
+                         Error *error) {
+    bool starts_low = rows.end / 4 > rows.begin;
+    for (unsigned draw = 0, primes = 0;
+         draw < MAX_DRAWS && primes < MAX_PRIMES && !challenge_is_full(challenge); draw++) {
+        bool by_log =
+            starts_low && challenge->ringers.count < LOG_RINGERS && primes < MAX_PRIMES / 4;
+        uint64_t p = (uint64_t)(by_log ? random_by_log(random, GREATER(rows.begin, 1), rows.end)
+                                       : rows.begin + random_below(random, rows.end - rows.begin));
+        if (!prime_test(p)) continue;
+        primes++;
+        uint64_t residue;
+        if (!trimod_residue(job, p, &residue, error)) return false;
+        if (challenge_has_room(challenge, residue) && !is_regular(job, p, residue) &&
+            !challenge_add(challenge, (Hit){{p, 0}, residue}, error))
+            return false;
+    }
+    return true;
+}
+
+// Makes a ringer of every factor in the span. These need no tags.
+static bool recompute(const TrimodJob *job, Span span, HitList *ringers, Error *error) {
+    Range rows = trimod_touched(job, span);
+    for (uint64_t p = rows.begin, residue; p < rows.end; p++)
+        if (prime_test(p) &&
+            !(trimod_residue(job, p, &residue, error) &&
+              trimod_add_divisors(job, p, residue, span, SIZE_MAX, ringers, error)))
+            return false;
+    return true;
+}
+
+bool trimod_challenge(const Job *job, Span span, Random *random, Challenge *challenge,
+                      Error *error) {
+    const TrimodJob *self = trimod_of(job);
+    Range rows = trimod_counted(self, span);
+    *challenge = challenge_begin(trimod_work(job, span));
+    challenge->exhaustive = rows.end - rows.begin <= SMALL_SPAN;
+    bool ok = (rows.begin == rows.end || draw_ringers(self, rows, random, challenge, error)) &&
+              (!challenge->exhaustive || recompute(self, span, &challenge->ringers, error));
+    hits_sort(&challenge->ringers);
+    return ok;
+}

@@ -1,0 +1,80 @@
+// Residues and windows that PARI/GP computed, on the device under test and on the coordinator's
+// route. The tables are not part of the project: $DIVVY_VECTORS names their folder.
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernels/trimod/trimod.h"
+#include "tests/unit/support.h"
+
+static char *next_field(char **line) {
+    char *field = strsep(line, ",\r\n");
+    assert_non_null(field);
+    return field;
+}
+
+static uint64_t next_number(char **line) {
+    return strtoull(next_field(line), NULL, 10);
+}
+
+// The job's range would stop at half of a small tower, so this opens it again.
+static void check_residue(const char *tower, uint64_t p, uint64_t expected) {
+    Job *job = trimod_job(tower, p, p + 1, "0");
+    ((TrimodJob *)job)->primes = (Range){p, p + 1};
+    job->line.end = (Point){p + 1, 0};
+    uint64_t host;
+    OK(trimod_residue(trimod_of(job), p, &host, &error));
+    assert_int_equal(host, expected);
+    for (const char *const *kernel = TRIMOD_SCAN.kernels; *kernel; kernel++) {
+        Tally tally =
+            scan(job, job->line, (ScanOptions){.tags = tags_for_all(), .kernel = *kernel});
+        if (!tally.hits.count || tally.hits.items[0].value != expected || tally.canary != 1)
+            fail_msg("%s, %s kernel", job->title.text, *kernel);
+        tally_clear(&tally);
+    }
+    job_close(job);
+}
+
+TEST(every_residue_matches) {
+    FILE *file = open_vectors("tower_residues.csv");
+    size_t rows = 0;
+    for (char text[256], *line; (line = fgets(text, sizeof text, file)); rows++) {
+        const char *tower = next_field(&line);
+        uint64_t p = next_number(&line);
+        check_residue(tower, p, next_number(&line));
+    }
+    fclose(file);
+    assert_true(rows > 800);
+}
+
+static void check_window(const Job *job, const char *kernel, const char *hits, Random *random) {
+    FindingList found = scan_and_judge(job, kernel, random);
+    for (size_t i = 0; i < found.count; i++) {
+        Text hit = text_of("%s:%s", number_text(finding_factor(&found.items[i])).text,
+                           json_string_value(json_object_get(found.items[i].entry, "offset")));
+        size_t length = strcspn(hits, " ");
+        assert_string_equal(hit.text, text_of("%.*s", (int)length, hits).text);
+        hits += length + (hits[length] == ' ');
+    }
+    assert_string_equal(hits, "");
+    findings_clear(&found);
+}
+
+TEST(every_window_has_exactly_its_hits) {
+    FILE *file = open_vectors("tower_windows.csv");
+    Random random = random_seeded(1);
+    size_t rows = 0;
+    for (char text[4096], *line; (line = fgets(text, sizeof text, file)); rows++) {
+        const char *tower = next_field(&line);
+        uint64_t begin = next_number(&line), end = next_number(&line);
+        const char *first = next_field(&line), *past = next_field(&line);
+        Job *job = trimod_job(tower, begin, end, text_of("%s:%s", first, past).text);
+        uint64_t primes = next_number(&line);
+        assert_u128_equal(true_canary(job, job->line), primes); // the judge holds each scan to it
+        const char *hits = next_field(&line);
+        for (const char *const *kernel = TRIMOD_SCAN.kernels; *kernel; kernel++)
+            check_window(job, *kernel, hits, &random);
+        job_close(job);
+    }
+    fclose(file);
+    assert_true(rows >= 5);
+}
