@@ -11,7 +11,7 @@
 #define DEFAULT_TOWER "10^^10"
 #define DEFAULT_OFFSET "23"
 
-// Each factor is recomputed and stored: this many take an hour and some gigabytes.
+// Each factor is recomputed and stored: this many take minutes, and 3 GB of ledger.
 static const double MOST_FACTORS = 1e7;
 
 const Option TRIMOD_OPTIONS[] = {
