@@ -66,7 +66,7 @@ static void print_offsets(const json_t *offsets) {
     json_array_foreach (first, i, offset)
         printf("%s%s",
                i        ? ", "
-               : is_all ? ". They are "
+               : is_all ? ", namely "
                         : ". The first are ",
                report_clean(offset).text);
     puts(".");

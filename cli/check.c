@@ -29,7 +29,8 @@ static bool run(Context *context, Error *error) {
     if (ok)
         gmp_printf("%Zd %s %s\n", divisor, divides ? "divides" : "does not divide",
                    text_excerpt(number).text);
-    context->exit_status = divides ? EXIT_DONE : EXIT_FAILED;
+    if (ok && !divides) context->exit_status = EXIT_FAILED;
+    if (!ok && error->kind == ERROR_SYSTEM) context->exit_status = EXIT_UNDECIDED;
     mpz_clear(divisor);
     return ok;
 }

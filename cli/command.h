@@ -3,7 +3,7 @@
 
 #include "common/search.h"
 
-enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_BAD_INPUT = 2 };
+enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_BAD_INPUT = 2, EXIT_UNDECIDED = 3 };
 
 #define DEFAULT_LEDGER "divvy.db"
 #define DEFAULT_ADDRESS "127.0.0.1:8423"
@@ -11,7 +11,7 @@ enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_BAD_INPUT = 2 };
 typedef struct {
     Arguments arguments;
     SearchTable searches;
-    int exit_status; // for a command that succeeds and still has something to say with it
+    int exit_status; // for a command that has more to say with it than success or failure
 } Context;
 
 typedef struct {

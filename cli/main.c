@@ -94,5 +94,6 @@ int main(int argc, char **argv) {
     arguments_clear(&context.arguments);
     if (ok) return context.exit_status;
     fprintf(stderr, "divvy: %s\n", error.message);
+    if (context.exit_status) return context.exit_status;
     return error.kind == ERROR_NETWORK || error.kind == ERROR_SYSTEM ? EXIT_FAILED : EXIT_BAD_INPUT;
 }

@@ -3,11 +3,24 @@
 
 #include "common/number.h"
 
-static bool check_hit(const Job *job, Span span, const Tags *tags, Hit hit, FindingList *findings,
-                      Error *error) {
+static bool check_implied(const Job *job, Span span, const HitList *hits, Hit hit, Error *error) {
+    const SearchHost *host = job->search->host;
+    HitList implied = {0};
+    bool ok = !host->implied || host->implied(job, hit, span, hits->count + 1, &implied, error);
+    for (size_t i = 0; ok && i < implied.count; i++)
+        ok = hits_contain(hits, implied.items[i]) ||
+             FAIL(error, ERROR_INPUT, "a factor that its own hits show is missing");
+    hits_clear(&implied);
+    return ok;
+}
+
+static bool check_hit(const Job *job, Span span, const Tags *tags, const HitList *hits, Hit hit,
+                      FindingList *findings, Error *error) {
     return job->search->host->verify(job, tags, hit, findings, error) &&
            (span_holds(span, hit.at) ||
-            FAIL(error, ERROR_INPUT, "the hit at %s is outside the unit", point_text(hit.at).text));
+            FAIL(error, ERROR_INPUT, "the hit at %s is outside the unit",
+                 point_text(hit.at).text)) &&
+           check_implied(job, span, hits, hit, error);
 }
 
 bool judge_tally(const Job *job, Span span, const Challenge *challenge, const Tally *tally,
@@ -15,8 +28,8 @@ bool judge_tally(const Job *job, Span span, const Challenge *challenge, const Ta
     *judgement = (Judgement){0};
     Error *fault = &judgement->fault;
     for (size_t i = 0; i < tally->hits.count; i++) {
-        if (check_hit(job, span, &challenge->tags, tally->hits.items[i], &judgement->findings,
-                      error))
+        if (check_hit(job, span, &challenge->tags, &tally->hits, tally->hits.items[i],
+                      &judgement->findings, error))
             continue;
         if (error->kind != ERROR_INPUT) return false;
         if (!fault->kind) *fault = *error;

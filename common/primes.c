@@ -4,6 +4,7 @@
 #include <math.h>
 #include <primecount.h>
 #include <primesieve.h>
+#include <pthread.h>
 
 bool prime_test_mpz(const mpz_t n) {
     // GMP 6.2 replaces its first 24 Miller-Rabin rounds with one Baillie-PSW test.
@@ -34,6 +35,17 @@ bool prime_sieve_pays(uint64_t begin, uint64_t end) {
     return (double)(end - begin) > sqrt((double)end) / 256;
 }
 
+static uint64_t count_by_library(uint64_t begin, uint64_t end) {
+    // Two calls of primecount cost as much as sieving about this many numbers.
+    double break_even = 1e6 + 5 * pow((double)end, 0.6);
+    if ((double)(end - begin) < break_even || end > INT64_MAX)
+        return primesieve_count_primes(begin, end - 1);
+    // primecount 7.6 crashes on a negative number.
+    int64_t before = begin ? primecount_pi((int64_t)begin - 1) : 0;
+    int64_t all = primecount_pi((int64_t)end - 1);
+    return before < 0 || all < 0 ? PRIMESIEVE_ERROR : (uint64_t)(all - before);
+}
+
 bool prime_count(uint64_t begin, uint64_t end, uint64_t *count, Error *error) {
     *count = 0;
     if (begin >= end) return true;
@@ -41,19 +53,13 @@ bool prime_count(uint64_t begin, uint64_t end, uint64_t *count, Error *error) {
         for (uint64_t n = begin; n < end; n++) *count += prime_test(n);
         return true;
     }
-    // Two calls of primecount cost as much as sieving about this many numbers.
-    double break_even = 1e6 + 5 * pow((double)end, 0.6);
-    if ((double)(end - begin) < break_even || end > INT64_MAX) {
-        *count = primesieve_count_primes(begin, end - 1);
-        if (*count != PRIMESIEVE_ERROR) return true;
-    } else {
-        // primecount 7.6 crashes on a negative number.
-        int64_t before = begin ? primecount_pi((int64_t)begin - 1) : 0;
-        int64_t all = primecount_pi((int64_t)end - 1);
-        *count = (uint64_t)(all - before);
-        if (before >= 0 && all >= 0) return true;
-    }
-    return FAIL(error, ERROR_SYSTEM, "out of memory while counting primes");
+    // One count uses every core and up to a gigabyte, so two at once would gain nothing.
+    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&turn);
+    *count = count_by_library(begin, end);
+    pthread_mutex_unlock(&turn);
+    return *count != PRIMESIEVE_ERROR ||
+           FAIL(error, ERROR_SYSTEM, "out of memory while counting primes");
 }
 
 uint64_t prime_walk_next(PrimeWalk *walk, uint64_t first, uint64_t last) {

@@ -61,6 +61,10 @@ typedef struct {
     // Recomputes a hit and adds what it proves. A wrong hit is an ERROR_INPUT.
     bool (*verify)(const Job *job, const Tags *tags, Hit hit, FindingList *findings, Error *error);
 
+    // Optional. Lists the other hits in the span that must come with a correct one, and may stop
+    // after `most`. Only a lack of memory is a failure.
+    bool (*implied)(const Job *job, Hit hit, Span span, size_t most, HitList *hits, Error *error);
+
     // Optional, for results that rest on many units. `milestone` gives the first such point past
     // `after`. Once the line is done up to there, `conclude` gets the hits that its row had so far.
     bool (*milestone)(const Job *job, Point after, Point *milestone);

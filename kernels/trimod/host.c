@@ -52,6 +52,12 @@ static bool verify(const Job *job, const Tags *tags, Hit hit, FindingList *findi
            FAIL(error, ERROR_INPUT, "the hit at %s does not recompute", point_text(hit.at).text);
 }
 
+// A match shows its prime's residue, and with that every number in the window that it divides.
+static bool implied(const Job *job, Hit hit, Span span, size_t most, HitList *hits, Error *error) {
+    return hit.at.column ||
+           trimod_add_divisors(trimod_of(job), hit.at.row, hit.value, span, most, hits, error);
+}
+
 const SearchHost TRIMOD_HOST = {
     .open = trimod_open,
     .close = trimod_close,
@@ -60,4 +66,5 @@ const SearchHost TRIMOD_HOST = {
     .canary = canary,
     .challenge = trimod_challenge,
     .verify = verify,
+    .implied = implied,
 };

@@ -120,10 +120,8 @@ bool trimod_add_divisors(const TrimodJob *job, uint64_t p, uint64_t residue, Spa
     Point at = {p, 1 + (u128)(residue ? p - residue : 0)};
     if (p == span.begin.row && at.column < span.begin.column)
         at.column += (span.begin.column - at.column + p - 1) / p * p;
-    for (; at.column <= job->width && span_holds(span, at); at.column += p) {
-        if (hits->count >= most) return FAIL(error, ERROR_CONFLICT, "too many hits");
+    for (; at.column <= job->width && span_holds(span, at) && hits->count < most; at.column += p)
         if (trimod_can_be_proper(job, at) && !hits_add(hits, (Hit){at, residue}, error))
             return false;
-    }
     return true;
 }

@@ -15,16 +15,13 @@ enum {
     LOG_RINGERS = 4,
 };
 
-static bool is_power(uint64_t n, uint64_t base) {
-    while (n > 1 && base > 1 && n % base == 0) n /= base;
-    return n <= 1;
-}
-
-// A tower is +-10, +-100 or the like modulo far more primes than chance would have it. A tag from
-// such a residue would match them all.
-static bool is_regular(const TrimodJob *job, uint64_t p, uint64_t residue) {
-    uint64_t tower = (uint64_t)((((__int128)residue - job->offset) % p + p) % p);
-    return is_power(tower, job->tower.entries[0]) || is_power(p - tower, job->tower.entries[0]);
+// A tower is +-10, +-100 or the like modulo far more primes than chance would have it. The tag of
+// such a value plus the offset would match them all.
+static bool is_regular(const TrimodJob *job, uint64_t residue) {
+    __int128 tower = (__int128)residue - job->offset;
+    u128 rest = (u128)GREATER(tower, -tower), base = job->tower.entries[0];
+    while (rest > 1 && base > 1 && rest % base == 0) rest /= base;
+    return rest <= 1;
 }
 
 static bool draw_ringers(const TrimodJob *job, Range rows, Random *random, Challenge *challenge,
@@ -40,7 +37,7 @@ static bool draw_ringers(const TrimodJob *job, Range rows, Random *random, Chall
         primes++;
         uint64_t residue;
         if (!trimod_residue(job, p, &residue, error)) return false;
-        if (challenge_has_room(challenge, residue) && !is_regular(job, p, residue) &&
+        if (challenge_has_room(challenge, residue) && !is_regular(job, residue) &&
             !challenge_add(challenge, (Hit){{p, 0}, residue}, error))
             return false;
     }

@@ -55,7 +55,8 @@ static ScanStatus gather_hits(const TrimodScanner *self, const TrimodJob *job, S
             return SCAN_FAILED;
         if (!trimod_add_divisors(job, at->prime, at->residue, span, MAX_MATCHES, &tally->hits,
                                  error))
-            return error->kind == ERROR_CONFLICT ? SCAN_FULL : SCAN_FAILED;
+            return SCAN_FAILED;
+        if (tally->hits.count >= MAX_MATCHES) return SCAN_FULL;
     }
     hits_sort(&tally->hits);
     // A span that starts inside a row tests that prime again, and the span before has counted it.

@@ -58,7 +58,7 @@ static bool read_storeys(Reader *reader, bool *is_repeated) {
     while (take(reader, "(")) reader->open_brackets++;
     const char *start = reader->at;
     uint64_t base, copies = 1;
-    if (!read_number(reader, "each number in a tower", UINT64_MAX, &base)) return false;
+    if (!read_number(reader, "the number", UINT64_MAX, &base)) return false;
     write_part(tower, tower->height ? "^" : "", base);
     *is_repeated = take(reader, "^^");
     if (*is_repeated && !read_number(reader, "the height", TOWER_MAX_HEIGHT, &copies)) return false;

@@ -57,8 +57,8 @@ double trimod_factors_per_offset(const TrimodJob *job);
 // Whether the number of a column is neither 0 nor +-p, so that p can be a proper divisor of it.
 bool trimod_can_be_proper(const TrimodJob *job, Point at);
 
-// Adds the hits in `span` of the numbers that p divides, given its residue. False, with
-// ERROR_CONFLICT, if the list would pass `most`.
+// Adds the hits in `span` of the numbers that p divides, given its residue. It stops once the list
+// holds `most`.
 bool trimod_add_divisors(const TrimodJob *job, uint64_t p, uint64_t residue, Span span, size_t most,
                          HitList *hits, Error *error);
 

@@ -157,8 +157,8 @@ BAD_SEARCHES = [
     ("trimod --primes 0:9 --tower 10**10", "at character 3 ('**10'): expected ^"),
     ("trimod --primes 0:9 --tower 10^^101", "('101'): the height must be from 1 to 100"),
     ("trimod --primes 0:9 --tower 2^3^^100", "('3^^100'): a tower may be 100 high at most"),
-    ("trimod --primes 0:9 --tower 10^0^3", "('0^3'): each number in a tower must be from 1"),
-    ("trimod --primes 0:9 --tower 10^1e100", "('1e100'): each number in a tower must be from 1"),
+    ("trimod --primes 0:9 --tower 10^0^3", "('0^3'): the number must be from 1"),
+    ("trimod --primes 0:9 --tower 10^1e100", "('1e100'): the number must be from 1"),
     ("trimod --primes 0:9 --tower 10^2.5", "at character 4 ('2.5')"),
     ("trimod --primes 0:9 --tower 10^^3^2", "('^2'): nothing may stand on top of B^^H"),
     ("trimod --primes 0:9 --tower (10^10)^100", "('^100'): a tower is read from the top"),
@@ -253,6 +253,11 @@ def test_a_file_that_is_not_our_ledger_is_left_alone(machine, kind, cause):
         assert kind == "cut short" or len(list(machine.folder.iterdir())) == 1
     assert path.read_bytes() == before
     assert [file.name for file in machine.folder.iterdir()] == ["divvy.db"]
+
+
+def test_check_does_not_say_no_when_it_cannot_tell(machine):
+    done = machine.divvy("check", "10^^10+23", str((2**521 - 1) * (2**607 - 1)))
+    assert (done.returncode, done.stdout) == (3, "") and "out of reach" in done.stderr
 
 
 def test_output_that_cannot_be_written_is_a_failure():

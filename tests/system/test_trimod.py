@@ -87,7 +87,7 @@ def test_a_window_in_words(machine):
         "10^^10+21 has the factor 11",
         "10^^10+23 has the factor 13, the smallest of 4",
         "10^^10+24 has the factor 7, the smallest of 2",
-        "Offsets without a factor: 3 of 6. They are 20, 22, 25.",
+        "Offsets without a factor: 3 of 6, namely 20, 22, 25.",
         "Job 1 (10^^10, offsets 20:26, primes 7:20000) is complete: 7 factors.",
     ]
 
@@ -122,6 +122,11 @@ def test_small_numbers_and_empty_ranges(machine, words, factors, canary):
     assert (status["complete"], status["canary"]) == (True, canary)
 
 
+def test_a_small_tower_with_a_large_offset_gets_ringers(machine):
+    status = run(machine, "--tower", "10^3", "--offset", "1e18", "--primes", "1e4:1e7")
+    assert status["ringers_found"] == 15 * status["units_done"]
+
+
 def test_a_long_tower_keeps_its_name_in_json_and_its_factor_in_words(machine):
     name = "^".join(str(2**64 - 1 - n) for n in range(100))
     words = ("--tower", name, "--offset", "0", "--primes", "600:700")
@@ -138,6 +143,7 @@ def test_one_worker_does_both_searches_and_resumes_after_an_interruption(machine
     wait_for(lambda: server.get("/v1/jobs/1")["units_done"])
     worker.send_signal(signal.SIGTERM)
     worker.wait(PATIENCE)
+    assert not server.get("/v1/jobs/1")["complete"]
     finish(machine.worker())
 
     status = machine.json("status", "1")

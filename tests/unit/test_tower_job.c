@@ -139,6 +139,16 @@ TEST(in_a_small_span_a_hidden_factor_is_caught) {
     job_close(job);
 }
 
+TEST(a_result_must_list_the_factors_that_its_matches_show) {
+    Job *job = trimod_job("10^^10", 300000, 500000, "23");
+    Challenge challenge = {.tags.width = 64};
+    Tally tally = scan(job, job->line, (ScanOptions){.tags = challenge.tags});
+    assert_int_equal(tally.hits.count--, 2); // 400109 as a match, and then as a factor
+    assert_fault(fault_of(job, &challenge, &tally), "a factor that its own hits show is missing");
+    tally_clear(&tally);
+    job_close(job);
+}
+
 static Text smallest_factors(Desk *desk) {
     json_t *reply, *entry;
     OK(reply = desk_post(desk, "/v1/smallest-factors?job=1", NULL, &error));
