@@ -4,7 +4,7 @@ BUILD ?= build
 CFLAGS ?= -O3 -g
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
 JOBS ?= $(shell nproc)
-MAKEFLAGS += -j$(JOBS) --no-print-directory
+MAKEFLAGS += $(if $(filter 0,$(MAKELEVEL)),-j$(JOBS)) --no-print-directory
 
 # The FP64 arithmetic depends on every rounding, so neither compiler may fuse operations.
 C_NEEDS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -pthread -ffp-contract=off -fno-math-errno
@@ -25,11 +25,17 @@ LIBRARY := $(LIBRARY_C)
 endif
 
 objects = $(patsubst %,$(BUILD)/%.o,$(1))
+SQL := $(patsubst %,$(BUILD)/%.inc,schema.sql $(wildcard server/ledger/migrations/*.sql))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 TEST_SUPPORT := $(call objects,$(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c)))
 PYTEST = DIVVY_BUILD=$(abspath $(BUILD)) scripts/python -m pytest
 
-.PHONY: all demo test test-gpu test-programs lint clean help always
+FUZZERS := $(patsubst %.c,%,$(wildcard tests/fuzz/*.c))
+FUZZ_SECONDS ?= 5
+COMMA := ,
+SANITIZED = $(MAKE) NVCC= BUILD=$(BUILD)/$(1) CFLAGS='-O2 -g -fsanitize=$(2) -fno-sanitize-recover=all'
+
+.PHONY: all demo test test-gpu test-asan test-tsan fuzz test-programs lint clean help always
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -40,6 +46,9 @@ help:
 	@echo 'make demo       run a job through a coordinator and a worker'
 	@echo 'make test       run the tests on the CPU'
 	@echo 'make test-gpu   run the tests on the GPU, and under compute-sanitizer'
+	@echo 'make test-asan  run the tests under ASan and UBSan'
+	@echo "make test-tsan  run the coordinator's tests under TSan"
+	@echo 'make fuzz       fuzz the parsers, each for FUZZ_SECONDS'
 	@echo 'make lint       check formatting, types and shell scripts'
 	@echo 'make clean      remove $(BUILD)'
 	@echo 'Each installs the Debian or Ubuntu packages that it lacks.'
@@ -48,15 +57,28 @@ help:
 demo: $(BUILD)/divvy
 	@scripts/demo $(BUILD)/divvy
 
-test-programs: $(BUILD)/divvy $(UNIT_TESTS)
+test-programs: $(BUILD)/divvy $(UNIT_TESTS) $(BUILD)/tests/faults.so
 
 test: test-programs
-	@$(PYTEST)
+	@$(PYTEST) $(TESTS)
+
+test-asan:
+	@+$(call SANITIZED,asan,address$(COMMA)undefined) test
+
+test-tsan:
+	@+$(call SANITIZED,tsan,thread) test TESTS='-m coordinator'
+
+fuzz:
+	@scripts/install-packages fuzz
+	@+$(call SANITIZED,fuzz,fuzzer-no-link$(COMMA)address$(COMMA)undefined) CC=clang-14 $(FUZZERS:%=fuzz-%)
+
+$(FUZZERS:%=fuzz-%): fuzz-%: $(BUILD)/%
+	@scripts/fuzz $< $(FUZZ_SECONDS)
 
 test-gpu: test-programs
 	@$(PYTEST) --device gpu -m scans
 
-lint: $(BUILD)/schema.inc
+lint: $(SQL)
 	@scripts/install-packages lint
 	@scripts/lint $(C_NEEDS) $(CPPFLAGS)
 
@@ -70,9 +92,11 @@ $(BUILD)/settings: always
 	@echo '$(CC) $(CFLAGS) $(CPPFLAGS) $(C_WARNINGS) $(NVCC) $(CUDA_FLAGS)' > $@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
-$(BUILD)/schema.inc: schema.sql $(BUILD)/settings
+# SQL goes into the program as lists of bytes.
+$(BUILD)/%.sql.inc: %.sql $(BUILD)/settings
+	@mkdir -p $(@D)
 	@od -An -v -td1 $< | sed 's/[0-9][0-9]*/&,/g' > $@
-$(call objects,server/ledger/file.c): $(BUILD)/schema.inc
+$(call objects,server/ledger/schema.c): $(SQL)
 
 $(BUILD)/%.c.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
@@ -95,5 +119,14 @@ $(BUILD)/divvy: $(call objects,$(wildcard cli/*.c)) $(BUILD)/libdivvy.a
 $(UNIT_TESTS): %: %.c.o $(TEST_SUPPORT) $(BUILD)/libdivvy.a
 	@echo '  LINK  $@'
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(LIBS) -o $@
+
+$(FUZZERS:%=$(BUILD)/%): %: %.c.o $(BUILD)/libdivvy.a
+	@echo '  LINK  $@'
+	@$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) $^ $(LIBS) -o $@
+
+# Without CFLAGS: it is loaded ahead of any sanitizer.
+$(BUILD)/tests/faults.so: tests/faults/faults.c $(BUILD)/settings
+	@mkdir -p $(@D)
+	@$(CC) $(C_NEEDS) $(C_WARNINGS) -O1 -shared -fPIC $< -o $@
 
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

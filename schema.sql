@@ -1,11 +1,12 @@
--- The ledger, version 1. The program runs this once, in one transaction, on an empty database.
+-- The ledger, version 2. The program runs this once, in one transaction, on an empty database.
+-- server/ledger/migrations/N.sql brings a ledger to version N from the one before.
 --
 -- A point on a job's line is a 24-byte BLOB: 8 bytes of row, then 16 of column, big-endian, so
 -- that points sort as they should. Counts that can pass 2^63 are decimal TEXT. Times are Unix time,
 -- and only ever shown: no deadline depends on them.
 
 PRAGMA application_id = 1684633206; -- "divv"
-PRAGMA user_version = 1;
+PRAGMA user_version = 2;
 
 CREATE TABLE jobs (
     id              INTEGER PRIMARY KEY,
@@ -13,8 +14,8 @@ CREATE TABLE jobs (
     spec            TEXT NOT NULL UNIQUE, -- canonical JSON, so adding a job again finds it
     title           TEXT NOT NULL,
     work            REAL NOT NULL,        -- what the whole line costs
-    offset_first    INTEGER NOT NULL,     -- the job's window of offsets, if the count is not 0
-    offset_count    INTEGER NOT NULL,
+    offset_first    INTEGER NOT NULL DEFAULT 0, -- its window of offsets, if the count is not 0
+    offset_count    INTEGER NOT NULL DEFAULT 0,
     added_at        INTEGER NOT NULL,
     finished_at     INTEGER,
 
@@ -27,8 +28,17 @@ CREATE TABLE jobs (
     units_unchecked INTEGER NOT NULL DEFAULT 0, -- done, but no ringer could be drawn in them
     ringers_found   INTEGER NOT NULL DEFAULT 0,
     factor_count    INTEGER NOT NULL DEFAULT 0,
-    offsets_hit     INTEGER NOT NULL DEFAULT 0  -- its rows in `offsets`
+    offsets_hit     INTEGER NOT NULL DEFAULT 0, -- its rows in `offsets`
+    units_reopened  INTEGER NOT NULL DEFAULT 0,
+    work_checked    REAL NOT NULL DEFAULT 0,    -- done again by another account
+    checks_waiting  INTEGER NOT NULL DEFAULT 0, -- its rows in `checks`
+
+    state           TEXT NOT NULL DEFAULT 'active' CHECK (state IN ('active', 'paused', 'cancelled')),
+    priority        INTEGER NOT NULL DEFAULT 0,
+    forgiven        INTEGER NOT NULL DEFAULT 0  -- failures up to this lease no longer park units
 ) STRICT;
+CREATE INDEX jobs_live ON jobs (priority DESC, id)
+    WHERE state = 'active' AND (finished_at IS NULL OR checks_waiting);
 
 -- A job's units tile its line, with no gap and no overlap. A new job is one open unit; a lease cuts
 -- off the front of it, and open neighbours are joined again.
@@ -36,16 +46,30 @@ CREATE TABLE units (
     job   INTEGER NOT NULL REFERENCES jobs,
     start BLOB NOT NULL,
     stop  BLOB NOT NULL CHECK (stop > start),
-    state TEXT NOT NULL CHECK (state IN ('open', 'leased', 'done', 'skipped')),
+    state TEXT NOT NULL CHECK (state IN ('open', 'leased', 'done', 'skipped', 'parked')),
     lease INTEGER REFERENCES leases CHECK ((lease IS NOT NULL) = (state IN ('leased', 'done'))),
     PRIMARY KEY (job, start)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX units_open ON units (job, start) WHERE state = 'open';
-CREATE INDEX units_pending ON units (job, start) WHERE state IN ('open', 'leased');
+CREATE INDEX units_pending ON units (job, start) WHERE state IN ('open', 'leased', 'parked');
+CREATE INDEX units_parked ON units (job, start) WHERE state = 'parked';
+
+-- The operator, whose token is kept elsewhere, and the volunteers.
+CREATE TABLE accounts (
+    id          INTEGER PRIMARY KEY,
+    name        TEXT NOT NULL UNIQUE,
+    token_hash  TEXT UNIQUE,                -- NULL once it is revoked
+    most_leases INTEGER,                    -- held at once; NULL for any number
+    units_done  INTEGER NOT NULL DEFAULT 0,
+    strikes     INTEGER NOT NULL DEFAULT 0, -- failures in a row
+    quarantine  TEXT                        -- the reason, while it gets no work
+) STRICT;
+INSERT INTO accounts (id, name) VALUES (1, 'operator');
 
 -- One device of one state folder.
 CREATE TABLE workers (
     id         INTEGER PRIMARY KEY,
+    account    INTEGER NOT NULL REFERENCES accounts,
     identity   TEXT NOT NULL,
     device     TEXT NOT NULL,
     name       TEXT NOT NULL,
@@ -53,14 +77,32 @@ CREATE TABLE workers (
     seen_at    INTEGER NOT NULL, -- to the minute, so that an idle worker costs few writes
     units_done INTEGER NOT NULL DEFAULT 0,
     seconds    REAL NOT NULL DEFAULT 0, -- that it says it spent on them
-    UNIQUE (identity, device)
+    strikes    INTEGER NOT NULL DEFAULT 0,
+    quarantine TEXT,
+    UNIQUE (account, identity, device)
+) STRICT;
+
+-- The work of a device's results that stand.
+CREATE TABLE credits (
+    worker INTEGER NOT NULL REFERENCES workers,
+    search TEXT NOT NULL,
+    work   REAL NOT NULL,
+    PRIMARY KEY (worker, search)
+) STRICT, WITHOUT ROWID;
+
+-- What a result was computed with, as its worker tells it.
+CREATE TABLE setups (
+    id     INTEGER PRIMARY KEY,
+    model  TEXT NOT NULL,
+    driver TEXT NOT NULL,
+    build  TEXT NOT NULL,
+    UNIQUE (model, driver, build)
 ) STRICT;
 
 -- One start of a worker's process.
 CREATE TABLE sessions (
     id         INTEGER PRIMARY KEY,
     key        TEXT NOT NULL UNIQUE,
-    build      TEXT NOT NULL,
     started_at INTEGER NOT NULL
 ) STRICT;
 
@@ -74,23 +116,49 @@ CREATE TABLE leases (
     stop       BLOB NOT NULL,
     worker     INTEGER NOT NULL REFERENCES workers,
     session    INTEGER NOT NULL REFERENCES sessions,
+    setup      INTEGER NOT NULL REFERENCES setups,
+    repeats    INTEGER REFERENCES leases, -- for a second run: the first
     leased_at  INTEGER NOT NULL,
     held       INTEGER NOT NULL CHECK (held IN (0, 1)),
-    tag_width  INTEGER NOT NULL,
-    tags       BLOB NOT NULL,        -- 16 values of 8 bytes, big-endian
-    ringers    BLOB NOT NULL,        -- secret
-    exhaustive INTEGER NOT NULL,     -- the ringers include every divisor in the span
 
     outcome    TEXT CHECK (outcome IN ('accepted', 'rejected', 'released', 'superseded', 'unproven')),
     reason     TEXT,
-    digest     TEXT,                 -- of the result, to tell a repeat from a change
+    failed     INTEGER NOT NULL DEFAULT 0, -- rejected, or its device broke down
+    digest     TEXT,                       -- of the result, to tell a repeat from a change
     reached    BLOB,
     canary     TEXT,
-    hits       BLOB,
     seconds    REAL,
-    judged_at  INTEGER
+    judged_at  INTEGER,
+    work       REAL NOT NULL DEFAULT 0,    -- that it was credited with
+    withdrawn  TEXT,                       -- why it no longer counts, though it was accepted
+
+    -- The long columns come last, so that reading the others costs one page.
+    exhaustive INTEGER NOT NULL,           -- the ringers include every divisor in the span
+    tag_width  INTEGER NOT NULL,           -- 0 until the ringers are drawn
+    tags       BLOB NOT NULL,              -- 16 values of 8 bytes, big-endian
+    ringers    BLOB NOT NULL,              -- secret
+    hits       BLOB
 ) STRICT;
 CREATE INDEX leases_held ON leases (worker) WHERE held;
+CREATE INDEX leases_failed ON leases (job, stop) WHERE failed;
+CREATE INDEX leases_repeating ON leases (repeats) WHERE repeats IS NOT NULL;
+
+-- Parts of done units that wait for a second run by another account. Leases cut off their fronts.
+CREATE TABLE checks (
+    job     INTEGER NOT NULL REFERENCES jobs,
+    account INTEGER NOT NULL REFERENCES accounts, -- of the first run
+    start   BLOB NOT NULL,
+    stop    BLOB NOT NULL CHECK (stop > start),
+    lease   INTEGER NOT NULL REFERENCES leases,   -- the first run
+    PRIMARY KEY (job, account, start)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX checks_by_lease ON checks (lease);
+CREATE TRIGGER check_added AFTER INSERT ON checks BEGIN
+    UPDATE jobs SET checks_waiting = checks_waiting + 1 WHERE id = new.job;
+END;
+CREATE TRIGGER check_removed AFTER DELETE ON checks BEGIN
+    UPDATE jobs SET checks_waiting = checks_waiting - 1 WHERE id = old.job;
+END;
 
 CREATE TABLE findings (
     id       INTEGER PRIMARY KEY,

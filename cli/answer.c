@@ -89,7 +89,9 @@ static void print_summary(const json_t *status, const Job *job) {
                factors > 0 ? report_count(factors, "factor").text : "no factor");
     } else {
         Text progress = report_progress(status, job);
-        printf("is not complete: %s\n", progress.text + strspn(progress.text, " "));
+        Text state = report_text(status, "state");
+        printf("is %s: %s\n", strcmp(state.text, "active") != 0 ? state.text : "not complete",
+               progress.text + strspn(progress.text, " "));
     }
     printf("Checked: %s, canary %s, %s found.\n",
            report_count(report_number(status, "units_done"), "unit").text,
@@ -104,6 +106,21 @@ static void print_summary(const json_t *status, const Job *job) {
                report_count(unchecked, "unit").text);
 }
 
+static void print_trust(const json_t *status) {
+    double waiting = report_number(status, "checks_waiting"),
+           reopened = report_number(status, "units_reopened");
+    if (waiting > 0 || report_number(status, "work_checked") > 0)
+        printf("Run again by another account: %.2f%% of what is done; %s for that.\n",
+               100 * report_number(status, "double_checked"),
+               waiting == 1 ? "1 span waits" : text_of("%.0f spans wait", waiting).text);
+    if (reopened > 0) printf("Done, and then reopened: %s.\n", report_count(reopened, "unit").text);
+    size_t i;
+    const json_t *span;
+    json_array_foreach (json_object_get(status, "parked"), i, span)
+        printf("Parked until the job is resumed: %s to %s (%s)\n", report_text(span, "begin").text,
+               report_text(span, "end").text, report_text(span, "reason").text);
+}
+
 static bool print_words(SearchTable searches, Link *link, int64_t id, const json_t *status,
                         Error *error) {
     const json_t *offsets = json_object_get(status, "offsets");
@@ -116,6 +133,7 @@ static bool print_words(SearchTable searches, Link *link, int64_t id, const json
     // A newer coordinator may have searches that this program lacks; they only lose their units.
     Job *job = job_open(searches, json_object_get(status, "spec"), error);
     print_summary(status, job);
+    print_trust(status);
     job_close(job);
     return true;
 }

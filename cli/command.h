@@ -23,7 +23,8 @@ typedef struct {
 } Command;
 
 extern const Command COMMAND_RUN, COMMAND_SERVE, COMMAND_ADD, COMMAND_WORK, COMMAND_STATUS,
-    COMMAND_CHECK, COMMAND_ORDER, COMMAND_DEVICES, COMMAND_SELFTEST, COMMAND_BENCH;
+    COMMAND_CHECK, COMMAND_ORDER, COMMAND_DEVICES, COMMAND_SELFTEST, COMMAND_BENCH, COMMAND_JOB,
+    COMMAND_TOKEN, COMMAND_AUDIT, COMMAND_BACKUP, COMMAND_EXPORT;
 
 // Options that several commands have.
 // clang-format off
@@ -32,5 +33,8 @@ extern const Command COMMAND_RUN, COMMAND_SERVE, COMMAND_ADD, COMMAND_WORK, COMM
 #define OPTION_JSON {"json", NULL, "print one JSON object"}
 #define OPTION_SERVER {"server", "URL", "the coordinator (default: $DIVVY_SERVER, or " DEFAULT_ADDRESS ")"}
 #define OPTION_TOKEN_FILE {"token-file", "FILE", "a file that holds the token (default: $DIVVY_TOKEN)"}
+#define OPTION_CA_FILE {"ca-file", "FILE", "trust only the issuers in this PEM file (default: $DIVVY_CA_FILE)"}
+#define OPTION_LEDGER_TO_READ {"ledger", "FILE", "the ledger, in use or not (default: " DEFAULT_LEDGER ")"}
+#define OPTION_LEDGER_DIRECTLY {"ledger", "FILE", "use this ledger directly, with no coordinator"}
 #define OPTIONS_END {NULL, NULL, NULL}
 // clang-format on

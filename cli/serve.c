@@ -1,34 +1,78 @@
-// divvy serve: the coordinator, over HTTP.
+// divvy serve: the coordinator, over HTTP or HTTPS.
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "cli/settings.h"
 #include "cli/signals.h"
 #include "common/file.h"
-#include "server/http.h"
+#include "common/number.h"
+#include "server/http/http.h"
+
+enum { LARGEST_PEM = 1 << 20 };
 
 // With no token given, the one beside the ledger is used, and made first if need be.
-static bool load_token(HttpServer *server, const char *ledger, Error *error) {
-    if (*server->token.text) return true;
+static bool load_token(Token *token, const char *ledger, const Log *log, Error *error) {
+    if (*token->text) return true;
     Path path;
     if (!path_format(&path, error, "%s.token", ledger)) return false;
-    if (!(access(path.text, F_OK) == 0 ? token_read : token_create)(&server->token, path.text,
-                                                                    error))
+    if (!(access(path.text, F_OK) == 0 ? token_read : token_create)(token, path.text, error))
         return false;
-    log_line(&server->log, LOG_INFO, "the token for add and work is in %s", path.text);
+    log_line(log, LOG_INFO, "the operator's token is in %s", path.text);
     return true;
 }
 
-static bool serve(HttpServer *server, Listener *listener, const char *ledger, Error *error) {
+static bool serve(HttpConfig *config, Token *token, Listener *listener, const char *ledger,
+                  Error *error) {
     const Flag *interrupt = signals_catch();
-    if (!load_token(server, ledger, error) || !http_start(server, listener, error)) return false;
-    log_line(&server->log, LOG_INFO, "serving %s at %s", ledger, listener->url.text);
-    while (!flag_is_raised(interrupt)) {
-        clock_sleep(0.25);
-        coordinator_expire(server->coordinator, clock_now());
-    }
-    log_line(&server->log, LOG_INFO, "stopping");
+    if (!load_token(token, ledger, &config->log, error)) return false;
+    config->operator_hash = key_digest(token->text);
+    HttpServer *server = http_start(config, listener, error);
+    if (!server) return false;
+    log_line(&config->log, LOG_INFO, "serving %s at http%s://%s", ledger, config->key ? "s" : "",
+             listener->address.text);
+    if (!config->key && !listener->is_loopback)
+        log_line(&config->log, LOG_WARNING,
+                 "tokens cross the network in the clear: see --tls-cert");
+    for (; !flag_is_raised(interrupt); clock_sleep(0.25)) http_tick(server);
+    log_line(&config->log, LOG_INFO, "stopping");
     http_stop(server);
     return true;
+}
+
+static bool read_share(const Arguments *arguments, double *share, Error *error) {
+    const char *text = arguments_get(arguments, "double-check", "3");
+    char *end;
+    *share = strtod(text, &end) / 100;
+    return (end > text && (!*end || !strcmp(end, "%")) && *share >= 0 && *share <= 1) ||
+           FAIL(error, ERROR_INPUT, "--double-check must be a percentage from 0 to 100, not '%s'",
+                text_excerpt(text).text);
+}
+
+static bool read_limits(const Arguments *arguments, HttpConfig *config, Error *error) {
+    u128 connections, rate;
+    if (!number_parse_within(&connections, arguments_get(arguments, "connections", "4000"),
+                             "--connections", 1, 1000000, error) ||
+        !number_parse_within(&rate, arguments_get(arguments, "request-rate", "200"),
+                             "--request-rate", 1, 1000000, error))
+        return false;
+    config->most_connections = (size_t)connections, config->request_rate = (double)rate;
+    config->is_private = arguments_has(arguments, "private");
+    config->patience = 30;
+    return arguments_seconds(arguments, "patience", &config->patience, error);
+}
+
+// The caller frees both, whatever happens.
+static bool read_tls(const Arguments *arguments, char **certificate, char **key, Error *error) {
+    const char *certificate_path = arguments_get(arguments, "tls-cert", NULL),
+               *key_path = arguments_get(arguments, "tls-key", NULL);
+    if (!certificate_path && !key_path) return true;
+    if (!certificate_path || !key_path)
+        return FAIL(error, ERROR_INPUT, "--tls-cert and --tls-key go together");
+    size_t size;
+    *certificate = file_read(certificate_path, LARGEST_PEM, &size, error);
+    *key = *certificate ? file_read(key_path, LARGEST_PEM, &size, error) : NULL;
+    return *key;
 }
 
 static bool run(Context *context, Error *error) {
@@ -37,18 +81,25 @@ static bool run(Context *context, Error *error) {
                                 .searches = context->searches,
                                 .unit_seconds = 60,
                                 .lease_seconds = 120,
+                                .quarantines = true,
                                 .random = random_secret()};
-    HttpServer server = {0};
-    Listener listener;
-    if (!arguments_seconds(arguments, "unit-seconds", &config.unit_seconds, error) ||
-        !arguments_seconds(arguments, "lease-seconds", &config.lease_seconds, error) ||
-        !settings_token(context, &server.token, error) ||
-        !listener_open(&listener, arguments_get(arguments, "listen", DEFAULT_ADDRESS), error))
-        return false;
-    server.coordinator = coordinator_open(&config, clock_now(), error);
-    bool ok = server.coordinator && serve(&server, &listener, config.ledger_path, error);
-    if (server.coordinator) coordinator_close(server.coordinator);
+    HttpConfig http = {0};
+    Token token;
+    Listener listener = {.socket = -1};
+    char *certificate = NULL, *key = NULL;
+    bool ok =
+        arguments_seconds(arguments, "unit-seconds", &config.unit_seconds, error) &&
+        arguments_seconds(arguments, "lease-seconds", &config.lease_seconds, error) &&
+        read_share(arguments, &config.check_share, error) && read_limits(arguments, &http, error) &&
+        read_tls(arguments, &certificate, &key, error) && settings_token(context, &token, error) &&
+        listener_open(&listener, arguments_get(arguments, "listen", DEFAULT_ADDRESS), error);
+    http.certificate = certificate, http.key = key;
+    http.coordinator = ok ? coordinator_open(&config, clock_now(), error) : NULL;
+    ok = http.coordinator && serve(&http, &token, &listener, config.ledger_path, error);
+    if (http.coordinator) coordinator_close(http.coordinator);
     listener_close(&listener);
+    free(certificate);
+    free(key);
     return ok;
 }
 
@@ -56,8 +107,15 @@ static const Option OPTIONS[] = {
     {"ledger", "FILE", "where jobs and results are kept (default: " DEFAULT_LEDGER ")"},
     {"listen", "HOST:PORT", "default: " DEFAULT_ADDRESS ", which only this machine can reach"},
     {"token-file", "FILE", "default: $DIVVY_TOKEN, or LEDGER.token, which is made if missing"},
+    {"tls-cert", "FILE", "serve HTTPS with this certificate chain, in PEM form"},
+    {"tls-key", "FILE", "and this private key"},
+    {"private", NULL, "ask for a token on reads too"},
     {"unit-seconds", "S", "how long a unit should take its worker (default: 60)"},
     {"lease-seconds", "S", "how long a lease outlives its last heartbeat (default: 120)"},
+    {"double-check", "PERCENT", "of units to have another account run again (default: 3)"},
+    {"connections", "N", "how many to serve at once (default: 4000)"},
+    {"request-rate", "N", "requests a second from one address or volunteer (default: 200)"},
+    {"patience", "S", "with a slow client, or a stuck disk (default: 30)"},
     OPTIONS_END,
 };
 

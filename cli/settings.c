@@ -1,6 +1,7 @@
 // Turning shared options into the things that they stand for.
 #include "cli/settings.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -68,9 +69,15 @@ bool settings_client(const Context *context, bool needs_token, Client *client, E
     if (!client_init(client, url ? url : DEFAULT_ADDRESS, error) ||
         !settings_token(context, &client->token, error))
         return false;
-    if (!needs_token || *client->token.text) return true;
-    if (client->is_loopback && appears_soon(local_token))
+    client->ca_file =
+        arguments_get(&context->arguments, "ca-file", settings_environment("DIVVY_CA_FILE"));
+    if (client->ca_file && access(client->ca_file, R_OK) != 0)
+        return FAIL(error, ERROR_INPUT, "cannot read %s: %s", client->ca_file, strerror(errno));
+    if (*client->token.text) return true;
+    if (client->is_loopback &&
+        (needs_token ? appears_soon(local_token) : access(local_token, R_OK) == 0))
         return token_read(&client->token, local_token, error);
+    if (!needs_token) return true;
     return FAIL(error, ERROR_INPUT,
                 "no token: set DIVVY_TOKEN or give --token-file (divvy serve keeps its token in "
                 "LEDGER.token)");

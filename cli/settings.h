@@ -14,8 +14,8 @@ bool settings_no_job(const Context *context, Error *error);
 // From --token-file or $DIVVY_TOKEN. The token is left empty if there is neither.
 bool settings_token(const Context *context, Token *token, Error *error);
 
-// From --server or $DIVVY_SERVER, with the token. If one is needed and none is given, a coordinator
-// on this machine is shown the one that `divvy serve` keeps in the current folder.
+// From --server or $DIVVY_SERVER, with the token. If none is given, a coordinator on this machine
+// is shown the one that `divvy serve` keeps in the current folder.
 bool settings_client(const Context *context, bool needs_token, Client *client, Error *error);
 
 // Fills in the searches, kernel and name of a worker.

@@ -1,13 +1,24 @@
 // divvy status: how jobs stand, from a coordinator or straight from a ledger.
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "cli/answer.h"
 #include "cli/pages.h"
+#include "cli/reach.h"
 #include "cli/report.h"
 #include "cli/settings.h"
 #include "common/number.h"
-#include "server/coordinator.h"
+
+static Text remarks(const json_t *job) {
+    Text state = report_text(job, "state"), text = {""};
+    if (strcmp(state.text, "active") != 0) text = text_of("  [%s]", state.text);
+    if (report_number(job, "priority") != 0)
+        text = text_of("%s  [priority %.0f]", text.text, report_number(job, "priority"));
+    if (report_number(job, "units_parked") > 0)
+        text = text_of("%s  [%.0f parked]", text.text, report_number(job, "units_parked"));
+    return text;
+}
 
 static void print_jobs(const json_t *jobs) {
     if (!json_array_size(jobs)) {
@@ -23,8 +34,9 @@ static void print_jobs(const json_t *jobs) {
                         : text_of("%.2f%%", 100 * report_number(job, "progress"));
         Text eta = report_number(job, "rate") > 0 ? text_duration(report_number(job, "eta_seconds"))
                                                   : text_of("-");
-        printf("%5.0f  %8s  %10s  %7.0f  %s\n", report_number(job, "id"), done.text, eta.text,
-               report_number(job, "factor_count"), report_text(job, "title").text);
+        printf("%5.0f  %8s  %10s  %7.0f  %s%s\n", report_number(job, "id"), done.text, eta.text,
+               report_number(job, "factor_count"), report_text(job, "title").text,
+               remarks(job).text);
     }
 }
 
@@ -45,43 +57,28 @@ static bool show(const Context *context, Link *link, int64_t job, Error *error) 
     return job ? answer_print(context, link, job, error) : show_all(context, link, error);
 }
 
-static bool show_ledger(const Context *context, const char *path, int64_t job, Error *error) {
-    const CoordinatorConfig config = {
-        .ledger_path = path, .read_only = true, .searches = context->searches};
-    Coordinator *coordinator = coordinator_open(&config, clock_now(), error);
-    if (!coordinator) return false;
-    bool ok = show(context, coordinator_link(coordinator), job, error);
-    coordinator_close(coordinator);
-    return ok;
-}
-
 static bool run(Context *context, Error *error) {
     const Arguments *arguments = &context->arguments;
     u128 job = 0;
-    if (arguments->word_count &&
-        !number_parse_within(&job, arguments->words[0], "the job's id", 1, INT64_MAX, error))
+    Reach reach;
+    if ((arguments->word_count &&
+         !number_parse_within(&job, arguments->words[0], "the job's id", 1, INT64_MAX, error)) ||
+        !reach_open(&reach, context, false, error))
         return false;
-    const char *ledger = arguments_get(arguments, "ledger", NULL);
-    bool has_server = arguments_has(arguments, "server");
-    if (ledger && has_server)
-        return FAIL(error, ERROR_INPUT, "give either --server or --ledger, not both");
-    if (ledger) return show_ledger(context, ledger, (int64_t)job, error);
-
-    Client client;
-    if (!settings_client(context, false, &client, error)) return false;
-    if (show(context, &client.link, (int64_t)job, error)) return true;
+    bool ok = show(context, reach.link, (int64_t)job, error);
     // With nothing named and no coordinator about, the ledger of `divvy run` is what is meant.
-    bool unnamed = !has_server && !settings_environment("DIVVY_SERVER");
-    return unnamed && error->kind == ERROR_NETWORK && access(DEFAULT_LEDGER, F_OK) == 0 &&
-           show_ledger(context, DEFAULT_LEDGER, (int64_t)job, error);
+    bool unnamed = !arguments_has(arguments, "server") && !settings_environment("DIVVY_SERVER");
+    if (!ok && unnamed && error->kind == ERROR_NETWORK && access(DEFAULT_LEDGER, F_OK) == 0)
+        ok = reach_open_ledger(&reach, context, DEFAULT_LEDGER, false, error) &&
+             show(context, reach.link, (int64_t)job, error);
+    reach_close(&reach);
+    return ok;
 }
 
 static const Option OPTIONS[] = {
-    OPTION_SERVER,
-    OPTION_TOKEN_FILE,
-    {"ledger", "FILE", "read this ledger, whether or not it is in use"},
-    OPTION_JSON,
-    OPTIONS_END,
+    OPTION_SERVER,  OPTION_TOKEN_FILE,
+    OPTION_CA_FILE, {"ledger", "FILE", "read this ledger, whether or not it is in use"},
+    OPTION_JSON,    OPTIONS_END,
 };
 
 const Command COMMAND_STATUS = {

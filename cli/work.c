@@ -37,6 +37,7 @@ static bool run(Context *context, Error *error) {
 static const Option OPTIONS[] = {
     OPTION_SERVER,
     OPTION_TOKEN_FILE,
+    OPTION_CA_FILE,
     OPTION_DEVICE,
     OPTION_KERNEL,
     {"state", "DIR", "where unsent results are kept (default: ~/.local/state/divvy/worker-N)"},

@@ -9,4 +9,5 @@ typedef struct {
     Text name;       // "gpu:0" or "cpu:8"
     Text model;
     Text details; // of a GPU: its generation, memory and driver
+    Text driver;  // of a GPU: the version alone
 } Device;

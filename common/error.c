@@ -13,5 +13,6 @@ void error_set(Error *error, ErrorKind kind, const char *format, ...) {
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     error->kind = kind;
+    error->retry_seconds = 0;
     text_copy_clean(error->message, sizeof error->message, message);
 }

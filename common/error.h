@@ -5,17 +5,19 @@
 
 typedef enum {
     ERROR_NONE,
-    ERROR_INPUT,    // the user or the peer sent something wrong
-    ERROR_DENIED,   // a missing or wrong token
-    ERROR_MISSING,  // no such job, lease or route
-    ERROR_CONFLICT, // at odds with what is already stored
-    ERROR_NETWORK,  // no usable answer from the coordinator; trying again may help
-    ERROR_SYSTEM,   // the disk, the memory or the GPU failed
+    ERROR_INPUT,     // the user or the peer sent something wrong
+    ERROR_DENIED,    // a missing or wrong token
+    ERROR_FORBIDDEN, // a good token that may not do this
+    ERROR_MISSING,   // no such job, lease or route
+    ERROR_CONFLICT,  // at odds with what is already stored
+    ERROR_NETWORK,   // no usable answer from the coordinator; trying again may help
+    ERROR_SYSTEM,    // the disk, the memory or the GPU failed
 } ErrorKind;
 
 typedef struct {
     ErrorKind kind;
     char message[512];
+    double retry_seconds; // how long a busy coordinator asked to be left alone, or 0
 } Error;
 
 // The arguments may point into `error->message`, so that a caller can add context.

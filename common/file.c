@@ -40,32 +40,41 @@ char *file_read(const char *path, size_t limit, size_t *size, Error *error) {
     return bytes;
 }
 
-static bool write_and_sync(const char *path, const char *text) {
+static bool write_new(const char *path, const char *text) {
     int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (descriptor < 0) return false;
     size_t left = strlen(text);
     for (ssize_t written; left && (written = write(descriptor, text, left)) > 0; text += written)
         left -= (size_t)written;
-    bool ok = !left && fsync(descriptor) == 0;
-    return close(descriptor) == 0 && ok;
+    return close(descriptor) == 0 && !left;
 }
 
-static bool sync_folder_of(Path file) {
-    int descriptor = open(dirname(file.text), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+static bool sync_path(const char *path) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) return false;
     bool ok = fsync(descriptor) == 0;
     return close(descriptor) == 0 && ok;
+}
+
+static bool discard(const char *draft, const char *path, Error *error) {
+    error_set(error, ERROR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
+    unlink(draft);
+    return false;
+}
+
+bool file_publish(const char *draft, const char *path, Error *error) {
+    Path copy;
+    if (!path_format(&copy, error, "%s", path)) return false;
+    return (sync_path(draft) && rename(draft, path) == 0 && sync_path(dirname(copy.text))) ||
+           discard(draft, path, error);
 }
 
 bool file_write(const char *path, const char *text, Error *error) {
     Path draft;
     if (!path_format(&draft, error, "%s.tmp", path)) return false;
     unlink(draft.text);
-    if (write_and_sync(draft.text, text) && rename(draft.text, path) == 0 && sync_folder_of(draft))
-        return true;
-    error_set(error, ERROR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
-    unlink(draft.text);
-    return false;
+    return write_new(draft.text, text) ? file_publish(draft.text, path, error)
+                                       : discard(draft.text, path, error);
 }
 
 bool file_make_folder(const char *path, Error *error) {

@@ -19,6 +19,9 @@ char *file_read(const char *path, size_t limit, size_t *size, Error *error);
 // is whole or absent.
 bool file_write(const char *path, const char *text, Error *error);
 
+// Syncs a finished draft, renames it and syncs the folder. If that fails, the draft is removed.
+bool file_publish(const char *draft, const char *path, Error *error);
+
 // Creates the folder and its missing parents, with mode 0700.
 bool file_make_folder(const char *path, Error *error);
 

@@ -2,6 +2,7 @@
 #include "common/finding.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/list.h"
 
@@ -9,6 +10,10 @@ bool findings_add(FindingList *findings, Finding finding, Error *error) {
     if (finding.entry && LIST_PUSH(findings, finding)) return true;
     json_decref(finding.entry);
     return FAIL_MEMORY(error);
+}
+
+bool finding_is_factor(const Finding *finding) {
+    return !strcmp(finding->list, LIST_FACTORS);
 }
 
 void findings_clear(FindingList *findings) {

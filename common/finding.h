@@ -29,4 +29,5 @@ typedef struct {
 
 // Takes over `finding.entry`, which may be the NULL of a failed allocation.
 bool findings_add(FindingList *findings, Finding finding, Error *error);
+bool finding_is_factor(const Finding *finding); // in LIST_FACTORS
 void findings_clear(FindingList *findings);

@@ -23,27 +23,34 @@ static bool check_hit(const Job *job, Span span, const Tags *tags, const HitList
            check_implied(job, span, hits, hit, error);
 }
 
+bool judge_hits(const Job *job, Span span, const Tags *tags, const HitList *hits,
+                Judgement *judgement, Error *error) {
+    *judgement = (Judgement){0};
+    for (size_t i = 0; i < hits->count; i++) {
+        if (check_hit(job, span, tags, hits, hits->items[i], &judgement->findings, error)) continue;
+        if (error->kind != ERROR_INPUT) return false;
+        if (!judgement->fault.kind) judgement->fault = *error;
+    }
+    return true;
+}
+
+void judge_ringers(Span span, const HitList *ringers, const HitList *hits, Judgement *judgement) {
+    for (size_t i = 0; i < ringers->count; i++) {
+        if (!span_holds(span, ringers->items[i].at)) continue;
+        judgement->ringers++;
+        if (!judgement->fault.kind && !hits_contain(hits, ringers->items[i]))
+            error_set(&judgement->fault, ERROR_INPUT, "a ringer is missing");
+    }
+}
+
 bool judge_tally(const Job *job, Span span, const Challenge *challenge, const Tally *tally,
                  Judgement *judgement, Error *error) {
-    *judgement = (Judgement){0};
+    if (!judge_hits(job, span, &challenge->tags, &tally->hits, judgement, error)) return false;
     Error *fault = &judgement->fault;
-    for (size_t i = 0; i < tally->hits.count; i++) {
-        if (check_hit(job, span, &challenge->tags, &tally->hits, tally->hits.items[i],
-                      &judgement->findings, error))
-            continue;
-        if (error->kind != ERROR_INPUT) return false;
-        if (!fault->kind) *fault = *error;
-    }
     u128 canary = 0;
     if (!fault->kind && !job->search->host->canary(job, span, &canary, error)) return false;
     if (!fault->kind && tally->canary != canary)
         error_set(fault, ERROR_INPUT, "the canary %s is wrong", number_text(tally->canary).text);
-    for (size_t i = 0; i < challenge->ringers.count; i++) {
-        Hit ringer = challenge->ringers.items[i];
-        if (!span_holds(span, ringer.at)) continue;
-        judgement->ringers++;
-        if (!fault->kind && !hits_contain(&tally->hits, ringer))
-            error_set(fault, ERROR_INPUT, "a ringer is missing");
-    }
+    judge_ringers(span, &challenge->ringers, &tally->hits, judgement);
     return true;
 }

@@ -13,3 +13,8 @@ typedef struct {
 // False only if the checking itself failed. The caller clears the findings either way.
 bool judge_tally(const Job *job, Span span, const Challenge *challenge, const Tally *tally,
                  Judgement *judgement, Error *error);
+
+// The first and the last part of that, for a caller that checks the canary in its own way.
+bool judge_hits(const Job *job, Span span, const Tags *tags, const HitList *hits,
+                Judgement *judgement, Error *error);
+void judge_ringers(Span span, const HitList *ringers, const HitList *hits, Judgement *judgement);

@@ -5,7 +5,8 @@ static const struct {
     ErrorKind kind;
     unsigned status;
 } STATUSES[] = {{ERROR_INPUT, 400},    {ERROR_DENIED, 401}, {ERROR_MISSING, 404},
-                {ERROR_CONFLICT, 409}, {ERROR_INPUT, 405},  {ERROR_INPUT, 413}};
+                {ERROR_CONFLICT, 409}, {ERROR_INPUT, 405},  {ERROR_INPUT, 413},
+                {ERROR_FORBIDDEN, 403}};
 
 json_t *link_get(Link *link, const char *path, Error *error) {
     return link->call(link, (Call){.path = path}, error);

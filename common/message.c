@@ -3,18 +3,27 @@
 
 #include "common/number.h"
 
+enum { MOST_SEARCHES = 64 };
+
 json_t *lease_request_write(const LeaseRequest *request) {
-    return json_pack("{s:s, s:s, s:s, s:s, s:s, s:s, s:O, s:o, s:o*}", "identity",
+    return json_pack("{s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:O, s:o, s:o*}", "identity",
                      request->identity.text, "session", request->session.text, "name",
                      request->name.text, "device", request->device.text, "model",
-                     request->model.text, "build", request->build.text, "rates", request->rates,
-                     "holding", lease_keys_write(&request->holding), "job",
+                     request->model.text, "driver", request->driver.text, "build",
+                     request->build.text, "rates", request->rates, "holding",
+                     lease_keys_write(&request->holding), "job",
                      request->job ? json_integer(request->job) : NULL);
+}
+
+static bool optional_label(const json_t *json, const char *key, Text *value, Error *error) {
+    return !json_object_get(json, key) || wire_label(json, key, value, error);
 }
 
 static bool rates_read(json_t **rates, const json_t *json, Error *error) {
     *rates = json_object_get(json, "rates");
-    if (!json_is_object(*rates)) return FAIL(error, ERROR_INPUT, "\"rates\" must be an object");
+    if (!json_is_object(*rates) || json_object_size(*rates) > MOST_SEARCHES)
+        return FAIL(error, ERROR_INPUT, "\"rates\" must be an object of at most %d searches",
+                    MOST_SEARCHES);
     const char *search;
     const json_t *value;
     double rate;
@@ -30,6 +39,7 @@ bool lease_request_read(LeaseRequest *request, const json_t *json, Error *error)
            wire_label(json, "name", &request->name, error) &&
            wire_label(json, "device", &request->device, error) &&
            wire_label(json, "model", &request->model, error) &&
+           optional_label(json, "driver", &request->driver, error) &&
            wire_label(json, "build", &request->build, error) &&
            rates_read(&request->rates, json, error) &&
            lease_keys_read(&request->holding, json, "holding", error) &&
@@ -88,10 +98,11 @@ Result result_empty(const Lease *lease) {
 }
 
 json_t *result_write(const Result *result) {
-    return json_pack("{s:s, s:s, s:s, s:o, s:f}", "lease", result->lease.text, "reached",
+    return json_pack("{s:s, s:s, s:s, s:o, s:f, s:s*}", "lease", result->lease.text, "reached",
                      point_text(result->reached).text, "canary",
                      number_text(result->tally.canary).text, "hits",
-                     wire_from_hits(&result->tally.hits), "seconds", result->seconds);
+                     wire_from_hits(&result->tally.hits), "seconds", result->seconds, "failure",
+                     *result->failure.text ? result->failure.text : NULL);
 }
 
 bool result_read(Result *result, const json_t *json, Error *error) {
@@ -100,7 +111,8 @@ bool result_read(Result *result, const json_t *json, Error *error) {
            wire_point(json, "reached", &result->reached, error) &&
            wire_decimal(json, "canary", &result->tally.canary, error) &&
            wire_hits(json, "hits", RESULT_MAX_HITS, &result->tally.hits, error) &&
-           wire_amount(json, "seconds", &result->seconds, error);
+           wire_amount(json, "seconds", &result->seconds, error) &&
+           optional_label(json, "failure", &result->failure, error);
 }
 
 void result_clear(Result *result) {

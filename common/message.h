@@ -7,6 +7,8 @@ enum {
     MESSAGE_MAX_BYTES = 1 << 20,
     RESULT_MAX_HITS = 10000, // at up to 84 bytes each, a result then fits MESSAGE_MAX_BYTES
     WORKER_MAX_LEASES = 8,   // on one device
+    MESSAGE_MAX_DEPTH = 8,
+    MESSAGE_MAX_VALUES = RESULT_MAX_HITS + 1000,
 };
 
 typedef struct {
@@ -17,7 +19,7 @@ typedef struct {
 typedef struct {
     Key identity; // of the state folder: the same after a restart
     Key session;  // of the process
-    Text name, device, model, build;
+    Text name, device, model, driver, build;
     json_t *rates;     // borrowed; for each search that it can run, work a second or 0
     LeaseKeys holding; // the leases that it knows it has
     int64_t job;       // work on this job only; 0 for any
@@ -49,6 +51,7 @@ typedef struct {
     Point reached;
     Tally tally;
     double seconds;
+    Text failure; // why the device gave the lease back; empty if it is sound
 } Result;
 
 // A writer returns NULL if memory ran out. What has a clear function is cleared even if its reader

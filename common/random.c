@@ -18,6 +18,15 @@ Random random_seeded(uint64_t seed) {
     return random;
 }
 
+Random random_fork(Random *random) {
+    Random fork = {0};
+    for (size_t at = 0; at < sizeof fork.key; at += sizeof(uint64_t)) {
+        uint64_t word = random_word(random);
+        memcpy(fork.key + at, &word, sizeof word);
+    }
+    return fork;
+}
+
 uint64_t random_word(Random *random) {
     if (!random->left) {
         random->blocks++;
@@ -52,6 +61,14 @@ Key random_key(Random *random) {
     Key key;
     uint64_t high = random_word(random), low = random_word(random);
     snprintf(key.text, sizeof key.text, "%016" PRIx64 "%016" PRIx64, high, low);
+    return key;
+}
+
+Key key_digest(const char *text) {
+    unsigned char hash[16];
+    crypto_generichash(hash, sizeof hash, (const unsigned char *)text, strlen(text), NULL, 0);
+    Key key;
+    sodium_bin2hex(key.text, sizeof key.text, hash, sizeof hash);
     return key;
 }
 

@@ -17,6 +17,7 @@ typedef struct {
 
 Random random_secret(void);
 Random random_seeded(uint64_t seed);
+Random random_fork(Random *random); // a stream of its own, for another thread
 
 uint64_t random_word(Random *random);
 u128 random_below(Random *random, u128 limit); // limit > 0
@@ -28,5 +29,6 @@ u128 random_by_log(Random *random, u128 begin, u128 end);
 
 Key random_key(Random *random);
 
+Key key_digest(const char *text);          // BLAKE2b in 16 bytes
 bool key_read(Key *key, const char *text); // false for NULL too
 bool key_equal(const Key *a, const Key *b);

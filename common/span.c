@@ -32,6 +32,10 @@ Span span_of_row(uint64_t row) {
     return (Span){{row, 0}, {row + 1, 0}};
 }
 
+Span span_overlap(Span a, Span b) {
+    return (Span){point_greater(a.begin, b.begin), point_lesser(a.end, b.end)};
+}
+
 bool span_holds(Span span, Point at) {
     return !point_before(at, span.begin) && point_before(at, span.end);
 }
@@ -42,6 +46,10 @@ bool span_is_empty(Span span) {
 
 Text point_text(Point at) {
     return text_of("%s:%s", number_text(at.row).text, number_text(at.column).text);
+}
+
+Text span_text(Span span) {
+    return text_of("%s to %s", point_text(span.begin).text, point_text(span.end).text);
 }
 
 bool point_read(const char **text, Point *at) {

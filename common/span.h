@@ -21,8 +21,11 @@ Point point_lesser(Point a, Point b);
 Point point_greater(Point a, Point b);
 Point point_next(Point at);
 Span span_of_row(uint64_t row);
+Span span_overlap(Span a, Span b); // may be empty
 bool span_holds(Span span, Point at);
 bool span_is_empty(Span span);
+
+Text span_text(Span span); // "BEGIN to END"
 
 // "ROW:COLUMN". The reader moves `*text` past it.
 Text point_text(Point at);

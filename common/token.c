@@ -1,7 +1,6 @@
 // Tokens.
 #include "common/token.h"
 
-#include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,12 +47,4 @@ bool token_create(Token *token, const char *path, Error *error) {
     Random random = random_secret();
     Text line = text_of("%s\n", random_key(&random).text);
     return file_write(path, line.text, error) && token_parse(token, line.text, path, error);
-}
-
-bool token_matches(const Token *token, const char *shown) {
-    unsigned char ours[crypto_generichash_BYTES], theirs[sizeof ours];
-    crypto_generichash(ours, sizeof ours, (const unsigned char *)token->text, strlen(token->text),
-                       NULL, 0);
-    crypto_generichash(theirs, sizeof theirs, (const unsigned char *)shown, strlen(shown), NULL, 0);
-    return sodium_memcmp(ours, theirs, sizeof ours) == 0;
 }

@@ -15,6 +15,3 @@ bool token_read(Token *token, const char *path, Error *error);
 
 // Makes a new token and stores it in a file that only its owner can read.
 bool token_create(Token *token, const char *path, Error *error);
-
-// Takes the same time however much of `shown` is right.
-bool token_matches(const Token *token, const char *shown);

@@ -25,6 +25,28 @@ json_t *wire_parse(const char *bytes, size_t size, Error *error) {
     return NULL;
 }
 
+bool wire_check_shape(const char *bytes, size_t size, size_t most_depth, size_t most_values,
+                      Error *error) {
+    size_t depth = 0, values = 0;
+    bool in_string = false;
+    for (size_t i = 0; i < size; i++) {
+        char c = bytes[i];
+        if (c == '"') in_string = !in_string;
+        if (in_string) {
+            i += c == '\\';
+            continue;
+        }
+        bool opens = c == '[' || c == '{';
+        depth = depth + opens - (depth && (c == ']' || c == '}'));
+        values += opens || c == ',';
+        if (depth > most_depth)
+            return FAIL(error, ERROR_INPUT, "the JSON's depth is over %zu", most_depth);
+        if (values > most_values)
+            return FAIL(error, ERROR_INPUT, "the JSON has over %zu values", most_values);
+    }
+    return true;
+}
+
 char *wire_dump(const json_t *json) {
     return json_dumps(json, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY);
 }

@@ -10,6 +10,10 @@
 // Parses one object. Refuses NUL bytes and repeated keys.
 json_t *wire_parse(const char *bytes, size_t size, Error *error);
 
+// A quick look before parsing, since jansson's trees can be 80 times the size of their text.
+bool wire_check_shape(const char *bytes, size_t size, size_t most_depth, size_t most_values,
+                      Error *error);
+
 // Compact text with sorted keys, for the caller to free. NULL if `json` is, or memory ran out.
 char *wire_dump(const json_t *json);
 

@@ -1,12 +1,25 @@
 // Finding GPUs through the CUDA runtime.
 #include <cuda_runtime.h>
 
+#include <cstdio>
+
 extern "C" {
 #include "kernels/gpu.h"
 }
 
 static Text version_text(int version) {
     return text_of("%d.%d", version / 1000, version % 1000 / 10);
+}
+
+// As "580.95.05". A container may hide that, and then the CUDA version that it supports must do.
+static Text driver_version(int cuda) {
+    Text version = text_of("for CUDA %s", version_text(cuda).text);
+    if (FILE *file = fopen("/sys/module/nvidia/version", "re")) {
+        Text exact;
+        if (fscanf(file, "%32s", exact.text) == 1) version = exact;
+        fclose(file);
+    }
+    return version;
 }
 
 size_t gpu_list(Device *devices, size_t most, Error *why) {
@@ -18,11 +31,15 @@ size_t gpu_list(Device *devices, size_t most, Error *why) {
         cudaDeviceProp card;
         status = cudaGetDeviceProperties(&card, i);
         if (status != cudaSuccess) continue;
-        devices[listed++] = {true, (unsigned)i, text_of("gpu:%d", i), text_of("%.100s", card.name),
+        devices[listed++] = {true,
+                             (unsigned)i,
+                             text_of("gpu:%d", i),
+                             text_of("%.100s", card.name),
                              text_of("compute capability %d.%d, %d multiprocessors, %zu MiB, "
                                      "driver for CUDA %s",
                                      card.major, card.minor, card.multiProcessorCount,
-                                     card.totalGlobalMem >> 20, version_text(driver).text)};
+                                     card.totalGlobalMem >> 20, version_text(driver).text),
+                             driver_version(driver)};
     }
     if (!listed)
         error_set(why, ERROR_INPUT, "%s",

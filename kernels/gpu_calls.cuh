@@ -31,6 +31,8 @@ inline cudaError_t gpu_start(int device, cudaDeviceProp *card) {
 inline void gpu_report(cudaError_t status, int device, Error *error) {
     const char *cure = status == cudaErrorNoKernelImageForDevice
                            ? " (rebuild without CUDA_ARCH, or with this card's)"
+                       : status == cudaErrorMemoryAllocation
+                           ? " (close other programs that use the card)"
                            : "";
     error_set(error, ERROR_SYSTEM, "gpu:%d failed: %s%s", device, cudaGetErrorString(status), cure);
 }

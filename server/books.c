@@ -1,14 +1,20 @@
 // One job's books.
 #include "server/books.h"
 
-#include <string.h>
-
-static Span overlap(Span a, Span b) {
-    return (Span){point_greater(a.begin, b.begin), point_lesser(a.end, b.end)};
-}
-
 Books books_open(Ledger *ledger, const Job *job, int64_t id) {
     return (Books){ledger, job, id, ledger_job_totals(ledger, id), {0}};
+}
+
+static double work_of(const Books *books, Span span) {
+    return books->job->search->host->work(books->job, span);
+}
+
+static u128 canary_of(const Books *books, Span span) {
+    u128 canary = 0;
+    Error error;
+    if (!books->job->search->host->canary(books->job, span, &canary, &error))
+        ledger_fail(books->ledger, &error);
+    return canary;
 }
 
 static void end_leases_in(Books *books, Span span) {
@@ -23,29 +29,81 @@ bool books_complete(Books *books, Span span, int64_t lease, u128 canary) {
     end_leases_in(books, span);
     ledger_unit_set(books->ledger, (Unit){books->id, span, UNIT_DONE, lease});
     books->totals.canary += canary;
-    books->totals.work_done += books->job->search->host->work(books->job, span);
+    books->totals.work_done += work_of(books, span);
     books->totals.units_done++;
+    return true;
+}
+
+bool books_confirm(Books *books, Span span, int64_t first_run) {
+    if (!ledger_check_take(books->ledger, first_run, span)) return false;
+    books->totals.work_checked += work_of(books, span);
     return true;
 }
 
 // Takes the tail of a row out of the job. Whatever was done there stops counting, so that the
 // job's canary and factors do not depend on how its units happened to be cut.
 static void drop_tail(Books *books, Span tail) {
-    const SearchHost *host = books->job->search->host;
     end_leases_in(books, tail);
     Span rest = tail;
     for (Unit unit; ledger_unit_next(books->ledger, books->id, &rest, &unit);) {
-        Span part = overlap(unit.span, tail);
-        u128 counted = 0;
-        Error error;
-        if (unit.state == UNIT_DONE && !host->canary(books->job, part, &counted, &error))
-            ledger_fail(books->ledger, &error);
-        books->totals.canary -= counted;
-        if (unit.state != UNIT_OPEN) continue;
+        Span part = span_overlap(unit.span, tail);
+        if (unit.state == UNIT_DONE) books->totals.canary -= canary_of(books, part);
+        if (unit.state == UNIT_DONE || unit.state == UNIT_SKIPPED) continue;
         ledger_unit_set(books->ledger, (Unit){books->id, part, UNIT_SKIPPED, 0});
-        books->totals.work_done += host->work(books->job, part);
+        books->totals.work_done += work_of(books, part);
     }
     books->totals.factor_count -= ledger_factors_demote(books->ledger, books->id, tail);
+}
+
+static void restore_tail(Books *books, Span tail) {
+    Span rest = tail;
+    for (Unit unit; ledger_unit_next(books->ledger, books->id, &rest, &unit);) {
+        Span part = span_overlap(unit.span, tail);
+        if (unit.state == UNIT_DONE) books->totals.canary += canary_of(books, part);
+        if (unit.state != UNIT_SKIPPED) continue;
+        ledger_unit_set(books->ledger, (Unit){books->id, part, UNIT_OPEN, 0});
+        books->totals.work_done -= work_of(books, part);
+    }
+    books->totals.factor_count += ledger_factors_promote(books->ledger, books->id, tail);
+}
+
+// From the start of a span's first row to the end of its last.
+static Span whole_rows(Span span) {
+    return (Span){span_of_row(span.begin.row).begin,
+                  span.end.column ? span_of_row(span.end.row).end : span.end};
+}
+
+static void reopen(Books *books, const Run *run) {
+    Ledger *ledger = books->ledger;
+    Span rows = whole_rows(run->span);
+    Point at;
+    while (ledger_take_conclusion(ledger, books->id, (Span){run->span.begin, rows.end}, &at))
+        restore_tail(books, (Span){point_next(at), ledger_row_end(ledger, books->id, at.row)});
+
+    ledger_unit_set(ledger, (Unit){books->id, run->span, UNIT_OPEN, 0});
+    books->totals.canary -= run->canary;
+    books->totals.work_done -= work_of(books, run->span);
+    books->totals.units_done--, books->totals.units_reopened++;
+    books->totals.frontier = point_lesser(books->totals.frontier, run->span.begin);
+    // What lies in the tail of a row was out of the canary already, and is not to be searched.
+    for (; ledger_first_ending(ledger, books->id, rows, &at);
+         rows.begin = span_of_row(at.row).end) {
+        Span part = span_overlap(run->span, (Span){point_next(at), span_of_row(at.row).end});
+        if (span_is_empty(part)) continue;
+        books->totals.canary += canary_of(books, part);
+        drop_tail(books, part);
+    }
+}
+
+void books_withdraw(Books *books, const Run *run, const char *why) {
+    ledger_run_withdraw(books->ledger, run->lease, why);
+    if (!run->repeats) {
+        books->totals.work_checked -= ledger_checks_drop(books->ledger, run->lease);
+        reopen(books, run);
+    } else if (run->is_confirming) {
+        books->totals.work_checked -= run->work;
+        ledger_check_add(books->ledger, run->repeats, run->span);
+    }
 }
 
 static void add_finding(Books *books, Finding finding) {
@@ -53,7 +111,7 @@ static void add_finding(Books *books, Finding finding) {
     if (!point_before(finding.at, row_end)) finding.list = LIST_OTHER_FACTORS;
     int64_t id = ledger_finding_add(books->ledger, books->id, &finding);
     if (!id) return;
-    books->totals.factor_count += !strcmp(finding.list, LIST_FACTORS);
+    books->totals.factor_count += finding_is_factor(&finding);
     if (finding.place)
         books->totals.offsets_hit += ledger_offset_hit(books->ledger, books->id, &finding, id);
     Span tail = {point_next(finding.at), row_end};
@@ -70,7 +128,7 @@ void books_add_findings(Books *books, const FindingList *findings) {
 static void conclude(Books *books, Point milestone) {
     const Span so_far = {span_of_row(milestone.row).begin, milestone};
     HitList hits = {0};
-    Span rest = overlap(so_far, books->job->line);
+    Span rest = span_overlap(so_far, books->job->line);
     for (Unit unit; ledger_unit_next(books->ledger, books->id, &rest, &unit);)
         if (unit.state == UNIT_DONE) ledger_lease_hits(books->ledger, unit.lease, so_far, &hits);
     FindingList findings = {0};
@@ -84,11 +142,9 @@ static void conclude(Books *books, Point milestone) {
 }
 
 static Point find_frontier(const Books *books) {
-    Text searches = text_of("{\"%s\": 0}", books->job->search->name);
     Unit pending;
-    return ledger_unit_first_pending(books->ledger, (JobFilter){searches.text, books->id}, &pending)
-               ? pending.span.begin
-               : books->job->line.end;
+    return ledger_unit_first_pending(books->ledger, books->id, &pending) ? pending.span.begin
+                                                                         : books->job->line.end;
 }
 
 void books_close(Books *books) {

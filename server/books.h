@@ -18,6 +18,13 @@ Books books_open(Ledger *ledger, const Job *job, int64_t id);
 // any of it is done or skipped already.
 bool books_complete(Books *books, Span span, int64_t lease, u128 canary);
 
+// Counts a second run of a span. False, with nothing changed, unless the span is waiting for one.
+bool books_confirm(Books *books, Span span, int64_t first_run);
+
+// Takes back a result and its credit. Its span is open again, or if it was a second run, waits for
+// another. Its factors stay, since they were recomputed, but no conclusion that rested on it does.
+void books_withdraw(Books *books, const Run *run, const char *why);
+
 // Stores findings, and skips the rest of each row that one of them ends.
 void books_add_findings(Books *books, const FindingList *findings);
 

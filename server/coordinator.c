@@ -1,30 +1,36 @@
-// The coordinator's life cycle, and adding jobs.
+// The coordinator's life cycle, and what its handlers share.
+#include <stdarg.h>
 #include <stdlib.h>
 
 #include "server/handlers.h"
 
 static json_t *call_directly(Link *link, Call call, Error *error) {
-    return coordinator_call((Coordinator *)link, call, clock_now(), error);
+    return coordinator_call((Coordinator *)link, call, ACCOUNT_OPERATOR, clock_now(), error);
 }
 
 Coordinator *coordinator_open(const CoordinatorConfig *config, Moment now, Error *error) {
-    Ledger *ledger = ledger_open(config->ledger_path, !config->read_only, error);
-    if (!ledger) return NULL;
+    Coordinator *coordinator = malloc(sizeof *coordinator);
+    if (!coordinator) return NO_MEMORY(error);
+    Ledger *ledger = ledger_open(config->ledger_path, !config->read_only, config->searches, error);
+    if (!ledger) return free(coordinator), NULL;
+    *coordinator =
+        (Coordinator){{call_directly}, *config, ledger, {.lock = PTHREAD_MUTEX_INITIALIZER}};
     ledger_begin(ledger, now);
-    ledger_leases_resume(ledger, now.steady + config->lease_seconds);
-    bool ok = ledger_end(ledger, error);
-    Coordinator *coordinator = ok ? malloc(sizeof *coordinator) : NULL;
-    if (!coordinator) {
-        ledger_close(ledger);
-        return ok ? NO_MEMORY(error) : NULL;
-    }
-    *coordinator = (Coordinator){{call_directly}, *config, ledger};
-    return coordinator;
+    ledger_leases_resume(ledger, coordinator_term(config, ACCOUNT_NOBODY, now));
+    coordinator_load_keyring(coordinator);
+    if (ledger_end(ledger, error)) return coordinator;
+    coordinator_close(coordinator);
+    return NULL;
 }
 
 void coordinator_close(Coordinator *coordinator) {
     ledger_close(coordinator->ledger);
+    free(coordinator->keyring.items);
     free(coordinator);
+}
+
+Ledger *coordinator_ledger(Coordinator *coordinator) {
+    return coordinator->ledger;
 }
 
 Link *coordinator_link(Coordinator *coordinator) {
@@ -36,44 +42,26 @@ Job *coordinator_job(Coordinator *coordinator, int64_t job) {
     json_t *spec = ledger_job_spec(coordinator->ledger, job);
     Job *opened = job_open(coordinator->config.searches, spec, &error);
     json_decref(spec);
-    if (!opened) {
-        error_set(&error, ERROR_SYSTEM, "cannot open job %lld: %s", (long long)job, error.message);
-        ledger_fail(coordinator->ledger, &error);
-    }
+    if (!opened)
+        coordinator_refuse(coordinator, ERROR_SYSTEM, "cannot open job %lld: %s", (long long)job,
+                           error.message);
     return opened;
 }
 
 json_t *coordinator_commit(Coordinator *coordinator, json_t *reply, Error *error) {
-    if (!reply) {
-        error_set(error, ERROR_SYSTEM, "out of memory");
-        ledger_fail(coordinator->ledger, error);
-    }
+    if (!reply) coordinator_refuse(coordinator, ERROR_SYSTEM, "out of memory");
     if (ledger_end(coordinator->ledger, error)) return reply;
     json_decref(reply);
     return NULL;
 }
 
-static json_t *store_job(Coordinator *coordinator, const Job *job, const char *spec, Moment now,
-                         Error *error) {
-    double work = job->search->host->work(job, job->line);
-    ledger_begin(coordinator->ledger, now);
-    int64_t id = ledger_job_find(coordinator->ledger, spec);
-    bool created = !id;
-    if (created) id = ledger_job_add(coordinator->ledger, job, spec, work);
-    json_t *reply = coordinator_commit(
-        coordinator, json_pack("{s:I, s:b}", "id", (json_int_t)id, "created", created), error);
-    if (reply && created)
-        log_line(&coordinator->config.log, LOG_INFO, "job %lld added: %s", (long long)id,
-                 job->title.text);
-    return reply;
-}
-
-json_t *handle_add_job(Coordinator *coordinator, const json_t *body, Moment now, Error *error) {
-    Job *job = job_open(coordinator->config.searches, body, error);
-    if (!job) return NULL;
-    char *spec = wire_dump(job->spec);
-    json_t *reply = spec ? store_job(coordinator, job, spec, now, error) : NO_MEMORY(error);
-    free(spec);
-    job_close(job);
-    return reply;
+void coordinator_refuse(Coordinator *coordinator, ErrorKind kind, const char *format, ...) {
+    Error error;
+    char message[sizeof error.message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    error_set(&error, kind, "%s", message);
+    ledger_fail(coordinator->ledger, &error);
 }

@@ -2,22 +2,51 @@
 #pragma once
 
 #include "server/coordinator.h"
-#include "server/ledger/ledger.h"
+
+// The volunteers' token hashes, so that a stranger's request never waits for the ledger.
+typedef struct {
+    pthread_mutex_t lock;
+    struct KeyringEntry {
+        Key hash;
+        Caller caller;
+    } * items;
+    size_t count, capacity;
+} Keyring;
 
 struct Coordinator {
     Link link;
     CoordinatorConfig config; // the ledger's lock guards its `random`
     Ledger *ledger;
+    Keyring keyring;
 };
 
-// Each takes a request's body, and returns the reply or NULL.
-json_t *handle_add_job(Coordinator *coordinator, const json_t *body, Moment now, Error *error);
-json_t *handle_lease(Coordinator *coordinator, const json_t *body, Moment now, Error *error);
-json_t *handle_heartbeat(Coordinator *coordinator, const json_t *body, Moment now, Error *error);
-json_t *handle_result(Coordinator *coordinator, const json_t *body, Moment now, Error *error);
+typedef struct {
+    const json_t *body;
+    int64_t account;
+    int64_t job; // from the path
+    Moment now;
+} Post;
 
-// Inside a transaction: opens a stored job, or fails the transaction and returns NULL.
+// Each returns the reply or NULL.
+json_t *handle_add_job(Coordinator *coordinator, const Post *post, Error *error);
+json_t *handle_control_job(Coordinator *coordinator, const Post *post, Error *error);
+json_t *handle_reopen(Coordinator *coordinator, const Post *post, Error *error);
+json_t *handle_lease(Coordinator *coordinator, const Post *post, Error *error);
+json_t *handle_heartbeat(Coordinator *coordinator, const Post *post, Error *error);
+json_t *handle_result(Coordinator *coordinator, const Post *post, Error *error);
+json_t *handle_add_volunteer(Coordinator *coordinator, const Post *post, Error *error);
+json_t *handle_revoke(Coordinator *coordinator, const Post *post, Error *error);
+json_t *handle_pardon(Coordinator *coordinator, const Post *post, Error *error);
+
+// These four are called inside a transaction, and fail it if they fail.
 Job *coordinator_job(Coordinator *coordinator, int64_t job);
+bool coordinator_account(Coordinator *coordinator, const char *name, Account *account);
+void coordinator_load_keyring(Coordinator *coordinator);
+void coordinator_refuse(Coordinator *coordinator, ErrorKind kind, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+// The term of a lease that begins now.
+Term coordinator_term(const CoordinatorConfig *config, int64_t account, Moment now);
 
 // Ends the transaction, and returns the reply only if that worked. Takes over `reply`, which may be
 // the NULL of a failed allocation.

@@ -4,105 +4,175 @@
 
 #include "server/handlers.h"
 
+// A volunteer could claim any speed, and then sit on a whole job. So its unit is at most this many
+// times the work that its device has done, and its lease lasts at most so many units' time.
+enum { MOST_GROWTH = 64, LONGEST_IN_UNITS = 20 };
+
+// The heartbeats of a large fleet are slowed toward this many a second in all.
+enum { HEARTBEAT_RATE = 300 };
+
 // Several heartbeats may be lost before a lease expires; and progress shows within a unit.
-static double heartbeat_seconds(const CoordinatorConfig *config) {
-    return fmin(config->lease_seconds / 4, config->unit_seconds / 6);
+static double heartbeat_seconds(Coordinator *coordinator) {
+    const CoordinatorConfig *config = &coordinator->config;
+    double for_the_fleet = (double)ledger_leases_count(coordinator->ledger) / HEARTBEAT_RATE;
+    return fmin(config->lease_seconds / 4, fmax(config->unit_seconds / 6, for_the_fleet));
 }
 
-static json_t *describe(Coordinator *coordinator, const LeaseRecord *record) {
+static json_t *describe(Coordinator *coordinator, const LeaseRecord *record, const Job *job) {
     Lease lease = {.key = record->key,
                    .job = record->job,
-                   .spec = ledger_job_spec(coordinator->ledger, record->job),
+                   .spec = job->spec,
                    .span = record->span,
                    .tags = record->challenge.tags,
-                   .heartbeat_seconds = heartbeat_seconds(&coordinator->config)};
-    json_t *reply = json_pack("{s:o}", "lease", lease_write(&lease));
-    lease_clear(&lease);
-    return reply;
+                   .heartbeat_seconds = heartbeat_seconds(coordinator)};
+    return json_pack("{s:o}", "lease", lease_write(&lease));
 }
 
-// Cuts the front off an open unit, to suit the worker's speed, and draws its ringers.
-static void cut_lease(Coordinator *coordinator, const LeaseRequest *request, Unit open, double due,
-                      LeaseRecord *record) {
-    Job *job = coordinator_job(coordinator, open.job);
-    if (!job) return;
+Term coordinator_term(const CoordinatorConfig *config, int64_t account, Moment now) {
+    double longest = LONGEST_IN_UNITS * config->unit_seconds + config->lease_seconds;
+    return (Term){now.steady + config->lease_seconds,
+                  account == ACCOUNT_OPERATOR ? HUGE_VAL : now.steady + longest};
+}
+
+// One request for a lease.
+typedef struct {
+    LeaseRequest request;
+    JobFilter filter;
+    Term term;
+    LeaseRecord record;
+    Job *job;       // of the record
+    bool is_capped; // it holds all the leases that it may
+} Ask;
+
+static double unit_work(Coordinator *coordinator, const Ask *ask, const Job *job, double rate) {
     const Search *search = job->search;
-    double rate = json_number_value(json_object_get(request->rates, search->name));
     double work = rate > 0 ? rate * coordinator->config.unit_seconds : search->first_work;
-    work = fmin(work, ledger_job_room(coordinator->ledger, open.job));
+    if (ask->record.account != ACCOUNT_OPERATOR) {
+        double done = ledger_worker_credit(coordinator->ledger, ask->record.worker, search->name);
+        work = fmin(work, MOST_GROWTH * fmax(done, search->first_work));
+    }
+    return fmin(work, ledger_job_room(coordinator->ledger, ask->record.job));
+}
+
+// Cuts the front off a unit, to suit the worker's speed.
+static bool cut_lease(Coordinator *coordinator, Ask *ask, Unit unit) {
+    const Job *job = ask->job = coordinator_job(coordinator, unit.job);
+    if (!job) return false;
+    LeaseRecord *record = &ask->record;
+    double rate = json_number_value(json_object_get(ask->request.rates, job->search->name));
     record->key = random_key(&coordinator->config.random);
-    record->job = open.job;
-    record->span = (Span){open.span.begin, search->host->cut(job, open.span, work)};
-    Error error;
-    if (search->host->challenge(job, record->span, &coordinator->config.random, &record->challenge,
-                                &error))
-        ledger_lease_add(coordinator->ledger, record, due, rate);
-    else
-        ledger_fail(coordinator->ledger, &error);
-    job_close(job);
+    record->job = unit.job, record->repeats = unit.lease;
+    record->setup = ledger_setup_of(coordinator->ledger, &ask->request);
+    record->span =
+        (Span){unit.span.begin,
+               job->search->host->cut(job, unit.span, unit_work(coordinator, ask, job, rate))};
+    ledger_lease_add(coordinator->ledger, record, ask->term, rate);
+    return true;
 }
 
 // A new session means that the worker was restarted, so what it held is open again at once.
-static int64_t greet(Coordinator *coordinator, const LeaseRequest *request) {
+static int64_t greet(Coordinator *coordinator, int64_t account, const LeaseRequest *request) {
     int64_t session = ledger_session_find(coordinator->ledger, &request->session);
     if (session) return session;
-    int reopened = ledger_leases_end_of_identity(coordinator->ledger, &request->identity);
+    int reopened = ledger_leases_end_of_identity(coordinator->ledger, account, &request->identity);
     log_line(&coordinator->config.log, LOG_INFO, "worker %s joined, with %s%s", request->name.text,
              request->build.text, reopened ? "; the units that it held are open again" : "");
-    return ledger_session_add(coordinator->ledger, request);
+    return ledger_session_add(coordinator->ledger, &request->session);
+}
+
+static bool may_work(Coordinator *coordinator, const LeaseRecord *record, const Account *account) {
+    Text why = ledger_quarantine_of(coordinator->ledger, record->worker);
+    if (!*why.text || !coordinator->config.quarantines) return true;
+    coordinator_refuse(coordinator, ERROR_FORBIDDEN,
+                       "this worker is quarantined, as %s. Once it is mended, the operator can "
+                       "run: divvy token pardon %s",
+                       why.text, account->name.text);
+    return false;
 }
 
 // Fills in the record and returns true if there is a lease to give.
-static bool find_lease(Coordinator *coordinator, const LeaseRequest *request, JobFilter filter,
-                       double due, LeaseRecord *record) {
+static bool find_lease(Coordinator *coordinator, Ask *ask) {
     Ledger *ledger = coordinator->ledger;
-    record->session = greet(coordinator, request);
-    record->worker = ledger_worker_seen(ledger, request);
+    LeaseRecord *record = &ask->record;
+    record->session = greet(coordinator, record->account, &ask->request);
+    record->worker = ledger_worker_seen(ledger, record->account, &ask->request);
+    Account account;
+    if (!ledger_account_get(ledger, record->account, &account) ||
+        !may_work(coordinator, record, &account))
+        return false;
 
     // A lease that the worker does not know it holds is one whose reply was lost.
     LeaseKeys held = ledger_leases_held(ledger, record->worker, record->session);
     for (size_t i = 0; i < held.count; i++)
-        if (!lease_keys_contain(&request->holding, &held.items[i]))
-            return ledger_lease_renew(ledger, &(Pulse){.lease = held.items[i]}, due) &&
-                   ledger_lease_find(ledger, &held.items[i], record);
+        if (!lease_keys_contain(&ask->request.holding, &held.items[i]))
+            return ledger_lease_renew(ledger, account.id, &(Pulse){.lease = held.items[i]},
+                                      ask->term.due) &&
+                   ledger_lease_find(ledger, &held.items[i], record) &&
+                   (ask->job = coordinator_job(coordinator, record->job));
 
-    Unit open;
-    if (held.count == WORKER_MAX_LEASES || !ledger_unit_first_open(ledger, filter, &open))
-        return false;
-    cut_lease(coordinator, request, open, due, record);
-    return true;
+    ask->is_capped = held.count == WORKER_MAX_LEASES ||
+                     (account.most_leases && account.leases_held >= account.most_leases);
+    Unit unit;
+    for (int64_t job = 0; !ask->is_capped && ledger_job_next_live(ledger, ask->filter, &job);)
+        if (ledger_check_first(ledger, job, record->worker, &unit) ||
+            ledger_unit_first_open(ledger, job, &unit))
+            return cut_lease(coordinator, ask, unit);
+    return false;
 }
 
-json_t *handle_lease(Coordinator *coordinator, const json_t *body, Moment now, Error *error) {
-    LeaseRequest request;
-    if (!lease_request_read(&request, body, error)) return NULL;
-    char *searches = wire_dump(request.rates);
+// Drawing ringers is the costly part, so it happens outside the lock. A lease that is stored
+// without them is known to no one, and gets them when its worker asks again.
+static json_t *give_lease(Coordinator *coordinator, Ask *ask, Random *random, Moment now,
+                          Error *error) {
+    LeaseRecord *record = &ask->record;
+    if (!record->challenge.tags.width &&
+        !ask->job->search->host->challenge(ask->job, record->span, random, &record->challenge,
+                                           error))
+        return NULL;
+    ledger_begin(coordinator->ledger, now);
+    ledger_lease_challenge(coordinator->ledger, record);
+    return coordinator_commit(coordinator, describe(coordinator, record, ask->job), error);
+}
+
+static json_t *answer(Coordinator *coordinator, Ask *ask, Moment now, Error *error) {
+    ledger_begin(coordinator->ledger, now);
+    if (find_lease(coordinator, ask)) {
+        Random random = random_fork(&coordinator->config.random);
+        return ledger_end(coordinator->ledger, error)
+                   ? give_lease(coordinator, ask, &random, now, error)
+                   : NULL;
+    }
+    bool is_idle = !ask->is_capped && !ledger_jobs_are_leased(coordinator->ledger, ask->filter);
+    return coordinator_commit(coordinator,
+                              json_pack("{s:n, s:b, s:o*}", "lease", "idle", is_idle, "capped",
+                                        ask->is_capped ? json_true() : NULL),
+                              error);
+}
+
+json_t *handle_lease(Coordinator *coordinator, const Post *post, Error *error) {
+    Ask ask = {.term = coordinator_term(&coordinator->config, post->account, post->now),
+               .record.account = post->account};
+    if (!lease_request_read(&ask.request, post->body, error)) return NULL;
+    char *searches = wire_dump(ask.request.rates);
     if (!searches) return NO_MEMORY(error);
-    JobFilter filter = {searches, request.job};
-
-    ledger_begin(coordinator->ledger, now);
-    LeaseRecord record = {0};
-    Unit pending;
-    json_t *reply =
-        find_lease(coordinator, &request, filter, now.steady + coordinator->config.lease_seconds,
-                   &record)
-            ? describe(coordinator, &record)
-            : json_pack("{s:n, s:b}", "lease", "idle",
-                        !ledger_unit_first_pending(coordinator->ledger, filter, &pending));
-    challenge_clear(&record.challenge);
+    ask.filter = (JobFilter){searches, ask.request.job};
+    json_t *reply = answer(coordinator, &ask, post->now, error);
+    challenge_clear(&ask.record.challenge);
+    job_close(ask.job);
     free(searches);
-    return coordinator_commit(coordinator, reply, error);
+    return reply;
 }
 
-json_t *handle_heartbeat(Coordinator *coordinator, const json_t *body, Moment now, Error *error) {
+json_t *handle_heartbeat(Coordinator *coordinator, const Post *post, Error *error) {
     Heartbeat heartbeat;
-    if (!heartbeat_read(&heartbeat, body, error)) return NULL;
-    ledger_begin(coordinator->ledger, now);
+    if (!heartbeat_read(&heartbeat, post->body, error)) return NULL;
+    double due = coordinator_term(&coordinator->config, post->account, post->now).due;
+    ledger_begin(coordinator->ledger, post->now);
     LeaseKeys lost = {0};
     for (const Pulse *pulse = heartbeat.items; pulse < heartbeat.items + heartbeat.count; pulse++) {
-        ledger_worker_seen_by_lease(coordinator->ledger, &pulse->lease);
-        if (!ledger_lease_renew(coordinator->ledger, pulse,
-                                now.steady + coordinator->config.lease_seconds))
+        if (ledger_lease_renew(coordinator->ledger, post->account, pulse, due))
+            ledger_worker_seen_by_lease(coordinator->ledger, &pulse->lease);
+        else
             lost.items[lost.count++] = pulse->lease;
     }
     return coordinator_commit(coordinator, json_pack("{s:o}", "lost", lease_keys_write(&lost)),
@@ -117,10 +187,4 @@ void coordinator_expire(Coordinator *coordinator, Moment now) {
         log_line(&coordinator->config.log, LOG_WARNING, "%s", error.message);
     else if (expired)
         log_line(&coordinator->config.log, LOG_INFO, "leases expired: %d", expired);
-}
-
-bool coordinator_reclaim(Coordinator *coordinator, int64_t job, Moment now, Error *error) {
-    ledger_begin(coordinator->ledger, now);
-    ledger_leases_end_of_job(coordinator->ledger, job);
-    return ledger_end(coordinator->ledger, error);
 }

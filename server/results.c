@@ -1,11 +1,8 @@
 // Taking in a result: judging it away from the ledger's lock, then recording the outcome.
-#include <sodium.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "common/judge.h"
-#include "server/books.h"
-#include "server/handlers.h"
+#include "server/trust.h"
 
 // A worker that stops early chooses where, so its prefix counts only if it holds this many ringers.
 enum { PREFIX_RINGERS = 4 };
@@ -13,6 +10,7 @@ enum { PREFIX_RINGERS = 4 };
 enum { MOST_ANNOUNCED = 100 }; // findings of one result in the log
 
 typedef struct {
+    int64_t account;
     Result result;
     Key digest;
     LeaseRecord lease;
@@ -28,32 +26,31 @@ static bool take_digest(Case *self, Error *error) {
     char *text = wire_dump(json);
     json_decref(json);
     if (!text) return FAIL_MEMORY(error);
-    unsigned char hash[16];
-    crypto_generichash(hash, sizeof hash, (const unsigned char *)text, strlen(text), NULL, 0);
-    sodium_bin2hex(self->digest.text, sizeof self->digest.text, hash, sizeof hash);
+    self->digest = key_digest(text);
     free(text);
     return true;
 }
 
-// Inside a transaction, which it fails if the lease is unknown or has had a different result.
-static bool load_lease(Ledger *ledger, Case *self) {
+// Inside a transaction, which it fails if the lease is not the caller's, or has had a different
+// result.
+static bool load_lease(Coordinator *coordinator, Case *self) {
     challenge_clear(&self->lease.challenge);
-    Error error;
     const char *key = self->result.lease.text;
-    if (!ledger_lease_find(ledger, &self->result.lease, &self->lease))
-        error_set(&error, ERROR_MISSING, "this ledger has no lease %s", key);
+    if (!ledger_lease_find(coordinator->ledger, &self->result.lease, &self->lease) ||
+        self->lease.account != self->account || !self->lease.challenge.tags.width)
+        coordinator_refuse(coordinator, ERROR_MISSING, "this ledger has no lease %s for this token",
+                           key);
     else if (*self->lease.outcome.text && !key_equal(&self->lease.digest, &self->digest))
-        error_set(&error, ERROR_CONFLICT, "lease %s already has a different result", key);
+        coordinator_refuse(coordinator, ERROR_CONFLICT, "lease %s already has a different result",
+                           key);
     else
         return true;
-    ledger_fail(ledger, &error);
     return false;
 }
 
 static bool load_and_judge(Coordinator *coordinator, Case *self, Moment now, Error *error) {
     ledger_begin(coordinator->ledger, now);
-    if (load_lease(coordinator->ledger, self))
-        self->job = coordinator_job(coordinator, self->lease.job);
+    if (load_lease(coordinator, self)) self->job = coordinator_job(coordinator, self->lease.job);
     if (!ledger_end(coordinator->ledger, error)) return false;
     if (*self->lease.outcome.text) return true; // a repeat, which gets the stored outcome
 
@@ -80,37 +77,67 @@ static void note_room(const Books *books, const Case *self) {
                          hits >= RESULT_MAX_HITS / 5);
 }
 
-static void settle(Books *books, Case *self) {
+// A second run whose first was withdrawn meanwhile may take its place.
+static bool count_span(Books *books, Case *self) {
     LeaseRecord *lease = &self->lease;
-    size_t ringers = self->judgement.ringers;
-    bool whole = point_equal(self->span.end, lease->span.end);
-    ledger_lease_end(books->ledger, lease->id);
-    if (self->judgement.fault.kind) {
-        decide(lease, "rejected", self->judgement.fault.message);
+    if (lease->repeats && books_confirm(books, self->span, lease->repeats)) return true;
+    if (!books_complete(books, self->span, lease->id, self->result.tally.canary)) return false;
+    lease->repeats = 0;
+    books->totals.units_unchecked += !self->judgement.ringers && !lease->challenge.exhaustive;
+    return true;
+}
+
+// Returns true if the result is accepted.
+static bool weigh(Coordinator *coordinator, Books *books, Case *self) {
+    LeaseRecord *lease = &self->lease;
+    Error *fault = &self->judgement.fault;
+    if (!fault->kind && !trust_has_known_factors(books, self->span, &self->judgement.findings))
+        error_set(fault, ERROR_INPUT, "a known factor is missing");
+    lease->failed = fault->kind || *self->result.failure.text;
+    bool is_proven = point_equal(self->span.end, lease->span.end) || lease->challenge.exhaustive ||
+                     self->judgement.ringers >= PREFIX_RINGERS;
+    if (fault->kind) {
+        decide(lease, "rejected", fault->message);
         books->totals.units_rejected++;
-    } else if (span_is_empty(self->span)) {
-        decide(lease, "released", "");
-    } else if (!whole && !lease->challenge.exhaustive && ringers < PREFIX_RINGERS) {
+    } else if (lease->failed || span_is_empty(self->span)) {
+        decide(lease, "released", self->result.failure.text);
+    } else if (!is_proven) {
         decide(lease, "unproven", "too little of the unit was done to check it");
-    } else if (!books_complete(books, self->span, lease->id, self->result.tally.canary)) {
+    } else if (coordinator->config.quarantines &&
+               *ledger_quarantine_of(books->ledger, lease->worker).text) {
+        decide(lease, "unproven", "this worker is quarantined");
+    } else if (!count_span(books, self)) {
         decide(lease, "superseded", "part of the unit is done already, or no longer needed");
     } else {
         decide(lease, "accepted", "");
-        books->totals.ringers_found += (int64_t)ringers;
-        books->totals.units_unchecked += !ringers && !lease->challenge.exhaustive;
-        ledger_worker_credit(books->ledger, lease->worker, self->result.seconds);
+        books->totals.ringers_found += (int64_t)self->judgement.ringers;
+        lease->work = self->job->search->host->work(self->job, self->span);
+        return true;
     }
+    return false;
+}
+
+static void settle(Coordinator *coordinator, Books *books, Case *self) {
+    LeaseRecord *lease = &self->lease;
+    ledger_lease_end(books->ledger, lease->id);
+    trust_expose(coordinator, books, &self->judgement.findings);
+    bool is_accepted = weigh(coordinator, books, self);
     note_room(books, self);
     lease->digest = self->digest;
     ledger_lease_record(books->ledger, lease, &self->result);
+    if (lease->failed) trust_note_failure(coordinator, books, lease);
+    if (is_accepted) {
+        trust_note_success(coordinator, lease, self->span);
+        ledger_run_credit(books->ledger, lease->id);
+    }
     books_add_findings(books, &self->judgement.findings); // a true factor is kept in every case
 }
 
 static void announce(const Log *log, const Case *self, const Books *books, bool was_finished) {
     long long job = books->id;
-    if (self->judgement.fault.kind)
-        log_line(log, LOG_WARNING, "job %lld: rejected a result from worker %lld: %s", job,
-                 (long long)self->lease.worker, self->judgement.fault.message);
+    if (self->lease.failed)
+        log_line(log, LOG_WARNING, "job %lld: a unit failed on worker %lld: %s", job,
+                 (long long)self->lease.worker, self->lease.reason.message);
     for (size_t i = 0; i < LESSER(books->news.count, MOST_ANNOUNCED); i++) {
         char *entry = wire_dump(books->news.items[i].entry);
         if (entry)
@@ -127,11 +154,11 @@ static void announce(const Log *log, const Case *self, const Books *books, bool 
 static json_t *record(Coordinator *coordinator, Case *self, Moment now, Error *error) {
     ledger_begin(coordinator->ledger, now);
     // Loaded again, since the same result may have come in twice at once.
-    bool is_new = load_lease(coordinator->ledger, self) && !*self->lease.outcome.text;
+    bool is_new = load_lease(coordinator, self) && !*self->lease.outcome.text;
     Books books = books_open(coordinator->ledger, self->job, self->lease.job);
     bool was_finished = books.totals.finished;
     if (is_new) {
-        settle(&books, self);
+        settle(coordinator, &books, self);
         books_close(&books);
     }
     json_t *reply = coordinator_commit(
@@ -144,11 +171,11 @@ static json_t *record(Coordinator *coordinator, Case *self, Moment now, Error *e
     return reply;
 }
 
-json_t *handle_result(Coordinator *coordinator, const json_t *body, Moment now, Error *error) {
-    Case self = {0};
-    json_t *reply = result_read(&self.result, body, error) && take_digest(&self, error) &&
-                            load_and_judge(coordinator, &self, now, error)
-                        ? record(coordinator, &self, now, error)
+json_t *handle_result(Coordinator *coordinator, const Post *post, Error *error) {
+    Case self = {.account = post->account};
+    json_t *reply = result_read(&self.result, post->body, error) && take_digest(&self, error) &&
+                            load_and_judge(coordinator, &self, post->now, error)
+                        ? record(coordinator, &self, post->now, error)
                         : NULL;
     findings_clear(&self.judgement.findings);
     challenge_clear(&self.lease.challenge);

@@ -50,23 +50,33 @@ static json_t *get_workers(Ledger *ledger, Query query) {
     return ledger_report_workers(ledger, query.page);
 }
 
+static json_t *get_volunteers(Ledger *ledger, Query query) {
+    return ledger_report_volunteers(ledger, query.page);
+}
+
 typedef struct {
     const char *path; // one that ends in a slash is followed by a job's id
     json_t *(*get)(Ledger *ledger, Query query);
-    json_t *(*post)(Coordinator *coordinator, const json_t *body, Moment now, Error *error);
+    json_t *(*post)(Coordinator *coordinator, const Post *post, Error *error);
+    bool for_volunteers; // they may post to it, and not the operator alone
+    CallQueue queue;     // of a post
 } Route;
 
 static const Route ROUTES[] = {
-    {"/healthz", get_health, NULL},
-    {"/v1/status", get_status, NULL},
-    {"/v1/jobs", get_jobs, handle_add_job},
-    {"/v1/jobs/", get_job, NULL},
-    {"/v1/factors", get_factors, NULL},
-    {"/v1/smallest-factors", get_smallest, NULL},
-    {"/v1/workers", get_workers, NULL},
-    {"/v1/leases", NULL, handle_lease},
-    {"/v1/heartbeats", NULL, handle_heartbeat},
-    {"/v1/results", NULL, handle_result},
+    {"/healthz", .get = get_health},
+    {"/v1/status", .get = get_status},
+    {"/v1/jobs", .get = get_jobs, .post = handle_add_job},
+    {"/v1/jobs/", .get = get_job, .post = handle_control_job},
+    {"/v1/factors", .get = get_factors},
+    {"/v1/smallest-factors", .get = get_smallest},
+    {"/v1/workers", .get = get_workers},
+    {"/v1/volunteers", .get = get_volunteers, .post = handle_add_volunteer},
+    {"/v1/revocations", .post = handle_revoke},
+    {"/v1/pardons", .post = handle_pardon},
+    {"/v1/reopenings", .post = handle_reopen},
+    {"/v1/leases", NULL, handle_lease, true, QUEUE_LEASES},
+    {"/v1/heartbeats", NULL, handle_heartbeat, true, QUEUE_BRIEF},
+    {"/v1/results", NULL, handle_result, true, QUEUE_RESULTS},
 };
 
 static bool read_integer(const char **text, int64_t most, int64_t *value) {
@@ -111,14 +121,34 @@ static bool read_query(const char *text, Query *query, Error *error) {
     return true;
 }
 
-json_t *coordinator_call(Coordinator *coordinator, Call call, Moment now, Error *error) {
+static const Route *admit(const char **path, bool is_post, int64_t account, Query *query,
+                          Error *error) {
+    Text shown = text_excerpt(*path);
+    shown.text[strcspn(shown.text, "?")] = '\0';
+    const Route *route = find_route(path, query);
+    if (!route || (is_post ? !route->post : !route->get))
+        return FAIL_NULL(error, ERROR_MISSING, "there is no route %s %s", is_post ? "POST" : "GET",
+                         shown.text);
+    if (!is_post || account == ACCOUNT_OPERATOR || (account && route->for_volunteers)) return route;
+    return FAIL_NULL(error, ERROR_FORBIDDEN, "that takes the operator's token");
+}
+
+bool coordinator_admits(const char *path, bool is_post, int64_t account, CallQueue *queue,
+                        Error *error) {
+    Query query;
+    const Route *route = admit(&path, is_post, account, &query, error);
+    if (route) *queue = is_post ? route->queue : QUEUE_READS;
+    return route;
+}
+
+json_t *coordinator_call(Coordinator *coordinator, Call call, int64_t account, Moment now,
+                         Error *error) {
     Query query = {0, {0, DEFAULT_PAGE}};
     const char *rest = call.path;
-    const Route *route = find_route(&rest, &query);
-    if (!route || (call.body ? !route->post : !route->get))
-        return FAIL_NULL(error, ERROR_MISSING, "there is no route %s %s",
-                         call.body ? "POST" : "GET", text_excerpt(call.path).text);
-    if (call.body) return route->post(coordinator, call.body, now, error);
+    const Route *route = admit(&rest, call.body, account, &query, error);
+    if (!route) return NULL;
+    if (call.body)
+        return route->post(coordinator, &(Post){call.body, account, query.job, now}, error);
     if (!read_query(rest, &query, error)) return NULL;
     ledger_begin(coordinator->ledger, now);
     return coordinator_commit(coordinator, route->get(coordinator->ledger, query), error);

@@ -90,7 +90,7 @@ class Machine:
 
         def listening():
             assert process.poll() is None, process.log.read_text()
-            return re.search(r"http://127\.0\.0\.1:(\d+)\n", process.log.read_text())
+            return re.search(r"https?://127\.0\.0\.1:(\d+)\n", process.log.read_text())
 
         server = Server(process, int(wait_for(listening)[1]))
         self.env["DIVVY_SERVER"] = server.url
@@ -100,6 +100,22 @@ class Machine:
         done = self.divvy("add", search, *words)
         assert done.returncode == 0, done.stderr
         return int(done.stdout)
+
+    def volunteer(self, name, *words):
+        """Returns the new token."""
+        done = self.divvy("token", "add", name, *words)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    def faults(self, name="faults"):
+        """A folder of switches, and the environment that subjects a process to them."""
+        folder = self.folder / name
+        folder.mkdir(exist_ok=True)
+        return folder, {
+            "LD_PRELOAD": str(BUILD / "tests/faults.so"),
+            "FAULTS": str(folder),
+            "ASAN_OPTIONS": "verify_asan_link_order=0",
+        }
 
     def worker(self, *words, **env):
         return self.start("work", "--device", self.device, "--exit-when-idle", *words, **env)
@@ -116,20 +132,21 @@ class Machine:
         except sqlite3.OperationalError:
             return 0
 
-    def check_ledger(self):
-        assert self.query("PRAGMA integrity_check") == [("ok",)]
-        assert self.query("PRAGMA foreign_key_check") == []
-        units = self.query("SELECT job, start, stop FROM units ORDER BY job, start")
-        assert all(a[2] == b[1] for a, b in zip(units, units[1:]) if a[0] == b[0])
+    def check_ledger(self, name="divvy.db"):
+        done = self.divvy("audit", name)
+        assert (done.returncode, done.stdout[-10:]) == (0, "no fault.\n"), done.stdout + done.stderr
 
     def kill_all(self):
         for process in self.started:
             process.kill()
             process.wait()
+        for process in self.started:
+            log = process.log.read_text(errors="replace")
+            assert "Sanitizer" not in log and "runtime error" not in log, log
 
 
-def finish(process):
-    assert process.wait(PATIENCE) == 0, process.log.read_text()
+def finish(process, patience=0):
+    assert process.wait(PATIENCE + patience) == 0, process.log.read_text()
 
 
 class Server:
@@ -150,11 +167,11 @@ class Server:
             return reply.status, json.loads(reply.read())
 
     def get(self, path):
-        status, reply = self.call("GET", path, token=None)
+        status, reply = self.call("GET", path)
         assert status == 200, reply
         return reply
 
-    def post(self, path, body):
-        status, reply = self.call("POST", path, body)
+    def post(self, path, body, token=TOKEN):
+        status, reply = self.call("POST", path, body, token)
         assert status == 200, reply
         return reply

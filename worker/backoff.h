@@ -19,7 +19,8 @@ static inline double backoff_seconds(unsigned failures, double longest, Random *
 static inline double backoff_after_failure(const Error *error, unsigned failures, Random *random,
                                            const Log *log) {
     const double longest = 30;
-    double delay = backoff_seconds(failures, longest, random);
+    double delay = error->retry_seconds * (1 + random_fraction(random)) +
+                   backoff_seconds(failures, longest, random);
     log_line(log, LOG_WARNING, "%s; trying again in %.1f s", error->message, delay);
     return delay;
 }

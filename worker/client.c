@@ -9,10 +9,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/clock.h"
 #include "common/version.h"
 #include "common/wire.h"
 
 enum { CONNECT_SECONDS = 10, CALL_SECONDS = 30, MAX_REPLY_BYTES = 16 << 20 };
+enum { LONGEST_RETRY_AFTER = 300, READ_TRIES = 5 };
 
 typedef struct {
     CURL *curl;
@@ -53,6 +55,13 @@ static bool prepare(Exchange *exchange, const Client *client, Call call) {
         curl_easy_setopt(curl, CURLOPT_POSTFIELDS, exchange->sent);
     }
     if (client->is_loopback) curl_easy_setopt(curl, CURLOPT_PROXY, "");
+    if (client->ca_file) {
+        curl_easy_setopt(curl, CURLOPT_CAINFO, client->ca_file);
+        curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
+    }
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
+    curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L); // do not wait for a name lookup that hangs
+#endif
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, exchange->headers);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "divvy/" DIVVY_VERSION);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
@@ -90,25 +99,46 @@ static json_t *interpret(const Exchange *exchange, const Client *client, Error *
     else
         error_set(error, ERROR_NETWORK, "%s did not answer as a coordinator does (HTTP %ld)",
                   client->url, status);
+    curl_off_t wait = 0;
+    curl_easy_getinfo(exchange->curl, CURLINFO_RETRY_AFTER, &wait);
+    error->retry_seconds = (double)LESSER(GREATER(wait, 0), LONGEST_RETRY_AFTER);
     json_decref(reply);
     return NULL;
 }
 
-static json_t *call_over_http(Link *link, Call call, Error *error) {
-    const Client *client = (const Client *)link;
+static json_t *explain(const Exchange *exchange, const Client *client, CURLcode code,
+                       Error *error) {
+    const char *cause = *exchange->fault ? exchange->fault : curl_easy_strerror(code);
+    if (code == CURLE_PEER_FAILED_VERIFICATION)
+        return FAIL_NULL(error, ERROR_NETWORK,
+                         "cannot trust the certificate of %s: %s (check this machine's date, or "
+                         "name the issuer with --ca-file)",
+                         client->url, cause);
+    return FAIL_NULL(error, ERROR_NETWORK, "cannot reach the coordinator at %s: %s", client->url,
+                     cause);
+}
+
+static json_t *call_once(const Client *client, Call call, Error *error) {
     Exchange exchange = {0};
     CURLcode code = prepare(&exchange, client, call) ? perform(exchange.curl, call.cancel)
                                                      : CURLE_OUT_OF_MEMORY;
-    json_t *reply =
-        code == CURLE_OK
-            ? interpret(&exchange, client, error)
-            : FAIL_NULL(error, ERROR_NETWORK, "cannot reach the coordinator at %s: %s", client->url,
-                        *exchange.fault ? exchange.fault : curl_easy_strerror(code));
+    json_t *reply = code == CURLE_OK ? interpret(&exchange, client, error)
+                                     : explain(&exchange, client, code, error);
     curl_easy_cleanup(exchange.curl);
     curl_slist_free_all(exchange.headers);
     free(exchange.sent);
     free(exchange.received);
     return reply;
+}
+
+// A read waits if it is asked to, so that a long list is not cut short. A POST is left to its
+// caller, who has other things to attend to meanwhile.
+static json_t *call_over_http(Link *link, Call call, Error *error) {
+    for (int tries = 1;; tries++) {
+        json_t *reply = call_once((const Client *)link, call, error);
+        if (reply || call.body || error->retry_seconds == 0 || tries == READ_TRIES) return reply;
+        clock_sleep(error->retry_seconds);
+    }
 }
 
 static bool names_loopback(const char *host) {
@@ -136,5 +166,6 @@ bool client_init(Client *client, const char *url, Error *error) {
     curl_free(host);
     curl_url_cleanup(parts);
     return ok || FAIL(error, ERROR_INPUT, "the server '%s' is not a URL like http://HOST:8423",
-                      text_excerpt(url).text);
+                      strpbrk(url, "?@") ? "..."
+                                         : text_excerpt(url).text); // such a URL may hold a secret
 }

@@ -103,6 +103,7 @@ static json_t *write_request(const Courier *self) {
                             .name = config->name,
                             .device = device->name,
                             .model = device->model,
+                            .driver = device->driver,
                             .build = worker_build(),
                             .rates = json_deep_copy(self->station->rates), // they change meanwhile
                             .job = config->job};
@@ -114,13 +115,14 @@ static json_t *write_request(const Courier *self) {
     return json;
 }
 
-static void note_no_work(Courier *self, bool all_done) {
+static void note_no_work(Courier *self, bool all_done, bool is_capped) {
     const WorkerConfig *config = &self->crew->config;
     if (all_done && config->exit_when_idle) station_stop(self->station, NULL);
     if (!self->idle_replies && !self->station->is_scanning && !self->station->stopping &&
         !self->station->outbox_count)
-        log_line(&config->log, LOG_INFO, "%s is waiting for work",
-                 self->station->rig.device.name.text);
+        log_line(&config->log, LOG_INFO, "%s is waiting for work%s",
+                 self->station->rig.device.name.text,
+                 is_capped ? ": this token holds all the leases that it may" : "");
     self->ask_at = clock_seconds() +
                    backoff_seconds(self->idle_replies++, LONGEST_IDLE_SECONDS, &self->random);
 }
@@ -129,7 +131,8 @@ static bool take_reply(Courier *self, const json_t *reply, Error *error) {
     Station *station = self->station;
     const json_t *lease = json_object_get(reply, "lease");
     if (json_is_null(lease)) {
-        note_no_work(self, json_is_true(json_object_get(reply, "idle")));
+        note_no_work(self, json_is_true(json_object_get(reply, "idle")),
+                     json_is_true(json_object_get(reply, "capped")));
         return true;
     }
     if (!lease_read(&station->next, lease, error)) {

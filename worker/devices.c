@@ -32,8 +32,12 @@ static bool choose_cpu(DeviceList *devices, const char *number, Error *error) {
         !number_parse_within(&count, number, "the number of threads", 1, MAX_THREADS, error))
         return false;
     unsigned threads = (unsigned)count;
-    devices->items[0] = (Device){false, threads, text_of("cpu:%u", threads), cpu_model(),
-                                 text_of("%u thread%s", threads, threads > 1 ? "s" : "")};
+    devices->items[0] = (Device){false,
+                                 threads,
+                                 text_of("cpu:%u", threads),
+                                 cpu_model(),
+                                 text_of("%u thread%s", threads, threads > 1 ? "s" : ""),
+                                 {""}};
     devices->count = 1;
     return true;
 }

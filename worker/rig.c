@@ -108,11 +108,12 @@ bool rig_scan(Rig *rig, const Lease *lease, const Flag *cancel, RigWatcher watch
     if (!job)
         return FAIL(error, ERROR_SYSTEM, "job %lld needs a newer divvy: %s", (long long)lease->job,
                     error->message);
-    bool ok = open_scanner(rig, job->search, error) &&
-              scan_blocks(rig, job, lease, &options, watcher, result, error);
+    bool is_open = open_scanner(rig, job->search, error);
+    bool ok = is_open && scan_blocks(rig, job, lease, &options, watcher, result, error);
     job_close(job);
     if (ok) return true;
     result_clear(result);
     *result = result_empty(lease);
+    if (is_open) text_copy_clean(result->failure.text, sizeof result->failure.text, error->message);
     return false;
 }

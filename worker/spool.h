@@ -14,7 +14,7 @@ typedef struct {
 typedef enum {
     DELIVERY_DONE,     // nothing more is to be done about it
     DELIVERY_REJECTED, // the coordinator found it wrong
-    DELIVERY_FAILED,   // try again later, unless the error is ERROR_DENIED
+    DELIVERY_FAILED,   // try again later, unless the token was refused
 } Delivery;
 
 // If the disk fails, this warns and the result lives in memory alone.

@@ -10,13 +10,12 @@
 enum { LARGEST_PROVABLE = 256 };
 
 u128 mersenne_residue(uint64_t p, u128 q) {
-    mpz_t modulus, power;
-    mpz_init(modulus);
-    mpz_init_set_ui(power, 2);
-    number_to_mpz(modulus, q);
-    mpz_powm_ui(power, power, p, modulus);
+    const mp_limb_t two = 2, limbs[] = {(mp_limb_t)q, (mp_limb_t)(q >> 64)};
+    mpz_t base, modulus, power;
+    mpz_init(power);
+    mpz_powm_ui(power, mpz_roinit_n(base, &two, 1), p, mpz_roinit_n(modulus, limbs, 2));
     u128 residue = number_from_mpz(power);
-    mpz_clears(modulus, power, NULL);
+    mpz_clear(power);
     return residue ? residue - 1 : q - 1;
 }
 

@@ -74,6 +74,27 @@ static bool is_regular(uint64_t p, u128 q, u128 residue) {
     return true;
 }
 
+// Spares over half of the powers. Unrolled, its divisions are by constants.
+static bool has_small_factor(u128 q) {
+    static const uint64_t primes[][6] = {
+        {13, 17, 19, 23, 29, 31},       {37, 41, 43, 47, 53, 59},
+        {61, 67, 71, 73, 79, 83},       {89, 97, 101, 103, 107, 109},
+        {113, 127, 131, 137, 139, 149}, {151, 157, 163, 167, 173, 179},
+        {181, 191, 193, 197, 199, 211}, {223, 227, 229, 233, 239, 241},
+        {251, 257, 263, 269, 271, 277}, {281, 283, 293, 307, 311, 313},
+        {317, 331, 337, 347, 349, 353}, {359, 367, 373, 379, 383, 389}};
+    if (q < 1000) return false;
+    UNROLL
+    for (size_t row = 0; row < COUNT_OF(primes); row++) {
+        const uint64_t *p = primes[row];
+        uint64_t rest = (uint64_t)(q % (u128)(p[0] * p[1] * p[2] * p[3] * p[4] * p[5]));
+        if (!(rest % p[0] && rest % p[1] && rest % p[2] && rest % p[3] && rest % p[4] &&
+              rest % p[5]))
+            return true;
+    }
+    return false;
+}
+
 static bool draw_ringers(const Field *field, Random *random, Challenge *challenge, Error *error) {
     u128 draws = field->size < MAX_DRAWS / 8 ? 8 * field->size : MAX_DRAWS;
     for (u128 draw = 0; draw < draws && !challenge_is_full(challenge); draw++) {
@@ -81,7 +102,7 @@ static bool draw_ringers(const Field *field, Random *random, Challenge *challeng
             starts_low(field) && challenge->ringers.count < LOG_RINGERS && draw < draws / 4;
         Point at = (by_log ? draw_by_log : draw_evenly)(field, random);
         u128 q = progression_candidate(at.row, at.column);
-        if (!mersenne_is_open(q)) continue;
+        if (!mersenne_is_open(q) || has_small_factor(q)) continue;
         u128 residue = mersenne_residue(at.row, q);
         if (challenge_has_room(challenge, (uint64_t)residue) && prime_test(q) &&
             !is_regular(at.row, q, residue) &&

@@ -1,4 +1,5 @@
-// Opening and closing a ledger's file. Nothing is written to a file that is not one of ours.
+// Opening, copying and closing a ledger's file. Nothing is written to a file that is not one of
+// ours.
 #include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -9,25 +10,6 @@
 
 #include "common/file.h"
 #include "server/ledger/query.h"
-
-// These two are set by schema.sql.
-enum { APPLICATION_ID = 0x64697676, SCHEMA_VERSION = 1 };
-
-static const char SCHEMA[] = {
-#include "schema.inc"
-    0};
-
-// Heartbeats are many and worth nothing after a restart, so they never reach the disk.
-static const char PULSES[] = "CREATE TEMP TABLE pulses (lease INTEGER PRIMARY KEY, "
-                             "job INTEGER NOT NULL, worker INTEGER NOT NULL, due REAL NOT NULL, "
-                             "work REAL NOT NULL DEFAULT 0, rate REAL NOT NULL DEFAULT 0) STRICT;"
-                             "CREATE INDEX temp.pulses_due ON pulses (due);"
-                             "CREATE INDEX temp.pulses_job ON pulses (job);"
-                             "CREATE INDEX temp.pulses_worker ON pulses (worker);";
-
-// The room of a crowded job is learnt again from its next result.
-static const char ROOMS[] =
-    "CREATE TEMP TABLE rooms (job INTEGER PRIMARY KEY, work REAL NOT NULL) STRICT";
 
 static bool refuse_stranger(const Ledger *ledger, Error *error) {
     return FAIL(error, ERROR_INPUT, "%s is not a divvy ledger", ledger->path);
@@ -73,6 +55,9 @@ static bool open_descriptor(Ledger *ledger, Error *error) {
 }
 
 static bool open_database(Ledger *ledger, Error *error) {
+    // Counting its memory costs a lock for each allocation. Once SQLite has started, this does
+    // nothing.
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     // An absolute name, because SQLite gives ":memory:" and "file:..." meanings of their own.
     char *name = realpath(ledger->path, NULL);
     int flags =
@@ -86,60 +71,108 @@ static bool open_database(Ledger *ledger, Error *error) {
     return true;
 }
 
-static bool identify(Ledger *ledger, bool *is_empty, Error *error) {
+// Gives the schema's version, or 0 for an empty database.
+static bool identify(Ledger *ledger, int64_t *version, Error *error) {
     int64_t id = SELECT_INTEGER(ledger, "PRAGMA application_id", NO_VALUES);
-    int64_t version = SELECT_INTEGER(ledger, "PRAGMA user_version", NO_VALUES);
+    *version = SELECT_INTEGER(ledger, "PRAGMA user_version", NO_VALUES);
     int64_t tables = SELECT_INTEGER(ledger, "SELECT count(*) FROM sqlite_schema", NO_VALUES);
     // The log may hold a newer version than the header did, with a schema that cannot even be read.
-    if (version > SCHEMA_VERSION) return refuse_newer(ledger, version, error);
+    if (*version > SCHEMA_VERSION) return refuse_newer(ledger, *version, error);
     if (ledger->failure.kind) {
         int code = sqlite3_errcode(ledger->database);
         *error = ledger->failure;
         if (code == SQLITE_CORRUPT) error->kind = ERROR_INPUT;
         return code == SQLITE_NOTADB ? refuse_stranger(ledger, error) : false;
     }
-    *is_empty = !id && !version && !tables;
-    return (id == APPLICATION_ID && version == SCHEMA_VERSION) || (*is_empty && ledger->writable) ||
+    bool is_empty = !id && !*version && !tables;
+    return (id == APPLICATION_ID && *version > 0) || (is_empty && ledger->writable) ||
            refuse_stranger(ledger, error);
 }
 
-static bool set_up(Ledger *ledger, bool is_empty, Error *error) {
-    query_script(ledger, "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; "
-                         "PRAGMA temp_store = MEMORY");
-    // The schema comes before the write-ahead log, so that it puts our id in the header at once.
-    if (is_empty) {
-        query_script(ledger, "BEGIN IMMEDIATE");
-        query_script(ledger, SCHEMA);
-        query_script(ledger, "COMMIT");
-    }
-    if (ledger->writable) query_script(ledger, "PRAGMA journal_mode = WAL");
-    query_script(ledger, PULSES);
-    query_script(ledger, ROOMS);
-    *error = ledger->failure;
-    return !error->kind;
+static void close_database(Ledger *ledger) {
+    for (; ledger->prepared.count; ledger->prepared.count--)
+        sqlite3_finalize(ledger->prepared.items[ledger->prepared.count - 1].statement);
+    sqlite3_close(ledger->database);
 }
 
-Ledger *ledger_open(const char *path, bool writable, Error *error) {
+// One step, and so one snapshot: a copy in several would start again after every write.
+static int copy_database(const Ledger *ledger, const char *name, sqlite3 **copy) {
+    int status = sqlite3_open_v2(name, copy, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, NULL);
+    sqlite3_backup *backup =
+        status ? NULL : sqlite3_backup_init(*copy, "main", ledger->database, "main");
+    if (!backup) return status ? status : sqlite3_errcode(*copy);
+    status = sqlite3_backup_step(backup, -1);
+    int ending = sqlite3_backup_finish(backup);
+    return status == SQLITE_DONE ? ending : status;
+}
+
+// The empty name gives a temporary file that SQLite removes.
+static void read_from_copy(Ledger *ledger) {
+    sqlite3 *copy;
+    int status = copy_database(ledger, "", &copy);
+    if (status != SQLITE_OK) query_fail(ledger, sqlite3_errstr(status));
+    close_database(ledger);
+    ledger->database = copy;
+}
+
+Ledger *ledger_open(const char *path, bool writable, SearchTable searches, Error *error) {
     Ledger *ledger = calloc(1, sizeof *ledger);
     if (!ledger) return NO_MEMORY(error);
     ledger->path = strdup(path);
     ledger->descriptor = -1;
     ledger->writable = writable;
     pthread_mutex_init(&ledger->lock, NULL);
-    bool is_empty = false;
+    pthread_cond_init(&ledger->settled, NULL);
+    int64_t version = 0;
     if ((ledger->path || FAIL_MEMORY(error)) && open_descriptor(ledger, error) &&
-        open_database(ledger, error) && identify(ledger, &is_empty, error) &&
-        set_up(ledger, is_empty, error))
-        return ledger;
+        open_database(ledger, error) && identify(ledger, &version, error)) {
+        if (!writable && version < SCHEMA_VERSION) read_from_copy(ledger);
+        schema_set_up(ledger, version, searches);
+        if (!ledger->failure.kind) return ledger;
+        *error = ledger->failure;
+    }
     ledger_close(ledger);
     return NULL;
 }
 
+// A log left beside an old file of this name would be played into the new one.
+static bool is_free(const char *path, Error *error) {
+    static const char *const endings[] = {"", "-wal", "-journal"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        Path taken;
+        struct stat facts;
+        if (!path_format(&taken, error, "%s%s", path, endings[i])) return false;
+        if (lstat(taken.text, &facts) == 0)
+            return FAIL(error, ERROR_CONFLICT, "%s exists: name a new file for the backup",
+                        taken.text);
+    }
+    return true;
+}
+
+bool ledger_backup(Ledger *ledger, const char *path, Error *error) {
+    Path draft;
+    if (!is_free(path, error) ||
+        !path_format(&draft, error, "%s%s.XXXXXX", *path == '/' ? "" : "./", path))
+        return false;
+    int descriptor = mkstemp(draft.text);
+    if (descriptor < 0)
+        return FAIL(error, ERROR_INPUT, "cannot write %s: %s", path, strerror(errno));
+    close(descriptor);
+    sqlite3 *copy;
+    int status = copy_database(ledger, draft.text, &copy);
+    // Without a log of its own, the copy is one file, and can be read on a disk that is read-only.
+    if (status == SQLITE_OK)
+        status = sqlite3_exec(copy, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
+    sqlite3_close(copy);
+    if (status == SQLITE_OK) return file_publish(draft.text, path, error);
+    unlink(draft.text);
+    return FAIL(error, ERROR_SYSTEM, "cannot write %s: %s", path, sqlite3_errstr(status));
+}
+
 void ledger_close(Ledger *ledger) {
-    for (size_t i = 0; i < ledger->prepared.count; i++)
-        sqlite3_finalize(ledger->prepared.items[i].statement);
-    sqlite3_close(ledger->database);
+    close_database(ledger);
     if (ledger->descriptor >= 0) close(ledger->descriptor);
+    pthread_cond_destroy(&ledger->settled);
     pthread_mutex_destroy(&ledger->lock);
     free(ledger->prepared.items);
     free(ledger->path);

@@ -25,19 +25,56 @@ bool ledger_offset_hit(Ledger *ledger, int64_t job, const Finding *factor, int64
         INTEGER(job), INTEGER(factor->place), INTEGER(id), POINT(factor->at));
 }
 
+#define IN_SPAN " job = ? AND point >= ? AND point < ? "
+#define SPAN_VALUES VALUES(INTEGER(job), POINT(span.begin), POINT(span.end))
+
+static bool first_point(Ledger *ledger, const char *sql, const Value *values, Point *at) {
+    sqlite3_stmt *row = query_first(ledger, sql, values);
+    if (!row) return false;
+    *at = column_point(ledger, row, 0);
+    sqlite3_reset(row);
+    return true;
+}
+
+bool ledger_first_factor(Ledger *ledger, int64_t job, Span span, Point *at) {
+    return first_point(ledger,
+                       "SELECT point FROM findings WHERE" IN_SPAN "AND +list = '" LIST_FACTORS
+                       "' ORDER BY point",
+                       SPAN_VALUES, at);
+}
+
+bool ledger_first_ending(Ledger *ledger, int64_t job, Span span, Point *at) {
+    return first_point(ledger,
+                       "SELECT point FROM findings INDEXED BY findings_that_end "
+                       "WHERE ends_row AND" IN_SPAN "ORDER BY point",
+                       SPAN_VALUES, at);
+}
+
+bool ledger_take_conclusion(Ledger *ledger, int64_t job, Span span, Point *at) {
+    return first_point(ledger,
+                       "DELETE FROM findings WHERE id = (SELECT id FROM findings WHERE" IN_SPAN
+                       "AND +list NOT IN ('" LIST_FACTORS "', '" LIST_OTHER_FACTORS "')) "
+                       "RETURNING point",
+                       SPAN_VALUES, at);
+}
+
 Point ledger_row_end(Ledger *ledger, int64_t job, uint64_t row) {
-    Span whole = span_of_row(row);
-    sqlite3_stmt *first = SELECT_ONE(ledger,
-                                     "SELECT point FROM findings INDEXED BY findings_that_end "
-                                     "WHERE ends_row AND job = ? AND point >= ? AND point < ? "
-                                     "ORDER BY point LIMIT 1",
-                                     INTEGER(job), POINT(whole.begin), POINT(whole.end));
-    return first ? point_next(column_point(ledger, first, 0)) : whole.end;
+    Point at;
+    return ledger_first_ending(ledger, job, span_of_row(row), &at) ? point_next(at)
+                                                                   : span_of_row(row).end;
 }
 
 int ledger_factors_demote(Ledger *ledger, int64_t job, Span span) {
-    return RUN(ledger,
-               "UPDATE findings SET list = '" LIST_OTHER_FACTORS "' "
-               "WHERE job = ? AND point >= ? AND point < ? AND +list = '" LIST_FACTORS "'",
-               INTEGER(job), POINT(span.begin), POINT(span.end));
+    return query_run(ledger,
+                     "UPDATE findings SET list = '" LIST_OTHER_FACTORS "' WHERE" IN_SPAN
+                     "AND +list = '" LIST_FACTORS "'",
+                     SPAN_VALUES);
+}
+
+int ledger_factors_promote(Ledger *ledger, int64_t job, Span span) {
+    return query_run(ledger,
+                     "UPDATE findings SET list = '" LIST_FACTORS "' WHERE" IN_SPAN
+                     "AND +list = '" LIST_OTHER_FACTORS "' "
+                     "AND json_extract(entry, '$.composite') IS NULL",
+                     SPAN_VALUES);
 }

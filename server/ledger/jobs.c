@@ -28,36 +28,70 @@ json_t *ledger_job_spec(Ledger *ledger, int64_t job) {
 JobTotals ledger_job_totals(Ledger *ledger, int64_t job) {
     sqlite3_stmt *row =
         SELECT_ONE(ledger,
-                   "SELECT frontier, work_done, canary, units_done, units_rejected, "
-                   "units_unchecked, ringers_found, finished_at IS NOT NULL, factor_count, "
-                   "offsets_hit FROM jobs WHERE id = ?",
+                   "SELECT frontier, work_done, work_checked, canary, units_done, units_rejected, "
+                   "units_unchecked, units_reopened, ringers_found, factor_count, offsets_hit, "
+                   "finished_at IS NOT NULL FROM jobs WHERE id = ?",
                    INTEGER(job));
     if (!row) return (JobTotals){0};
-    JobTotals totals = {.frontier = column_point(ledger, row, 0),
-                        .work_done = sqlite3_column_double(row, 1),
-                        .units_done = sqlite3_column_int64(row, 3),
-                        .units_rejected = sqlite3_column_int64(row, 4),
-                        .units_unchecked = sqlite3_column_int64(row, 5),
-                        .ringers_found = sqlite3_column_int64(row, 6),
-                        .finished = sqlite3_column_int(row, 7),
-                        .factor_count = sqlite3_column_int64(row, 8),
-                        .offsets_hit = sqlite3_column_int64(row, 9)};
-    const char *canary = column_text(row, 2);
-    number_read_decimal(&canary, &totals.canary);
-    return totals;
+    return (JobTotals){.frontier = column_point(ledger, row, 0),
+                       .work_done = sqlite3_column_double(row, 1),
+                       .work_checked = sqlite3_column_double(row, 2),
+                       .canary = column_count(row, 3),
+                       .units_done = sqlite3_column_int64(row, 4),
+                       .units_rejected = sqlite3_column_int64(row, 5),
+                       .units_unchecked = sqlite3_column_int64(row, 6),
+                       .units_reopened = sqlite3_column_int64(row, 7),
+                       .ringers_found = sqlite3_column_int64(row, 8),
+                       .factor_count = sqlite3_column_int64(row, 9),
+                       .offsets_hit = sqlite3_column_int64(row, 10),
+                       .finished = sqlite3_column_int(row, 11)};
 }
 
 void ledger_job_update(Ledger *ledger, int64_t job, const JobTotals *totals) {
     RUN(ledger,
-        "UPDATE jobs SET frontier = ?, work_done = ?, canary = ?, units_done = ?, "
-        "units_rejected = ?, units_unchecked = ?, ringers_found = ?, factor_count = ?, "
-        "offsets_hit = ?, "
+        "UPDATE jobs SET frontier = ?, work_done = max(?, 0), work_checked = max(?, 0), canary = "
+        "?, "
+        "units_done = ?, units_rejected = ?, units_unchecked = ?, units_reopened = ?, "
+        "ringers_found = ?, factor_count = ?, offsets_hit = ?, "
         "finished_at = iif(?, coalesce(finished_at, ?), NULL) WHERE id = ?",
-        POINT(totals->frontier), REAL(totals->work_done), TEXT(number_text(totals->canary).text),
-        INTEGER(totals->units_done), INTEGER(totals->units_rejected),
-        INTEGER(totals->units_unchecked), INTEGER(totals->ringers_found),
+        POINT(totals->frontier), REAL(totals->work_done), REAL(totals->work_checked),
+        TEXT(number_text(totals->canary).text), INTEGER(totals->units_done),
+        INTEGER(totals->units_rejected), INTEGER(totals->units_unchecked),
+        INTEGER(totals->units_reopened), INTEGER(totals->ringers_found),
         INTEGER(totals->factor_count), INTEGER(totals->offsets_hit), INTEGER(totals->finished),
         INTEGER(ledger->now.wall), INTEGER(job));
+}
+
+bool ledger_job_control(Ledger *ledger, int64_t job, const char *state, const int64_t *priority) {
+    return RUN(
+        ledger,
+        "UPDATE jobs SET state = coalesce(?, state), priority = iif(?, ?, priority) WHERE id = ?",
+        TEXT(state), INTEGER(priority != NULL), INTEGER(priority ? *priority : 0), INTEGER(job));
+}
+
+#define LIVE_JOBS                                                                                  \
+    "FROM jobs INDEXED BY jobs_live WHERE state = 'active' AND (finished_at IS NULL OR "           \
+    "checks_waiting) AND ?2 IN (0, id) AND search IN (SELECT key FROM json_each(?1)) "
+
+bool ledger_job_next_live(Ledger *ledger, JobFilter filter, int64_t *job) {
+    const Value *values = VALUES(TEXT(filter.searches), INTEGER(filter.job), INTEGER(*job));
+    int64_t peer = query_integer(ledger,
+                                 "SELECT id " LIVE_JOBS "AND id > ?3 AND priority = "
+                                 "(SELECT priority FROM jobs WHERE id = ?3) ORDER BY id LIMIT 1",
+                                 values);
+    *job = peer ? peer
+                : query_integer(ledger,
+                                "SELECT id " LIVE_JOBS "AND priority < "
+                                "coalesce((SELECT priority FROM jobs WHERE id = ?3), 1e99) "
+                                "ORDER BY priority DESC, id LIMIT 1",
+                                values);
+    return *job;
+}
+
+bool ledger_jobs_are_leased(Ledger *ledger, JobFilter filter) {
+    return SELECT_INTEGER(ledger,
+                          "SELECT 1 " LIVE_JOBS "AND EXISTS (SELECT 1 FROM pulses WHERE job = id)",
+                          TEXT(filter.searches), INTEGER(filter.job));
 }
 
 double ledger_job_room(Ledger *ledger, int64_t job) {

@@ -1,13 +1,16 @@
 // The table of leases, and their deadlines.
+#include <math.h>
+
 #include "common/number.h"
 #include "server/ledger/query.h"
 
 bool ledger_lease_find(Ledger *ledger, const Key *key, LeaseRecord *lease) {
-    sqlite3_stmt *row = SELECT_ONE(ledger,
-                                   "SELECT id, job, worker, session, start, stop, tag_width, tags, "
-                                   "ringers, exhaustive, outcome, digest, reason "
-                                   "FROM leases WHERE key = ?",
-                                   TEXT(key->text));
+    sqlite3_stmt *row =
+        SELECT_ONE(ledger,
+                   "SELECT l.id, job, worker, session, start, stop, tag_width, tags, ringers, "
+                   "exhaustive, outcome, digest, reason, account, repeats "
+                   "FROM leases AS l JOIN workers ON workers.id = worker WHERE key = ?",
+                   TEXT(key->text));
     if (!row) return false;
     *lease = (LeaseRecord){.id = sqlite3_column_int64(row, 0),
                            .job = sqlite3_column_int64(row, 1),
@@ -17,7 +20,9 @@ bool ledger_lease_find(Ledger *ledger, const Key *key, LeaseRecord *lease) {
                            .span = column_span(ledger, row, 4),
                            .challenge.tags.width = (unsigned)sqlite3_column_int(row, 6),
                            .challenge.exhaustive = sqlite3_column_int(row, 9),
-                           .outcome = text_of("%s", column_text(row, 10))};
+                           .outcome = text_of("%s", column_text(row, 10)),
+                           .account = sqlite3_column_int64(row, 13),
+                           .repeats = sqlite3_column_int64(row, 14)};
     column_tags(ledger, row, 7, &lease->challenge.tags);
     column_hits(ledger, row, 8, lease->span, &lease->challenge.ringers);
     key_read(&lease->digest, column_text(row, 11));
@@ -25,37 +30,60 @@ bool ledger_lease_find(Ledger *ledger, const Key *key, LeaseRecord *lease) {
     return true;
 }
 
-void ledger_lease_add(Ledger *ledger, LeaseRecord *lease, double due, double rate) {
-    const Challenge *challenge = &lease->challenge;
+void ledger_lease_add(Ledger *ledger, LeaseRecord *lease, Term term, double rate) {
     RUN(ledger,
-        "INSERT INTO leases (key, job, start, stop, worker, session, leased_at, held, tag_width, "
-        "tags, ringers, exhaustive) VALUES (?, ?, ?, ?, ?, ?, ?, 1, ?, ?, ?, ?)",
+        "INSERT INTO leases (key, job, start, stop, worker, session, setup, repeats, leased_at, "
+        "held, tag_width, tags, ringers, exhaustive) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, 1, 0, zeroblob(128), x'', 0)",
         TEXT(lease->key.text), INTEGER(lease->job), POINT(lease->span.begin),
         POINT(lease->span.end), INTEGER(lease->worker), INTEGER(lease->session),
-        INTEGER(ledger->now.wall), INTEGER(challenge->tags.width), TAGS(&challenge->tags),
-        HITS(&challenge->ringers), INTEGER(challenge->exhaustive));
+        INTEGER(lease->setup), INTEGER(lease->repeats), INTEGER(ledger->now.wall));
     lease->id = sqlite3_last_insert_rowid(ledger->database);
-    RUN(ledger, "INSERT INTO pulses (lease, job, worker, due, rate) VALUES (?, ?, ?, ?, ?)",
-        INTEGER(lease->id), INTEGER(lease->job), INTEGER(lease->worker), REAL(due), REAL(rate));
-    ledger_unit_set(ledger, (Unit){lease->job, lease->span, UNIT_LEASED, lease->id});
+    RUN(ledger, "INSERT INTO pulses VALUES (?, ?, ?, ?, ?, ?, 0, ?, ?)", INTEGER(lease->id),
+        INTEGER(lease->job), INTEGER(lease->account), INTEGER(lease->worker), REAL(term.due),
+        REAL(term.last), REAL(rate), INTEGER(lease->repeats));
+    if (lease->repeats)
+        ledger_check_take(ledger, lease->repeats, lease->span);
+    else
+        ledger_unit_set(ledger, (Unit){lease->job, lease->span, UNIT_LEASED, lease->id});
+}
+
+void ledger_lease_challenge(Ledger *ledger, LeaseRecord *lease) {
+    Challenge *challenge = &lease->challenge;
+    if (RUN(ledger,
+            "UPDATE leases SET tag_width = ?, tags = ?, ringers = ?, exhaustive = ? "
+            "WHERE id = ? AND NOT tag_width",
+            INTEGER(challenge->tags.width), TAGS(&challenge->tags), HITS(&challenge->ringers),
+            INTEGER(challenge->exhaustive), INTEGER(lease->id)))
+        return;
+    challenge_clear(challenge);
+    Key key = lease->key;
+    ledger_lease_find(ledger, &key, lease);
+}
+
+int64_t ledger_leases_count(Ledger *ledger) {
+    return SELECT_INTEGER(ledger, "SELECT count(*) FROM pulses", NO_VALUES);
 }
 
 void ledger_lease_record(Ledger *ledger, const LeaseRecord *lease, const Result *result) {
     RUN(ledger,
-        "UPDATE leases SET outcome = ?, reason = nullif(?, ''), digest = ?, reached = ?, canary = "
+        "UPDATE leases SET outcome = ?, reason = nullif(?, ''), failed = ?, digest = ?, reached = "
         "?, "
-        "hits = ?, seconds = ?, judged_at = ? WHERE id = ?",
-        TEXT(lease->outcome.text), TEXT(lease->reason.message), TEXT(lease->digest.text),
-        POINT(result->reached), TEXT(number_text(result->tally.canary).text),
-        HITS(&result->tally.hits), REAL(result->seconds), INTEGER(ledger->now.wall),
-        INTEGER(lease->id));
+        "canary = ?, hits = ?, seconds = ?, judged_at = ?, work = ?, repeats = nullif(?, 0) "
+        "WHERE id = ?",
+        TEXT(lease->outcome.text), TEXT(lease->reason.message), INTEGER(lease->failed),
+        TEXT(lease->digest.text), POINT(result->reached),
+        TEXT(number_text(result->tally.canary).text), HITS(&result->tally.hits),
+        REAL(result->seconds), INTEGER(ledger->now.wall), REAL(lease->work),
+        INTEGER(lease->repeats), INTEGER(lease->id));
 }
 
-bool ledger_lease_renew(Ledger *ledger, const Pulse *pulse, double due) {
-    return RUN(ledger,
-               "UPDATE pulses SET due = ?, work = ?, rate = coalesce(nullif(?, 0), rate) "
-               "WHERE lease = (SELECT id FROM leases WHERE key = ?)",
-               REAL(due), REAL(pulse->work), REAL(pulse->rate), TEXT(pulse->lease.text));
+bool ledger_lease_renew(Ledger *ledger, int64_t account, const Pulse *pulse, double due) {
+    return RUN(
+        ledger,
+        "UPDATE pulses SET due = min(?, last), work = ?, rate = coalesce(nullif(?, 0), rate) "
+        "WHERE lease = (SELECT id FROM leases WHERE key = ?) AND +account = ?",
+        REAL(due), REAL(pulse->work), REAL(pulse->rate), TEXT(pulse->lease.text), INTEGER(account));
 }
 
 void ledger_lease_hits(Ledger *ledger, int64_t lease, Span within, HitList *hits) {
@@ -75,40 +103,55 @@ LeaseKeys ledger_leases_held(Ledger *ledger, int64_t worker, int64_t session) {
 
 int ledger_lease_end(Ledger *ledger, int64_t lease) {
     RUN(ledger, "DELETE FROM pulses WHERE lease = ?", INTEGER(lease));
-    sqlite3_stmt *row = SELECT_ONE(
-        ledger, "SELECT job, start, stop FROM leases WHERE id = ? AND held", INTEGER(lease));
+    sqlite3_stmt *row =
+        SELECT_ONE(ledger, "SELECT job, start, stop, repeats FROM leases WHERE id = ? AND held",
+                   INTEGER(lease));
     if (!row) return 0;
     Unit unit = {sqlite3_column_int64(row, 0), column_span(ledger, row, 1), UNIT_OPEN, 0};
-    ledger_unit_set(ledger, unit);
+    int64_t first_run = sqlite3_column_int64(row, 3);
+    if (first_run)
+        ledger_check_add(ledger, first_run, unit.span);
+    else
+        ledger_unit_set(ledger, unit);
     return RUN(ledger, "UPDATE leases SET held = 0 WHERE id = ?", INTEGER(lease));
 }
 
 // Ends leases for as long as the query finds one.
-static int end_each(Ledger *ledger, const char *sql, Value value) {
+static int end_each(Ledger *ledger, const char *sql, const Value *values) {
     int count = 0;
-    for (int64_t lease; (lease = SELECT_INTEGER(ledger, sql, value));)
+    for (int64_t lease; (lease = query_integer(ledger, sql, values));)
         count += ledger_lease_end(ledger, lease);
     return count;
 }
 
 int ledger_leases_end_overdue(Ledger *ledger) {
-    return end_each(ledger, "SELECT lease FROM pulses WHERE due < ?", REAL(ledger->now.steady));
+    return end_each(ledger, "SELECT lease FROM pulses WHERE due < ?",
+                    VALUES(REAL(ledger->now.steady)));
 }
 
 int ledger_leases_end_of_job(Ledger *ledger, int64_t job) {
-    return end_each(ledger, "SELECT lease FROM pulses WHERE job = ?", INTEGER(job));
+    return end_each(ledger, "SELECT lease FROM pulses WHERE job = ?", VALUES(INTEGER(job)));
 }
 
-int ledger_leases_end_of_identity(Ledger *ledger, const Key *identity) {
-    return end_each(
-        ledger,
-        "SELECT lease FROM pulses WHERE worker IN (SELECT id FROM workers WHERE identity = ?)",
-        TEXT(identity->text));
+int ledger_leases_end_of_identity(Ledger *ledger, int64_t account, const Key *identity) {
+    return end_each(ledger,
+                    "SELECT lease FROM pulses WHERE worker IN "
+                    "(SELECT id FROM workers WHERE account = ? AND identity = ?)",
+                    VALUES(INTEGER(account), TEXT(identity->text)));
 }
 
-void ledger_leases_resume(Ledger *ledger, double due) {
+int ledger_leases_end_of_worker(Ledger *ledger, int64_t worker) {
+    return end_each(ledger, "SELECT lease FROM pulses WHERE worker = ?", VALUES(INTEGER(worker)));
+}
+
+int ledger_leases_end_of_account(Ledger *ledger, int64_t account) {
+    return end_each(ledger, "SELECT lease FROM pulses WHERE account = ?", VALUES(INTEGER(account)));
+}
+
+void ledger_leases_resume(Ledger *ledger, Term term) {
     RUN(ledger,
-        "INSERT INTO pulses (lease, job, worker, due) SELECT id, job, worker, ? FROM leases WHERE "
-        "held",
-        REAL(due));
+        "INSERT INTO pulses SELECT l.id, job, account, worker, ?, iif(account = ?, ?, ?), 0, 0, "
+        "coalesce(repeats, 0) FROM leases AS l INDEXED BY leases_held "
+        "JOIN workers ON workers.id = worker WHERE held",
+        REAL(term.due), INTEGER(ACCOUNT_OPERATOR), REAL(HUGE_VAL), REAL(term.last));
 }

@@ -1,8 +1,8 @@
 // The ledger: the only code with SQL in it. schema.sql describes the tables.
 //
-// Everything happens between ledger_begin and ledger_end, which hold the ledger's lock and one
-// transaction. The first failure in between sticks: later calls do nothing and find nothing, and
-// ledger_end rolls back and reports it. So callers check once, at the end.
+// Everything happens between ledger_begin and ledger_end, which hold the ledger's lock and make one
+// atomic change. The first failure in between sticks: later calls do nothing and find nothing, and
+// ledger_end undoes the change and reports it. So callers check once, at the end.
 #pragma once
 
 #include "common/clock.h"
@@ -11,30 +11,53 @@
 
 typedef struct Ledger Ledger;
 
-// file.c. A writer creates the file if there is none, and locks out every other writer.
-Ledger *ledger_open(const char *path, bool writable, Error *error);
+// file.c. A writer creates the file if there is none, upgrades an older one, and locks out every
+// other writer. A reader of an older one sees an upgraded copy.
+Ledger *ledger_open(const char *path, bool writable, SearchTable searches, Error *error);
 void ledger_close(Ledger *ledger);
 
-// query.c. When ledger_end returns true, the changes are on disk.
+// Writes a consistent copy to a new file. Call it outside a transaction.
+bool ledger_backup(Ledger *ledger, const char *path, Error *error);
+
+// transaction.c. When ledger_end returns true, the change is on disk, and so is all that it read.
 void ledger_begin(Ledger *ledger, Moment now);
 bool ledger_end(Ledger *ledger, Error *error);
 void ledger_fail(Ledger *ledger, const Error *error);
+
+// How long the lock has been with its present holder. Any thread may ask at any time.
+double ledger_busy_seconds(const Ledger *ledger);
 
 // jobs.c
 
 typedef struct {
     Point frontier;
-    double work_done;
+    double work_done, work_checked;
     u128 canary;
-    int64_t units_done, units_rejected, units_unchecked, ringers_found, factor_count, offsets_hit;
+    int64_t units_done, units_rejected, units_unchecked, units_reopened;
+    int64_t ringers_found, factor_count, offsets_hit;
     bool finished;
 } JobTotals;
+
+// The jobs that a worker can take: the active ones whose search is a key of the JSON object
+// `searches`, and whose id is `job` unless that is 0.
+typedef struct {
+    const char *searches;
+    int64_t job;
+} JobFilter;
 
 int64_t ledger_job_find(Ledger *ledger, const char *spec); // 0 if there is none
 int64_t ledger_job_add(Ledger *ledger, const Job *job, const char *spec, double work);
 json_t *ledger_job_spec(Ledger *ledger, int64_t job);
 JobTotals ledger_job_totals(Ledger *ledger, int64_t job);
 void ledger_job_update(Ledger *ledger, int64_t job, const JobTotals *totals);
+
+// Leaves alone what is NULL. False if there is no such job.
+bool ledger_job_control(Ledger *ledger, int64_t job, const char *state, const int64_t *priority);
+
+// Yields the unfinished jobs, and those with second runs waiting, the most urgent first. `*job`
+// starts as 0.
+bool ledger_job_next_live(Ledger *ledger, JobFilter filter, int64_t *job);
+bool ledger_jobs_are_leased(Ledger *ledger, JobFilter filter);
 
 // The most work that a unit of the job should have, so that its hits fit a result; HUGE_VAL unless
 // the job has had a crowded one. A result that is not crowded can only raise it. Kept in memory.
@@ -43,7 +66,7 @@ void ledger_job_note_room(Ledger *ledger, int64_t job, double work, bool is_crow
 
 // units.c
 
-typedef enum { UNIT_OPEN, UNIT_LEASED, UNIT_DONE, UNIT_SKIPPED } UnitState;
+typedef enum { UNIT_OPEN, UNIT_LEASED, UNIT_DONE, UNIT_SKIPPED, UNIT_PARKED } UnitState;
 
 typedef struct {
     int64_t job;
@@ -52,60 +75,141 @@ typedef struct {
     int64_t lease; // if it is leased or done
 } Unit;
 
-// The jobs that a worker can take: those whose search is a key of the JSON object `searches`, and
-// whose id is `job` unless that is 0.
-typedef struct {
-    const char *searches;
-    int64_t job;
-} JobFilter;
-
 // Yields the units that overlap `*rest` one by one, whole, and shortens `*rest` as it goes.
 bool ledger_unit_next(Ledger *ledger, int64_t job, Span *rest, Unit *unit);
-bool ledger_unit_first_open(Ledger *ledger, JobFilter filter, Unit *unit);
-bool ledger_unit_first_pending(Ledger *ledger, JobFilter filter, Unit *unit); // open or leased
+bool ledger_unit_first_open(Ledger *ledger, int64_t job, Unit *unit);
+bool ledger_unit_first_pending(Ledger *ledger, int64_t job, Unit *unit); // not done or skipped
 
 // Gives a span a state, cutting and joining neighbours to keep the tiling.
 void ledger_unit_set(Ledger *ledger, Unit unit);
 
+// Opens a job's parked units, and forgets the failures so far.
+void ledger_units_unpark(Ledger *ledger, int64_t job);
+
+// checks.c: second runs. The unit of one is a part of a done unit, with the first run's lease.
+
+void ledger_check_add(Ledger *ledger, int64_t first_run, Span span); // unless that is withdrawn
+bool ledger_check_first(Ledger *ledger, int64_t job, int64_t worker, Unit *unit); // not its own
+
+// False, with nothing changed, unless all of the span is waiting.
+bool ledger_check_take(Ledger *ledger, int64_t first_run, Span span);
+
+// Gives up the second runs of a first run, and returns the work that they had confirmed.
+double ledger_checks_drop(Ledger *ledger, int64_t first_run);
+
 // leases.c
 
 typedef struct {
-    int64_t id, job, worker, session;
+    int64_t id, job, account, worker, session, setup;
+    int64_t repeats; // for a second run, the first; else 0
     Key key;
     Span span;
     Challenge challenge;
     Text outcome; // empty until a result has been judged
     Key digest;
     Error reason;
+    bool failed;
+    double work; // that it is credited with
 } LeaseRecord;
+
+// When a lease expires, and when it can no longer be renewed, by the steady clock.
+typedef struct {
+    double due, last;
+} Term;
 
 // A lease that is filled in must be cleared with challenge_clear.
 bool ledger_lease_find(Ledger *ledger, const Key *key, LeaseRecord *lease);
 
-// Also marks its unit as leased. `due` is when it expires, by the steady clock, and `rate` is its
-// worker's.
-void ledger_lease_add(Ledger *ledger, LeaseRecord *lease, double due, double rate);
+// Also marks its unit as leased, or takes it from the second runs. `rate` is its worker's.
+void ledger_lease_add(Ledger *ledger, LeaseRecord *lease, Term term, double rate);
+
+// Stores the challenge of a lease that has none yet. Otherwise it loads the one that it has.
+void ledger_lease_challenge(Ledger *ledger, LeaseRecord *lease);
+
+int64_t ledger_leases_count(Ledger *ledger); // that are held
 void ledger_lease_record(Ledger *ledger, const LeaseRecord *lease, const Result *result);
-bool ledger_lease_renew(Ledger *ledger, const Pulse *pulse, double due); // false unless it is held
 void ledger_lease_hits(Ledger *ledger, int64_t lease, Span within, HitList *hits);
 LeaseKeys ledger_leases_held(Ledger *ledger, int64_t worker, int64_t session);
+
+// False unless the account holds it.
+bool ledger_lease_renew(Ledger *ledger, int64_t account, const Pulse *pulse, double due);
 
 // These end leases and open their units again, and return how many there were.
 int ledger_lease_end(Ledger *ledger, int64_t lease);
 int ledger_leases_end_overdue(Ledger *ledger);
 int ledger_leases_end_of_job(Ledger *ledger, int64_t job);
-int ledger_leases_end_of_identity(Ledger *ledger, const Key *identity);
+int ledger_leases_end_of_identity(Ledger *ledger, int64_t account, const Key *identity);
+int ledger_leases_end_of_worker(Ledger *ledger, int64_t worker);
+int ledger_leases_end_of_account(Ledger *ledger, int64_t account);
 
 // Deadlines live in memory alone. This sets one for every lease that was held at the last stop.
-void ledger_leases_resume(Ledger *ledger, double due);
+// Only volunteers' leases get its `last`.
+void ledger_leases_resume(Ledger *ledger, Term term);
+
+// runs.c: results after they were judged.
+
+// An accepted result that still counts.
+typedef struct {
+    int64_t lease, job, account, worker, repeats;
+    Span span;
+    u128 canary;
+    double work;
+    bool is_confirming; // a second run whose first still counts
+} Run;
+
+// What to reopen. A member that is 0 or NULL matches anything.
+typedef struct {
+    int64_t job, account;
+    const char *model, *driver, *build;
+} RunFilter;
+
+bool ledger_run_find(Ledger *ledger, int64_t lease, Run *run);
+int64_t ledger_run_next(Ledger *ledger, const RunFilter *filter, int64_t after, int64_t last);
+int64_t ledger_run_last(Ledger *ledger); // the newest lease
+void ledger_run_credit(Ledger *ledger, int64_t lease);
+void ledger_run_withdraw(Ledger *ledger, int64_t lease, const char *why); // and its credit
+
+// Narrows the span to where failures overlap, and returns on how many machines they were.
+int ledger_failures_in(Ledger *ledger, int64_t job, Span *span);
+
+// accounts.c
+
+enum { ACCOUNT_NOBODY = 0, ACCOUNT_OPERATOR = 1 };
+
+typedef struct {
+    int64_t id, most_leases; // 0 for any number
+    Key token_hash;          // empty for the operator, and once it is revoked
+    Text name;
+    int64_t leases_held, units_done;
+} Account;
+
+bool ledger_account_get(Ledger *ledger, int64_t id, Account *account);
+bool ledger_account_find(Ledger *ledger, const char *name, Account *account);
+bool ledger_account_next(Ledger *ledger, Account *account); // after the one that it holds
+bool ledger_accounts_have_volunteer(Ledger *ledger);
+void ledger_account_store(Ledger *ledger, Account *account); // adds it if its id is 0
+
+// Counts a failure or a success, and gives the failures in a row.
+typedef struct {
+    int64_t of_worker, of_account;
+} Strikes;
+Strikes ledger_strike(Ledger *ledger, int64_t account, int64_t worker, bool failed);
+
+void ledger_quarantine_worker(Ledger *ledger, int64_t worker, const char *why);
+void ledger_quarantine_account(Ledger *ledger, int64_t account, const char *why);
+void ledger_pardon(Ledger *ledger, int64_t account); // and its workers
+
+// Why a worker gets no work, or an empty text.
+Text ledger_quarantine_of(Ledger *ledger, int64_t worker);
 
 // workers.c
 
-int64_t ledger_worker_seen(Ledger *ledger, const LeaseRequest *request);
+int64_t ledger_worker_seen(Ledger *ledger, int64_t account, const LeaseRequest *request);
 void ledger_worker_seen_by_lease(Ledger *ledger, const Key *lease);
-void ledger_worker_credit(Ledger *ledger, int64_t worker, double seconds);
+double ledger_worker_credit(Ledger *ledger, int64_t worker, const char *search);
+int64_t ledger_setup_of(Ledger *ledger, const LeaseRequest *request);
 int64_t ledger_session_find(Ledger *ledger, const Key *session); // 0 if there is none
-int64_t ledger_session_add(Ledger *ledger, const LeaseRequest *request);
+int64_t ledger_session_add(Ledger *ledger, const Key *session);
 
 // findings.c
 
@@ -118,8 +222,14 @@ bool ledger_offset_hit(Ledger *ledger, int64_t job, const Finding *factor, int64
 // Where the search of a row ends: just past its first finding that ends it, or at its end.
 Point ledger_row_end(Ledger *ledger, int64_t job, uint64_t row);
 
-// Moves the factors in a span to the list of other factors, and returns how many.
+// These give the first such point in a span. A conclusion is a finding that is not a divisor.
+bool ledger_first_factor(Ledger *ledger, int64_t job, Span span, Point *at);
+bool ledger_first_ending(Ledger *ledger, int64_t job, Span span, Point *at);
+bool ledger_take_conclusion(Ledger *ledger, int64_t job, Span span, Point *at); // and removes it
+
+// Moves the factors in a span to the list of other factors, or back, and returns how many.
 int ledger_factors_demote(Ledger *ledger, int64_t job, Span span);
+int ledger_factors_promote(Ledger *ledger, int64_t job, Span span);
 
 // reports.c: the JSON of the status routes, or NULL if there is no such job.
 
@@ -134,3 +244,18 @@ json_t *ledger_report_job(Ledger *ledger, int64_t job, Page findings);
 json_t *ledger_report_factors(Ledger *ledger, int64_t job, Page page); // job 0 is every job
 json_t *ledger_report_smallest(Ledger *ledger, int64_t job, Page page);
 json_t *ledger_report_workers(Ledger *ledger, Page page);
+json_t *ledger_report_volunteers(Ledger *ledger, Page page);
+
+// export.c: the records that docs/trust.md describes.
+
+enum { EXPORT_FORMAT = 1 };
+
+typedef struct {
+    bool (*take)(void *context, const json_t *record, Error *error);
+    void *context;
+} RecordSink;
+
+// Reads one snapshot of the file. With `for_audit`, done units carry their ringers, and "fault"
+// records say what is wrong with the tables themselves.
+bool ledger_export(const char *path, SearchTable searches, bool for_audit, RecordSink sink,
+                   Error *error);

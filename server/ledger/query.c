@@ -1,9 +1,10 @@
-// Running SQL: transactions, kept statements, and values to and from columns.
+// Running SQL: kept statements, and values to and from columns.
 #include "server/ledger/query.h"
 
 #include <stdlib.h>
 
 #include "common/list.h"
+#include "common/number.h"
 
 enum { POINT_BYTES = 24, HIT_BYTES = 32, TAG_BYTES = 8 };
 
@@ -11,43 +12,22 @@ void ledger_fail(Ledger *ledger, const Error *error) {
     if (!ledger->failure.kind) ledger->failure = *error;
 }
 
-static void fail_with(Ledger *ledger, const char *cause) {
+void query_fail(Ledger *ledger, const char *cause) {
     if (!ledger->failure.kind)
         error_set(&ledger->failure, ERROR_SYSTEM, "the ledger %s failed: %s", ledger->path, cause);
 }
 
 static bool check(Ledger *ledger, int status) {
-    if (status != SQLITE_OK) fail_with(ledger, sqlite3_errmsg(ledger->database));
+    if (status != SQLITE_OK) query_fail(ledger, sqlite3_errmsg(ledger->database));
     return status == SQLITE_OK;
 }
 
 void query_fail_memory(Ledger *ledger) {
-    fail_with(ledger, "out of memory");
+    query_fail(ledger, "out of memory");
 }
 
 void query_script(Ledger *ledger, const char *sql) {
     if (!ledger->failure.kind) check(ledger, sqlite3_exec(ledger->database, sql, NULL, NULL, NULL));
-}
-
-void ledger_begin(Ledger *ledger, Moment now) {
-    pthread_mutex_lock(&ledger->lock);
-    ledger->now = now;
-    ledger->failure.kind = ERROR_NONE;
-    query_script(ledger, ledger->writable ? "BEGIN IMMEDIATE" : "BEGIN");
-}
-
-bool ledger_end(Ledger *ledger, Error *error) {
-    // A statement left open would keep the write-ahead log from being reused.
-    for (size_t i = 0; i < ledger->prepared.count; i++)
-        sqlite3_reset(ledger->prepared.items[i].statement);
-    query_script(ledger, "COMMIT");
-    bool ok = !ledger->failure.kind;
-    if (!ok) {
-        *error = ledger->failure;
-        sqlite3_exec(ledger->database, "ROLLBACK", NULL, NULL, NULL);
-    }
-    pthread_mutex_unlock(&ledger->lock);
-    return ok;
 }
 
 static sqlite3_stmt *prepare(Ledger *ledger, const char *sql) {
@@ -108,7 +88,7 @@ sqlite3_stmt *query_bind(Ledger *ledger, const char *sql, const Value *values) {
     sqlite3_reset(statement);
     for (int i = 0; values[i].type != VALUE_END; i++) {
         int status = bind(statement, i + 1, values[i]);
-        if (status != SQLITE_OK) fail_with(ledger, sqlite3_errstr(status));
+        if (status != SQLITE_OK) query_fail(ledger, sqlite3_errstr(status));
     }
     return statement;
 }
@@ -132,6 +112,13 @@ int64_t query_integer(Ledger *ledger, const char *sql, const Value *values) {
     return value;
 }
 
+double query_real(Ledger *ledger, const char *sql, const Value *values) {
+    sqlite3_stmt *row = query_first(ledger, sql, values);
+    double value = row ? sqlite3_column_double(row, 0) : 0;
+    if (row) sqlite3_reset(row);
+    return value;
+}
+
 int query_run(Ledger *ledger, const char *sql, const Value *values) {
     sqlite3_stmt *statement = query_bind(ledger, sql, values);
     while (query_step(ledger, statement)) continue;
@@ -143,9 +130,15 @@ const char *column_text(sqlite3_stmt *row, int column) {
     return text ? (const char *)text : "";
 }
 
+u128 column_count(sqlite3_stmt *row, int column) {
+    const char *text = column_text(row, column);
+    u128 count;
+    return number_read_decimal(&text, &count) ? count : 0;
+}
+
 json_t *column_json(Ledger *ledger, sqlite3_stmt *row, int column) {
     json_t *json = json_loads(column_text(row, column), JSON_DECODE_ANY, NULL);
-    if (!json) fail_with(ledger, "it holds damaged JSON");
+    if (!json) query_fail(ledger, "it holds damaged JSON");
     return json;
 }
 
@@ -155,7 +148,7 @@ static const unsigned char *column_items(Ledger *ledger, sqlite3_stmt *row, int 
     const unsigned char *bytes = sqlite3_column_blob(row, column);
     size_t length = (size_t)sqlite3_column_bytes(row, column);
     bool whole = length % size == 0 && length / size >= least;
-    if (!whole) fail_with(ledger, "it holds a damaged value");
+    if (!whole) query_fail(ledger, "it holds a damaged value");
     *count = whole ? length / size : 0;
     return bytes;
 }
@@ -184,4 +177,11 @@ void column_hits(Ledger *ledger, sqlite3_stmt *row, int column, Span within, Hit
         Hit hit = {get_point(bytes), (uint64_t)get(bytes + POINT_BYTES, 8)};
         if (span_holds(within, hit.at) && !LIST_PUSH(hits, hit)) query_fail_memory(ledger);
     }
+}
+
+bool value_point(sqlite3_value *value, Point *point) {
+    const unsigned char *bytes = sqlite3_value_blob(value);
+    if (sqlite3_value_bytes(value) != POINT_BYTES) return false;
+    *point = get_point(bytes);
+    return true;
 }

@@ -5,12 +5,25 @@
 
 #include "server/ledger/ledger.h"
 
+// These two are set by schema.sql.
+enum { APPLICATION_ID = 0x64697676, SCHEMA_VERSION = 2 };
+
+// For a row of `leases`: its result was accepted, and still counts.
+#define STANDS "outcome IS 'accepted' AND withdrawn IS NULL"
+
+typedef struct Member Member;
+
 struct Ledger {
     sqlite3 *database;
     char *path;
     int descriptor; // holds the writer's lock
     bool writable;
-    pthread_mutex_t lock;
+    int arriving;         // threads that wait for the lock; atomic
+    double busy_since;    // when the lock was taken, or 0; atomic
+    pthread_mutex_t lock; // guards all below
+    pthread_cond_t settled;
+    Member *group; // the changes that wait for the open transaction's commit
+    size_t group_size;
     Moment now;
     Error failure;
     struct {
@@ -60,6 +73,7 @@ sqlite3_stmt *query_first(Ledger *ledger, const char *sql, const Value *values);
 
 // The first column of the first row, or 0.
 int64_t query_integer(Ledger *ledger, const char *sql, const Value *values);
+double query_real(Ledger *ledger, const char *sql, const Value *values);
 
 // Runs a statement to its end, and returns how many rows it changed.
 int query_run(Ledger *ledger, const char *sql, const Value *values);
@@ -68,14 +82,21 @@ int query_run(Ledger *ledger, const char *sql, const Value *values);
 #define SELECT_ALL(ledger, sql, ...) query_bind(ledger, sql, VALUES(__VA_ARGS__))
 #define SELECT_ONE(ledger, sql, ...) query_first(ledger, sql, VALUES(__VA_ARGS__))
 #define SELECT_INTEGER(ledger, sql, ...) query_integer(ledger, sql, VALUES(__VA_ARGS__))
+#define SELECT_REAL(ledger, sql, ...) query_real(ledger, sql, VALUES(__VA_ARGS__))
 #define RUN(ledger, sql, ...) query_run(ledger, sql, VALUES(__VA_ARGS__))
 
 void query_script(Ledger *ledger, const char *sql);
+void query_fail(Ledger *ledger, const char *cause);
 void query_fail_memory(Ledger *ledger);
 
 const char *column_text(sqlite3_stmt *row, int column); // "" for NULL
+u128 column_count(sqlite3_stmt *row, int column);       // from decimal text
 json_t *column_json(Ledger *ledger, sqlite3_stmt *row, int column);
 Point column_point(Ledger *ledger, sqlite3_stmt *row, int column);
 Span column_span(Ledger *ledger, sqlite3_stmt *row, int column); // it and the next
 void column_tags(Ledger *ledger, sqlite3_stmt *row, int column, Tags *tags);
 void column_hits(Ledger *ledger, sqlite3_stmt *row, int column, Span within, HitList *hits);
+bool value_point(sqlite3_value *value, Point *point);
+
+// schema.c. `version` is the database's, or 0 if it is empty.
+void schema_set_up(Ledger *ledger, int64_t version, SearchTable searches);

@@ -5,7 +5,7 @@
 #include "common/version.h"
 #include "server/ledger/query.h"
 
-enum { LISTED_WITHOUT_FACTOR = 100 };
+enum { LISTED_WITHOUT_FACTOR = 100, LISTED_PARKED = 100 };
 
 #define DATE(column) "strftime('%Y-%m-%dT%H:%M:%SZ', " #column ", 'unixepoch') AS " #column
 #define FOUND_AT DATE(found_at)
@@ -14,7 +14,12 @@ enum { LISTED_WITHOUT_FACTOR = 100 };
 // Work in hand counts toward progress, which reaches 1 only when the job is complete. A worker
 // with two leases counts once toward the rate.
 // clang-format off
-#define SELECT_JOBS                                                                                \
+#define SELECT_JOBS(which)                                                                         \
+    "WITH chosen AS (SELECT id FROM jobs WHERE " which "), "                                       \
+    "busy AS MATERIALIZED (SELECT id, total(rate) AS rate, total(work) AS in_hand, "               \
+    "  coalesce(sum(held), 0) AS units_leased FROM chosen LEFT JOIN (SELECT job, "                 \
+    "    max(rate) AS rate, total(iif(repeats, 0, work)) AS work, count(*) AS held FROM pulses "      \
+    "    WHERE job IN chosen GROUP BY job, worker) ON job = id GROUP BY id) "                      \
     "SELECT id, search, title, iif(finished_at IS NULL, 'false', 'true') AS \"complete:json\", "   \
     "  canary, "                                                                                   \
     "  iif(finished_at IS NULL, min((work_done + in_hand) / work, 0.9999), 1.0) AS progress, "     \
@@ -22,14 +27,14 @@ enum { LISTED_WITHOUT_FACTOR = 100 };
     "  max(work - work_done - in_hand, 0) / nullif(rate, 0) AS eta_seconds, "                      \
     "  (SELECT coalesce(max(id), 0) FROM findings WHERE list = '" LIST_FACTORS "' AND job = j.id) "\
     "    AS last_factor_id, factor_count, "                                                        \
+    "  state, priority, work_checked, checks_waiting, units_reopened, "                            \
+    "  min(coalesce(work_checked / nullif(work_done, 0), 0.0), 1.0) AS double_checked, "           \
+    "  (SELECT count(*) FROM units INDEXED BY units_parked WHERE state = 'parked' AND job = j.id) "\
+    "    AS units_parked, "                                                                        \
     "  units_done, units_rejected, units_unchecked, ringers_found, "                               \
-    "  (SELECT count(*) FROM pulses WHERE job = j.id) AS units_leased, "                           \
+    "  units_leased, "                                                                             \
     DATE(added_at) ", " DATE(finished_at) " "                                                      \
-    "FROM (SELECT *, "                                                                             \
-    "    (SELECT total(work) FROM pulses WHERE job = jobs.id) AS in_hand, "                        \
-    "    (SELECT total(rate) FROM (SELECT max(rate) AS rate FROM pulses WHERE job = jobs.id "      \
-    "      GROUP BY worker)) AS rate "                                                             \
-    "  FROM jobs) AS j "
+    "FROM jobs AS j JOIN busy USING (id) ORDER BY id"
 // clang-format on
 
 static json_t *cell(Ledger *ledger, sqlite3_stmt *row, int column, bool is_json) {
@@ -97,8 +102,8 @@ json_t *ledger_report_status(Ledger *ledger) {
 }
 
 json_t *ledger_report_jobs(Ledger *ledger, Page page) {
-    sqlite3_stmt *rows =
-        SELECT_ALL(ledger, SELECT_JOBS "WHERE id > ? ORDER BY id", INTEGER(page.after));
+    sqlite3_stmt *rows = SELECT_ALL(ledger, SELECT_JOBS("id > ? ORDER BY id LIMIT ? + 1"),
+                                    INTEGER(page.after), INTEGER(page.limit));
     return page_of(ledger, "jobs", rows, page);
 }
 
@@ -153,12 +158,29 @@ static void add_offsets(Ledger *ledger, json_t *report, int64_t job) {
                   list_without_factor(ledger, job, window)));
 }
 
+static json_t *list_parked(Ledger *ledger, int64_t job) {
+    sqlite3_stmt *rows = SELECT_ALL(
+        ledger,
+        "SELECT start, stop, (SELECT reason FROM leases AS l INDEXED BY leases_failed WHERE failed "
+        "AND job = ?1 AND l.stop > u.start AND l.start < u.stop ORDER BY id DESC) FROM units AS u "
+        "INDEXED BY units_parked WHERE state = 'parked' AND job = ?1 ORDER BY start LIMIT ?2",
+        INTEGER(job), INTEGER(LISTED_PARKED));
+    json_t *list = json_array();
+    while (query_step(ledger, rows)) {
+        Span span = column_span(ledger, rows, 0);
+        wire_append(&list, json_pack("{s:s, s:s, s:s}", "begin", point_text(span.begin).text, "end",
+                                     point_text(span.end).text, "reason", column_text(rows, 2)));
+    }
+    return list;
+}
+
 json_t *ledger_report_job(Ledger *ledger, int64_t job, Page findings) {
-    sqlite3_stmt *row = SELECT_ONE(ledger, SELECT_JOBS "WHERE id = ?", INTEGER(job));
+    sqlite3_stmt *row = SELECT_ONE(ledger, SELECT_JOBS("id = ?"), INTEGER(job));
     if (!row) return NULL;
     json_t *report = row_object(ledger, row);
     set(ledger, report, "spec", ledger_job_spec(ledger, job));
     add_offsets(ledger, report, job);
+    set(ledger, report, "parked", findings.after ? json_array() : list_parked(ledger, job));
     add_findings(ledger, report, job, findings);
     return report;
 }
@@ -183,13 +205,31 @@ json_t *ledger_report_smallest(Ledger *ledger, int64_t job, Page page) {
 }
 
 json_t *ledger_report_workers(Ledger *ledger, Page page) {
-    sqlite3_stmt *rows =
-        SELECT_ALL(ledger,
-                   "SELECT id, name, device, model, " SEEN_AT ", units_done, seconds, "
-                   "(SELECT count(*) FROM pulses WHERE worker = workers.id) AS units_leased, "
-                   "(SELECT coalesce(max(rate), 0.0) FROM pulses WHERE worker = workers.id) "
-                   "AS rate "
-                   "FROM workers WHERE id > ? ORDER BY id",
-                   INTEGER(page.after));
+    sqlite3_stmt *rows = SELECT_ALL(
+        ledger,
+        "SELECT w.id, w.name, a.name AS volunteer, device, model, " SEEN_AT ", w.units_done, "
+        "seconds, coalesce(w.quarantine, a.quarantine) AS quarantine, "
+        "(SELECT json_group_object(search, work) FROM credits WHERE worker = w.id) "
+        "  AS \"credit:json\", "
+        "(SELECT count(*) FROM pulses WHERE worker = w.id) AS units_leased, "
+        "(SELECT coalesce(max(rate), 0.0) FROM pulses WHERE worker = w.id) AS rate "
+        "FROM workers AS w JOIN accounts AS a ON a.id = account WHERE w.id > ? ORDER BY w.id",
+        INTEGER(page.after));
     return page_of(ledger, "workers", rows, page);
+}
+
+json_t *ledger_report_volunteers(Ledger *ledger, Page page) {
+    sqlite3_stmt *rows = SELECT_ALL(
+        ledger,
+        "SELECT id, name, iif(id != ?2 AND token_hash IS NULL, 'true', 'false') "
+        "  AS \"revoked:json\", quarantine, most_leases, units_done, "
+        "(SELECT count(*) FROM pulses WHERE account = a.id) AS units_leased, "
+        "(SELECT count(*) FROM workers WHERE account = a.id) AS workers, "
+        "(SELECT count(quarantine) FROM workers WHERE account = a.id) AS workers_quarantined, "
+        "(SELECT json_group_object(search, work) FROM (SELECT search, total(work) AS work "
+        "  FROM workers JOIN credits ON worker = workers.id WHERE account = a.id GROUP BY search)) "
+        "  AS \"credit:json\" "
+        "FROM accounts AS a WHERE id > ?1 ORDER BY id",
+        INTEGER(page.after), INTEGER(ACCOUNT_OPERATOR));
+    return page_of(ledger, "volunteers", rows, page);
 }

@@ -4,11 +4,8 @@
 #include "server/ledger/query.h"
 
 #define SELECT_UNIT "SELECT job, start, stop, state, lease FROM units "
-#define WANTED_JOB                                                                                 \
-    "job >= ?2 AND job <= iif(?2, ?2, 9223372036854775807) AND "                                   \
-    "(SELECT search FROM jobs WHERE id = job) IN (SELECT key FROM json_each(?1)) "
 
-static const char *const STATES[] = {"open", "leased", "done", "skipped"};
+static const char *const STATES[] = {"open", "leased", "done", "skipped", "parked"};
 
 static bool read_unit(Ledger *ledger, sqlite3_stmt *row, Unit *unit) {
     if (!row) return false;
@@ -42,21 +39,19 @@ bool ledger_unit_next(Ledger *ledger, int64_t job, Span *rest, Unit *unit) {
     return true;
 }
 
-bool ledger_unit_first_open(Ledger *ledger, JobFilter filter, Unit *unit) {
-    sqlite3_stmt *row =
-        SELECT_ONE(ledger,
-                   SELECT_UNIT "INDEXED BY units_open WHERE state = 'open' AND " WANTED_JOB
-                               "ORDER BY job, start LIMIT 1",
-                   TEXT(filter.searches), INTEGER(filter.job));
+bool ledger_unit_first_open(Ledger *ledger, int64_t job, Unit *unit) {
+    sqlite3_stmt *row = SELECT_ONE(
+        ledger, SELECT_UNIT "INDEXED BY units_open WHERE state = 'open' AND job = ? ORDER BY start",
+        INTEGER(job));
     return read_unit(ledger, row, unit);
 }
 
-bool ledger_unit_first_pending(Ledger *ledger, JobFilter filter, Unit *unit) {
-    sqlite3_stmt *row = SELECT_ONE(
-        ledger,
-        SELECT_UNIT "INDEXED BY units_pending WHERE state IN ('open', 'leased') AND " WANTED_JOB
-                    "ORDER BY job, start LIMIT 1",
-        TEXT(filter.searches), INTEGER(filter.job));
+bool ledger_unit_first_pending(Ledger *ledger, int64_t job, Unit *unit) {
+    sqlite3_stmt *row =
+        SELECT_ONE(ledger,
+                   SELECT_UNIT "INDEXED BY units_pending WHERE state IN "
+                               "('open', 'leased', 'parked') AND job = ? ORDER BY start",
+                   INTEGER(job));
     return read_unit(ledger, row, unit);
 }
 
@@ -86,4 +81,12 @@ void ledger_unit_set(Ledger *ledger, Unit unit) {
     RUN(ledger, "DELETE FROM units WHERE job = ? AND start >= ? AND start < ?", INTEGER(unit.job),
         POINT(unit.span.begin), POINT(unit.span.end));
     put(ledger, unit);
+}
+
+void ledger_units_unpark(Ledger *ledger, int64_t job) {
+    const char *sql = SELECT_UNIT "INDEXED BY units_parked WHERE state = 'parked' AND job = ?";
+    for (Unit unit; read_unit(ledger, SELECT_ONE(ledger, sql, INTEGER(job)), &unit);)
+        ledger_unit_set(ledger, (Unit){job, unit.span, UNIT_OPEN, 0});
+    RUN(ledger, "UPDATE jobs SET forgiven = ? WHERE id = ?", INTEGER(ledger_run_last(ledger)),
+        INTEGER(job));
 }

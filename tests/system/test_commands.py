@@ -1,6 +1,7 @@
 """The small commands, and what every command does with bad input."""
 
 import contextlib
+import ctypes
 import re
 import sqlite3
 import subprocess
@@ -10,6 +11,7 @@ import pytest
 from harness import DIVVY, ROOT
 
 COMMANDS = "run serve add work status check order devices selftest bench".split()
+COMMANDS += "job token audit backup export".split()
 
 
 def assert_refused(done, cause):
@@ -198,6 +200,21 @@ def test_a_bad_search_is_refused_and_changes_nothing(machine, words, cause):
         ("serve --listen 8423", "HOST:PORT"),
         ("serve --listen 127.0.0.1:99999", "HOST:PORT"),
         ("status --ledger absent.db", "No such file"),
+        ("serve --double-check 101", "percentage"),
+        ("serve --tls-cert a.pem", "go together"),
+        ("serve --tls-cert a.pem --tls-key b.pem", "cannot read a.pem"),
+        ("work --ca-file absent", "cannot read absent"),
+        ("work --server http://ann:secret@127.0.0.1", "the server '...' is not a URL"),
+        ("job pause", "usage"),
+        ("job stop 1", "usage"),
+        ("job priority 1 high", "not a whole number"),
+        ("job pause 1 --model x", "goes with: job reopen"),
+        ("job pause 1 --ledger absent.db", "No such file"),
+        ("token add", "usage"),
+        ("token add ann --leases 0", "--leases must be from 1"),
+        ("audit absent", "No such file"),
+        ("backup copy.db", "No such file"),
+        ("export --format xml", "unknown format"),
         ("status first", "not a whole number"),
         ("status --ledger a --server b", "not both"),
         ("check M67", "too few"),
@@ -241,11 +258,13 @@ def test_a_file_that_is_not_our_ledger_is_left_alone(machine, kind, cause):
         )
     else:
         machine.run("11", "--bits", "1:10")
-        execute(path, f"PRAGMA user_version = {2 if kind == 'newer' else 1}")
+        execute(path, f"PRAGMA user_version = {99 if kind == 'newer' else 2}")
         path.write_bytes(path.read_bytes()[: None if kind == "newer" else 5000])
     before = path.read_bytes()
     for words in (
         "status --ledger divvy.db",
+        "backup copy.db",
+        "export",
         "run mersenne 67 --bits 1:20",
         "serve --listen 127.0.0.1:0",
     ):
@@ -258,6 +277,41 @@ def test_a_file_that_is_not_our_ledger_is_left_alone(machine, kind, cause):
 def test_check_does_not_say_no_when_it_cannot_tell(machine):
     done = machine.divvy("check", "10^^10+23", str((2**521 - 1) * (2**607 - 1)))
     assert (done.returncode, done.stdout) == (3, "") and "out of reach" in done.stderr
+
+
+@pytest.mark.gpu
+@pytest.mark.scans
+def test_a_gpu_that_is_not_there_is_not_replaced_by_another(machine):
+    assert_refused(machine.divvy("selftest", "--device", "gpu:99"), "this machine has gpu:0")
+
+
+@contextlib.contextmanager
+def gpu_memory_taken():
+    """Yields a function that takes all but some MiB of the first GPU's memory."""
+    cuda, context = ctypes.CDLL("libcuda.so.1"), ctypes.c_void_p()
+    assert not cuda.cuInit(0) and not cuda.cuCtxCreate_v2(ctypes.byref(context), 0, 0)
+
+    def leave(mib):
+        free, total, address = ctypes.c_size_t(), ctypes.c_size_t(), ctypes.c_uint64()
+        assert not cuda.cuMemGetInfo_v2(ctypes.byref(free), ctypes.byref(total))
+        size = ctypes.c_size_t(free.value - mib * 2**20)
+        assert not cuda.cuMemAlloc_v2(ctypes.byref(address), size)
+
+    try:
+        yield leave
+    finally:
+        cuda.cuCtxDestroy_v2(context)
+
+
+@pytest.mark.gpu
+@pytest.mark.scans
+def test_a_gpu_short_of_memory_makes_do_or_explains(machine):
+    with gpu_memory_taken() as leave:
+        leave(1200)
+        assert machine.run("--primes", "0:1e10", search="trimod")["canary"] == "455052511"
+        leave(100)
+        done = machine.divvy("run", "mersenne", "67", "--bits", "1:30", "--device", "gpu:0")
+        assert done.returncode == 1 and "out of memory (close other programs" in done.stderr
 
 
 def test_output_that_cannot_be_written_is_a_failure():

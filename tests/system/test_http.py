@@ -8,41 +8,11 @@ import stat
 
 import pytest
 
-from harness import TOKEN, factors_of, finish, open_candidates
+from harness import TOKEN, factors_of, finish
+from mocks import ASK, JOB, scan
 
-JOB = {"search": "mersenne", "exponents": ["100393"], "k": "1:120000"}
-ASK = {
-    "identity": "a" * 32,
-    "session": "b" * 32,
-    "name": "rig",
-    "device": "cpu:1",
-    "model": "Python",
-    "build": "test",
-    "rates": {"mersenne": 500},
-    "holding": [],
-}
+pytestmark = pytest.mark.coordinator
 RESULT = {"lease": "c" * 32, "reached": "100393:5", "canary": "1", "hits": [], "seconds": 1}
-
-
-def scan(lease):
-    """A worker written from the protocol page alone."""
-    p, width, slots = 100393, lease["tags"]["width"], lease["tags"]["slots"]
-    begin, end = (int(lease[key].split(":")[1]) for key in ("begin", "end"))
-    begin, end = max(begin, 1), end or 120000
-    hits = []
-    for k in range(begin, end):
-        q = 2 * k * p + 1
-        residue = pow(2, p, q) - 1
-        if residue % 2**width == int(slots[residue % 16]) and q % 8 in (1, 7):
-            if residue == 0 or pow(3, q - 1, q) == 1:
-                hits.append(f"{p}:{k}:{residue % 2 ** 64}")
-    return {
-        "lease": lease["id"],
-        "reached": lease["end"],
-        "seconds": 0.1,
-        "hits": hits,
-        "canary": str(open_candidates(p, begin, end)),
-    }
 
 
 def test_a_worker_written_from_the_docs_finishes_a_job(server):
@@ -101,6 +71,9 @@ BAD_POSTS = [
     ("jobs", b'{"a": "\xff"}', 400, "malformed JSON"),
     ("jobs", b'{"a": 1, "a": 2}', 400, "duplicate"),
     ("jobs", b"[" * 100000, 400, "depth"),
+    ("jobs", b'{"a": ' + b"[" * 8 + b"]" * 8 + b"}", 400, "depth is over 8"),
+    ("jobs", b'{"a": [' + b"{}," * 300000 + b"{}]}", 400, "over 11000 values"),
+    ("jobs", {**JOB, "k": '\\"' + "[," * 20000}, 400, "k range"),
     ("jobs", b" " * (2**20 + 1), 413, "over 1048576 bytes"),
     ("jobs", b" " * 20_000_000, 413, "over 1048576 bytes"),
     ("jobs", [b" " * 2**16] * 40, 413, "over 1048576 bytes"),  # sent in chunks
@@ -122,6 +95,15 @@ BAD_POSTS = [
     ("results", {**RESULT, "reached": f"{2 ** 64}:0"}, 400, '"reached"'),
     ("results", {**RESULT, "hits": ["5:2:0", "5:1:0"]}, 400, "ascending"),
     ("results", {**RESULT, "hits": ["5:1:0"] * 10001}, 400, "at most 10000"),
+    ("jobs/1", {"state": "paused"}, 404, "no job 1"),
+    ("jobs/1", {"state": "gone"}, 400, '"state"'),
+    ("jobs/1", {"priority": 2**40}, 400, '"priority"'),
+    ("reopenings", {}, 400, "whose work"),
+    ("reopenings", {"model": "x", "gpu": "y"}, 400, "not known"),
+    ("reopenings", {"volunteer": "x"}, 404, "no volunteer 'x'"),
+    ("volunteers", {"name": "", "token_hash": "a" * 32}, 400, "needs a name"),
+    ("volunteers", {"name": "operator", "token_hash": "a" * 32}, 409, "is taken"),
+    ("revocations", {"name": "operator"}, 400, "operator's token"),
     ("status", {}, 404, "no route"),
 ]
 

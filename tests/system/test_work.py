@@ -1,12 +1,12 @@
 """divvy serve, add and work together."""
 
-import http.server
-import json
-import threading
+import shutil
+import signal
 
 import pytest
 
 from harness import PATIENCE, factors_of, finish, k_range, open_candidates, wait_for
+from mocks import proxy
 
 
 @pytest.mark.gpu
@@ -80,38 +80,28 @@ def test_a_vanished_workers_units_go_to_another(machine):
     assert server.get("/v1/jobs/1")["canary"] == str(open_candidates(66362159, 1, 10**9))
 
 
-class Gate(http.server.BaseHTTPRequestHandler):
-    """Passes leases on to the coordinator, and answers results as a broken proxy would."""
-
-    def do_POST(self):
-        body = self.rfile.read(int(self.headers["Content-Length"]))
-        if self.path == "/v1/results":
-            self.server.results += 1
-            status, reply = [
-                (200, b"<html>Sign in</html>"),
-                (200, b"{}"),
-                (502, b""),
-                (404, b"Not found"),
-            ][self.server.results % 4]
-        else:
-            status, reply = self.server.coordinator.call("POST", self.path, body)
-            reply = json.dumps(reply).encode()
-        self.send_response(status)
-        self.send_header("Content-Length", str(len(reply)))
-        self.end_headers()
-        self.wfile.write(reply)
-
-
 def strand_a_result(machine, server, tries):
     """Leaves a killed worker whose spool holds the one result of job 1, and returns its file."""
     machine.add("100393", "--bits", "1:35")
-    with http.server.HTTPServer(("127.0.0.1", 0), Gate) as gate:
-        gate.coordinator, gate.results = server, 0
-        threading.Thread(target=gate.serve_forever, daemon=True).start()
-        worker = machine.worker("--state", "state", "--server", f"127.0.0.1:{gate.server_port}")
-        wait_for(lambda: gate.results >= tries)
+    errors = [
+        (200, b"<html>Sign in</html>"),
+        (200, b"{}"),
+        (502, b""),
+        (404, b"Not found"),
+        (500, b"<p>"),
+    ]
+    results = []
+
+    def meddle(path, forward):
+        if path != "/v1/results":
+            return forward()
+        results.append(path)
+        return errors[len(results) % len(errors)]
+
+    with proxy(server, meddle) as url:
+        worker = machine.worker("--state", "state", "--server", url)
+        wait_for(lambda: len(results) >= tries)
         worker.kill()
-        gate.shutdown()
     [path] = (machine.folder / "state/spool").iterdir()
     return path
 
@@ -147,3 +137,49 @@ def test_another_coordinators_result_is_kept_for_it(machine, server):
     assert path.exists()
     finish(machine.worker("--state", "state", "--server", server.url))
     assert not path.exists() and machine.count("leases") == 1
+
+
+def test_two_copies_of_a_state_folder_are_told_apart_and_never_confirm_each_other(machine):
+    server = machine.serve("--unit-seconds", "0.05", "--double-check", "100")
+    token = machine.volunteer("ann")
+    finish(machine.worker("--state", "original", DIVVY_TOKEN=token))
+    shutil.copytree(machine.folder / "original", machine.folder / "copy")
+    machine.add("66362159", "--k", "1:6e8")
+    for worker in [
+        machine.worker("--state", name, DIVVY_TOKEN=token) for name in ("original", "copy")
+    ]:
+        finish(worker)
+    status = server.get("/v1/jobs/1")
+    assert status["canary"] == str(open_candidates(66362159, 1, 6 * 10**8))
+    assert status["work_checked"] == 0 and machine.count("sessions") == 3
+    assert server.get("/v1/volunteers")["volunteers"][1]["units_done"] == status["units_done"]
+    machine.check_ledger()
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signalled_worker_reports_the_finished_part_of_its_unit(machine, number):
+    server = machine.serve("--unit-seconds", "1000", "--lease-seconds", "1")
+    machine.add("140000041", "--bits", "90:91")
+    worker = machine.start("work", "--device", "cpu:1")
+    wait_for(
+        lambda: (job := server.get("/v1/jobs/1"))["progress"]
+        > 9 * job["work_done"] / job["work"]
+        > 0
+    )
+    worker.send_signal(number)
+    finish(worker)
+    assert machine.count("leases WHERE start < reached AND reached < stop AND hits NOT NULL") == 1
+    assert machine.count("leases WHERE held OR failed") == 0
+    machine.check_ledger()
+
+
+def test_a_signalled_worker_does_not_wait_for_a_frozen_coordinator(machine):
+    server = machine.serve("--unit-seconds", "0.2")
+    machine.add("140000041", "--bits", "90:91")
+    worker = machine.start("work", "--device", "cpu:1", "--state", "state")
+    wait_for(lambda: server.get("/v1/jobs/1")["units_done"] >= 2)
+    server.process.send_signal(signal.SIGSTOP)
+    worker.terminate()
+    finish(worker)
+    assert "timed out" not in worker.log.read_text()
+    server.process.send_signal(signal.SIGCONT)

@@ -1,24 +1,28 @@
 // A real coordinator on a scratch ledger.
 #include "tests/unit/desk.h"
 
-#include <sqlite3.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "kernels/table.h"
+#include "server/audit/audit.h"
 
 static void start(Desk *desk) {
     CoordinatorConfig config = {.ledger_path = desk->ledger.text,
                                 .searches = searches_all(),
                                 .unit_seconds = 1,
                                 .lease_seconds = DESK_LEASE_SECONDS,
+                                .check_share = desk->check_share,
+                                .quarantines = true,
                                 .random = random_seeded(++desk->opened),
                                 .log = {LOG_NOTHING, false}};
     OK(desk->coordinator = coordinator_open(&config, desk->now, &error));
 }
 
 Desk desk_open(json_t *spec) {
-    Desk desk = {.folder = {"/tmp/divvy-test-XXXXXX"}, .now = {1000, 1800000000}};
+    Desk desk = {.folder = {"/tmp/divvy-test-XXXXXX"},
+                 .now = {1000, 1800000000},
+                 .account = ACCOUNT_OPERATOR};
     assert_non_null(mkdtemp(desk.folder.text));
     OK(path_format(&desk.ledger, &error, "%s/test.db", desk.folder.text));
     start(&desk);
@@ -33,32 +37,21 @@ void desk_restart(Desk *desk) {
     start(desk);
 }
 
-static int found_fault(void *unused, int columns, char **values, char **names) {
-    (void)unused, (void)columns, (void)names;
-    print_error("the ledger has %s\n", values[0]);
-    return 1;
+static void print_fault(const char *fault) {
+    print_error("the audit says: %s\n", fault);
 }
 
 void desk_close(Desk *desk) {
     coordinator_close(desk->coordinator);
-    sqlite3 *database;
-    assert_int_equal(sqlite3_open(desk->ledger.text, &database), SQLITE_OK);
-    int status = sqlite3_exec(
-        database,
-        "SELECT 'a gap or overlap' FROM (SELECT stop, lead(start) OVER (ORDER BY start) AS next "
-        "FROM units) WHERE stop != next;"
-        "SELECT 'a held lease without its unit' FROM leases AS l WHERE held != EXISTS (SELECT 1 "
-        "FROM units "
-        "WHERE lease = l.id AND state = 'leased' AND start = l.start AND stop = l.stop);"
-        "SELECT 'a done unit without its result' FROM leases AS l WHERE (outcome IS 'accepted') != "
-        "EXISTS (SELECT 1 FROM units "
-        "WHERE lease = l.id AND state = 'done' AND start = l.start AND stop = l.reached);"
-        "SELECT 'a wrong count' FROM jobs WHERE units_done != (SELECT count(*) FROM units WHERE "
-        "state = 'done');",
-        found_fault, NULL, NULL);
-    sqlite3_close(database);
-    assert_int_equal(status, SQLITE_OK);
-    assert_true(unlink(desk->ledger.text) == 0 && rmdir(desk->folder.text) == 0);
+    Audit *audit;
+    OK(audit = audit_begin(searches_all(), print_fault, &error));
+    OK(ledger_export(desk->ledger.text, searches_all(), true, (RecordSink){audit_take, audit},
+                     &error));
+    assert_int_equal(audit_end(audit, true).faults, 0);
+    const char *const endings[] = {"", "-wal", "-shm"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        unlink(text_of("%s%s", desk->ledger.text, endings[i]).text);
+    assert_int_equal(rmdir(desk->folder.text), 0);
 }
 
 void desk_wait(Desk *desk, double seconds) {
@@ -67,9 +60,25 @@ void desk_wait(Desk *desk, double seconds) {
 }
 
 json_t *desk_post(Desk *desk, const char *path, json_t *body, Error *error) {
-    json_t *reply = coordinator_call(desk->coordinator, (Call){path, body, NULL}, desk->now, error);
+    json_t *reply = coordinator_call(desk->coordinator, (Call){path, body, NULL}, desk->account,
+                                     desk->now, error);
     json_decref(body);
     return reply;
+}
+
+void desk_order(Desk *desk, const char *path, json_t *body) {
+    json_t *reply;
+    OK(reply = coordinator_call(desk->coordinator, (Call){path, body, NULL}, ACCOUNT_OPERATOR,
+                                desk->now, &error));
+    json_decref(reply);
+    json_decref(body);
+}
+
+int64_t desk_volunteer(Desk *desk, const char *name) {
+    Key hash = key_digest(name);
+    desk_order(desk, "/v1/volunteers",
+               json_pack("{s:s, s:s}", "name", name, "token_hash", hash.text));
+    return coordinator_identify(desk->coordinator, &hash).account;
 }
 
 Text desk_status(Desk *desk, const char *key) {
@@ -95,7 +104,10 @@ Text desk_status(Desk *desk, const char *key) {
 Asker desk_asker(uint64_t worker, uint64_t session, double work) {
     Random of_worker = random_seeded(1000 + worker),
            of_session = random_seeded(1000 * worker + session + 2000);
-    return (Asker){{.identity = random_key(&of_worker), .session = random_key(&of_session)}, work};
+    return (Asker){{.identity = random_key(&of_worker),
+                    .session = random_key(&of_session),
+                    .model = text_of("model %d", (int)(worker % 3))},
+                   work};
 }
 
 bool desk_lease(Desk *desk, Asker *asker, Lease *lease) {
@@ -111,6 +123,22 @@ bool desk_lease(Desk *desk, Asker *asker, Lease *lease) {
     }
     json_decref(reply);
     return given;
+}
+
+Lease desk_take(Desk *desk, uint64_t worker, uint64_t session, double work) {
+    Asker asker = desk_asker(worker, session, work);
+    Lease lease;
+    assert_true(desk_lease(desk, &asker, &lease));
+    return lease;
+}
+
+bool desk_heartbeat(Desk *desk, const Lease *lease) {
+    json_t *reply;
+    OK(reply = desk_post(desk, "/v1/heartbeats",
+                         heartbeat_write(&(Heartbeat){{{.lease = lease->key}}, 1}), &error));
+    bool holds = json_array_size(json_object_get(reply, "lost")) == 0;
+    json_decref(reply);
+    return holds;
 }
 
 Result desk_scan(const Lease *lease, Point reached) {

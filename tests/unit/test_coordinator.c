@@ -5,8 +5,6 @@
 #include "tests/unit/desk.h"
 
 #define FACTORS "1606289 3011791 23038185641" // of M100393, at k = 8, 15 and 114740
-#define assert_status(desk, key, expected)                                                         \
-    assert_string_equal(desk_status(desk, key).text, expected)
 
 static Desk open_usual(void) {
     return desk_open(mersenne_spec("100393", "k", "1:400001", false));
@@ -26,25 +24,9 @@ static void finish_usual(Desk *desk) {
     desk_close(desk);
 }
 
-static Lease take(Desk *desk, uint64_t worker, uint64_t session, double work) {
-    Asker asker = desk_asker(worker, session, work);
-    Lease lease;
-    assert_true(desk_lease(desk, &asker, &lease));
-    return lease;
-}
-
-static bool heartbeat_holds(Desk *desk, const Lease *lease) {
-    json_t *reply;
-    OK(reply = desk_post(desk, "/v1/heartbeats",
-                         heartbeat_write(&(Heartbeat){{{.lease = lease->key}}, 1}), &error));
-    bool holds = json_array_size(json_object_get(reply, "lost")) == 0;
-    json_decref(reply);
-    return holds;
-}
-
 TEST(a_lost_reply_gives_the_same_lease_again) {
     Desk desk = open_usual();
-    Lease first = take(&desk, 1, 1, 1e5), again = take(&desk, 1, 1, 5e4);
+    Lease first = desk_take(&desk, 1, 1, 1e5), again = desk_take(&desk, 1, 1, 5e4);
     assert_string_equal(first.key.text, again.key.text);
     assert_memory_equal(first.tags.slots, again.tags.slots, sizeof first.tags.slots);
     assert_status(&desk, "units_leased", "1");
@@ -64,21 +46,21 @@ TEST(a_device_holds_a_limited_number_of_leases) {
 
 TEST(a_lease_lives_by_heartbeats_whatever_the_wall_clock_does) {
     Desk desk = open_usual();
-    Lease lease = take(&desk, 1, 1, 1e5);
+    Lease lease = desk_take(&desk, 1, 1, 1e5);
     for (int beat = 0; beat < 5; beat++) {
         desk.now.wall += (beat % 2 ? -30 : 30) * 86400L;
         desk_wait(&desk, DESK_LEASE_SECONDS - 1);
-        assert_true(heartbeat_holds(&desk, &lease));
+        assert_true(desk_heartbeat(&desk, &lease));
     }
     desk_wait(&desk, DESK_LEASE_SECONDS + 1);
-    assert_false(heartbeat_holds(&desk, &lease));
+    assert_false(desk_heartbeat(&desk, &lease));
     lease_clear(&lease);
     finish_usual(&desk);
 }
 
 TEST(a_restarted_coordinator_gives_leases_a_full_period) {
     Desk desk = open_usual();
-    Lease lease = take(&desk, 1, 1, 1e5);
+    Lease lease = desk_take(&desk, 1, 1, 1e5);
     desk.now.steady += 3 * DESK_LEASE_SECONDS;
     desk_restart(&desk);
     desk_wait(&desk, DESK_LEASE_SECONDS - 1);
@@ -91,11 +73,11 @@ TEST(a_restarted_coordinator_gives_leases_a_full_period) {
 
 TEST(a_restarted_worker_gets_its_span_back_and_no_one_elses) {
     Desk desk = open_usual();
-    Lease other = take(&desk, 2, 1, 1e5), before = take(&desk, 1, 1, 1e5),
-          after = take(&desk, 1, 2, 1e5);
+    Lease other = desk_take(&desk, 2, 1, 1e5), before = desk_take(&desk, 1, 1, 1e5),
+          after = desk_take(&desk, 1, 2, 1e5);
     assert_true(point_equal(before.span.begin, after.span.begin) &&
                 point_equal(before.span.end, after.span.end));
-    assert_true(heartbeat_holds(&desk, &other) && !heartbeat_holds(&desk, &before));
+    assert_true(desk_heartbeat(&desk, &other) && !desk_heartbeat(&desk, &before));
     lease_clear(&before);
     desk_finish(&desk, &other);
     desk_finish(&desk, &after);
@@ -105,9 +87,9 @@ TEST(a_restarted_worker_gets_its_span_back_and_no_one_elses) {
 TEST(a_late_result_counts_only_if_none_of_its_span_is_done) {
     for (int late_first = 0; late_first < 2; late_first++) {
         Desk desk = open_usual();
-        Lease late = take(&desk, 1, 1, 2e5);
+        Lease late = desk_take(&desk, 1, 1, 2e5);
         desk_wait(&desk, DESK_LEASE_SECONDS + 1);
-        Lease successor = take(&desk, 2, 1, 5e4);
+        Lease successor = desk_take(&desk, 2, 1, 5e4);
         assert_string_equal(desk_finish(&desk, late_first ? &late : &successor).text, "accepted");
         assert_string_equal(desk_finish(&desk, late_first ? &successor : &late).text, "superseded");
         assert_status(&desk, "units_done", "1");
@@ -118,7 +100,7 @@ TEST(a_late_result_counts_only_if_none_of_its_span_is_done) {
 
 TEST(a_repeated_result_counts_once_and_a_changed_one_is_refused) {
     Desk desk = open_usual();
-    Lease lease = take(&desk, 1, 1, 1e5);
+    Lease lease = desk_take(&desk, 1, 1, 1e5);
     Result result = desk_scan(&lease, lease.span.end);
     for (int time = 0; time < 3; time++) {
         assert_string_equal(desk_report(&desk, &result).text, "accepted");
@@ -136,7 +118,7 @@ TEST(a_repeated_result_counts_once_and_a_changed_one_is_refused) {
 
 TEST(a_rejected_unit_is_given_out_again_and_its_factors_are_kept) {
     Desk desk = open_usual();
-    Lease lease = take(&desk, 1, 1, 1e5);
+    Lease lease = desk_take(&desk, 1, 1, 1e5);
     Result result = desk_scan(&lease, (Point){100393, 20000});
     Job *job = mersenne_job("100393", "k", "1:400001");
     result.reached = lease.span.end;
@@ -158,7 +140,7 @@ TEST(a_prefix_counts_if_it_holds_enough_ringers) {
     } cases[] = {{0, "released"}, {9, "unproven"}, {350000, "accepted"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Desk desk = open_usual();
-        Lease lease = take(&desk, 1, 1, 1e6);
+        Lease lease = desk_take(&desk, 1, 1, 1e6);
         Result result = desk_scan(&lease, (Point){100393, cases[i].reached});
         assert_string_equal(desk_report(&desk, &result).text, cases[i].outcome);
         assert_status(&desk, "complete", "false");
@@ -178,9 +160,23 @@ TEST(a_composite_divisor_yields_its_parts_apart_from_the_factors) {
     desk_close(&desk);
 }
 
+TEST(a_proof_of_primality_falls_with_the_work_that_it_rests_on) {
+    Desk desk = desk_open(mersenne_spec("31", "bits", "1:64", false));
+    Lease first = desk_take(&desk, 1, 1, 100), second = desk_take(&desk, 2, 1, 1e5);
+    desk_finish(&desk, &first), desk_finish(&desk, &second);
+    assert_status(&desk, "primes", "M31");
+    desk_order(&desk, "/v1/reopenings", json_pack("{s:s}", "model", "model 1"));
+    assert_status(&desk, "primes", "");
+    assert_status(&desk, "complete", "false");
+    desk_finish_job(&desk, 1e3);
+    assert_status(&desk, "primes", "M31");
+    assert_status(&desk, "canary", canary_of("31", "k", "1:748").text);
+    desk_close(&desk);
+}
+
 TEST(a_number_is_prime_only_once_all_of_it_is_done) {
     Desk desk = desk_open(mersenne_spec("31", "bits", "1:64", false));
-    Lease first = take(&desk, 1, 1, 100), second = take(&desk, 2, 1, 1e5);
+    Lease first = desk_take(&desk, 1, 1, 100), second = desk_take(&desk, 2, 1, 1e5);
     desk_finish(&desk, &second);
     assert_status(&desk, "primes", "");
     desk_finish(&desk, &first);
@@ -191,6 +187,7 @@ TEST(a_number_is_prime_only_once_all_of_it_is_done) {
 }
 
 // Workers lease units of random sizes, and report, stop early, vanish or come late, in any order.
+// Now and then the operator reopens the work of a third of them.
 static void run_riot(Desk *desk, Random *random, double largest) {
     Lease out[12];
     size_t count = 0;
@@ -201,6 +198,9 @@ static void run_riot(Desk *desk, Random *random, double largest) {
             count += desk_lease(desk, &asker, &out[count]);
         } else if (action == 5) {
             desk_wait(desk, 0.6 * DESK_LEASE_SECONDS);
+        } else if (step % 23 == 22) {
+            desk_order(desk, "/v1/reopenings",
+                       json_pack("{s:s}", "model", text_of("model %d", (int)(action % 3)).text));
         } else if (count) {
             Lease *lease = &out[random_below(random, count)];
             Point reached = lease->span.end;

@@ -17,11 +17,13 @@ ON_THE_DEVICE = {
     "test_tower_scan",
     "test_tower_vectors",
 }
+WITH_A_COORDINATOR = {"test_coordinator", "test_trust", "test_worker"}
 
 
 def cases():
     for program in PROGRAMS:
         marks = [pytest.mark.scans] if program in ON_THE_DEVICE else []
+        marks += [pytest.mark.coordinator] if program in WITH_A_COORDINATOR else []
         listing = subprocess.check_output([BUILD / "tests/unit" / program, "--list"], text=True)
         for name in listing.split():
             yield pytest.param(program, name, marks=marks, id=f"{program[5:]}:{name}")

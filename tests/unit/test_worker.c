@@ -6,7 +6,7 @@
 #include "worker/rig.h"
 #include "worker/worker.h"
 
-typedef enum { DROPS_A_HIT, MISCOUNTS, FAILS } Fault;
+typedef enum { DROPS_A_HIT, MISCOUNTS, FAILS, MISCOUNTS_AT_TIMES } Fault;
 
 // The Mersenne search, with a scanner that goes wrong in one kernel or at one exponent.
 static struct {
@@ -16,6 +16,7 @@ static struct {
     Fault fault;
     const char *kernel;
     uint64_t exponent;
+    unsigned scans;
 } faulty;
 
 static Job *open_faulty(const json_t *spec, Error *error) {
@@ -30,6 +31,7 @@ static ScanStatus scan_faultily(Scanner *scanner, const Job *job, Span span,
     bool in_kernel = faulty.kernel && options->kernel && !strcmp(faulty.kernel, options->kernel);
     if (!in_kernel && span.begin.row != faulty.exponent) return status;
     if (faulty.fault == MISCOUNTS) tally->canary--;
+    if (faulty.fault == MISCOUNTS_AT_TIMES) tally->canary -= faulty.scans++ % 2;
     if (faulty.fault == DROPS_A_HIT) tally->hits.count /= 2;
     if (faulty.fault != FAILS) return status;
     error_set(error, ERROR_SYSTEM, "an illegal memory access");
@@ -88,7 +90,7 @@ TEST(two_sound_devices_share_a_job) {
 }
 
 TEST(a_faulty_kernel_fails_the_self_test_by_name_and_takes_no_work) {
-    for (Fault fault = DROPS_A_HIT; fault <= FAILS; fault++) {
+    for (Fault fault = DROPS_A_HIT; fault <= MISCOUNTS_AT_TIMES; fault++) {
         const char *kernel = fault % 2 ? "fp64" : "int";
         Desk desk = open_desk();
         Error error = work(&desk, 1, fault, kernel, 0);
@@ -101,6 +103,8 @@ TEST(a_device_that_fails_mid_unit_gives_it_back) {
     Desk desk = open_desk();
     assert_non_null(strstr(work(&desk, 1, FAILS, NULL, 1000003).message, "illegal memory access"));
     assert_string_equal(desk_status(&desk, "units_rejected").text, "0");
+    for (int again = 0; again < 2; again++) work(&desk, 1, FAILS, NULL, 1000003);
+    assert_non_null(strstr(work(&desk, 1, FAILS, NULL, 0).message, "quarantined"));
     assert_nothing_counts(&desk);
 }
 

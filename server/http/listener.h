@@ -6,7 +6,8 @@
 
 typedef struct {
     int socket;
-    Text url; // with the port that the system chose, if it was asked for port 0
+    Text address; // with the port that the system chose, if it was asked for port 0
+    bool is_loopback;
 } Listener;
 
 // `address` is HOST:PORT or [IPV6]:PORT.

@@ -1,6 +1,6 @@
 // The socket that the coordinator listens on. It is bound here, not by libmicrohttpd, so that a
 // failure can name its cause.
-#include "server/listener.h"
+#include "server/http/listener.h"
 
 #include <errno.h>
 #include <netdb.h>
@@ -23,7 +23,7 @@ static bool resolve(const char *address, struct addrinfo **found, Error *error) 
            FAIL(error, ERROR_INPUT, "cannot listen on %s: %s", address, gai_strerror(status));
 }
 
-static bool find_url(Listener *listener) {
+static bool find_address(Listener *listener) {
     struct sockaddr_storage bound;
     socklen_t size = sizeof bound;
     char host[64], port[8];
@@ -31,8 +31,9 @@ static bool find_url(Listener *listener) {
         getnameinfo((struct sockaddr *)&bound, size, host, sizeof host, port, sizeof port,
                     NI_NUMERICHOST | NI_NUMERICSERV) != 0)
         return false;
-    listener->url = strchr(host, ':') ? text_of("http://[%s]:%s", host, port)
-                                      : text_of("http://%s:%s", host, port);
+    listener->address =
+        strchr(host, ':') ? text_of("[%s]:%s", host, port) : text_of("%s:%s", host, port);
+    listener->is_loopback = !strncmp(host, "127.", 4) || !strcmp(host, "::1");
     return true;
 }
 
@@ -44,7 +45,7 @@ bool listener_open(Listener *listener, const char *address, Error *error) {
     bool ok = listener->socket >= 0 &&
               setsockopt(listener->socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes) == 0 &&
               bind(listener->socket, found->ai_addr, found->ai_addrlen) == 0 &&
-              listen(listener->socket, SOMAXCONN) == 0 && find_url(listener);
+              listen(listener->socket, SOMAXCONN) == 0 && find_address(listener);
     if (!ok) {
         error_set(error, ERROR_SYSTEM, "cannot listen on %s: %s", address, strerror(errno));
         listener_close(listener);

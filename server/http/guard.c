@@ -1,0 +1,115 @@
+// What keeps one caller from using up the server.
+#include "server/http/guard.h"
+
+#include <math.h>
+#include <netinet/in.h>
+#include <sodium.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/clock.h"
+
+enum { MOST_BODY_BYTES = 64 << 20, BURST_SECONDS = 5, SURPLUS_SECONDS = 2 };
+
+void guard_init(Guard *guard) {
+    pthread_mutex_init(&guard->lock, NULL);
+    randombytes_buf(guard->secret, sizeof guard->secret);
+}
+
+static void begin_turn(const Guard *guard, Connection *connection, Turn turn) {
+    double seconds = connection->is_surplus ? SURPLUS_SECONDS : guard->patience;
+    connection->due = turn == TURN_SERVER ? HUGE_VAL : clock_seconds() + seconds;
+    connection->can_be_told = turn == TURN_REQUEST && !guard->is_encrypted;
+}
+
+Connection *guard_connect(Guard *guard, int socket) {
+    Connection *connection = malloc(sizeof *connection);
+    if (!connection) return NULL;
+    pthread_mutex_lock(&guard->lock);
+    *connection = (Connection){.socket = socket,
+                               .is_surplus = guard->connections >= guard->most_connections,
+                               .before = guard->newest};
+    begin_turn(guard, connection, TURN_REQUEST);
+    if (guard->newest) guard->newest->after = connection;
+    guard->newest = connection;
+    guard->connections += !connection->is_surplus;
+    pthread_mutex_unlock(&guard->lock);
+    return connection;
+}
+
+void guard_disconnect(Guard *guard, Connection *connection) {
+    pthread_mutex_lock(&guard->lock);
+    if (connection->before) connection->before->after = connection->after;
+    *(connection->after ? &connection->after->before : &guard->newest) = connection->before;
+    guard->connections -= !connection->is_surplus;
+    pthread_mutex_unlock(&guard->lock);
+    free(connection);
+}
+
+void guard_turn(Guard *guard, Connection *connection, Turn turn) {
+    pthread_mutex_lock(&guard->lock);
+    begin_turn(guard, connection, turn);
+    pthread_mutex_unlock(&guard->lock);
+}
+
+// libmicrohttpd times out only silence, so a trickle would keep its slot, and it cannot reply in
+// the middle of a request. It announces a connection's end before it closes the socket, so every
+// socket in the list is still ours.
+void guard_sweep(Guard *guard) {
+    static const char refusal[] = "HTTP/1.1 408 Request Timeout\r\nConnection: close\r\n"
+                                  "Content-Type: application/json\r\n\r\n"
+                                  "{\"error\":\"the request took too long to arrive\"}";
+    double now = clock_seconds();
+    pthread_mutex_lock(&guard->lock);
+    for (Connection *at = guard->newest; at; at = at->before) {
+        if (at->due > now) continue;
+        if (at->can_be_told)
+            send(at->socket, refusal, sizeof refusal - 1, MSG_DONTWAIT | MSG_NOSIGNAL);
+        shutdown(at->socket, SHUT_RDWR);
+        at->due = HUGE_VAL;
+    }
+    pthread_mutex_unlock(&guard->lock);
+}
+
+bool guard_take_bytes(Guard *guard, size_t bytes) {
+    pthread_mutex_lock(&guard->lock);
+    bool fits = guard->body_bytes + bytes <= MOST_BODY_BYTES;
+    if (fits) guard->body_bytes += bytes;
+    pthread_mutex_unlock(&guard->lock);
+    return fits;
+}
+
+void guard_return_bytes(Guard *guard, size_t bytes) {
+    pthread_mutex_lock(&guard->lock);
+    guard->body_bytes -= bytes;
+    pthread_mutex_unlock(&guard->lock);
+}
+
+// Accounts and addresses each have half of the buckets, so strangers cannot use up a volunteer's.
+// An IPv6 address counts by its network, which one machine may have all of.
+static size_t bucket_of(const Guard *guard, int64_t account, const struct sockaddr *address) {
+    const size_t half = RATE_BUCKETS / 2;
+    if (account) return half + (size_t)account % half;
+    unsigned char name[8] = {0};
+    if (address->sa_family == AF_INET)
+        memcpy(name, &((const struct sockaddr_in *)address)->sin_addr, 4);
+    if (address->sa_family == AF_INET6) {
+        const struct in6_addr *six = &((const struct sockaddr_in6 *)address)->sin6_addr;
+        memcpy(name, six->s6_addr + (IN6_IS_ADDR_V4MAPPED(six) ? 8 : 0), sizeof name);
+    }
+    uint64_t hash;
+    crypto_shorthash((unsigned char *)&hash, name, sizeof name, guard->secret);
+    return hash % half;
+}
+
+// Each request costs some time, and a caller may be a few seconds in debt.
+bool guard_allow_request(Guard *guard, int64_t account, const struct sockaddr *address,
+                         double scale) {
+    double now = clock_seconds(),
+           *paid_until = &guard->paid_until[bucket_of(guard, account, address)];
+    pthread_mutex_lock(&guard->lock);
+    bool is_allowed = *paid_until < now + BURST_SECONDS;
+    if (is_allowed) *paid_until = fmax(*paid_until, now) + 1 / (guard->request_rate * scale);
+    pthread_mutex_unlock(&guard->lock);
+    return is_allowed;
+}

@@ -1,0 +1,53 @@
+// What keeps one caller from using up the server: connections, time, memory and request rate.
+// Threads may share it.
+#pragma once
+
+#include <pthread.h>
+#include <sys/socket.h>
+
+#include "common/random.h"
+
+typedef struct Connection Connection;
+struct Connection {
+    int socket;
+    bool is_surplus;  // it came when the server was full, and is only there to be told so
+    bool can_be_told; // nothing has been sent on it since its last reply
+    double due;
+    Connection *before, *after;
+};
+
+enum { RATE_BUCKETS = 4096 };
+
+typedef struct {
+    size_t most_connections;
+    double patience;     // seconds for a request to arrive, or a reply to be taken
+    double request_rate; // a second, for each caller
+    bool is_encrypted;
+
+    pthread_mutex_t lock; // guards all below, and the connections
+    Connection *newest;
+    size_t connections, body_bytes;
+    unsigned char secret[16];
+    double paid_until[RATE_BUCKETS];
+} Guard;
+
+// The caller has filled in the first four members, and zeroed the rest.
+void guard_init(Guard *guard);
+
+Connection *guard_connect(Guard *guard, int socket); // NULL if memory ran out
+void guard_disconnect(Guard *guard, Connection *connection);
+
+// Starts the clock for the client's next step. While it is the server's turn there is none.
+typedef enum { TURN_REQUEST, TURN_SERVER, TURN_REPLY } Turn;
+void guard_turn(Guard *guard, Connection *connection, Turn turn);
+
+// Ends the connections whose time is up.
+void guard_sweep(Guard *guard);
+
+// All bodies in memory share one allowance.
+bool guard_take_bytes(Guard *guard, size_t bytes);
+void guard_return_bytes(Guard *guard, size_t bytes);
+
+// Counts a request against an account or, if that is 0, an address. `scale` multiplies the rate.
+bool guard_allow_request(Guard *guard, int64_t account, const struct sockaddr *address,
+                         double scale);

@@ -1,0 +1,125 @@
+// Starting, watching and stopping the HTTP server, by libmicrohttpd.
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "server/http/request.h"
+
+enum {
+    MOST_SOCKET_THREADS = 8,
+    // At its own limit libmicrohttpd stops accepting, which looks like a hang. So it gets this many
+    // more connections than we serve, to refuse in words.
+    SURPLUS_CONNECTIONS = 256,
+    OTHER_FILES = 128,
+    CONNECTION_BYTES = 16 << 10, // which is also the limit on a request's headers
+};
+
+static void note_connection(void *argument, struct MHD_Connection *connection, void **state,
+                            enum MHD_ConnectionNotificationCode event) {
+    HttpServer *server = argument;
+    if (event == MHD_CONNECTION_NOTIFY_STARTED)
+        *state = guard_connect(
+            &server->guard,
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+    else if (*state)
+        guard_disconnect(&server->guard, *state);
+}
+
+// Raises the limit on open files as far as it goes, and returns how many connections that allows.
+static size_t affordable_connections(const HttpConfig *config) {
+    const size_t others = SURPLUS_CONNECTIONS + OTHER_FILES,
+                 wanted = config->most_connections + others;
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) != 0) return config->most_connections;
+    files.rlim_cur = GREATER(files.rlim_cur, LESSER(wanted, files.rlim_max));
+    setrlimit(RLIMIT_NOFILE, &files);
+    if (files.rlim_cur >= wanted) return config->most_connections;
+    size_t most = files.rlim_cur > 2 * others ? files.rlim_cur - others : files.rlim_cur / 2;
+    log_line(&config->log, LOG_WARNING, "the limit on open files allows only %zu connections",
+             most);
+    return most;
+}
+
+static bool start_daemon(HttpServer *server, int socket, Error *error) {
+    const HttpConfig *config = &server->config;
+    long threads = LESSER(sysconf(_SC_NPROCESSORS_ONLN) / 2, MOST_SOCKET_THREADS);
+    const struct MHD_OptionItem options[] = {
+        {MHD_OPTION_LISTEN_SOCKET, socket, NULL},
+        {MHD_OPTION_THREAD_POOL_SIZE, threads > 1 ? threads : 0, NULL},
+        {MHD_OPTION_CONNECTION_LIMIT,
+         (intptr_t)server->guard.most_connections + SURPLUS_CONNECTIONS, NULL},
+        {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BYTES, NULL},
+        {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)note_connection, server},
+        {MHD_OPTION_URI_LOG_CALLBACK, (intptr_t)request_begin, server},
+        {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)request_end, server},
+        {config->key ? MHD_OPTION_HTTPS_MEM_KEY : MHD_OPTION_END, 0, (void *)config->key},
+        {MHD_OPTION_HTTPS_MEM_CERT, 0, (void *)config->certificate},
+        {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},
+        {MHD_OPTION_END, 0, NULL},
+    };
+    unsigned flags = MHD_USE_AUTO_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME;
+    server->daemon =
+        MHD_start_daemon(flags | (config->key ? MHD_USE_TLS : 0), 0, NULL, NULL, request_step,
+                         server, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+    if (server->daemon) return true;
+    return config->key ? FAIL(error, ERROR_INPUT,
+                              "cannot start HTTPS: the certificate and its key must belong "
+                              "together, in PEM form, with no passphrase")
+                       : FAIL(error, ERROR_SYSTEM, "cannot start the HTTP server");
+}
+
+static void expire(Errand *errand, bool is_stopping) {
+    HttpServer *server = (HttpServer *)errand;
+    if (!is_stopping) coordinator_expire(server->config.coordinator, server->expiry_at);
+    flag_set(&server->is_expiring, false);
+}
+
+HttpServer *http_start(const HttpConfig *config, Listener *listener, Error *error) {
+    HttpServer *server = calloc(1, sizeof *server);
+    if (!server) return NO_MEMORY(error);
+    server->config = *config;
+    server->expiry.run = expire;
+    server->guard = (Guard){.most_connections = affordable_connections(config),
+                            .patience = config->patience,
+                            .request_rate = config->request_rate,
+                            .is_encrypted = config->key};
+    guard_init(&server->guard);
+    if (pool_start(&server->pool, error)) {
+        int socket = listener->socket;
+        listener->socket = -1;
+        if (start_daemon(server, socket, error)) return server;
+    }
+    http_stop(server);
+    return NULL;
+}
+
+bool http_is_stuck(const HttpServer *server) {
+    return ledger_busy_seconds(coordinator_ledger(server->config.coordinator)) >
+           server->config.patience;
+}
+
+// The expiry waits behind the heartbeats that came before it, and goes by the time when it came.
+// So a worker does not lose its lease because the queue is long.
+void http_tick(HttpServer *server) {
+    guard_sweep(&server->guard);
+    if (!flag_is_raised(&server->is_expiring)) {
+        flag_set(&server->is_expiring, true);
+        server->expiry_at = clock_now();
+        if (!pool_offer(&server->pool, QUEUE_BRIEF, &server->expiry))
+            flag_set(&server->is_expiring, false);
+    }
+    bool is_stuck = http_is_stuck(server);
+    if (is_stuck && !server->was_stuck)
+        log_line(&server->config.log, LOG_WARNING,
+                 "the ledger has been stuck for %g s: check its disk", server->config.patience);
+    if (!is_stuck && server->was_stuck)
+        log_line(&server->config.log, LOG_INFO, "the ledger is working again");
+    server->was_stuck = is_stuck;
+}
+
+// libmicrohttpd aborts if a connection is still suspended, and none is once the pool has stopped.
+void http_stop(HttpServer *server) {
+    pool_stop(&server->pool);
+    if (server->daemon) MHD_stop_daemon(server->daemon);
+    free(server);
+}

@@ -1,0 +1,77 @@
+// The threads that answer calls.
+#include "server/http/pool.h"
+
+// A full queue is a few seconds' work. Results can take long to check, and anyone may read, so
+// neither gets every thread.
+static const struct {
+    size_t waiting, running;
+} LIMITS[QUEUE_COUNT] = {[QUEUE_BRIEF] = {1024, POOL_THREADS},
+                         [QUEUE_RESULTS] = {1024, 10},
+                         [QUEUE_READS] = {128, 1},
+                         [QUEUE_LEASES] = {256, 10}};
+
+static Errand *take(Pool *pool, size_t *queue) {
+    for (size_t i = 0; i < QUEUE_COUNT; i++) {
+        Errand *errand = pool->queues[i].first;
+        if (!errand || pool->queues[i].running == LIMITS[i].running) continue;
+        pool->queues[i].first = errand->next;
+        pool->queues[i].waiting--, pool->queues[i].running++;
+        *queue = i;
+        return errand;
+    }
+    return NULL;
+}
+
+// A thread that finishes an errand looks for another before it sleeps or ends, so none is left.
+static void *serve(void *argument) {
+    Pool *pool = argument;
+    pthread_mutex_lock(&pool->lock);
+    for (size_t queue;;) {
+        Errand *errand = take(pool, &queue);
+        bool is_stopping = pool->is_stopping;
+        if (!errand && is_stopping) break;
+        if (!errand) {
+            pthread_cond_wait(&pool->changed, &pool->lock);
+            continue;
+        }
+        pthread_mutex_unlock(&pool->lock);
+        errand->run(errand, is_stopping);
+        pthread_mutex_lock(&pool->lock);
+        if (pool->queues[queue].running-- == LIMITS[queue].running && pool->queues[queue].first)
+            pthread_cond_signal(&pool->changed);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return NULL;
+}
+
+bool pool_start(Pool *pool, Error *error) {
+    *pool = (Pool){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    for (; pool->thread_count < POOL_THREADS; pool->thread_count++)
+        if (pthread_create(&pool->threads[pool->thread_count], NULL, serve, pool) != 0)
+            return FAIL(error, ERROR_SYSTEM, "cannot start a thread");
+    return true;
+}
+
+bool pool_offer(Pool *pool, CallQueue queue, Errand *errand) {
+    pthread_mutex_lock(&pool->lock);
+    bool has_room = !pool->is_stopping && pool->queues[queue].waiting < LIMITS[queue].waiting;
+    if (has_room) {
+        if (errand->on_queued) errand->on_queued(errand);
+        errand->next = NULL;
+        *(pool->queues[queue].waiting++ ? &pool->queues[queue].last->next
+                                        : &pool->queues[queue].first) = errand;
+        pool->queues[queue].last = errand;
+        if (pool->queues[queue].running < LIMITS[queue].running)
+            pthread_cond_signal(&pool->changed);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return has_room;
+}
+
+void pool_stop(Pool *pool) {
+    pthread_mutex_lock(&pool->lock);
+    pool->is_stopping = true;
+    pthread_cond_broadcast(&pool->changed);
+    pthread_mutex_unlock(&pool->lock);
+    while (pool->thread_count) pthread_join(pool->threads[--pool->thread_count], NULL);
+}

@@ -1,0 +1,36 @@
+// The threads that answer calls, and the bounded queues in front of them. The threads that serve
+// sockets never wait for the ledger, so a slow disk or a long check cannot make divvy deaf.
+#pragma once
+
+#include "server/coordinator.h"
+
+// Begins a caller's own struct.
+typedef struct Errand Errand;
+struct Errand {
+    void (*on_queued)(Errand *errand); // under the pool's lock, before `run` can start; may be NULL
+    void (*run)(Errand *errand, bool is_stopping);
+    Errand *next;
+};
+
+enum { POOL_THREADS = 16 };
+
+typedef struct {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    struct {
+        Errand *first, *last;
+        size_t waiting, running;
+    } queues[QUEUE_COUNT];
+    bool is_stopping;
+    pthread_t threads[POOL_THREADS];
+    size_t thread_count;
+} Pool;
+
+// Stop it whatever happens.
+bool pool_start(Pool *pool, Error *error);
+
+// False if that queue is full, or the pool is stopping.
+bool pool_offer(Pool *pool, CallQueue queue, Errand *errand);
+
+// Returns once every errand that was taken has been run.
+void pool_stop(Pool *pool);

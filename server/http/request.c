@@ -1,0 +1,226 @@
+// One request: who sends it, whether it is let in, its body, and its way through the pool.
+#include "server/http/request.h"
+
+#include <sodium.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "common/message.h"
+#include "common/number.h"
+
+enum {
+    // A client that is still sending when it is refused sees a reset, not the reason. So the body
+    // of a refused request is read and dropped, up to this size.
+    MAX_DISCARDED = 64 << 20,
+    LEASES_AT_PLAIN_RATE = 32, // a volunteer who may hold more may call more often
+};
+
+typedef struct {
+    Errand errand;
+    HttpServer *server;
+    struct MHD_Connection *connection;
+    Connection *guarded;
+    bool is_started, is_post;
+    int64_t account;
+    CallQueue queue;
+    char *body;
+    size_t size, received; // what is kept of the body, and all that came
+    unsigned status;       // 0 until the reply is known
+    char *reply;
+    char path[]; // as it was sent, with its query
+} Request;
+
+// Takes over `json`. The first reply stands.
+static void set_reply(Request *request, unsigned status, json_t *json) {
+    if (!request->status) request->reply = json_dumps(json, JSON_COMPACT), request->status = status;
+    json_decref(json);
+}
+
+static void refuse(Request *request, unsigned status, const char *message) {
+    set_reply(request, status, json_pack("{s:s}", "error", message));
+}
+
+static void refuse_size(Request *request) {
+    refuse(request, 413, text_of("the body is over %d bytes", MESSAGE_MAX_BYTES).text);
+}
+
+static enum MHD_Result respond(Request *request) {
+    guard_turn(&request->server->guard, request->guarded, TURN_REPLY);
+    struct MHD_Response *response =
+        request->reply ? MHD_create_response_from_buffer(strlen(request->reply), request->reply,
+                                                         MHD_RESPMEM_MUST_FREE)
+                       : NULL;
+    if (!response) return MHD_NO;
+    request->reply = NULL;
+    unsigned status = request->status;
+    MHD_add_response_header(response, "Content-Type", "application/json");
+    MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+    if (status == 401) MHD_add_response_header(response, "WWW-Authenticate", "Bearer");
+    if (status == 405) MHD_add_response_header(response, "Allow", "GET, HEAD, POST");
+    if (status == 429 || status == 503) MHD_add_response_header(response, "Retry-After", "1");
+    if (request->guarded->is_surplus) MHD_add_response_header(response, "Connection", "close");
+    enum MHD_Result result = MHD_queue_response(request->connection, status, response);
+    MHD_destroy_response(response);
+    return result;
+}
+
+static const char *header(const Request *request, const char *name) {
+    const char *value = MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+    return value ? value : "";
+}
+
+// `*problem` is set unless the token is good.
+static Caller identify(const Request *request, const char **problem) {
+    static const char scheme[] = "Bearer ";
+    const HttpConfig *config = &request->server->config;
+    const char *shown = header(request, "Authorization");
+    *problem = "a token is needed, as \"Authorization: Bearer TOKEN\"";
+    if (strncasecmp(shown, scheme, strlen(scheme)) != 0) return (Caller){ACCOUNT_NOBODY, 0};
+    *problem = "the token is wrong, or has been revoked";
+    Key hash = key_digest(shown + strlen(scheme));
+    if (sodium_memcmp(&hash, &config->operator_hash, sizeof hash) == 0)
+        return (Caller){ACCOUNT_OPERATOR, 0};
+    return coordinator_identify(config->coordinator, &hash);
+}
+
+static bool is_too_hasty(const Request *request, Caller caller) {
+    const struct sockaddr *address =
+        MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)
+            ->client_addr;
+    double scale = GREATER((double)caller.most_leases / LEASES_AT_PLAIN_RATE, 1);
+    return caller.account != ACCOUNT_OPERATOR &&
+           !guard_allow_request(&request->server->guard, caller.account, address, scale);
+}
+
+// A monitor needs no token, and must not be kept waiting by the very trouble that it looks for.
+static void answer_health(Request *request) {
+    if (http_is_stuck(request->server)) refuse(request, 503, "the ledger is stuck");
+    set_reply(request, 200, json_pack("{s:b}", "ok", true));
+}
+
+static void screen(Request *request, const char *method) {
+    const char *problem;
+    Caller caller = identify(request, &problem);
+    request->account = caller.account;
+    request->is_post = !strcmp(method, "POST");
+    Error error;
+    if (request->guarded->is_surplus)
+        refuse(request, 503, "the coordinator has too many connections");
+    else if (is_too_hasty(request, caller))
+        refuse(request, 429, "too many requests: slow down");
+    else if (!request->is_post && strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0)
+        refuse(request, 405, "only GET, HEAD and POST are served");
+    else if (!request->is_post && !strcmp(request->path, "/healthz"))
+        answer_health(request);
+    else if (!caller.account && (request->is_post || request->server->config.is_private))
+        refuse(request, 401, problem);
+    else if (!coordinator_admits(request->path, request->is_post, caller.account, &request->queue,
+                                 &error))
+        refuse(request, link_status_of(error.kind), error.message);
+}
+
+static enum MHD_Result take_headers(Request *request, const char *method) {
+    screen(request, method);
+    const char *length = header(request, "Content-Length");
+    u128 size = 0;
+    number_read_decimal(&length, &size);
+    if (size > MESSAGE_MAX_BYTES) refuse_size(request);
+    bool at_once = size > MAX_DISCARDED || *header(request, "Expect");
+    return request->status && at_once ? respond(request) : MHD_YES;
+}
+
+static enum MHD_Result take_piece(Request *request, const char *piece, size_t size) {
+    request->received += size;
+    if (request->received > MESSAGE_MAX_BYTES) refuse_size(request);
+    if (request->status || !request->is_post)
+        return request->received > MAX_DISCARDED ? MHD_NO : MHD_YES;
+    if (!guard_take_bytes(&request->server->guard, size))
+        return refuse(request, 503, "the coordinator is busy with other large requests"), MHD_YES;
+    request->size += size;
+    char *grown = realloc(request->body, request->size);
+    if (!grown) return MHD_NO;
+    memcpy(grown + request->size - size, piece, size);
+    request->body = grown;
+    return MHD_YES;
+}
+
+static json_t *call_coordinator(const Request *request, Error *error) {
+    const char *text = request->body ? request->body : "";
+    json_t *body = NULL;
+    if (request->is_post &&
+        !(wire_check_shape(text, request->size, MESSAGE_MAX_DEPTH, MESSAGE_MAX_VALUES, error) &&
+          (body = wire_parse(text, request->size, error))))
+        return NULL;
+    json_t *reply =
+        coordinator_call(request->server->config.coordinator, (Call){request->path, body, NULL},
+                         request->account, clock_now(), error);
+    json_decref(body);
+    return reply;
+}
+
+// On one of the pool's threads, while the connection is suspended.
+static void answer(Errand *errand, bool is_stopping) {
+    Request *request = (Request *)errand;
+    Error error = {ERROR_NETWORK, "the coordinator is stopping", 0};
+    json_t *reply = is_stopping ? NULL : call_coordinator(request, &error);
+    if (!reply && error.kind == ERROR_SYSTEM)
+        log_line(&request->server->config.log, LOG_WARNING, "%s", error.message);
+    if (reply)
+        set_reply(request, 200, reply);
+    else
+        refuse(request, link_status_of(error.kind), error.message);
+    MHD_resume_connection(request->connection);
+}
+
+static void suspend(Errand *errand) {
+    Request *request = (Request *)errand;
+    guard_turn(&request->server->guard, request->guarded, TURN_SERVER);
+    MHD_suspend_connection(request->connection);
+}
+
+void *request_begin(void *server, const char *path, struct MHD_Connection *connection) {
+    Connection *guarded =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    size_t size = strlen(path) + 1;
+    Request *request = guarded ? malloc(sizeof *request + size) : NULL;
+    if (!request) return NULL;
+    *request = (Request){.errand = {suspend, answer, NULL},
+                         .server = server,
+                         .connection = connection,
+                         .guarded = guarded};
+    memcpy(request->path, path, size);
+    return request;
+}
+
+// Called for the headers, for each piece of the body, at the body's end, and after the pool.
+enum MHD_Result request_step(void *server, struct MHD_Connection *connection, const char *url,
+                             const char *method, const char *version, const char *piece,
+                             size_t *piece_size, void **state) {
+    (void)server, (void)connection, (void)url, (void)version;
+    Request *request = *state;
+    if (!request) return MHD_NO;
+    if (!request->is_started) {
+        request->is_started = true;
+        return take_headers(request, method);
+    }
+    size_t size = *piece_size;
+    *piece_size = 0;
+    if (size) return take_piece(request, piece, size);
+    if (!request->status && pool_offer(&request->server->pool, request->queue, &request->errand))
+        return MHD_YES;
+    if (!request->status) refuse(request, 503, "the coordinator is busy");
+    return respond(request);
+}
+
+void request_end(void *server, struct MHD_Connection *connection, void **state,
+                 enum MHD_RequestTerminationCode reason) {
+    (void)server, (void)connection, (void)reason;
+    Request *request = *state;
+    if (!request) return;
+    guard_turn(&request->server->guard, request->guarded, TURN_REQUEST);
+    guard_return_bytes(&request->server->guard, request->size);
+    free(request->body);
+    free(request->reply);
+    free(request);
+}

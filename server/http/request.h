@@ -1,0 +1,28 @@
+// The server's insides, and libmicrohttpd's callbacks for one request.
+#pragma once
+
+#include <microhttpd.h>
+
+#include "server/http/guard.h"
+#include "server/http/http.h"
+#include "server/http/pool.h"
+
+struct HttpServer {
+    Errand expiry;
+    Moment expiry_at; // when it was queued
+    Flag is_expiring;
+    HttpConfig config;
+    Guard guard;
+    Pool pool;
+    struct MHD_Daemon *daemon;
+    bool was_stuck; // the ticking thread's alone
+};
+
+bool http_is_stuck(const HttpServer *server);
+
+void *request_begin(void *server, const char *path, struct MHD_Connection *connection);
+enum MHD_Result request_step(void *server, struct MHD_Connection *connection, const char *url,
+                             const char *method, const char *version, const char *piece,
+                             size_t *piece_size, void **state);
+void request_end(void *server, struct MHD_Connection *connection, void **state,
+                 enum MHD_RequestTerminationCode reason);

@@ -1,0 +1,149 @@
+// The operator's routes for jobs: adding and steering them, and reopening work.
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/books.h"
+#include "server/handlers.h"
+
+// One call reopens or looks at no more than this, so that workers are not held up.
+enum { REOPENED_AT_ONCE = 200, EXAMINED_AT_ONCE = 20000, LARGEST_PRIORITY = 1000000 };
+
+static json_t *store_job(Coordinator *coordinator, const Job *job, const char *spec, Moment now,
+                         Error *error) {
+    double work = job->search->host->work(job, job->line);
+    ledger_begin(coordinator->ledger, now);
+    int64_t id = ledger_job_find(coordinator->ledger, spec);
+    bool created = !id;
+    if (created) id = ledger_job_add(coordinator->ledger, job, spec, work);
+    json_t *reply = coordinator_commit(
+        coordinator, json_pack("{s:I, s:b}", "id", (json_int_t)id, "created", created), error);
+    if (reply && created)
+        log_line(&coordinator->config.log, LOG_INFO, "job %lld added: %s", (long long)id,
+                 job->title.text);
+    return reply;
+}
+
+json_t *handle_add_job(Coordinator *coordinator, const Post *post, Error *error) {
+    Job *job = job_open(coordinator->config.searches, post->body, error);
+    if (!job) return NULL;
+    char *spec = wire_dump(job->spec);
+    json_t *reply = spec ? store_job(coordinator, job, spec, post->now, error) : NO_MEMORY(error);
+    free(spec);
+    job_close(job);
+    return reply;
+}
+
+static bool read_control(const json_t *body, const char **state, int64_t *priority, Error *error) {
+    const json_t *number = json_object_get(body, "priority");
+    *priority = json_integer_value(number);
+    if (number && !(json_is_integer(number) && *priority >= -LARGEST_PRIORITY &&
+                    *priority <= LARGEST_PRIORITY))
+        return FAIL(error, ERROR_INPUT, "\"priority\" must be an integer from -%d to %d",
+                    LARGEST_PRIORITY, LARGEST_PRIORITY);
+    *state = NULL;
+    if (number && !json_object_get(body, "state")) return true;
+    return wire_string(body, "state", state, error) &&
+           (!strcmp(*state, "active") || !strcmp(*state, "paused") ||
+            !strcmp(*state, "cancelled") ||
+            FAIL(error, ERROR_INPUT, "\"state\" must be active, paused or cancelled"));
+}
+
+json_t *handle_control_job(Coordinator *coordinator, const Post *post, Error *error) {
+    Ledger *ledger = coordinator->ledger;
+    const char *state;
+    int64_t priority;
+    if (!read_control(post->body, &state, &priority, error)) return NULL;
+    ledger_begin(ledger, post->now);
+    if (!ledger_job_control(ledger, post->job, state,
+                            json_object_get(post->body, "priority") ? &priority : NULL))
+        coordinator_refuse(coordinator, ERROR_MISSING, "there is no job %lld",
+                           (long long)post->job);
+    if (state && !strcmp(state, "active")) ledger_units_unpark(ledger, post->job);
+    if (state && !strcmp(state, "cancelled")) ledger_leases_end_of_job(ledger, post->job);
+    json_t *reply =
+        coordinator_commit(coordinator, ledger_report_job(ledger, post->job, (Page){0, 1}), error);
+    if (reply && state)
+        log_line(&coordinator->config.log, LOG_INFO, "job %lld is %s", (long long)post->job, state);
+    return reply;
+}
+
+bool coordinator_reclaim(Coordinator *coordinator, int64_t job, Moment now, Error *error) {
+    ledger_begin(coordinator->ledger, now);
+    ledger_job_control(coordinator->ledger, job, "active", NULL);
+    ledger_units_unpark(coordinator->ledger, job);
+    ledger_leases_end_of_job(coordinator->ledger, job);
+    return ledger_end(coordinator->ledger, error);
+}
+
+typedef struct {
+    RunFilter filter;
+    const char *volunteer;
+    int64_t after, last; // the leases to look at
+} Reopening;
+
+static bool read_reopening(const json_t *body, Reopening *self, Error *error) {
+    *self = (Reopening){0};
+    RunFilter *filter = &self->filter;
+    const struct {
+        const char *key, **text;
+        int64_t *id;
+    } keys[] = {{"volunteer", &self->volunteer, NULL},
+                {"model", &filter->model, NULL},
+                {"driver", &filter->driver, NULL},
+                {"build", &filter->build, NULL},
+                {"job", NULL, &filter->job},
+                {"after", NULL, &self->after},
+                {"last", NULL, &self->last}};
+    size_t known = 0;
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (!json_object_get(body, keys[i].key)) continue;
+        known++;
+        if (keys[i].text ? !wire_string(body, keys[i].key, keys[i].text, error)
+                         : !wire_id(body, keys[i].key, keys[i].id, error))
+            return false;
+    }
+    // A key that is not understood could have been meant to narrow the choice.
+    if (json_object_size(body) != known) return FAIL(error, ERROR_INPUT, "a key is not known");
+    return self->volunteer || filter->model || filter->driver || filter->build ||
+           FAIL(error, ERROR_INPUT,
+                "say whose work to reopen: a volunteer's, or that of a model, a driver or a build");
+}
+
+static void withdraw(Coordinator *coordinator, int64_t lease) {
+    Run run;
+    Job *job = ledger_run_find(coordinator->ledger, lease, &run)
+                   ? coordinator_job(coordinator, run.job)
+                   : NULL;
+    if (!job) return;
+    Books books = books_open(coordinator->ledger, job, run.job);
+    books_withdraw(&books, &run, "reopened by the operator");
+    books_close(&books);
+    findings_clear(&books.news);
+    job_close(job);
+}
+
+// The first reply fixes `last`, so that work which is done again meanwhile is left alone.
+json_t *handle_reopen(Coordinator *coordinator, const Post *post, Error *error) {
+    Ledger *ledger = coordinator->ledger;
+    Reopening self;
+    if (!read_reopening(post->body, &self, error)) return NULL;
+    ledger_begin(ledger, post->now);
+    Account account = {0};
+    if (self.volunteer) coordinator_account(coordinator, self.volunteer, &account);
+    self.filter.account = account.id;
+    int64_t last = self.last ? self.last : ledger_run_last(ledger), count = 0;
+    int64_t at = LESSER(self.after, last), stop = at + LESSER(last - at, EXAMINED_AT_ONCE);
+    while (at < stop && count < REOPENED_AT_ONCE) {
+        int64_t lease = ledger_run_next(ledger, &self.filter, at, stop);
+        at = lease ? lease : stop;
+        if (lease) withdraw(coordinator, lease), count++;
+    }
+    json_t *reply = coordinator_commit(coordinator,
+                                       json_pack("{s:I, s:I, s:o}", "reopened", (json_int_t)count,
+                                                 "last", (json_int_t)last, "next",
+                                                 at < last ? json_integer(at) : json_null()),
+                                       error);
+    if (reply && count)
+        log_line(&coordinator->config.log, LOG_INFO, "units reopened: %lld", (long long)count);
+    return reply;
+}

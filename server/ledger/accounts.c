@@ -1,0 +1,82 @@
+// The table of accounts, and the standing of accounts and their workers.
+#include "server/ledger/query.h"
+
+// The operator's leases may be thousands, and have no cap to be counted against.
+#define SELECT_ACCOUNT                                                                             \
+    "SELECT id, most_leases, token_hash, name, units_done, "                                       \
+    "iif(most_leases, (SELECT count(*) FROM pulses WHERE account = id), 0) FROM accounts "
+
+static bool read_account(sqlite3_stmt *row, Account *account) {
+    *account = (Account){0};
+    if (!row) return false;
+    account->id = sqlite3_column_int64(row, 0);
+    account->most_leases = sqlite3_column_int64(row, 1);
+    key_read(&account->token_hash, column_text(row, 2));
+    account->name = text_of("%s", column_text(row, 3));
+    account->units_done = sqlite3_column_int64(row, 4);
+    account->leases_held = sqlite3_column_int64(row, 5);
+    sqlite3_reset(row);
+    return true;
+}
+
+bool ledger_account_get(Ledger *ledger, int64_t id, Account *account) {
+    return read_account(SELECT_ONE(ledger, SELECT_ACCOUNT "WHERE id = ?", INTEGER(id)), account);
+}
+
+bool ledger_account_find(Ledger *ledger, const char *name, Account *account) {
+    return read_account(SELECT_ONE(ledger, SELECT_ACCOUNT "WHERE name = ?", TEXT(name)), account);
+}
+
+bool ledger_account_next(Ledger *ledger, Account *account) {
+    return read_account(
+        SELECT_ONE(ledger, SELECT_ACCOUNT "WHERE id > ? ORDER BY id LIMIT 1", INTEGER(account->id)),
+        account);
+}
+
+bool ledger_accounts_have_volunteer(Ledger *ledger) {
+    return SELECT_INTEGER(ledger, "SELECT 1 FROM accounts WHERE token_hash IS NOT NULL LIMIT 1",
+                          NO_VALUES);
+}
+
+void ledger_account_store(Ledger *ledger, Account *account) {
+    account->id = SELECT_INTEGER(
+        ledger,
+        "INSERT INTO accounts (name, token_hash, most_leases) VALUES (?1, nullif(?2, ''), ?3) "
+        "ON CONFLICT (name) DO UPDATE SET token_hash = nullif(?2, ''), most_leases = ?3 RETURNING "
+        "id",
+        TEXT(account->name.text), TEXT(account->token_hash.text), INTEGER(account->most_leases));
+}
+
+Strikes ledger_strike(Ledger *ledger, int64_t account, int64_t worker, bool failed) {
+    return (Strikes){SELECT_INTEGER(ledger,
+                                    "UPDATE workers SET strikes = (strikes + 1) * ?2 "
+                                    "WHERE id = ?1 AND (strikes OR ?2) RETURNING strikes",
+                                    INTEGER(worker), INTEGER(failed)),
+                     SELECT_INTEGER(ledger,
+                                    "UPDATE accounts SET strikes = (strikes + 1) * ?2 "
+                                    "WHERE id = ?1 AND (strikes OR ?2) RETURNING strikes",
+                                    INTEGER(account), INTEGER(failed))};
+}
+
+void ledger_quarantine_worker(Ledger *ledger, int64_t worker, const char *why) {
+    RUN(ledger, "UPDATE workers SET quarantine = ? WHERE id = ?", TEXT(why), INTEGER(worker));
+}
+
+void ledger_quarantine_account(Ledger *ledger, int64_t account, const char *why) {
+    RUN(ledger, "UPDATE accounts SET quarantine = ? WHERE id = ?", TEXT(why), INTEGER(account));
+}
+
+void ledger_pardon(Ledger *ledger, int64_t account) {
+    RUN(ledger, "UPDATE accounts SET strikes = 0, quarantine = NULL WHERE id = ?",
+        INTEGER(account));
+    RUN(ledger, "UPDATE workers SET strikes = 0, quarantine = NULL WHERE account = ?",
+        INTEGER(account));
+}
+
+Text ledger_quarantine_of(Ledger *ledger, int64_t worker) {
+    sqlite3_stmt *row = SELECT_ONE(ledger,
+                                   "SELECT coalesce(w.quarantine, a.quarantine) FROM workers AS w "
+                                   "JOIN accounts AS a ON a.id = account WHERE w.id = ?",
+                                   INTEGER(worker));
+    return text_of("%s", row ? column_text(row, 0) : "");
+}

@@ -1,0 +1,133 @@
+// Everything that an audit needs, as a stream of JSON records in a fixed order.
+#include "server/ledger/query.h"
+
+// What the tables must agree on among themselves. Each row of a query is a fault, in words.
+static const char *const INVARIANTS[] = {
+    "SELECT 'the file is damaged: ' || integrity_check FROM pragma_integrity_check "
+    "WHERE integrity_check != 'ok'",
+
+    "SELECT 'a row of ' || \"table\" || ' refers to a missing one of ' || parent "
+    "FROM pragma_foreign_key_check",
+
+    "SELECT 'job ' || l.job || ': lease ' || l.id || ' and its unit disagree' FROM leases AS l "
+    "LEFT JOIN units AS u ON (u.job, u.start, u.lease) = (l.job, l.start, l.id) "
+    "WHERE repeats IS NULL AND (held != (state IS 'leased' AND u.stop IS l.stop) "
+    "OR (" STANDS ") != (state IS 'done' AND u.stop IS reached))",
+
+    "SELECT 'job ' || u.job || ': a unit rests on lease ' || l.id || ', which is of another span' "
+    "FROM units AS u JOIN leases AS l ON l.id = u.lease "
+    "WHERE (u.job, u.start) != (l.job, l.start) OR repeats IS NOT NULL",
+
+    "SELECT 'worker ' || id || ' is credited with ' || units_done || ' units, not its ' || "
+    "coalesce(n, 0) FROM workers LEFT JOIN (SELECT worker, count(*) AS n FROM leases WHERE " STANDS
+    " GROUP BY worker) ON worker = id WHERE units_done != coalesce(n, 0)",
+
+    "SELECT name || ' is not credited with the units of its workers' FROM accounts WHERE "
+    "units_done != (SELECT total(units_done) FROM workers WHERE account = accounts.id)",
+
+    // Sums of doubles differ in their last digits.
+    "SELECT 'worker ' || worker || ' is not credited with the work that it did' FROM ("
+    "SELECT worker, search, -work AS part, 0 AS size FROM credits UNION ALL "
+    "SELECT worker, search, l.work * (" STANDS
+    "), l.work FROM leases AS l JOIN jobs ON jobs.id = job) "
+    "GROUP BY worker, search HAVING abs(total(part)) > 1e-9 * total(size)",
+
+    "SELECT 'job ' || id || ': its offsets do not add up to its factors' FROM jobs WHERE "
+    "offset_count AND (offsets_hit, factor_count) != "
+    "(SELECT count(*), total(factors) FROM offsets WHERE job = jobs.id)",
+};
+
+// Takes over `record`.
+static void emit(Ledger *ledger, RecordSink sink, json_t *record) {
+    Error error;
+    if (!record) query_fail_memory(ledger);
+    if (!ledger->failure.kind && !sink.take(sink.context, record, &error))
+        ledger_fail(ledger, &error);
+    json_decref(record);
+}
+
+static void add_result(Ledger *ledger, json_t *record, int64_t lease, bool with_ringers) {
+    sqlite3_stmt *row = SELECT_ONE(
+        ledger,
+        "SELECT tag_width, tags, hits, ringers, canary, a.name, s.model, driver, build FROM leases "
+        "JOIN workers ON workers.id = worker JOIN accounts AS a ON a.id = account "
+        "JOIN setups AS s ON s.id = setup WHERE leases.id = ?",
+        INTEGER(lease));
+    if (!row) return;
+    const Span all = {{0, 0}, {UINT64_MAX, 0}};
+    Tags tags = {.width = (unsigned)sqlite3_column_int(row, 0)};
+    HitList hits = {0}, ringers = {0};
+    column_tags(ledger, row, 1, &tags);
+    column_hits(ledger, row, 2, all, &hits);
+    column_hits(ledger, row, 3, all, &ringers);
+    json_t *result = json_pack(
+        "{s:s, s:o, s:o, s:o*, s:s, s:s, s:s, s:s}", "canary", column_text(row, 4), "tags",
+        wire_from_tags(&tags), "hits", wire_from_hits(&hits), "ringers",
+        with_ringers ? wire_from_hits(&ringers) : NULL, "volunteer", column_text(row, 5), "model",
+        column_text(row, 6), "driver", column_text(row, 7), "build", column_text(row, 8));
+    if (json_object_update_new(record, result) != 0) query_fail_memory(ledger);
+    hits_clear(&hits);
+    hits_clear(&ringers);
+}
+
+static void export_line(Ledger *ledger, int64_t job, bool for_audit, RecordSink sink) {
+    sqlite3_stmt *rows = SELECT_ALL(
+        ledger,
+        "SELECT point, list, entry, ends_row FROM findings WHERE job = ? ORDER BY point, entry",
+        INTEGER(job));
+    while (query_step(ledger, rows))
+        emit(ledger, sink,
+             json_pack("{s:s, s:s, s:s, s:o, s:b}", "type", "finding", "at",
+                       point_text(column_point(ledger, rows, 0)).text, "list", column_text(rows, 1),
+                       "entry", column_json(ledger, rows, 2), "ends_row",
+                       sqlite3_column_int(rows, 3)));
+
+    rows = SELECT_ALL(ledger,
+                      "SELECT start, stop, state, iif(state = 'done', lease, 0) FROM units "
+                      "WHERE job = ? ORDER BY start",
+                      INTEGER(job));
+    while (query_step(ledger, rows)) {
+        Span span = column_span(ledger, rows, 0);
+        json_t *record =
+            json_pack("{s:s, s:s, s:s, s:s}", "type", "unit", "begin", point_text(span.begin).text,
+                      "end", point_text(span.end).text, "state", column_text(rows, 2));
+        add_result(ledger, record, sqlite3_column_int64(rows, 3), for_audit);
+        emit(ledger, sink, record);
+    }
+}
+
+static void export_all(Ledger *ledger, bool for_audit, RecordSink sink) {
+    emit(ledger, sink, json_pack("{s:s, s:i}", "type", "divvy", "format", EXPORT_FORMAT));
+    for (size_t i = 0; for_audit && i < COUNT_OF(INVARIANTS); i++)
+        for (sqlite3_stmt *rows = SELECT_ALL(ledger, INVARIANTS[i], NO_VALUES);
+             query_step(ledger, rows);)
+            emit(ledger, sink,
+                 json_pack("{s:s, s:s}", "type", "fault", "what", column_text(rows, 0)));
+
+    sqlite3_stmt *jobs = SELECT_ALL(ledger,
+                                    "SELECT id, spec, finished_at IS NOT NULL, canary, units_done, "
+                                    "factor_count FROM jobs ORDER BY id",
+                                    NO_VALUES);
+    while (query_step(ledger, jobs)) {
+        int64_t id = sqlite3_column_int64(jobs, 0);
+        emit(ledger, sink,
+             json_pack("{s:s, s:I, s:o, s:b, s:s, s:I, s:I}", "type", "job", "id", (json_int_t)id,
+                       "spec", column_json(ledger, jobs, 1), "complete",
+                       sqlite3_column_int(jobs, 2), "canary", column_text(jobs, 3), "units_done",
+                       sqlite3_column_int64(jobs, 4), "factor_count",
+                       sqlite3_column_int64(jobs, 5)));
+        export_line(ledger, id, for_audit, sink);
+    }
+    emit(ledger, sink, json_pack("{s:s}", "type", "end"));
+}
+
+bool ledger_export(const char *path, SearchTable searches, bool for_audit, RecordSink sink,
+                   Error *error) {
+    Ledger *ledger = ledger_open(path, false, searches, error);
+    if (!ledger) return false;
+    ledger_begin(ledger, clock_now());
+    export_all(ledger, for_audit, sink);
+    bool ok = ledger_end(ledger, error);
+    ledger_close(ledger);
+    return ok;
+}

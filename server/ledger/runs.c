@@ -1,0 +1,81 @@
+// Results after they were judged: their credit, their withdrawal, and where they failed.
+#include "server/ledger/query.h"
+
+bool ledger_run_find(Ledger *ledger, int64_t lease, Run *run) {
+    sqlite3_stmt *row = SELECT_ONE(
+        ledger,
+        "SELECT job, account, worker, repeats, start, reached, canary, work, "
+        "(SELECT " STANDS " FROM leases WHERE id = l.repeats) "
+        "FROM leases AS l JOIN workers ON workers.id = worker WHERE l.id = ? AND " STANDS,
+        INTEGER(lease));
+    if (!row) return false;
+    *run = (Run){.lease = lease,
+                 .job = sqlite3_column_int64(row, 0),
+                 .account = sqlite3_column_int64(row, 1),
+                 .worker = sqlite3_column_int64(row, 2),
+                 .repeats = sqlite3_column_int64(row, 3),
+                 .span = column_span(ledger, row, 4),
+                 .canary = column_count(row, 6),
+                 .work = sqlite3_column_double(row, 7),
+                 .is_confirming = sqlite3_column_int(row, 8)};
+    sqlite3_reset(row);
+    return true;
+}
+
+int64_t ledger_run_next(Ledger *ledger, const RunFilter *filter, int64_t after, int64_t last) {
+    return SELECT_INTEGER(
+        ledger,
+        "SELECT l.id FROM leases AS l CROSS JOIN workers ON workers.id = worker "
+        "CROSS JOIN setups AS s ON s.id = setup WHERE l.id > ?1 AND l.id <= ?2 AND " STANDS
+        " AND ?3 IN (0, job) AND ?4 IN (0, account) AND s.model = coalesce(?5, s.model) "
+        "AND driver = coalesce(?6, driver) AND build = coalesce(?7, build) ORDER BY l.id LIMIT 1",
+        INTEGER(after), INTEGER(last), INTEGER(filter->job), INTEGER(filter->account),
+        TEXT(filter->model), TEXT(filter->driver), TEXT(filter->build));
+}
+
+int64_t ledger_run_last(Ledger *ledger) {
+    return SELECT_INTEGER(ledger, "SELECT max(id) FROM leases", NO_VALUES);
+}
+
+static void add_credit(Ledger *ledger, int64_t lease, int sign) {
+    RUN(ledger,
+        "UPDATE workers SET units_done = units_done + ?2, seconds = workers.seconds + ?2 * "
+        "l.seconds "
+        "FROM leases AS l WHERE l.id = ?1 AND workers.id = l.worker",
+        INTEGER(lease), INTEGER(sign));
+    RUN(ledger,
+        "UPDATE accounts SET units_done = units_done + ?2 WHERE id = "
+        "(SELECT account FROM leases JOIN workers ON workers.id = worker WHERE leases.id = ?1)",
+        INTEGER(lease), INTEGER(sign));
+    RUN(ledger,
+        "INSERT INTO credits SELECT worker, search, ?2 * leases.work FROM leases "
+        "JOIN jobs ON jobs.id = job WHERE leases.id = ?1 "
+        "ON CONFLICT DO UPDATE SET work = max(work + excluded.work, 0)",
+        INTEGER(lease), INTEGER(sign));
+}
+
+void ledger_run_credit(Ledger *ledger, int64_t lease) {
+    add_credit(ledger, lease, 1);
+}
+
+void ledger_run_withdraw(Ledger *ledger, int64_t lease, const char *why) {
+    RUN(ledger, "UPDATE leases SET withdrawn = ? WHERE id = ?", TEXT(why), INTEGER(lease));
+    add_credit(ledger, lease, -1);
+}
+
+// Each machine's latest failure stands for it.
+int ledger_failures_in(Ledger *ledger, int64_t job, Span *span) {
+    sqlite3_stmt *rows = SELECT_ALL(
+        ledger,
+        "SELECT start, stop, max(l.id) FROM leases AS l INDEXED BY leases_failed "
+        "JOIN workers ON workers.id = worker WHERE failed AND job = ?1 AND stop > ?2 AND start < "
+        "?3 "
+        "AND l.id > (SELECT forgiven FROM jobs WHERE id = ?1) GROUP BY identity ORDER BY 3 DESC",
+        INTEGER(job), POINT(span->begin), POINT(span->end));
+    int machines = 0;
+    while (query_step(ledger, rows)) {
+        Span common = span_overlap(*span, column_span(ledger, rows, 0));
+        if (!span_is_empty(common)) *span = common, machines++;
+    }
+    return machines;
+}

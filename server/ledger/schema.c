@@ -1,0 +1,69 @@
+// Giving a database the current schema: from nothing, or from an older version.
+#include "server/ledger/query.h"
+
+static const char SCHEMA[] = {
+#include "schema.sql.inc"
+    0};
+
+static const char TO_2[] = {
+#include "server/ledger/migrations/2.sql.inc"
+    0};
+
+static const char *const MIGRATIONS[SCHEMA_VERSION + 1] = {[2] = TO_2};
+
+// Heartbeats are many and worth nothing after a restart, so they never reach the disk. The room of
+// a crowded job is learnt again from its next result.
+static const char IN_MEMORY[] =
+    "CREATE TEMP TABLE pulses (lease INTEGER PRIMARY KEY, job INTEGER NOT NULL, "
+    "account INTEGER NOT NULL, worker INTEGER NOT NULL, due REAL NOT NULL, last REAL NOT NULL, "
+    "work REAL NOT NULL DEFAULT 0, rate REAL NOT NULL DEFAULT 0, repeats INTEGER NOT NULL) STRICT;"
+    "CREATE INDEX temp.pulses_due ON pulses (due);"
+    "CREATE INDEX temp.pulses_job ON pulses (job, worker);"
+    "CREATE INDEX temp.pulses_account ON pulses (account);"
+    "CREATE INDEX temp.pulses_worker ON pulses (worker);"
+    "CREATE TEMP TABLE rooms (job INTEGER PRIMARY KEY, work REAL NOT NULL) STRICT";
+
+// span_work(spec, start, stop), for migrations.
+static void span_work(sqlite3_context *context, int count, sqlite3_value **values) {
+    (void)count;
+    const SearchTable *searches = sqlite3_user_data(context);
+    const char *spec = (const char *)sqlite3_value_text(values[0]);
+    Error error = {.message = "it holds a damaged value"};
+    Span span;
+    Job *job = spec && value_point(values[1], &span.begin) && value_point(values[2], &span.end)
+                   ? job_open_text(*searches, spec, &error)
+                   : NULL;
+    if (job)
+        sqlite3_result_double(context, job->search->host->work(job, span));
+    else
+        sqlite3_result_error(context, error.message, -1);
+    job_close(job);
+}
+
+// All steps are one transaction: if any fails, the ledger is as it was.
+static void migrate(Ledger *ledger, int64_t version, SearchTable searches) {
+    sqlite3_create_function(ledger->database, "span_work", 3, SQLITE_UTF8, &searches, span_work,
+                            NULL, NULL);
+    query_script(ledger, "BEGIN IMMEDIATE");
+    if (!version) query_script(ledger, SCHEMA);
+    for (int64_t next = version + 1; version && next <= SCHEMA_VERSION; next++)
+        query_script(ledger, MIGRATIONS[next]);
+    if (SELECT_INTEGER(ledger, "SELECT count(*) FROM pragma_foreign_key_check", NO_VALUES))
+        query_fail(ledger, "it refers to rows that it lacks");
+    query_script(ledger, text_of("PRAGMA user_version = %d; COMMIT", SCHEMA_VERSION).text);
+    sqlite3_create_function(ledger->database, "span_work", 3, SQLITE_UTF8, NULL, NULL, NULL, NULL);
+    if (version && ledger->failure.kind)
+        error_set(&ledger->failure, ledger->failure.kind,
+                  "%s; it was not upgraded, and is unchanged", ledger->failure.message);
+}
+
+void schema_set_up(Ledger *ledger, int64_t version, SearchTable searches) {
+    query_script(ledger, "PRAGMA synchronous = FULL; PRAGMA cache_size = -32768; "
+                         "PRAGMA wal_autocheckpoint = 2000; "
+                         "PRAGMA journal_size_limit = 67108864");
+    // The schema comes before the write-ahead log, so that it puts our id in the header at once.
+    if (version < SCHEMA_VERSION) migrate(ledger, version, searches);
+    if (ledger->writable) query_script(ledger, "PRAGMA journal_mode = WAL");
+    query_script(ledger, "PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY");
+    query_script(ledger, IN_MEMORY);
+}

@@ -1,0 +1,71 @@
+// Atomic changes, and commits that several of them share.
+//
+// Each change is a savepoint. A thread that ends one while others wait for the lock leaves the
+// transaction open for them, and sleeps. The last commits for all, so that one sync of the disk
+// serves the whole group, and a slower disk only makes larger groups.
+#include "server/ledger/query.h"
+
+// Bounds how long the first of a group waits.
+enum { LARGEST_GROUP = 16 };
+
+struct Member {
+    Member *next;
+    bool is_settled;
+    Error failure;
+};
+
+static void mark_busy(Ledger *ledger, double since) {
+    __atomic_store(&ledger->busy_since, &since, __ATOMIC_RELAXED);
+}
+
+double ledger_busy_seconds(const Ledger *ledger) {
+    double since;
+    __atomic_load(&ledger->busy_since, &since, __ATOMIC_RELAXED);
+    return since > 0 ? clock_seconds() - since : 0;
+}
+
+void ledger_begin(Ledger *ledger, Moment now) {
+    __atomic_add_fetch(&ledger->arriving, 1, __ATOMIC_SEQ_CST);
+    pthread_mutex_lock(&ledger->lock);
+    __atomic_sub_fetch(&ledger->arriving, 1, __ATOMIC_SEQ_CST);
+    mark_busy(ledger, clock_seconds());
+    ledger->now = now;
+    ledger->failure.kind = ERROR_NONE;
+    if (!ledger->group) RUN(ledger, ledger->writable ? "BEGIN IMMEDIATE" : "BEGIN", NO_VALUES);
+    RUN(ledger, "SAVEPOINT change", NO_VALUES);
+}
+
+// Commits or abandons the transaction, and tells the group.
+static void settle_group(Ledger *ledger) {
+    RUN(ledger, "COMMIT", NO_VALUES);
+    if (ledger->failure.kind) sqlite3_exec(ledger->database, "ROLLBACK", NULL, NULL, NULL);
+    for (Member *member = ledger->group; member; member = member->next) {
+        member->is_settled = true;
+        if (!member->failure.kind) member->failure = ledger->failure;
+    }
+    ledger->group = NULL, ledger->group_size = 0;
+    pthread_cond_broadcast(&ledger->settled);
+}
+
+bool ledger_end(Ledger *ledger, Error *error) {
+    // A statement left open would keep the write-ahead log from being reused.
+    for (size_t i = 0; i < ledger->prepared.count; i++)
+        if (sqlite3_stmt_busy(ledger->prepared.items[i].statement))
+            sqlite3_reset(ledger->prepared.items[i].statement);
+    RUN(ledger, "RELEASE change", NO_VALUES);
+    Member self = {ledger->group, false, ledger->failure};
+    ledger->group = &self;
+
+    // After a full disk SQLite may have undone the whole transaction, and then the group fails too.
+    if (self.failure.kind && sqlite3_exec(ledger->database, "ROLLBACK TO change; RELEASE change",
+                                          NULL, NULL, NULL) == SQLITE_OK)
+        ledger->failure.kind = ERROR_NONE;
+    if (ledger->failure.kind || ++ledger->group_size == LARGEST_GROUP ||
+        !__atomic_load_n(&ledger->arriving, __ATOMIC_SEQ_CST))
+        settle_group(ledger);
+    mark_busy(ledger, 0);
+    while (!self.is_settled) pthread_cond_wait(&ledger->settled, &ledger->lock);
+    pthread_mutex_unlock(&ledger->lock);
+    if (self.failure.kind) *error = self.failure;
+    return !self.failure.kind;
+}

@@ -1,0 +1,95 @@
+// What a result does to the standing of workers.
+#include "server/trust.h"
+
+enum {
+    WORKER_STRIKES = 3,   // failures in a row that quarantine a device
+    ACCOUNT_STRIKES = 10, // and a volunteer, who could otherwise keep making up new devices
+    PARKING_MACHINES = 3, // that must fail on a span before the span is blamed
+    NEWCOMER_UNITS = 5,   // a volunteer's first ones, which are all run again
+};
+
+// Both lists ascend, apart from the parts of composite divisors, which may be passed over.
+bool trust_has_known_factors(const Books *books, Span span, const FindingList *findings) {
+    size_t next = 0;
+    for (Point at; ledger_first_factor(books->ledger, books->id, span, &at);
+         span.begin = point_next(at)) {
+        while (next < findings->count && !point_equal(findings->items[next].at, at)) next++;
+        if (next == findings->count) return false;
+    }
+    return true;
+}
+
+static void quarantine(Coordinator *coordinator, int64_t account, int64_t worker, const char *why) {
+    Ledger *ledger = coordinator->ledger;
+    if (!coordinator->config.quarantines) return;
+    ledger_quarantine_worker(ledger, worker, why);
+    ledger_leases_end_of_worker(ledger, worker);
+    log_line(&coordinator->config.log, LOG_WARNING, "worker %lld is quarantined: %s",
+             (long long)worker, why);
+    Account owner;
+    if (account == ACCOUNT_OPERATOR || !ledger_account_get(ledger, account, &owner)) return;
+    ledger_quarantine_account(ledger, account, why);
+    ledger_leases_end_of_account(ledger, account);
+    log_line(&coordinator->config.log, LOG_WARNING, "volunteer %s is quarantined", owner.name.text);
+}
+
+static void expose(Coordinator *coordinator, Books *books, int64_t lease) {
+    Run run;
+    if (!ledger_run_find(books->ledger, lease, &run)) return;
+    Text why = text_of("it left out a factor in job %lld", (long long)books->id);
+    books_withdraw(books, &run, why.text);
+    quarantine(coordinator, run.account, run.worker, why.text);
+}
+
+void trust_expose(Coordinator *coordinator, Books *books, const FindingList *findings) {
+    for (const Finding *found = findings->items; found < findings->items + findings->count;
+         found++) {
+        Span point = {found->at, point_next(found->at)}, rest = point;
+        Unit unit;
+        Point known;
+        if (finding_is_factor(found) && ledger_unit_next(books->ledger, books->id, &rest, &unit) &&
+            unit.state == UNIT_DONE &&
+            !ledger_first_factor(books->ledger, books->id, point, &known) &&
+            point_before(found->at, ledger_row_end(books->ledger, books->id, found->at.row)))
+            expose(coordinator, books, unit.lease);
+    }
+}
+
+static void park_if_failing(Coordinator *coordinator, const Books *books, Span span) {
+    if (ledger_failures_in(books->ledger, books->id, &span) < PARKING_MACHINES) return;
+    Span rest = span;
+    for (Unit unit; ledger_unit_next(books->ledger, books->id, &rest, &unit);) {
+        if (unit.state != UNIT_OPEN) continue;
+        Span part = span_overlap(unit.span, span);
+        ledger_unit_set(books->ledger, (Unit){books->id, part, UNIT_PARKED, 0});
+        log_line(&coordinator->config.log, LOG_WARNING,
+                 "job %lld: parked %s, which failed on %d machines", (long long)books->id,
+                 span_text(part).text, PARKING_MACHINES);
+    }
+}
+
+void trust_note_failure(Coordinator *coordinator, const Books *books, const LeaseRecord *lease) {
+    park_if_failing(coordinator, books, lease->span);
+    Strikes strikes = ledger_strike(books->ledger, lease->account, lease->worker, true);
+    bool blames_account =
+        lease->account != ACCOUNT_OPERATOR && strikes.of_account >= ACCOUNT_STRIKES;
+    if (blames_account || strikes.of_worker >= WORKER_STRIKES)
+        quarantine(
+            coordinator, blames_account ? lease->account : ACCOUNT_NOBODY, lease->worker,
+            text_of("%d results in a row failed", blames_account ? ACCOUNT_STRIKES : WORKER_STRIKES)
+                .text);
+}
+
+void trust_note_success(Coordinator *coordinator, const LeaseRecord *lease, Span span) {
+    Ledger *ledger = coordinator->ledger;
+    CoordinatorConfig *config = &coordinator->config;
+    ledger_strike(ledger, lease->account, lease->worker, false);
+    Account account;
+    if (lease->repeats || lease->challenge.exhaustive ||
+        !ledger_account_get(ledger, lease->account, &account))
+        return;
+    bool is_newcomer = account.id != ACCOUNT_OPERATOR && account.units_done < NEWCOMER_UNITS;
+    if ((is_newcomer || random_fraction(&config->random) < config->check_share) &&
+        ledger_accounts_have_volunteer(ledger))
+        ledger_check_add(ledger, lease->id, span);
+}

@@ -1,0 +1,18 @@
+// What a result does to the standing of workers: failures, quarantine, parking and second runs.
+// docs/trust.md gives the reasons. All of it happens inside the result's transaction.
+#pragma once
+
+#include "server/books.h"
+#include "server/handlers.h"
+
+// Whether a result lists every factor that is already known in its span.
+bool trust_has_known_factors(const Books *books, Span span, const FindingList *findings);
+
+// A new factor inside a done unit proves that unit's result false. This withdraws each such result
+// and quarantines its source. Call it before the findings are added.
+void trust_expose(Coordinator *coordinator, Books *books, const FindingList *findings);
+
+void trust_note_failure(Coordinator *coordinator, const Books *books, const LeaseRecord *lease);
+
+// For an accepted result, before it is credited. It may queue a second run.
+void trust_note_success(Coordinator *coordinator, const LeaseRecord *lease, Span span);

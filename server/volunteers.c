@@ -1,0 +1,104 @@
+// Volunteers: adding, revoking and pardoning them, and knowing them by their tokens.
+#include "common/list.h"
+#include "server/handlers.h"
+
+enum { DEFAULT_LEASES = 32, MOST_LEASES = 1000000 };
+
+// An account that has no token gets an empty hash, which nothing matches.
+static bool keyring_put(Keyring *keyring, const Account *account) {
+    struct KeyringEntry entry = {account->token_hash, {account->id, account->most_leases}};
+    pthread_mutex_lock(&keyring->lock);
+    size_t i = keyring->count;
+    while (i && keyring->items[i - 1].caller.account > account->id) i--;
+    bool is_known = i && keyring->items[i - 1].caller.account == account->id;
+    bool ok = is_known || LIST_PUSH(keyring, entry);
+    for (size_t at = keyring->count - 1; ok && !is_known && at > i; at--)
+        keyring->items[at] = keyring->items[at - 1];
+    if (ok) keyring->items[i - is_known] = entry;
+    pthread_mutex_unlock(&keyring->lock);
+    return ok;
+}
+
+void coordinator_load_keyring(Coordinator *coordinator) {
+    for (Account account = {0}; ledger_account_next(coordinator->ledger, &account);)
+        if (!keyring_put(&coordinator->keyring, &account))
+            coordinator_refuse(coordinator, ERROR_SYSTEM, "out of memory");
+}
+
+// Timing could tell a stranger about a hash at most, which does not give its token.
+Caller coordinator_identify(Coordinator *coordinator, const Key *token_hash) {
+    Keyring *keyring = &coordinator->keyring;
+    Caller caller = {ACCOUNT_NOBODY, 0};
+    pthread_mutex_lock(&keyring->lock);
+    for (size_t i = 0; i < keyring->count && !caller.account; i++)
+        if (key_equal(&keyring->items[i].hash, token_hash)) caller = keyring->items[i].caller;
+    pthread_mutex_unlock(&keyring->lock);
+    return caller;
+}
+
+bool coordinator_account(Coordinator *coordinator, const char *name, Account *account) {
+    if (ledger_account_find(coordinator->ledger, name, account)) return true;
+    coordinator_refuse(coordinator, ERROR_MISSING, "there is no volunteer '%s'", name);
+    return false;
+}
+
+static json_t *commit_account(Coordinator *coordinator, const Account *account, const char *event,
+                              Error *error) {
+    json_t *reply =
+        coordinator_commit(coordinator, json_pack("{s:s}", "name", account->name.text), error);
+    if (!reply) return NULL;
+    log_line(&coordinator->config.log, LOG_INFO, "volunteer %s %s", account->name.text, event);
+    return keyring_put(&coordinator->keyring, account) ? reply
+                                                       : (json_decref(reply), NO_MEMORY(error));
+}
+
+static bool read_volunteer(const json_t *body, Account *wanted, Error *error) {
+    *wanted = (Account){.most_leases = DEFAULT_LEASES};
+    return wire_label(body, "name", &wanted->name, error) &&
+           (*wanted->name.text || FAIL(error, ERROR_INPUT, "a volunteer needs a name")) &&
+           wire_key(body, "token_hash", &wanted->token_hash, error) &&
+           (!json_object_get(body, "leases") ||
+            wire_id(body, "leases", &wanted->most_leases, error)) &&
+           (wanted->most_leases <= MOST_LEASES ||
+            FAIL(error, ERROR_INPUT, "a volunteer may hold %d leases at most", MOST_LEASES));
+}
+
+// The caller makes the token and sends its hash. So the call can be repeated, and the coordinator
+// has no token to lose.
+json_t *handle_add_volunteer(Coordinator *coordinator, const Post *post, Error *error) {
+    Account wanted, known;
+    if (!read_volunteer(post->body, &wanted, error)) return NULL;
+    ledger_begin(coordinator->ledger, post->now);
+    if (ledger_account_find(coordinator->ledger, wanted.name.text, &known) &&
+        (known.id == ACCOUNT_OPERATOR ||
+         (*known.token_hash.text && !key_equal(&known.token_hash, &wanted.token_hash))))
+        coordinator_refuse(
+            coordinator, ERROR_CONFLICT, "the name '%s' is taken%s", known.name.text,
+            known.id == ACCOUNT_OPERATOR ? "" : ": revoke its token to give it a new one");
+    ledger_account_store(coordinator->ledger, &wanted);
+    return commit_account(coordinator, &wanted, "has a new token", error);
+}
+
+json_t *handle_revoke(Coordinator *coordinator, const Post *post, Error *error) {
+    Text name;
+    if (!wire_label(post->body, "name", &name, error)) return NULL;
+    ledger_begin(coordinator->ledger, post->now);
+    Account account;
+    if (coordinator_account(coordinator, name.text, &account) && account.id == ACCOUNT_OPERATOR)
+        coordinator_refuse(coordinator, ERROR_INPUT,
+                           "to change the operator's token, start divvy serve with another");
+    account.token_hash = (Key){""};
+    ledger_account_store(coordinator->ledger, &account);
+    ledger_leases_end_of_account(coordinator->ledger, account.id);
+    return commit_account(coordinator, &account, "is revoked", error);
+}
+
+json_t *handle_pardon(Coordinator *coordinator, const Post *post, Error *error) {
+    Text name;
+    if (!wire_label(post->body, "name", &name, error)) return NULL;
+    ledger_begin(coordinator->ledger, post->now);
+    Account account;
+    if (coordinator_account(coordinator, name.text, &account))
+        ledger_pardon(coordinator->ledger, account.id);
+    return commit_account(coordinator, &account, "is pardoned", error);
+}

@@ -1,0 +1,53 @@
+// Fuzzes the searches' parsers. The input is a search's name, and then a word or an option's value
+// on each line. A job that opens must have a line that can be cut, and a spec that gives it again.
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernels/table.h"
+
+enum { MOST_WORDS = 8 };
+
+static void check_job(const Job *job) {
+    const SearchHost *host = job->search->host;
+    Error error;
+    Job *again = job_open(searches_all(), job->spec, &error);
+    if (!again || !json_equal(job->spec, again->spec) || !(host->work(job, job->line) > 0)) abort();
+    Point end = host->cut(job, job->line, 1000);
+    if (!point_before(job->line.begin, end) || point_before(job->line.end, end)) abort();
+    job_close(again);
+}
+
+static void parse(const Search *search, char *text) {
+    Arguments arguments = {0};
+    arguments_allow(&arguments, search->options);
+    for (size_t i = 0; text && i < arguments.known_count; i++) {
+        const char *value = strsep(&text, "\n");
+        arguments.given[i] = *value ? value : NULL;
+    }
+    const char *words[MOST_WORDS];
+    size_t count = 0;
+    while (text && count < MOST_WORDS) words[count++] = strsep(&text, "\n");
+    Error error;
+    json_t *spec = search->parse(words, count, &arguments, &error);
+    json_object_set_new(spec, "search", json_string(search->name));
+    Job *job = spec ? search->host->open(spec, &error) : NULL;
+    if (job) check_job(job);
+    job_close(job);
+    json_decref(spec);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    char *copy = strndup((const char *)bytes, size), *text = copy;
+    const char *name = strsep(&text, "\n");
+    Error error;
+    const Search *search = search_find(searches_all(), name, &error);
+    if (search) parse(search, text);
+    mpz_t divisor;
+    mpz_init_set_ui(divisor, 139);
+    bool divides;
+    for (size_t i = 0; !search && i < searches_all().count; i++)
+        searches_all().items[i]->divides(name, divisor, &divides, &error);
+    mpz_clear(divisor);
+    free(copy);
+    return 0;
+}

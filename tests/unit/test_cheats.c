@@ -1,0 +1,105 @@
+// How often cheats are caught, and that honest workers never are. Each test is seeded.
+#include <math.h>
+#include <stdlib.h>
+
+#include "tests/unit/desk.h"
+
+// A worker that skips a stretch of each unit, or miscomputes candidates here and there. Either way
+// it loses those matches, and it can work the canary out.
+static double share_caught(Job *job, double share, bool is_scattered, int units) {
+    Random random = random_seeded(1);
+    int caught = 0;
+    for (Span unit = {job->line.begin, job->line.begin}; units--;) {
+        unit = (Span){unit.end, job->search->host->cut(job, (Span){unit.end, job->line.end}, 4e4)};
+        Challenge challenge;
+        OK(job->search->host->challenge(job, unit, &random, &challenge, &error));
+        Tally tally = scan(job, unit, (ScanOptions){.tags = challenge.tags});
+        Point skipped = job->search->host->cut(job, unit, 4e4 * share);
+        size_t kept = 0;
+        for (size_t i = 0; i < tally.hits.count; i++)
+            if (is_scattered ? random_fraction(&random) >= share
+                             : !point_before(tally.hits.items[i].at, skipped))
+                tally.hits.items[kept++] = tally.hits.items[i];
+        tally.hits.count = kept;
+        Judgement judgement;
+        OK(judge_tally(job, unit, &challenge, &tally, &judgement, &error));
+        caught += judgement.fault.kind != ERROR_NONE;
+        findings_clear(&judgement.findings);
+        tally_clear(&tally);
+        challenge_clear(&challenge);
+    }
+    job_close(job);
+    return caught;
+}
+
+// Within four standard deviations of 1 - (1 - share)^15.
+static void check_rate(Job *job, double share, bool is_scattered, int units) {
+    double chance = 1 - pow(1 - share, 15), caught = share_caught(job, share, is_scattered, units);
+    print_message("%g%% lost: caught in %g of %d units\n", 100 * share, caught, units);
+    assert_true(fabs(caught - chance * units) <= 4 * sqrt(chance * (1 - chance) * units) + 0.5);
+}
+
+TEST(skipping_and_miscomputing_are_caught_at_the_promised_rates) {
+    const double shares[] = {0.5, 0.1, 0.01};
+    for (size_t i = 0; i < 2 * COUNT_OF(shares); i++)
+        check_rate(mersenne_job("140000041", "bits", "75:76"), shares[i / 2], i % 2, rounds(400));
+    check_rate(trimod_job("10^10^100", 1000000000, 2000000000, "23"), 0.1, false, rounds(150));
+}
+
+static double status_number(Desk *desk, const char *key) {
+    return strtod(desk_status(desk, key).text, NULL);
+}
+
+TEST(ten_thousand_honest_units_at_mixed_depths_give_no_rejection) {
+    Desk desk = desk_open(mersenne_spec("140000041", "bits", "75:76", false));
+    desk.check_share = 0.03;
+    desk_restart(&desk);
+    desk.account = desk_volunteer(&desk, "honest");
+    Job *job = mersenne_job("140000041", "bits", "75:76");
+    Random random = random_seeded(2);
+    for (uint64_t unit = 0; unit < 10000; unit++) {
+        Lease lease = desk_take(&desk, unit % 7, 1, 21000);
+        ScanOptions options = {.tags = lease.tags, .sieve_limit = 1U << random_below(&random, 11)};
+        Result result = {lease.key, lease.span.end, scan(job, lease.span, options), 1, {""}};
+        assert_string_equal(desk_report(&desk, &result).text, "accepted");
+        result_clear(&result);
+        lease_clear(&lease);
+    }
+    assert_status(&desk, "ringers_found", "150000");
+    assert_in_range(status_number(&desk, "checks_waiting"), 305 - 70,
+                    305 + 70); // 3%, and the first 5
+    job_close(job);
+    desk_close(&desk);
+}
+
+TEST(hiding_factors_is_caught_in_the_share_of_units_that_is_run_again) {
+    Desk desk = desk_open(mersenne_spec("1e6:2e6", "k", "1:1000", false));
+    desk.check_share = 0.25;
+    desk_restart(&desk);
+    int64_t honest = desk_volunteer(&desk, "honest");
+    desk.account = desk_volunteer(&desk, "hider");
+    const int units = 400;
+    for (int unit = 0; unit < units; unit++) {
+        Lease lease = desk_take(&desk, 1, 1, 6e5);
+        Result result = desk_scan(&lease, lease.span.end);
+        HitList *hits = &result.tally.hits;
+        size_t kept = 0;
+        for (size_t i = 0; i < hits->count; i++)
+            if (hits->items[i].value) hits->items[kept++] = hits->items[i];
+        assert_true(kept < hits->count);
+        hits->count = kept;
+        assert_string_equal(desk_report(&desk, &result).text, "accepted");
+        result_clear(&result);
+        lease_clear(&lease);
+    }
+    desk.account = honest;
+    double waiting = status_number(&desk, "checks_waiting");
+    for (int unit = 0; unit < waiting; unit++) {
+        Lease lease = desk_take(&desk, 2, 1, 1e7);
+        assert_string_equal(desk_finish(&desk, &lease).text, "accepted");
+    }
+    double caught = status_number(&desk, "units_reopened");
+    print_message("caught in %g of %d units\n", caught, units);
+    assert_true(caught == waiting && fabs(caught - 0.25 * units) < 35);
+    desk_close(&desk);
+}
