@@ -61,6 +61,7 @@ CREATE TABLE accounts (
     token_hash  TEXT UNIQUE,                -- NULL once it is revoked
     most_leases INTEGER,                    -- held at once; NULL for any number
     units_done  INTEGER NOT NULL DEFAULT 0,
+    sampled     INTEGER NOT NULL DEFAULT 0, -- of its units, for a second run
     strikes     INTEGER NOT NULL DEFAULT 0, -- failures in a row
     quarantine  TEXT                        -- the reason, while it gets no work
 ) STRICT;
@@ -130,7 +131,7 @@ CREATE TABLE leases (
     seconds    REAL,
     judged_at  INTEGER,
     work       REAL NOT NULL DEFAULT 0,    -- that it was credited with
-    withdrawn  TEXT,                       -- why it no longer counts, though it was accepted
+    withdrawn  TEXT,                       -- why its result does not count, even if accepted
 
     -- The long columns come last, so that reading the others costs one page.
     exhaustive INTEGER NOT NULL,           -- the ringers include every divisor in the span

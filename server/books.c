@@ -67,6 +67,17 @@ static void restore_tail(Books *books, Span tail) {
     books->totals.factor_count += ledger_factors_promote(books->ledger, books->id, tail);
 }
 
+static void retract(Books *books, Span span) {
+    for (Point at; ledger_take_conclusion(books->ledger, books->id, span, &at);)
+        restore_tail(books,
+                     (Span){point_next(at), ledger_row_end(books->ledger, books->id, at.row)});
+}
+
+void books_refute(Books *books, const FindingList *divisors) {
+    for (size_t i = 0; books->job->search->host->conclude && i < divisors->count; i++)
+        retract(books, span_of_row(divisors->items[i].at.row));
+}
+
 // From the start of a span's first row to the end of its last.
 static Span whole_rows(Span span) {
     return (Span){span_of_row(span.begin.row).begin,
@@ -77,8 +88,7 @@ static void reopen(Books *books, const Run *run) {
     Ledger *ledger = books->ledger;
     Span rows = whole_rows(run->span);
     Point at;
-    while (ledger_take_conclusion(ledger, books->id, (Span){run->span.begin, rows.end}, &at))
-        restore_tail(books, (Span){point_next(at), ledger_row_end(ledger, books->id, at.row)});
+    retract(books, (Span){run->span.begin, rows.end});
 
     ledger_unit_set(ledger, (Unit){books->id, run->span, UNIT_OPEN, 0});
     books->totals.canary -= run->canary;
@@ -125,7 +135,11 @@ void books_add_findings(Books *books, const FindingList *findings) {
     for (size_t i = 0; i < findings->count; i++) add_finding(books, findings->items[i]);
 }
 
+// A divisor past the milestone shows that a result before it was false.
 static void conclude(Books *books, Point milestone) {
+    Point divisor;
+    if (ledger_first_divisor(books->ledger, books->id, span_of_row(milestone.row), &divisor))
+        return;
     const Span so_far = {span_of_row(milestone.row).begin, milestone};
     HitList hits = {0};
     Span rest = span_overlap(so_far, books->job->line);

@@ -25,6 +25,9 @@ bool books_confirm(Books *books, Span span, int64_t first_run);
 // another. Its factors stay, since they were recomputed, but no conclusion that rested on it does.
 void books_withdraw(Books *books, const Run *run, const char *why);
 
+// Takes back what was concluded about each number that one of these divides.
+void books_refute(Books *books, const FindingList *divisors);
+
 // Stores findings, and skips the rest of each row that one of them ends.
 void books_add_findings(Books *books, const FindingList *findings);
 

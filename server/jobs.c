@@ -109,17 +109,20 @@ static bool read_reopening(const json_t *body, Reopening *self, Error *error) {
                 "say whose work to reopen: a volunteer's, or that of a model, a driver or a build");
 }
 
-static void withdraw(Coordinator *coordinator, int64_t lease) {
+// True if a done unit was opened, or a second run taken back.
+static bool withdraw(Coordinator *coordinator, int64_t lease) {
+    const char *why = "reopened by the operator";
     Run run;
-    Job *job = ledger_run_find(coordinator->ledger, lease, &run)
-                   ? coordinator_job(coordinator, run.job)
-                   : NULL;
-    if (!job) return;
+    if (!ledger_run_find(coordinator->ledger, lease, &run))
+        return ledger_run_void(coordinator->ledger, lease, why), false;
+    Job *job = coordinator_job(coordinator, run.job);
+    if (!job) return false;
     Books books = books_open(coordinator->ledger, job, run.job);
-    books_withdraw(&books, &run, "reopened by the operator");
+    books_withdraw(&books, &run, why);
     books_close(&books);
     findings_clear(&books.news);
     job_close(job);
+    return true;
 }
 
 // The first reply fixes `last`, so that work which is done again meanwhile is left alone.
@@ -136,7 +139,7 @@ json_t *handle_reopen(Coordinator *coordinator, const Post *post, Error *error) 
     while (at < stop && count < REOPENED_AT_ONCE) {
         int64_t lease = ledger_run_next(ledger, &self.filter, at, stop);
         at = lease ? lease : stop;
-        if (lease) withdraw(coordinator, lease), count++;
+        if (lease) count += withdraw(coordinator, lease);
     }
     json_t *reply = coordinator_commit(coordinator,
                                        json_pack("{s:I, s:I, s:o}", "reopened", (json_int_t)count,

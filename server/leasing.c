@@ -90,6 +90,19 @@ static bool may_work(Coordinator *coordinator, const LeaseRecord *record, const 
     return false;
 }
 
+// A machine passes over what it has failed on twice, so that one bad span cannot get it
+// quarantined, unless the job has nothing else.
+static bool choose_unit(Ledger *ledger, int64_t job, int64_t worker, Unit *unit) {
+    if (ledger_check_first(ledger, job, worker, unit) &&
+        !ledger_failed_twice(ledger, job, worker, &unit->span.begin))
+        return true;
+    const Point start = {0, 0};
+    for (Point from = start; ledger_unit_first_open(ledger, job, from, unit); from = unit->span.end)
+        while (!span_is_empty(unit->span))
+            if (!ledger_failed_twice(ledger, job, worker, &unit->span.begin)) return true;
+    return ledger_unit_first_open(ledger, job, start, unit);
+}
+
 // Fills in the record and returns true if there is a lease to give.
 static bool find_lease(Coordinator *coordinator, Ask *ask) {
     Ledger *ledger = coordinator->ledger;
@@ -114,8 +127,7 @@ static bool find_lease(Coordinator *coordinator, Ask *ask) {
                      (account.most_leases && account.leases_held >= account.most_leases);
     Unit unit;
     for (int64_t job = 0; !ask->is_capped && ledger_job_next_live(ledger, ask->filter, &job);)
-        if (ledger_check_first(ledger, job, record->worker, &unit) ||
-            ledger_unit_first_open(ledger, job, &unit))
+        if (choose_unit(ledger, job, record->worker, &unit))
             return cut_lease(coordinator, ask, unit);
     return false;
 }

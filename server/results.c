@@ -106,7 +106,7 @@ static bool weigh(Coordinator *coordinator, Books *books, Case *self) {
     } else if (coordinator->config.quarantines &&
                *ledger_quarantine_of(books->ledger, lease->worker).text) {
         decide(lease, "unproven", "this worker is quarantined");
-    } else if (!count_span(books, self)) {
+    } else if (lease->is_void || !count_span(books, self)) {
         decide(lease, "superseded", "part of the unit is done already, or no longer needed");
     } else {
         decide(lease, "accepted", "");
@@ -120,6 +120,7 @@ static bool weigh(Coordinator *coordinator, Books *books, Case *self) {
 static void settle(Coordinator *coordinator, Books *books, Case *self) {
     LeaseRecord *lease = &self->lease;
     ledger_lease_end(books->ledger, lease->id);
+    books_refute(books, &self->judgement.findings);
     trust_expose(coordinator, books, &self->judgement.findings);
     bool is_accepted = weigh(coordinator, books, self);
     note_room(books, self);

@@ -55,8 +55,13 @@ void trust_expose(Coordinator *coordinator, Books *books, const FindingList *fin
     }
 }
 
-static void park_if_failing(Coordinator *coordinator, const Books *books, Span span) {
+static void park_if_failing(Coordinator *coordinator, Books *books, const LeaseRecord *lease) {
+    Span span = lease->span;
     if (ledger_failures_in(books->ledger, books->id, &span) < PARKING_MACHINES) return;
+    // Only one account has been able to do this span, so its result is not believed.
+    Run first;
+    if (lease->repeats && ledger_run_find(books->ledger, lease->repeats, &first))
+        books_withdraw(books, &first, "no one else could do it");
     Span rest = span;
     for (Unit unit; ledger_unit_next(books->ledger, books->id, &rest, &unit);) {
         if (unit.state != UNIT_OPEN) continue;
@@ -68,8 +73,8 @@ static void park_if_failing(Coordinator *coordinator, const Books *books, Span s
     }
 }
 
-void trust_note_failure(Coordinator *coordinator, const Books *books, const LeaseRecord *lease) {
-    park_if_failing(coordinator, books, lease->span);
+void trust_note_failure(Coordinator *coordinator, Books *books, const LeaseRecord *lease) {
+    park_if_failing(coordinator, books, lease);
     Strikes strikes = ledger_strike(books->ledger, lease->account, lease->worker, true);
     bool blames_account =
         lease->account != ACCOUNT_OPERATOR && strikes.of_account >= ACCOUNT_STRIKES;
@@ -88,8 +93,10 @@ void trust_note_success(Coordinator *coordinator, const LeaseRecord *lease, Span
     if (lease->repeats || lease->challenge.exhaustive ||
         !ledger_account_get(ledger, lease->account, &account))
         return;
-    bool is_newcomer = account.id != ACCOUNT_OPERATOR && account.units_done < NEWCOMER_UNITS;
+    bool is_newcomer = account.id != ACCOUNT_OPERATOR && account.units_sampled < NEWCOMER_UNITS;
     if ((is_newcomer || random_fraction(&config->random) < config->check_share) &&
-        ledger_accounts_have_volunteer(ledger))
+        ledger_accounts_have_volunteer(ledger)) {
         ledger_check_add(ledger, lease->id, span);
+        ledger_account_sampled(ledger, account.id);
+    }
 }

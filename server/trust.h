@@ -12,7 +12,7 @@ bool trust_has_known_factors(const Books *books, Span span, const FindingList *f
 // and quarantines its source. Call it before the findings are added.
 void trust_expose(Coordinator *coordinator, Books *books, const FindingList *findings);
 
-void trust_note_failure(Coordinator *coordinator, const Books *books, const LeaseRecord *lease);
+void trust_note_failure(Coordinator *coordinator, Books *books, const LeaseRecord *lease);
 
 // For an accepted result, before it is credited. It may queue a second run.
 void trust_note_success(Coordinator *coordinator, const LeaseRecord *lease, Span span);

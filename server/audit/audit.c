@@ -60,6 +60,13 @@ static bool take_job(Audit *audit, const json_t *record, Error *error) {
     return true;
 }
 
+static bool take_end(Audit *audit, const json_t *record, Error *error) {
+    audit->has_ended = true;
+    if (json_integer_value(json_object_get(record, "jobs")) != (json_int_t)audit->counts.jobs)
+        audit->report("a job is missing"), audit->counts.faults++;
+    return finish_job(audit, error);
+}
+
 bool audit_take(void *argument, const json_t *record, Error *error) {
     Audit *audit = argument;
     const char *type = json_string_value(json_object_get(record, "type"));
@@ -68,7 +75,7 @@ bool audit_take(void *argument, const json_t *record, Error *error) {
     if (!audit->has_begun) return take_header(audit, record, error);
     if (!strcmp(type, "fault")) return take_fault(audit, record, error);
     if (!strcmp(type, "job")) return take_job(audit, record, error);
-    if (!strcmp(type, "end")) return audit->has_ended = true, finish_job(audit, error);
+    if (!strcmp(type, "end")) return take_end(audit, record, error);
     if (audit->job.job && !strcmp(type, "finding"))
         return job_audit_finding(&audit->job, record, error);
     if (audit->job.job && !strcmp(type, "unit")) return job_audit_unit(&audit->job, record, error);

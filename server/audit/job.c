@@ -52,6 +52,25 @@ static void recompute_divisor(JobAudit *audit, const json_t *entry, Point at, bo
     audit->counts->factors++;
 }
 
+// Whether the search itself makes this finding at this point. A conclusion is asked for as if its
+// row had no divisor; that is checked apart.
+static bool is_genuine(const Job *job, const Listed *listed, bool ends_row, const json_t *entry) {
+    const SearchHost *host = job->search->host;
+    FindingList made = {0};
+    Error ignored;
+    Point milestone;
+    if (!listed->is_conclusion)
+        host->verify(job, &(Tags){.width = 64}, (Hit){listed->at, 0}, &made, &ignored);
+    else if (host->milestone && host->milestone(job, listed->at, &milestone))
+        host->conclude(job, milestone, &(HitList){0}, &made, &ignored);
+    bool is_made = false;
+    for (const Finding *found = made.items; found < made.items + made.count; found++)
+        is_made |= point_equal(found->at, listed->at) && found->ends_row == ends_row &&
+                   json_equal(found->entry, entry);
+    findings_clear(&made);
+    return is_made;
+}
+
 bool job_audit_finding(JobAudit *audit, const json_t *record, Error *error) {
     Listed listed = {0};
     const char *list;
@@ -70,11 +89,16 @@ bool job_audit_finding(JobAudit *audit, const json_t *record, Error *error) {
     Span tail = {point_next(listed.at), span_of_row(listed.at.row).end};
     bool is_in_tail =
         audit->tails.count && span_holds(audit->tails.items[audit->tails.count - 1], listed.at);
-    bool ends_row = json_is_true(json_object_get(record, "ends_row")) && !is_in_tail;
-    if (listed.is_conclusion && count && audit->findings.items[count - 1].at.row == listed.at.row &&
-        audit->findings.items[count - 1].is_factor)
-        fault(audit, "the conclusion at %s follows a factor of the same number",
+    bool ends_row = json_is_true(json_object_get(record, "ends_row"));
+    if ((listed.is_factor || listed.is_conclusion || ends_row) &&
+        !is_genuine(audit->job, &listed, ends_row, entry))
+        fault(audit, "the finding at %s is not what the search finds there",
               point_text(listed.at).text);
+    const Listed *before = count ? &audit->findings.items[count - 1] : NULL;
+    if (before && before->at.row == listed.at.row && before->is_conclusion != listed.is_conclusion)
+        fault(audit, "the number at %s has both a divisor and a conclusion",
+              point_text(listed.at).text);
+    ends_row &= !is_in_tail;
     return (LIST_PUSH(&audit->findings, listed) && (!ends_row || LIST_PUSH(&audit->tails, tail))) ||
            FAIL_MEMORY(error);
 }

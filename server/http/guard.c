@@ -9,7 +9,8 @@
 
 #include "common/clock.h"
 
-enum { MOST_BODY_BYTES = 64 << 20, BURST_SECONDS = 5, SURPLUS_SECONDS = 2 };
+enum { MOST_BODY_BYTES = 64 << 20, VOLUNTEER_BODY_BYTES = 8 << 20, SMALL_BODY_BYTES = 16 << 10 };
+enum { BURST_SECONDS = 5, SURPLUS_SECONDS = 2 };
 
 void guard_init(Guard *guard) {
     pthread_mutex_init(&guard->lock, NULL);
@@ -71,18 +72,16 @@ void guard_sweep(Guard *guard) {
     pthread_mutex_unlock(&guard->lock);
 }
 
-bool guard_take_bytes(Guard *guard, size_t bytes) {
+bool guard_resize_body(Guard *guard, int64_t volunteer, size_t from, size_t to) {
+    from -= LESSER(from, SMALL_BODY_BYTES), to -= LESSER(to, SMALL_BODY_BYTES);
+    if (from == to) return true;
+    size_t nobody = from, *own = volunteer ? &guard->bytes_of[volunteer % RATE_BUCKETS] : &nobody;
     pthread_mutex_lock(&guard->lock);
-    bool fits = guard->body_bytes + bytes <= MOST_BODY_BYTES;
-    if (fits) guard->body_bytes += bytes;
+    bool fits = guard->body_bytes - from + to <= MOST_BODY_BYTES &&
+                *own - from + to <= VOLUNTEER_BODY_BYTES;
+    if (fits) guard->body_bytes += to - from, *own += to - from;
     pthread_mutex_unlock(&guard->lock);
     return fits;
-}
-
-void guard_return_bytes(Guard *guard, size_t bytes) {
-    pthread_mutex_lock(&guard->lock);
-    guard->body_bytes -= bytes;
-    pthread_mutex_unlock(&guard->lock);
 }
 
 // Accounts and addresses each have half of the buckets, so strangers cannot use up a volunteer's.

@@ -29,6 +29,7 @@ typedef struct {
     size_t connections, body_bytes;
     unsigned char secret[16];
     double paid_until[RATE_BUCKETS];
+    size_t bytes_of[RATE_BUCKETS];
 } Guard;
 
 // The caller has filled in the first four members, and zeroed the rest.
@@ -44,9 +45,9 @@ void guard_turn(Guard *guard, Connection *connection, Turn turn);
 // Ends the connections whose time is up.
 void guard_sweep(Guard *guard);
 
-// All bodies in memory share one allowance.
-bool guard_take_bytes(Guard *guard, size_t bytes);
-void guard_return_bytes(Guard *guard, size_t bytes);
+// Accounts for a body that grows or shrinks. A small one is free. Large ones share an allowance, of
+// which a volunteer gets a part; `volunteer` is 0 for the operator.
+bool guard_resize_body(Guard *guard, int64_t volunteer, size_t from, size_t to);
 
 // Counts a request against an account or, if that is 0, an address. `scale` multiplies the rate.
 bool guard_allow_request(Guard *guard, int64_t account, const struct sockaddr *address,

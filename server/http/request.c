@@ -130,14 +130,20 @@ static enum MHD_Result take_headers(Request *request, const char *method) {
     return request->status && at_once ? respond(request) : MHD_YES;
 }
 
+static bool resize_body(Request *request, size_t size) {
+    int64_t volunteer = request->account == ACCOUNT_OPERATOR ? 0 : request->account;
+    if (!guard_resize_body(&request->server->guard, volunteer, request->size, size)) return false;
+    request->size = size;
+    return true;
+}
+
 static enum MHD_Result take_piece(Request *request, const char *piece, size_t size) {
     request->received += size;
     if (request->received > MESSAGE_MAX_BYTES) refuse_size(request);
     if (request->status || !request->is_post)
         return request->received > MAX_DISCARDED ? MHD_NO : MHD_YES;
-    if (!guard_take_bytes(&request->server->guard, size))
+    if (!resize_body(request, request->size + size))
         return refuse(request, 503, "the coordinator is busy with other large requests"), MHD_YES;
-    request->size += size;
     char *grown = realloc(request->body, request->size);
     if (!grown) return MHD_NO;
     memcpy(grown + request->size - size, piece, size);
@@ -219,7 +225,7 @@ void request_end(void *server, struct MHD_Connection *connection, void **state,
     Request *request = *state;
     if (!request) return;
     guard_turn(&request->server->guard, request->guarded, TURN_REQUEST);
-    guard_return_bytes(&request->server->guard, request->size);
+    resize_body(request, 0);
     free(request->body);
     free(request->reply);
     free(request);

@@ -3,7 +3,7 @@
 
 // The operator's leases may be thousands, and have no cap to be counted against.
 #define SELECT_ACCOUNT                                                                             \
-    "SELECT id, most_leases, token_hash, name, units_done, "                                       \
+    "SELECT id, most_leases, token_hash, name, sampled, "                                          \
     "iif(most_leases, (SELECT count(*) FROM pulses WHERE account = id), 0) FROM accounts "
 
 static bool read_account(sqlite3_stmt *row, Account *account) {
@@ -13,7 +13,7 @@ static bool read_account(sqlite3_stmt *row, Account *account) {
     account->most_leases = sqlite3_column_int64(row, 1);
     key_read(&account->token_hash, column_text(row, 2));
     account->name = text_of("%s", column_text(row, 3));
-    account->units_done = sqlite3_column_int64(row, 4);
+    account->units_sampled = sqlite3_column_int64(row, 4);
     account->leases_held = sqlite3_column_int64(row, 5);
     sqlite3_reset(row);
     return true;
@@ -47,6 +47,10 @@ void ledger_account_store(Ledger *ledger, Account *account) {
         TEXT(account->name.text), TEXT(account->token_hash.text), INTEGER(account->most_leases));
 }
 
+void ledger_account_sampled(Ledger *ledger, int64_t account) {
+    RUN(ledger, "UPDATE accounts SET sampled = sampled + 1 WHERE id = ?", INTEGER(account));
+}
+
 Strikes ledger_strike(Ledger *ledger, int64_t account, int64_t worker, bool failed) {
     return (Strikes){SELECT_INTEGER(ledger,
                                     "UPDATE workers SET strikes = (strikes + 1) * ?2 "
@@ -74,9 +78,11 @@ void ledger_pardon(Ledger *ledger, int64_t account) {
 }
 
 Text ledger_quarantine_of(Ledger *ledger, int64_t worker) {
-    sqlite3_stmt *row = SELECT_ONE(ledger,
-                                   "SELECT coalesce(w.quarantine, a.quarantine) FROM workers AS w "
-                                   "JOIN accounts AS a ON a.id = account WHERE w.id = ?",
-                                   INTEGER(worker));
+    sqlite3_stmt *row =
+        SELECT_ONE(ledger,
+                   "SELECT coalesce(w.quarantine, a.quarantine, "
+                   "iif(a.id != ?2 AND token_hash IS NULL, 'its token is revoked', '')) "
+                   "FROM workers AS w JOIN accounts AS a ON a.id = account WHERE w.id = ?1",
+                   INTEGER(worker), INTEGER(ACCOUNT_OPERATOR));
     return text_of("%s", row ? column_text(row, 0) : "");
 }

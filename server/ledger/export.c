@@ -32,6 +32,11 @@ static const char *const INVARIANTS[] = {
     "), l.work FROM leases AS l JOIN jobs ON jobs.id = job) "
     "GROUP BY worker, search HAVING abs(total(part)) > 1e-9 * total(size)",
 
+    "SELECT 'job ' || id || ': it miscounts its second runs' FROM jobs WHERE checks_waiting != "
+    "(SELECT count(*) FROM checks WHERE job = jobs.id) OR abs(work_checked - (SELECT total(work) "
+    "FROM leases AS l INDEXED BY leases_repeating WHERE repeats NOT NULL AND job = jobs.id "
+    "AND " STANDS " AND (SELECT " STANDS " FROM leases WHERE id = l.repeats))) > 1e-9 * jobs.work",
+
     "SELECT 'job ' || id || ': its offsets do not add up to its factors' FROM jobs WHERE "
     "offset_count AND (offsets_hit, factor_count) != "
     "(SELECT count(*), total(factors) FROM offsets WHERE job = jobs.id)",
@@ -118,7 +123,9 @@ static void export_all(Ledger *ledger, bool for_audit, RecordSink sink) {
                        sqlite3_column_int64(jobs, 5)));
         export_line(ledger, id, for_audit, sink);
     }
-    emit(ledger, sink, json_pack("{s:s}", "type", "end"));
+    emit(ledger, sink,
+         json_pack("{s:s, s:I}", "type", "end", "jobs",
+                   (json_int_t)SELECT_INTEGER(ledger, "SELECT count(*) FROM jobs", NO_VALUES)));
 }
 
 bool ledger_export(const char *path, SearchTable searches, bool for_audit, RecordSink sink,

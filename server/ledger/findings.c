@@ -43,6 +43,13 @@ bool ledger_first_factor(Ledger *ledger, int64_t job, Span span, Point *at) {
                        SPAN_VALUES, at);
 }
 
+bool ledger_first_divisor(Ledger *ledger, int64_t job, Span span, Point *at) {
+    return first_point(ledger,
+                       "SELECT point FROM findings WHERE" IN_SPAN "AND +list IN ('" LIST_FACTORS
+                       "', '" LIST_OTHER_FACTORS "') ORDER BY point",
+                       SPAN_VALUES, at);
+}
+
 bool ledger_first_ending(Ledger *ledger, int64_t job, Span span, Point *at) {
     return first_point(ledger,
                        "SELECT point FROM findings INDEXED BY findings_that_end "

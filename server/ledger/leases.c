@@ -8,7 +8,7 @@ bool ledger_lease_find(Ledger *ledger, const Key *key, LeaseRecord *lease) {
     sqlite3_stmt *row =
         SELECT_ONE(ledger,
                    "SELECT l.id, job, worker, session, start, stop, tag_width, tags, ringers, "
-                   "exhaustive, outcome, digest, reason, account, repeats "
+                   "exhaustive, outcome, digest, reason, account, repeats, withdrawn NOT NULL "
                    "FROM leases AS l JOIN workers ON workers.id = worker WHERE key = ?",
                    TEXT(key->text));
     if (!row) return false;
@@ -22,7 +22,8 @@ bool ledger_lease_find(Ledger *ledger, const Key *key, LeaseRecord *lease) {
                            .challenge.exhaustive = sqlite3_column_int(row, 9),
                            .outcome = text_of("%s", column_text(row, 10)),
                            .account = sqlite3_column_int64(row, 13),
-                           .repeats = sqlite3_column_int64(row, 14)};
+                           .repeats = sqlite3_column_int64(row, 14),
+                           .is_void = sqlite3_column_int(row, 15)};
     column_tags(ledger, row, 7, &lease->challenge.tags);
     column_hits(ledger, row, 8, lease->span, &lease->challenge.ringers);
     key_read(&lease->digest, column_text(row, 11));

@@ -77,7 +77,7 @@ typedef struct {
 
 // Yields the units that overlap `*rest` one by one, whole, and shortens `*rest` as it goes.
 bool ledger_unit_next(Ledger *ledger, int64_t job, Span *rest, Unit *unit);
-bool ledger_unit_first_open(Ledger *ledger, int64_t job, Unit *unit);
+bool ledger_unit_first_open(Ledger *ledger, int64_t job, Point from, Unit *unit); // by its start
 bool ledger_unit_first_pending(Ledger *ledger, int64_t job, Unit *unit); // not done or skipped
 
 // Gives a span a state, cutting and joining neighbours to keep the tiling.
@@ -109,7 +109,8 @@ typedef struct {
     Key digest;
     Error reason;
     bool failed;
-    double work; // that it is credited with
+    bool is_void; // withdrawn before its result came
+    double work;  // that it is credited with
 } LeaseRecord;
 
 // When a lease expires, and when it can no longer be renewed, by the steady clock.
@@ -164,10 +165,15 @@ typedef struct {
 } RunFilter;
 
 bool ledger_run_find(Ledger *ledger, int64_t lease, Run *run);
+// The next lease that matches, if its result counts or is yet to come.
 int64_t ledger_run_next(Ledger *ledger, const RunFilter *filter, int64_t after, int64_t last);
 int64_t ledger_run_last(Ledger *ledger); // the newest lease
 void ledger_run_credit(Ledger *ledger, int64_t lease);
 void ledger_run_withdraw(Ledger *ledger, int64_t lease, const char *why); // and its credit
+void ledger_run_void(Ledger *ledger, int64_t lease, const char *why);     // one with no result yet
+
+// Whether this worker's machine has failed twice at a point, and if so, how far that reaches.
+bool ledger_failed_twice(Ledger *ledger, int64_t job, int64_t worker, Point *at);
 
 // Narrows the span to where failures overlap, and returns on how many machines they were.
 int ledger_failures_in(Ledger *ledger, int64_t job, Span *span);
@@ -180,7 +186,7 @@ typedef struct {
     int64_t id, most_leases; // 0 for any number
     Key token_hash;          // empty for the operator, and once it is revoked
     Text name;
-    int64_t leases_held, units_done;
+    int64_t leases_held, units_sampled;
 } Account;
 
 bool ledger_account_get(Ledger *ledger, int64_t id, Account *account);
@@ -188,6 +194,7 @@ bool ledger_account_find(Ledger *ledger, const char *name, Account *account);
 bool ledger_account_next(Ledger *ledger, Account *account); // after the one that it holds
 bool ledger_accounts_have_volunteer(Ledger *ledger);
 void ledger_account_store(Ledger *ledger, Account *account); // adds it if its id is 0
+void ledger_account_sampled(Ledger *ledger, int64_t account);
 
 // Counts a failure or a success, and gives the failures in a row.
 typedef struct {
@@ -199,7 +206,7 @@ void ledger_quarantine_worker(Ledger *ledger, int64_t worker, const char *why);
 void ledger_quarantine_account(Ledger *ledger, int64_t account, const char *why);
 void ledger_pardon(Ledger *ledger, int64_t account); // and its workers
 
-// Why a worker gets no work, or an empty text.
+// Why a worker gets no work, or an empty text. A request may outlast its token, so that counts too.
 Text ledger_quarantine_of(Ledger *ledger, int64_t worker);
 
 // workers.c
@@ -224,6 +231,7 @@ Point ledger_row_end(Ledger *ledger, int64_t job, uint64_t row);
 
 // These give the first such point in a span. A conclusion is a finding that is not a divisor.
 bool ledger_first_factor(Ledger *ledger, int64_t job, Span span, Point *at);
+bool ledger_first_divisor(Ledger *ledger, int64_t job, Span span, Point *at); // in either list
 bool ledger_first_ending(Ledger *ledger, int64_t job, Span span, Point *at);
 bool ledger_take_conclusion(Ledger *ledger, int64_t job, Span span, Point *at); // and removes it
 

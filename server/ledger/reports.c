@@ -1,5 +1,6 @@
 // The JSON that the status routes return. A column's name in the SQL is its key in the JSON.
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "common/version.h"
@@ -40,7 +41,10 @@ enum { LISTED_WITHOUT_FACTOR = 100, LISTED_PARKED = 100 };
 static json_t *cell(Ledger *ledger, sqlite3_stmt *row, int column, bool is_json) {
     switch (sqlite3_column_type(row, column)) {
     case SQLITE_INTEGER: return json_integer(sqlite3_column_int64(row, column));
-    case SQLITE_FLOAT: return json_real(sqlite3_column_double(row, column));
+    case SQLITE_FLOAT: {
+        double value = sqlite3_column_double(row, column);
+        return isfinite(value) ? json_real(value) : json_null();
+    }
     case SQLITE_NULL: return json_null();
     default:
         return is_json ? column_json(ledger, row, column) : json_string(column_text(row, column));

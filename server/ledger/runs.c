@@ -26,8 +26,9 @@ int64_t ledger_run_next(Ledger *ledger, const RunFilter *filter, int64_t after, 
     return SELECT_INTEGER(
         ledger,
         "SELECT l.id FROM leases AS l CROSS JOIN workers ON workers.id = worker "
-        "CROSS JOIN setups AS s ON s.id = setup WHERE l.id > ?1 AND l.id <= ?2 AND " STANDS
-        " AND ?3 IN (0, job) AND ?4 IN (0, account) AND s.model = coalesce(?5, s.model) "
+        "CROSS JOIN setups AS s ON s.id = setup WHERE l.id > ?1 AND l.id <= ?2 "
+        "AND coalesce(outcome, 'accepted') = 'accepted' AND withdrawn IS NULL "
+        "AND ?3 IN (0, job) AND ?4 IN (0, account) AND s.model = coalesce(?5, s.model) "
         "AND driver = coalesce(?6, driver) AND build = coalesce(?7, build) ORDER BY l.id LIMIT 1",
         INTEGER(after), INTEGER(last), INTEGER(filter->job), INTEGER(filter->account),
         TEXT(filter->model), TEXT(filter->driver), TEXT(filter->build));
@@ -58,20 +59,36 @@ void ledger_run_credit(Ledger *ledger, int64_t lease) {
     add_credit(ledger, lease, 1);
 }
 
-void ledger_run_withdraw(Ledger *ledger, int64_t lease, const char *why) {
+void ledger_run_void(Ledger *ledger, int64_t lease, const char *why) {
+    ledger_lease_end(ledger, lease);
     RUN(ledger, "UPDATE leases SET withdrawn = ? WHERE id = ?", TEXT(why), INTEGER(lease));
+}
+
+void ledger_run_withdraw(Ledger *ledger, int64_t lease, const char *why) {
+    ledger_run_void(ledger, lease, why);
     add_credit(ledger, lease, -1);
+}
+
+#define FAILURES                                                                                   \
+    "FROM leases AS l INDEXED BY leases_failed JOIN workers ON workers.id = worker WHERE failed "  \
+    "AND job = ?1 AND l.id > (SELECT forgiven FROM jobs WHERE id = ?1) AND stop > ?2 "
+
+bool ledger_failed_twice(Ledger *ledger, int64_t job, int64_t worker, Point *at) {
+    sqlite3_stmt *row = SELECT_ONE(ledger,
+                                   "SELECT min(stop), count(*) " FAILURES "AND start <= ?2 AND "
+                                   "identity = (SELECT identity FROM workers WHERE id = ?3)",
+                                   INTEGER(job), POINT(*at), INTEGER(worker));
+    if (!row || sqlite3_column_int(row, 1) < 2) return false;
+    *at = column_point(ledger, row, 0);
+    return true;
 }
 
 // Each machine's latest failure stands for it.
 int ledger_failures_in(Ledger *ledger, int64_t job, Span *span) {
-    sqlite3_stmt *rows = SELECT_ALL(
-        ledger,
-        "SELECT start, stop, max(l.id) FROM leases AS l INDEXED BY leases_failed "
-        "JOIN workers ON workers.id = worker WHERE failed AND job = ?1 AND stop > ?2 AND start < "
-        "?3 "
-        "AND l.id > (SELECT forgiven FROM jobs WHERE id = ?1) GROUP BY identity ORDER BY 3 DESC",
-        INTEGER(job), POINT(span->begin), POINT(span->end));
+    sqlite3_stmt *rows = SELECT_ALL(ledger,
+                                    "SELECT start, stop, max(l.id) " FAILURES
+                                    "AND start < ?3 GROUP BY identity ORDER BY 3 DESC",
+                                    INTEGER(job), POINT(span->begin), POINT(span->end));
     int machines = 0;
     while (query_step(ledger, rows)) {
         Span common = span_overlap(*span, column_span(ledger, rows, 0));

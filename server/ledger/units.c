@@ -39,10 +39,12 @@ bool ledger_unit_next(Ledger *ledger, int64_t job, Span *rest, Unit *unit) {
     return true;
 }
 
-bool ledger_unit_first_open(Ledger *ledger, int64_t job, Unit *unit) {
-    sqlite3_stmt *row = SELECT_ONE(
-        ledger, SELECT_UNIT "INDEXED BY units_open WHERE state = 'open' AND job = ? ORDER BY start",
-        INTEGER(job));
+bool ledger_unit_first_open(Ledger *ledger, int64_t job, Point from, Unit *unit) {
+    sqlite3_stmt *row =
+        SELECT_ONE(ledger,
+                   SELECT_UNIT "INDEXED BY units_open WHERE state = 'open' AND job = ? "
+                               "AND start >= ? ORDER BY start",
+                   INTEGER(job), POINT(from));
     return read_unit(ledger, row, unit);
 }
 

@@ -116,6 +116,8 @@ TAMPERING = [
     ("UPDATE units SET state = 'skipped' WHERE state = 'open'", "no finding ends it"),
     ("UPDATE jobs SET canary = '7' WHERE id = 2", "its canary is 7, but"),
     (f"UPDATE leases SET canary = '7' {ACCEPTED}", "100393:0 to 100393:30001 has the canary 7"),
+    ("UPDATE findings SET ends_row = 1 WHERE job = 2", "100393:8 is not what the search finds"),
+    ("UPDATE findings SET entry = '\"M37\"' WHERE list = 'primes'", "not what the search finds"),
     ("UPDATE jobs SET finished_at = 1", "job 2: it is marked complete, but is not"),
     (
         "UPDATE findings SET entry = replace(entry, '1606289', '1606291')",
@@ -136,6 +138,7 @@ IN_THE_LEDGER_ALONE = [
     (f"UPDATE leases SET hits = substr(hits, 1, 320) {ACCEPTED}", "a ringer is missing"),
     ("UPDATE workers SET units_done = 9", "is credited with 9 units"),
     ("UPDATE credits SET work = 2 * work", "is not credited with the work"),
+    ("UPDATE jobs SET work_checked = 5000", "miscounts its second runs"),
     ("UPDATE leases SET held = 0", "and its unit disagree"),
     ("DELETE FROM sessions", "refers to a missing one of sessions"),
     ("DELETE FROM offsets WHERE place = 4", "its offsets do not add up"),
@@ -165,6 +168,9 @@ def test_an_export_is_the_same_each_time_holds_no_secret_and_is_audited_however_
     path.write_text(text[: text.rindex("{")])
     done = machine.divvy("audit", path)
     assert done.returncode == 1 and "cut short" in done.stdout
+    lines = text.splitlines(keepends=True)
+    path.write_text(lines[0] + lines[-1])
+    assert "a job is missing" in machine.divvy("audit", path).stdout
     for damaged, cause in [
         (text[:-30], "malformed JSON"),
         ("{}\n", "line 1: this does not belong"),

@@ -138,15 +138,20 @@ def test_huge_headers_are_refused(server):
     assert reply(send(server, "/v1/status HTTP/1.1\r\nX: " + "x" * 20000))[9:12] == "431"
 
 
-def test_large_bodies_share_one_allowance(machine, server):
-    head = f"POST /v1/jobs HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {TOKEN}\r\n"
+@pytest.mark.parametrize("is_volunteer", [False, True])
+def test_large_bodies_share_an_allowance_and_small_ones_are_free(machine, server, is_volunteer):
+    token = machine.volunteer("ann") if is_volunteer else TOKEN
+    head = f"POST /v1/results HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {token}\r\n"
+    large = b" " * 2**20
     with contextlib.ExitStack() as stack:
-        for _ in range(64):
+        for _ in range(8 if is_volunteer else 65):
             link = stack.enter_context(socket.create_connection(("127.0.0.1", server.port)))
-            link.sendall(f"{head}Content-Length: {2**20}\r\n\r\n".encode() + b" " * (2**20 - 1))
-        wait_for(lambda: server.call("POST", "/v1/jobs", b" " * 2**19)[0] == 503)
-        assert server.get("/v1/status")
-    wait_for(lambda: server.call("POST", "/v1/jobs", JOB)[0] == 200)
+            link.sendall(f"{head}Content-Length: {2**20}\r\n\r\n".encode() + large[1:])
+        time.sleep(0.5)  # or the next one could take the place of the last of these
+        wait_for(lambda: server.call("POST", "/v1/results", large, token)[0] == 503)
+        assert server.call("POST", "/v1/leases", ASK, token)[0] == 200
+        assert not is_volunteer or server.call("POST", "/v1/results", large)[0] == 400
+    wait_for(lambda: server.call("POST", "/v1/results", large, token)[0] == 400)
 
 
 def test_a_herd_at_a_stuck_disk_is_turned_away_and_results_go_first(machine):

@@ -243,3 +243,64 @@ TEST(a_factor_at_either_end_of_a_unit_or_alone_in_one_is_found_once) {
         desk_close(&desk);
     }
 }
+
+// M47 = 2351 * 4513 * 13264529, and only the last is past its square root.
+TEST(a_number_with_a_divisor_is_never_listed_as_prime) {
+    for (int hider_first = 0; hider_first < 2; hider_first++) {
+        Desk desk = desk_open(mersenne_spec("47", "k", "1:400000", false));
+        Lease low = desk_take(&desk, 1, 1, 130000), high = desk_take(&desk, 2, 1, 1e6);
+        if (hider_first) hide(&desk, low);
+        assert_status(&desk, "primes", hider_first ? "M47" : "");
+        assert_string_equal(finish(&desk, high).text, "accepted");
+        if (!hider_first) hide(&desk, low);
+        assert_status(&desk, "primes", "");
+        assert_status(&desk, "factors", "13264529");
+        desk_close(&desk);
+    }
+}
+
+TEST(one_bad_span_quarantines_no_one_even_as_a_second_run) {
+    for (int is_second = 0; is_second < 2; is_second++) {
+        Desk desk = open_usual();
+        desk.account = desk_volunteer(&desk, "first");
+        if (is_second) finish(&desk, desk_take(&desk, 9, 1, 5e4));
+        desk.account = desk_volunteer(&desk, "others");
+        for (uint64_t turn = 0; turn < 9; turn++) {
+            Lease lease = desk_take(&desk, 1 + turn / 3, 1, 5e4);
+            lease.span.begin.column <= 2212000000 ? botch(&desk, lease) : finish(&desk, lease);
+        }
+        assert_status(&desk, "units_rejected", "5");
+        assert_status(&desk, "units_parked", "1");
+        desk_close(&desk);
+    }
+}
+
+TEST(a_newcomers_own_first_units_are_run_again_whatever_else_it_did) {
+    Desk desk = open_usual();
+    for (uint64_t worker = 1; worker <= 2; worker++) {
+        desk.account = desk_volunteer(&desk, worker == 1 ? "ann" : "bob");
+        for (int unit = 0; unit < 12; unit++) finish(&desk, desk_take(&desk, worker, 1, 3e4));
+        assert_status(&desk, "checks_waiting", "5");
+    }
+    desk_close(&desk);
+}
+
+TEST(a_result_that_is_on_its_way_does_not_escape_a_revocation_or_a_reopening) {
+    Desk desk = open_usual();
+    desk.account = desk_volunteer(&desk, "ann");
+    Lease first = desk_take(&desk, 1, 1, 1e5), second = desk_take(&desk, 2, 1, 1e5);
+    desk_order(&desk, "/v1/reopenings", json_pack("{s:s}", "model", "model 1"));
+    assert_string_equal(finish(&desk, first).text, "superseded");
+    desk_order(&desk, "/v1/revocations", json_pack("{s:s}", "name", "ann"));
+    assert_string_equal(finish(&desk, second).text, "unproven");
+    assert_non_null(strstr(refusal(&desk, 2).message, "revoked"));
+    desk_close(&desk);
+}
+
+TEST(an_absurd_rate_does_not_break_the_status) {
+    Desk desk = open_usual();
+    Lease lease = desk_take(&desk, 1, 1, 1e-320);
+    assert_status(&desk, "eta_seconds", "null");
+    lease_clear(&lease);
+    desk_close(&desk);
+}

@@ -37,6 +37,7 @@ CREATE TABLE accounts (
     token_hash  TEXT UNIQUE,
     most_leases INTEGER,
     units_done  INTEGER NOT NULL DEFAULT 0,
+    sampled     INTEGER NOT NULL DEFAULT 0,
     strikes     INTEGER NOT NULL DEFAULT 0,
     quarantine  TEXT
 ) STRICT;
