@@ -71,6 +71,33 @@ def test_a_migration_that_fails_changes_nothing(machine, fault):
     assert path.read_bytes() == before
 
 
+@pytest.mark.parametrize("edge", [2**53, 2**63, 2**64])
+def test_large_ids_and_bounds_keep_their_value_and_order(machine, edge):
+    machine.run("11", "--bits", "1:9")
+    execute(
+        machine.folder / "divvy.db",
+        f"UPDATE leases SET id = id + {2**31 - 3}; UPDATE units SET lease = lease + {2**31 - 3};"
+        + "".join(
+            f"UPDATE {table} SET {column} = {2**31 - 1};"
+            for table, column in (
+                ("jobs", "id"),
+                ("units", "job"),
+                ("leases", "job"),
+                ("findings", "job"),
+            )
+        ),
+    )
+    server = machine.serve()
+    begin, end = edge - 5 * 10**7, edge + 5 * 10**7
+    assert machine.add("1000003", "--k", f"{begin}:{end}") == 2**31
+    finish(machine.worker())
+    status = server.get(f"/v1/jobs/{2**31}")
+    assert status["spec"]["k"] == f"{begin}:{end}" and status["units_done"] > 1
+    assert status["canary"] == str(open_candidates(1000003, begin, end))
+    assert machine.count(f"leases WHERE id >= {2**31}")
+    machine.check_ledger()
+
+
 def test_a_backup_taken_while_serving_is_restored_with_leases_out(machine):
     server = machine.serve("--unit-seconds", "0.05")
     token = machine.volunteer("ann")

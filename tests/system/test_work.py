@@ -2,6 +2,7 @@
 
 import shutil
 import signal
+import time
 
 import pytest
 
@@ -173,13 +174,17 @@ def test_a_signalled_worker_reports_the_finished_part_of_its_unit(machine, numbe
     machine.check_ledger()
 
 
-def test_a_signalled_worker_does_not_wait_for_a_frozen_coordinator(machine):
-    server = machine.serve("--unit-seconds", "0.2")
+@pytest.mark.parametrize("signals, status", [(1, 0), (2, 130)])
+def test_a_signalled_worker_does_not_wait_for_a_frozen_coordinator(machine, signals, status):
+    server = machine.serve("--unit-seconds", "5")
     machine.add("140000041", "--bits", "90:91")
     worker = machine.start("work", "--device", "cpu:1", "--state", "state")
     wait_for(lambda: server.get("/v1/jobs/1")["units_done"] >= 2)
     server.process.send_signal(signal.SIGSTOP)
-    worker.terminate()
-    finish(worker)
-    assert "timed out" not in worker.log.read_text()
+    worker.send_signal(signal.SIGINT)
+    wait_for(lambda: "stopping" in worker.log.read_text())
+    while signals > 1 and worker.poll() is None:
+        worker.send_signal(signal.SIGINT)
+        time.sleep(0.05)
+    assert worker.wait(PATIENCE) == status and "timed out" not in worker.log.read_text()
     server.process.send_signal(signal.SIGCONT)

@@ -152,12 +152,17 @@ TEST(a_prefix_counts_if_it_holds_enough_ringers) {
 }
 
 TEST(a_composite_divisor_yields_its_parts_apart_from_the_factors) {
-    Desk desk = desk_open(mersenne_spec("100393", "k", "24e6:25e6", true)); // 1606289 * 3011791
-    desk_finish_job(&desk, 1e6);
-    assert_status(&desk, "factors", "");
-    assert_status(&desk, "other_factors", "1606289 3011791");
-    assert_status(&desk, "canary", canary_of("100393", "k", "24e6:25e6").text);
-    desk_close(&desk);
+    const char *const cases[][3] = {{"100393", "24e6:25e6", "1606289 3011791"},
+                                    {"3321928619", "5842180456452000000:5842180456453000000",
+                                     "797262868561 48684837137044687"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Desk desk = desk_open(mersenne_spec(cases[i][0], "k", cases[i][1], true));
+        desk_finish_job(&desk, 1e6);
+        assert_status(&desk, "factors", "");
+        assert_status(&desk, "other_factors", cases[i][2]);
+        assert_status(&desk, "canary", canary_of(cases[i][0], "k", cases[i][1]).text);
+        desk_close(&desk);
+    }
 }
 
 TEST(a_proof_of_primality_falls_with_the_work_that_it_rests_on) {

@@ -3,6 +3,7 @@
 
 #include "kernels/mersenne/mersenne.h"
 #include "tests/unit/desk.h"
+#include "worker/backoff.h"
 #include "worker/rig.h"
 #include "worker/worker.h"
 
@@ -113,6 +114,21 @@ TEST(a_device_that_keeps_being_rejected_stops) {
     assert_non_null(strstr(work(&desk, 1, DROPS_A_HIT, NULL, 1000003).message, "were rejected"));
     assert_string_equal(desk_status(&desk, "units_rejected").text, "3");
     assert_nothing_counts(&desk);
+}
+
+TEST(retries_back_off_with_jitter_and_no_sooner_than_asked) {
+    Random random = random_seeded(1);
+    const Log quiet = {LOG_NOTHING, false};
+    for (unsigned failures = 0; failures < 100; failures += 1 + failures / 8) {
+        double least = HUGE_VAL, most = 0, ceiling = fmin(ldexp(0.25, (int)failures), 30);
+        for (int worker = 0; worker < 200; worker++) {
+            double delay = backoff_after_failure(&(Error){0}, failures, &random, &quiet);
+            least = fmin(least, delay), most = fmax(most, delay);
+        }
+        assert_true(least >= ceiling / 2 && most <= ceiling && most - least > 0.4 * ceiling);
+        assert_true(
+            backoff_after_failure(&(Error){.retry_seconds = 60}, failures, &random, &quiet) > 60);
+    }
 }
 
 static void ignore(void *context, const Search *search, Pulse pulse, bool ending) {
