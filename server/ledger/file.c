@@ -1,5 +1,4 @@
-// Opening, copying and closing a ledger's file. Nothing is written to a file that is not one of
-// ours.
+// Opening, copying and closing a ledger's file. A file that is not ours is never written to.
 #include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -55,8 +54,7 @@ static bool open_descriptor(Ledger *ledger, Error *error) {
 }
 
 static bool open_database(Ledger *ledger, Error *error) {
-    // Counting its memory costs a lock for each allocation. Once SQLite has started, this does
-    // nothing.
+    // Counting memory costs a lock for each allocation. After the first open this does nothing.
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     // An absolute name, because SQLite gives ":memory:" and "file:..." meanings of their own.
     char *name = realpath(ledger->path, NULL);

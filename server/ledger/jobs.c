@@ -49,10 +49,9 @@ JobTotals ledger_job_totals(Ledger *ledger, int64_t job) {
 
 void ledger_job_update(Ledger *ledger, int64_t job, const JobTotals *totals) {
     RUN(ledger,
-        "UPDATE jobs SET frontier = ?, work_done = max(?, 0), work_checked = max(?, 0), canary = "
-        "?, "
-        "units_done = ?, units_rejected = ?, units_unchecked = ?, units_reopened = ?, "
-        "ringers_found = ?, factor_count = ?, offsets_hit = ?, "
+        "UPDATE jobs SET frontier = ?, work_done = max(?, 0), work_checked = max(?, 0), "
+        "canary = ?, units_done = ?, units_rejected = ?, units_unchecked = ?, "
+        "units_reopened = ?, ringers_found = ?, factor_count = ?, offsets_hit = ?, "
         "finished_at = iif(?, coalesce(finished_at, ?), NULL) WHERE id = ?",
         POINT(totals->frontier), REAL(totals->work_done), REAL(totals->work_checked),
         TEXT(number_text(totals->canary).text), INTEGER(totals->units_done),

@@ -68,10 +68,9 @@ int64_t ledger_leases_count(Ledger *ledger) {
 
 void ledger_lease_record(Ledger *ledger, const LeaseRecord *lease, const Result *result) {
     RUN(ledger,
-        "UPDATE leases SET outcome = ?, reason = nullif(?, ''), failed = ?, digest = ?, reached = "
-        "?, "
-        "canary = ?, hits = ?, seconds = ?, judged_at = ?, work = ?, repeats = nullif(?, 0) "
-        "WHERE id = ?",
+        "UPDATE leases SET outcome = ?, reason = nullif(?, ''), failed = ?, digest = ?, "
+        "reached = ?, canary = ?, hits = ?, seconds = ?, judged_at = ?, work = ?, "
+        "repeats = nullif(?, 0) WHERE id = ?",
         TEXT(lease->outcome.text), TEXT(lease->reason.message), INTEGER(lease->failed),
         TEXT(lease->digest.text), POINT(result->reached),
         TEXT(number_text(result->tally.canary).text), HITS(&result->tally.hits),

@@ -40,8 +40,8 @@ int64_t ledger_run_last(Ledger *ledger) {
 
 static void add_credit(Ledger *ledger, int64_t lease, int sign) {
     RUN(ledger,
-        "UPDATE workers SET units_done = units_done + ?2, seconds = workers.seconds + ?2 * "
-        "l.seconds "
+        "UPDATE workers SET units_done = units_done + ?2, "
+        "seconds = workers.seconds + ?2 * l.seconds "
         "FROM leases AS l WHERE l.id = ?1 AND workers.id = l.worker",
         INTEGER(lease), INTEGER(sign));
     RUN(ledger,
