@@ -1,6 +1,7 @@
 // A subcommand: one file each, and one row in main.c.
 #pragma once
 
+#include "common/log.h"
 #include "common/search.h"
 
 enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_BAD_INPUT = 2, EXIT_UNDECIDED = 3 };
@@ -11,6 +12,7 @@ enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_BAD_INPUT = 2, EXIT_UNDECIDED = 3 };
 typedef struct {
     Arguments arguments;
     SearchTable searches;
+    Log log;
     int exit_status; // for a command that has more to say with it than success or failure
 } Context;
 
@@ -36,5 +38,7 @@ extern const Command COMMAND_RUN, COMMAND_SERVE, COMMAND_ADD, COMMAND_WORK, COMM
 #define OPTION_CA_FILE {"ca-file", "FILE", "trust only the issuers in this PEM file (default: $DIVVY_CA_FILE)"}
 #define OPTION_LEDGER_TO_READ {"ledger", "FILE", "the ledger, in use or not (default: " DEFAULT_LEDGER ")"}
 #define OPTION_LEDGER_DIRECTLY {"ledger", "FILE", "use this ledger directly, with no coordinator"}
+#define OPTION_LOG_LEVEL {"log-level", "LEVEL", "the least that is logged: info (default), warning or error"}
+#define OPTION_LOG_FORMAT {"log-format", "FORMAT", "text (default), or json for one object a line"}
 #define OPTIONS_END {NULL, NULL, NULL}
 // clang-format on

@@ -59,7 +59,9 @@ static bool run_command(const Command *command, Context *context, int argc, char
     arguments_allow(arguments, command->options);
     for (size_t i = 0; command->takes_search && i < context->searches.count; i++)
         arguments_allow(arguments, context->searches.items[i]->options);
-    if (!arguments_parse(arguments, argc, argv, error)) return false;
+    if (!arguments_parse(arguments, argc, argv, error) ||
+        !log_read_options(&context->log, arguments, error))
+        return false;
     if (arguments->word_count > command->most_words)
         return FAIL(error, ERROR_INPUT, "unexpected '%s' (usage: divvy %s %s)",
                     text_excerpt(arguments->words[command->most_words]).text, command->name,
@@ -94,7 +96,10 @@ int main(int argc, char **argv) {
                FAIL(&error, ERROR_SYSTEM, "cannot write the output: %s", strerror(errno)));
     arguments_clear(&context.arguments);
     if (ok) return context.exit_status;
-    fprintf(stderr, "divvy: %s\n", error.message);
+    if (context.log.style == LOG_JSON)
+        log_line(&context.log, LOG_ERROR, "%s", error.message);
+    else
+        fprintf(stderr, "divvy: %s\n", error.message);
     if (context.exit_status) return context.exit_status;
     return error.kind == ERROR_NETWORK || error.kind == ERROR_SYSTEM ? EXIT_FAILED : EXIT_BAD_INPUT;
 }

@@ -5,6 +5,7 @@
 
 #include "cli/settings.h"
 #include "cli/signals.h"
+#include "cli/supervisor.h"
 #include "common/file.h"
 #include "common/number.h"
 #include "server/http/http.h"
@@ -22,8 +23,18 @@ static bool load_token(Token *token, const char *ledger, const Log *log, Error *
     return true;
 }
 
-static bool serve(HttpConfig *config, Token *token, Listener *listener, const char *ledger,
-                  Error *error) {
+// A supervisor restarts a coordinator whose watchdog starves, which may get a stuck ledger going.
+static void attend(HttpServer *server, Supervisor *supervisor, const Flag *interrupt) {
+    supervisor_tell(supervisor, "READY=1");
+    for (; !flag_is_raised(interrupt); clock_sleep(0.25)) {
+        http_tick(server);
+        if (!http_is_stuck(server)) supervisor_feed(supervisor);
+    }
+    supervisor_tell(supervisor, "STOPPING=1");
+}
+
+static bool serve(HttpConfig *config, Token *token, Listener *listener, Supervisor *supervisor,
+                  const char *ledger, Error *error) {
     const Flag *interrupt = signals_catch();
     if (!load_token(token, ledger, &config->log, error)) return false;
     config->operator_hash = key_digest(token->text);
@@ -31,10 +42,10 @@ static bool serve(HttpConfig *config, Token *token, Listener *listener, const ch
     if (!server) return false;
     log_line(&config->log, LOG_INFO, "serving %s at http%s://%s", ledger, config->key ? "s" : "",
              listener->address.text);
-    if (!config->key && !listener->is_loopback)
+    if (!config->key && !listener->is_loopback && !config->proxies.trusted_count)
         log_line(&config->log, LOG_WARNING,
                  "tokens cross the network in the clear: see --tls-cert");
-    for (; !flag_is_raised(interrupt); clock_sleep(0.25)) http_tick(server);
+    attend(server, supervisor, interrupt);
     log_line(&config->log, LOG_INFO, "stopping");
     http_stop(server);
     return true;
@@ -59,7 +70,9 @@ static bool read_limits(const Arguments *arguments, HttpConfig *config, Error *e
     config->most_connections = (size_t)connections, config->request_rate = (double)rate;
     config->is_private = arguments_has(arguments, "private");
     config->patience = 30;
-    return arguments_seconds(arguments, "patience", &config->patience, error);
+    return arguments_seconds(arguments, "patience", &config->patience, error) &&
+           proxies_read(&config->proxies, arguments_get(arguments, "trusted-proxy", NULL),
+                        arguments_get(arguments, "prefix", NULL), error);
 }
 
 // The caller frees both, whatever happens.
@@ -82,12 +95,15 @@ static bool run(Context *context, Error *error) {
                                 .unit_seconds = 60,
                                 .lease_seconds = 120,
                                 .quarantines = true,
-                                .random = random_secret()};
-    HttpConfig http = {0};
+                                .random = random_secret(),
+                                .log = context->log};
+    HttpConfig http = {.log = context->log};
+    Supervisor supervisor;
     Token token;
     Listener listener = {.socket = -1};
     char *certificate = NULL, *key = NULL;
     bool ok =
+        supervisor_open(&supervisor, error) &&
         arguments_seconds(arguments, "unit-seconds", &config.unit_seconds, error) &&
         arguments_seconds(arguments, "lease-seconds", &config.lease_seconds, error) &&
         read_share(arguments, &config.check_share, error) && read_limits(arguments, &http, error) &&
@@ -95,9 +111,11 @@ static bool run(Context *context, Error *error) {
         listener_open(&listener, arguments_get(arguments, "listen", DEFAULT_ADDRESS), error);
     http.certificate = certificate, http.key = key;
     http.coordinator = ok ? coordinator_open(&config, clock_now(), error) : NULL;
-    ok = http.coordinator && serve(&http, &token, &listener, config.ledger_path, error);
+    ok =
+        http.coordinator && serve(&http, &token, &listener, &supervisor, config.ledger_path, error);
     if (http.coordinator) coordinator_close(http.coordinator);
     listener_close(&listener);
+    supervisor_close(&supervisor);
     free(certificate);
     free(key);
     return ok;
@@ -116,6 +134,10 @@ static const Option OPTIONS[] = {
     {"connections", "N", "how many to serve at once (default: 4000)"},
     {"request-rate", "N", "requests a second from one address or volunteer (default: 200)"},
     {"patience", "S", "with a slow client, or a stuck disk (default: 30)"},
+    {"trusted-proxy", "LIST", "addresses or networks whose X-Forwarded-For names the caller"},
+    {"prefix", "PATH", "also serve under this path, for a proxy that leaves it on"},
+    OPTION_LOG_LEVEL,
+    OPTION_LOG_FORMAT,
     OPTIONS_END,
 };
 

@@ -23,6 +23,7 @@ static bool run(Context *context, Error *error) {
     WorkerConfig config = {.link = &client.link,
                            .devices = &devices,
                            .spool = state.spool.text,
+                           .log = context->log,
                            .exit_when_idle = arguments_has(&context->arguments, "exit-when-idle")};
     if (!settings_worker(context, &config, error) || !settings_devices(context, &devices, error) ||
         !settings_client(context, true, &client, error) ||
@@ -43,6 +44,8 @@ static const Option OPTIONS[] = {
     {"state", "DIR", "where unsent results are kept (default: ~/.local/state/divvy/worker-N)"},
     {"name", "NAME", "what the coordinator calls this worker (default: the host's name)"},
     {"exit-when-idle", NULL, "exit once no work is open or leased to anyone"},
+    OPTION_LOG_LEVEL,
+    OPTION_LOG_FORMAT,
     OPTIONS_END,
 };
 

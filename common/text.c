@@ -14,6 +14,11 @@ Text text_of(const char *format, ...) {
     return result;
 }
 
+// These end a line, or reorder the rest of it, in some terminals and viewers.
+static bool disturbs_line(uint32_t code) {
+    return (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+}
+
 // The length of the printable UTF-8 character at `at`, or 0 if there is none.
 static size_t printable_length(const unsigned char *at) {
     static const uint32_t smallest[] = {0, 0, 0xa0, 0x800, 0x10000}; // below 0xa0 are C1 controls
@@ -26,7 +31,8 @@ static size_t printable_length(const unsigned char *at) {
         code = code << 6 | (at[i] & 0x3fU);
     }
     bool surrogate = code >= 0xd800 && code < 0xe000;
-    return code >= smallest[length] && code <= 0x10ffff && !surrogate ? length : 0;
+    bool is_valid = code >= smallest[length] && code <= 0x10ffff && !surrogate;
+    return is_valid && !disturbs_line(code) ? length : 0;
 }
 
 void text_copy_clean(char *to, size_t size, const char *from) {

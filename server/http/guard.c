@@ -2,10 +2,8 @@
 #include "server/http/guard.h"
 
 #include <math.h>
-#include <netinet/in.h>
 #include <sodium.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "common/clock.h"
 
@@ -86,24 +84,17 @@ bool guard_resize_body(Guard *guard, int64_t volunteer, size_t from, size_t to) 
 
 // Accounts and addresses each have half of the buckets, so strangers cannot use up a volunteer's.
 // An IPv6 address counts by its network, which one machine may have all of.
-static size_t bucket_of(const Guard *guard, int64_t account, const struct sockaddr *address) {
+static size_t bucket_of(const Guard *guard, int64_t account, Address address) {
     const size_t half = RATE_BUCKETS / 2;
     if (account) return half + (size_t)account % half;
-    unsigned char name[8] = {0};
-    if (address->sa_family == AF_INET)
-        memcpy(name, &((const struct sockaddr_in *)address)->sin_addr, 4);
-    if (address->sa_family == AF_INET6) {
-        const struct in6_addr *six = &((const struct sockaddr_in6 *)address)->sin6_addr;
-        memcpy(name, six->s6_addr + (IN6_IS_ADDR_V4MAPPED(six) ? 8 : 0), sizeof name);
-    }
+    const unsigned char *name = address.s6_addr + (IN6_IS_ADDR_V4MAPPED(&address) ? 8 : 0);
     uint64_t hash;
-    crypto_shorthash((unsigned char *)&hash, name, sizeof name, guard->secret);
+    crypto_shorthash((unsigned char *)&hash, name, sizeof address / 2, guard->secret);
     return hash % half;
 }
 
 // Each request costs some time, and a caller may be a few seconds in debt.
-bool guard_allow_request(Guard *guard, int64_t account, const struct sockaddr *address,
-                         double scale) {
+bool guard_allow_request(Guard *guard, int64_t account, Address address, double scale) {
     double now = clock_seconds(),
            *paid_until = &guard->paid_until[bucket_of(guard, account, address)];
     pthread_mutex_lock(&guard->lock);

@@ -3,9 +3,9 @@
 #pragma once
 
 #include <pthread.h>
-#include <sys/socket.h>
 
 #include "common/random.h"
+#include "server/http/proxy.h"
 
 typedef struct Connection Connection;
 struct Connection {
@@ -50,5 +50,4 @@ void guard_sweep(Guard *guard);
 bool guard_resize_body(Guard *guard, int64_t volunteer, size_t from, size_t to);
 
 // Counts a request against an account or, if that is 0, an address. `scale` multiplies the rate.
-bool guard_allow_request(Guard *guard, int64_t account, const struct sockaddr *address,
-                         double scale);
+bool guard_allow_request(Guard *guard, int64_t account, Address address, double scale);

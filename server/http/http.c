@@ -110,7 +110,7 @@ void http_tick(HttpServer *server) {
     }
     bool is_stuck = http_is_stuck(server);
     if (is_stuck && !server->was_stuck)
-        log_line(&server->config.log, LOG_WARNING,
+        log_line(&server->config.log, LOG_ERROR,
                  "the ledger has been stuck for %g s: check its disk", server->config.patience);
     if (!is_stuck && server->was_stuck)
         log_line(&server->config.log, LOG_INFO, "the ledger is working again");

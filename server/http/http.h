@@ -3,6 +3,7 @@
 
 #include "server/coordinator.h"
 #include "server/http/listener.h"
+#include "server/http/proxy.h"
 
 typedef struct {
     Coordinator *coordinator;
@@ -12,6 +13,7 @@ typedef struct {
     size_t most_connections;
     double patience;     // seconds for a slow client, and before the ledger counts as stuck
     double request_rate; // a second, for each address or volunteer
+    Proxies proxies;
     Log log;
 } HttpConfig;
 
@@ -23,6 +25,9 @@ HttpServer *http_start(const HttpConfig *config, Listener *listener, Error *erro
 // Drops slow clients, has overdue leases expired, and watches the ledger. It never waits. Call it a
 // few times a second.
 void http_tick(HttpServer *server);
+
+// Whether one change has held the ledger for longer than `patience`. Any thread may ask.
+bool http_is_stuck(const HttpServer *server);
 
 // Waits for the requests that are being answered, and refuses those that are queued.
 void http_stop(HttpServer *server);

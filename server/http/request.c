@@ -28,7 +28,7 @@ typedef struct {
     size_t size, received; // what is kept of the body, and all that came
     unsigned status;       // 0 until the reply is known
     char *reply;
-    char path[]; // as it was sent, with its query
+    char path[]; // as it was sent, with its query and without a proxy's prefix
 } Request;
 
 // Takes over `json`. The first reply stands.
@@ -84,13 +84,28 @@ static Caller identify(const Request *request, const char **problem) {
     return coordinator_identify(config->coordinator, &hash);
 }
 
-static bool is_too_hasty(const Request *request, Caller caller) {
-    const struct sockaddr *address =
+static enum MHD_Result note_forwarded(void *last, enum MHD_ValueKind kind, const char *name,
+                                      const char *value) {
+    (void)kind;
+    if (value && !strcasecmp(name, "X-Forwarded-For")) *(const char **)last = value;
+    return MHD_YES;
+}
+
+// Some proxies add a line of their own after the caller's, so the last line is the one to read.
+static Address caller_address(const Request *request) {
+    const char *forwarded = "";
+    MHD_get_connection_values(request->connection, MHD_HEADER_KIND, note_forwarded, &forwarded);
+    const struct sockaddr *peer =
         MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)
             ->client_addr;
+    return proxies_caller(&request->server->config.proxies, address_of(peer), forwarded);
+}
+
+static bool is_too_hasty(const Request *request, Caller caller) {
     double scale = GREATER((double)caller.most_leases / LEASES_AT_PLAIN_RATE, 1);
     return caller.account != ACCOUNT_OPERATOR &&
-           !guard_allow_request(&request->server->guard, caller.account, address, scale);
+           !guard_allow_request(&request->server->guard, caller.account, caller_address(request),
+                                scale);
 }
 
 // A monitor needs no token, and must not be kept waiting by the very trouble that it looks for.
@@ -171,7 +186,7 @@ static void answer(Errand *errand, bool is_stopping) {
     Error error = {ERROR_NETWORK, "the coordinator is stopping", 0};
     json_t *reply = is_stopping ? NULL : call_coordinator(request, &error);
     if (!reply && error.kind == ERROR_SYSTEM)
-        log_line(&request->server->config.log, LOG_WARNING, "%s", error.message);
+        log_line(&request->server->config.log, LOG_ERROR, "%s", error.message);
     if (reply)
         set_reply(request, 200, reply);
     else
@@ -188,6 +203,7 @@ static void suspend(Errand *errand) {
 void *request_begin(void *server, const char *path, struct MHD_Connection *connection) {
     Connection *guarded =
         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    path = proxies_path(&((HttpServer *)server)->config.proxies, path);
     size_t size = strlen(path) + 1;
     Request *request = guarded ? malloc(sizeof *request + size) : NULL;
     if (!request) return NULL;

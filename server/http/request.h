@@ -18,8 +18,6 @@ struct HttpServer {
     bool was_stuck; // the ticking thread's alone
 };
 
-bool http_is_stuck(const HttpServer *server);
-
 void *request_begin(void *server, const char *path, struct MHD_Connection *connection);
 enum MHD_Result request_step(void *server, struct MHD_Connection *connection, const char *url,
                              const char *method, const char *version, const char *piece,
