@@ -13,7 +13,7 @@ CUDA_FLAGS := -std=c++17 -I. -O3 -lineinfo -fmad=false -arch=$(if $(CUDA_ARCH),s
 	-Xcompiler -Wall,-Wextra,-Wconversion,-ffp-contract=off $(if $(WERROR),-Werror all-warnings -Xcompiler -Werror)
 LIBS := -lmicrohttpd -lcurl -ljansson -lsqlite3 -lgmp -lprimesieve -lprimecount -lsodium -lm -pthread
 
-LIBRARY_C := $(wildcard common/*.c kernels/*.c kernels/*/*.c server/*.c server/*/*.c worker/*.c)
+LIBRARY_C := $(wildcard $(foreach folder,common kernels server worker,$(folder)/*.c $(folder)/*/*.c))
 ifneq ($(NVCC),)
 # Only nvcc knows where its libraries are: the one on PATH may be a script that runs the real one.
 CUDA_LIBRARY_FLAGS := $(shell $(NVCC) --dryrun nothing.o 2>&1 | sed -n 's/^.\$$ LIBRARIES=//p')
@@ -29,6 +29,9 @@ SQL := $(patsubst %,$(BUILD)/%.inc,schema.sql $(wildcard server/ledger/migration
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 TEST_SUPPORT := $(call objects,$(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c)))
 PYTEST = DIVVY_BUILD=$(abspath $(BUILD)) scripts/python -m pytest
+# One more than there are cores, as many tests mostly wait. This mode hands out one test at a time.
+PARALLEL = $(shell scripts/python -c 'import xdist' 2>/dev/null && \
+	echo --dist loadgroup -n $$(($(JOBS) == 1 ? 0 : $(JOBS) < 8 ? $(JOBS) + 1 : 8)))
 
 FUZZERS := $(patsubst %.c,%,$(wildcard tests/fuzz/*.c))
 FUZZ_SECONDS ?= 5
@@ -50,6 +53,9 @@ help:
 	@echo "make test-tsan  run the coordinator's tests under TSan"
 	@echo 'make fuzz       fuzz the parsers, each for FUZZ_SECONDS'
 	@echo 'make lint       check formatting, types and shell scripts'
+	@echo 'make install    install under PREFIX ($(PREFIX)), staged in DESTDIR; make uninstall undoes it'
+	@echo 'make deb        make a Debian package, in $(PACKAGES)'
+	@echo 'make dist       make a tarball that needs only glibc, in $(PACKAGES)'
 	@echo 'make clean      remove $(BUILD)'
 	@echo 'Each installs the Debian or Ubuntu packages that it lacks.'
 	@echo 'Settings: CUDA_ARCH=90 (one GPU generation), NVCC= (no CUDA), WERROR=1, BUILD=DIR'
@@ -60,7 +66,7 @@ demo: $(BUILD)/divvy
 test-programs: $(BUILD)/divvy $(UNIT_TESTS) $(BUILD)/tests/faults.so
 
 test: test-programs
-	@$(PYTEST) $(TESTS)
+	@$(PYTEST) $(PARALLEL) $(TESTS)
 
 test-asan:
 	@+$(call SANITIZED,asan,address$(COMMA)undefined) test
@@ -70,7 +76,8 @@ test-tsan:
 
 fuzz:
 	@scripts/install-packages fuzz
-	@+$(call SANITIZED,fuzz,fuzzer-no-link$(COMMA)address$(COMMA)undefined) CC=clang-14 $(FUZZERS:%=fuzz-%)
+	@+$(call SANITIZED,fuzz,fuzzer-no-link$(COMMA)address$(COMMA)undefined) CC=clang-14 \
+		SCAN_CFLAGS='-O0 -fno-sanitize=all' $(FUZZERS:%=fuzz-%)
 
 $(FUZZERS:%=fuzz-%): fuzz-%: $(BUILD)/%
 	@scripts/fuzz $< $(FUZZ_SECONDS)
@@ -98,10 +105,13 @@ $(BUILD)/%.sql.inc: %.sql $(BUILD)/settings
 	@od -An -v -td1 $< | sed 's/[0-9][0-9]*/&,/g' > $@
 $(call objects,server/ledger/schema.c): $(SQL)
 
+# The fuzzers never scan, and the unrolled scans take longer to instrument than all the rest.
+$(call objects,$(wildcard kernels/*/cpu*.c)): OWN_CFLAGS = $(SCAN_CFLAGS)
+
 $(BUILD)/%.c.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
 	@echo '  CC    $<'
-	@$(CC) $(C_NEEDS) $(C_WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+	@$(CC) $(C_NEEDS) $(C_WARNINGS) $(CPPFLAGS) $(CFLAGS) $(OWN_CFLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/%.cu.o: %.cu $(BUILD)/settings
 	@mkdir -p $(@D)
@@ -128,5 +138,7 @@ $(FUZZERS:%=$(BUILD)/%): %: %.c.o $(BUILD)/libdivvy.a
 $(BUILD)/tests/faults.so: tests/faults/faults.c $(BUILD)/settings
 	@mkdir -p $(@D)
 	@$(CC) $(C_NEEDS) $(C_WARNINGS) -O1 -shared -fPIC $< -o $@
+
+include deploy/package/package.mk
 
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

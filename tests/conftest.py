@@ -15,6 +15,11 @@ def pytest_configure():
     signal.signal(signal.SIGHUP, signal.SIG_DFL)  # under nohup, divvy would inherit "ignore"
 
 
+def pytest_collection_modifyitems(items):
+    """The longest tests are in C. Begun first, they leave no core idle at the end."""
+    items.sort(key=lambda item: item.path.parent.name != "unit")
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu") and not item.config.getoption("device").startswith("gpu"):
         pytest.skip("needs a GPU: run make test-gpu")
@@ -35,6 +40,6 @@ def server(machine):
 
 def pytest_unconfigure(config):
     reporter = config.pluginmanager.get_plugin("terminalreporter")
-    if reporter and not config.option.collectonly:
+    if reporter and not config.option.collectonly and not hasattr(config, "workerinput"):
         counts = {kind: len(reporter.stats.get(kind, [])) for kind in ("passed", "failed", "error")}
         print(f"{counts['passed']} passed, {counts['failed'] + counts['error']} failed")

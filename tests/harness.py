@@ -50,6 +50,7 @@ class Machine:
         self.on_gpu = device.startswith("gpu")
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(("DIVVY_", "XDG_"))}
         self.env.update(HOME=str(folder), DIVVY_TOKEN=TOKEN, TERM="xterm")
+        self.program = [DIVVY]
         self.started = []
 
     def _options(self, env):
@@ -59,7 +60,7 @@ class Machine:
     def divvy(self, *words, **env):
         """Runs a command to its end. Keywords change the environment; None removes a variable."""
         return subprocess.run(
-            [DIVVY, *words],
+            [*self.program, *words],
             capture_output=True,
             encoding="utf-8",
             timeout=PATIENCE,
@@ -74,20 +75,25 @@ class Machine:
     def run(self, *words, search="mersenne"):
         return self.json("run", search, *words, "--device", self.device)
 
-    def start(self, *words, stderr=None, **env):
-        """Starts a command. Its output goes to the file `process.log`."""
+    def start(self, *words, **options):
+        return self.launch(*self.program, *words, **options)
+
+    def launch(self, *words, stderr=None, **env):
+        """Starts any program. Its output goes to the file `process.log`."""
         log = self.folder / f"process-{len(self.started)}.log"
         with log.open("wb") as file:
             process = subprocess.Popen(
-                [DIVVY, *words], stdout=file, stderr=stderr or file, **self._options(env)
+                words, stdout=file, stderr=stderr or file, **self._options(env)
             )
         process.log = log
         self.started.append(process)
         return process
 
     def serve(self, *words, port=0, **env):
-        process = self.start("serve", "--listen", f"127.0.0.1:{port}", *words, **env)
+        words = ("serve", "--listen", f"127.0.0.1:{port}", *words)
+        return self.await_listening(self.start(*words, **env))
 
+    def await_listening(self, process):
         def listening():
             assert process.poll() is None, process.log.read_text()
             return re.search(r"https?://127\.0\.0\.1:(\d+)\n", process.log.read_text())
@@ -147,6 +153,20 @@ class Machine:
 
 def finish(process, patience=0):
     assert process.wait(PATIENCE + patience) == 0, process.log.read_text()
+
+
+def certify(machine, name, host="127.0.0.1", days="2"):
+    """A certificate that signs itself, and the options that serve it."""
+    for command in (
+        f"req -new -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN={name} "
+        f"-addext subjectAltName=IP:{host} -keyout {name}.key -out {name}.csr",
+        f"x509 -req -in {name}.csr -key {name}.key -copy_extensions copy "
+        f"-days {days} -out {name}.pem",
+    ):
+        subprocess.run(
+            ["openssl", *command.split()], cwd=machine.folder, check=True, capture_output=True
+        )
+    return "--tls-cert", f"{name}.pem", "--tls-key", f"{name}.key"
 
 
 class Server:

@@ -15,7 +15,7 @@ UNITS = ("--unit-seconds", "0.05")
 @pytest.fixture
 def search(machine):
     """Some seconds of work, with factors at the start and further on."""
-    return ("66362159", "100393", "--k", "1:1e12" if machine.on_gpu else "1:2e9")
+    return ("66362159", "100393", "--k", "1:1e12" if machine.on_gpu else "1:1e9")
 
 
 class Witness:

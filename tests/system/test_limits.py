@@ -4,12 +4,11 @@ import contextlib
 import json
 import resource
 import socket
-import subprocess
 import time
 
 import pytest
 
-from harness import PATIENCE, TOKEN, finish, wait_for
+from harness import PATIENCE, TOKEN, certify, finish, wait_for
 from mocks import ASK, JOB, ask, scan
 
 pytestmark = pytest.mark.coordinator
@@ -32,20 +31,6 @@ def reply(link):
         while piece := link.recv(65536):
             received += piece
     return received.decode()
-
-
-def certify(machine, name, host="127.0.0.1", days="2"):
-    """A certificate that signs itself, and the options that serve it."""
-    for command in (
-        f"req -new -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN={name} "
-        f"-addext subjectAltName=IP:{host} -keyout {name}.key -out {name}.csr",
-        f"x509 -req -in {name}.csr -key {name}.key -copy_extensions copy "
-        f"-days {days} -out {name}.pem",
-    ):
-        subprocess.run(
-            ["openssl", *command.split()], cwd=machine.folder, check=True, capture_output=True
-        )
-    return "--tls-cert", f"{name}.pem", "--tls-key", f"{name}.key"
 
 
 @pytest.mark.parametrize(

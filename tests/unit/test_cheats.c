@@ -50,12 +50,13 @@ static double status_number(Desk *desk, const char *key) {
     return strtod(desk_status(desk, key).text, NULL);
 }
 
+// Candidates below 2^64 halve GMP's share of the time.
 TEST(ten_thousand_honest_units_at_mixed_depths_give_no_rejection) {
-    Desk desk = desk_open(mersenne_spec("140000041", "bits", "75:76", false));
+    Desk desk = desk_open(mersenne_spec("140000041", "bits", "62:63", false));
     desk.check_share = 0.03;
     desk_restart(&desk);
     desk.account = desk_volunteer(&desk, "honest");
-    Job *job = mersenne_job("140000041", "bits", "75:76");
+    Job *job = mersenne_job("140000041", "bits", "62:63");
     Random random = random_seeded(2);
     for (uint64_t unit = 0; unit < 10000; unit++) {
         Lease lease = desk_take(&desk, unit % 7, 1, 21000);

@@ -1,0 +1,47 @@
+# What `deb` and `dist` share. Both are called as: SCRIPT PROGRAM FOLDER.
+# shellcheck shell=bash disable=SC2034
+umask 022
+
+here=$(realpath "$(dirname "$0")")
+program=$(realpath "$1")
+mkdir -p "$2"
+output=$(realpath "$2")
+read -r _ version toolkit <<<"$("$program" --version)"
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+# With this, the same program gives the same package.
+SOURCE_DATE_EPOCH=${SOURCE_DATE_EPOCH:-$(stat -c %Y "$program")}
+export SOURCE_DATE_EPOCH
+
+# stage FOLDER PREFIX
+stage() {
+    "$here/install" "$program" "$1" "$2"
+    strip "$1/bin/divvy"
+}
+
+# Prints the Debian package that holds a file. dpkg may know /usr/lib as /lib.
+package_of() {
+    local path
+    path=$(realpath "$1")
+    { dpkg-query --search "$path" || dpkg-query --search "${path#/usr}"; } 2>/dev/null |
+        sed -E '/^diversion/d; s/: \/.*//' | grep -m1 .
+}
+
+# copy_cuda_licence FILE. If the program has GPU code, the CUDA runtime is linked into it. Its licence
+# lies where NVIDIA's installer, conda, pip or a Debian package put it, unless CUDA_LICENCE names it.
+copy_cuda_licence() {
+    [[ $toolkit == *CUDA* ]] || return 0
+    local folder licence package
+    while IFS= read -r folder; do
+        [[ -f $folder/libcudart_static.a ]] || continue
+        folder=$(realpath "$folder")
+        package=$(package_of "$folder/libcudart_static.a") || package=
+        for licence in "${CUDA_LICENCE:-}" "/usr/share/doc/${package%%:*}/copyright" \
+            "$folder"/{..,../../..}/{EULA.txt,LICENSE,*/*cuda_runtime*/licenses/License.txt}; do
+            [[ -f $licence ]] && install -D -m 644 "$licence" "$1" && return
+        done
+    done < <(xargs -n1 <<<"${CUDA_LIBRARY_FLAGS:-}" | sed -n 's/^-L//p')
+    echo "Cannot find the licence of the CUDA runtime: name its file in CUDA_LICENCE." >&2
+    return 1
+}
