@@ -70,14 +70,21 @@ bool arguments_has(const Arguments *arguments, const char *name) {
     return arguments_get(arguments, name, NULL) != NULL;
 }
 
-bool arguments_seconds(const Arguments *arguments, const char *name, double *value, Error *error) {
+bool arguments_real(const Arguments *arguments, const char *name, Quantity quantity, double *value,
+                    Error *error) {
     const char *text = arguments_get(arguments, name, NULL);
     if (!text) return true;
     char *end;
     *value = strtod(text, &end);
-    return (!*end && *value >= 0.01 && *value <= 1e6) ||
-           FAIL(error, ERROR_INPUT, "--%s must be a number of seconds from 0.01 to 1e6, not '%s'",
-                name, text_excerpt(text).text);
+    return (end > text && (!*end || (quantity.suffix && !strcmp(end, quantity.suffix))) &&
+            *value >= quantity.least && *value <= quantity.most) ||
+           FAIL(error, ERROR_INPUT, "--%s must be %s, not '%s'", name, quantity.what,
+                text_excerpt(text).text);
+}
+
+bool arguments_seconds(const Arguments *arguments, const char *name, double *value, Error *error) {
+    const Quantity seconds = {"a number of seconds from 0.01 to 1e6", 0.01, 1e6, NULL};
+    return arguments_real(arguments, name, seconds, value, error);
 }
 
 void arguments_clear(Arguments *arguments) {

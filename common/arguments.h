@@ -28,7 +28,15 @@ bool arguments_parse(Arguments *arguments, int argc, char **argv, Error *error);
 const char *arguments_get(const Arguments *arguments, const char *name, const char *fallback);
 bool arguments_has(const Arguments *arguments, const char *name);
 
-// Leaves `*value` alone if the option is absent.
+typedef struct {
+    const char *what; // for the error, with its range
+    double least, most;
+    const char *suffix; // that may follow the number, or NULL
+} Quantity;
+
+// These leave `*value` alone if the option is absent.
+bool arguments_real(const Arguments *arguments, const char *name, Quantity quantity, double *value,
+                    Error *error);
 bool arguments_seconds(const Arguments *arguments, const char *name, double *value, Error *error);
 
 void arguments_clear(Arguments *arguments);

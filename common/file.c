@@ -96,3 +96,7 @@ bool file_lock(int descriptor, double patience) {
     }
     return true;
 }
+
+bool file_is_locked_by_another(int descriptor) {
+    return flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}

@@ -28,3 +28,6 @@ bool file_make_folder(const char *path, Error *error);
 // Takes a lock that lasts until the descriptor is closed or the process dies. A holder that was
 // just killed may need a moment to let go, so this tries for `patience` seconds.
 bool file_lock(int descriptor, double patience);
+
+// Takes the same lock if it is free. On a file system that has no locks, no one ever holds it.
+bool file_is_locked_by_another(int descriptor);

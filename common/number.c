@@ -177,12 +177,17 @@ bool number_read_decimal(const char **text, u128 *value) {
     return *text > start;
 }
 
+// Every hit of every result passes through here, so it avoids printf and 128-bit division.
 Text number_text(u128 value) {
-    char digits[40], *at = digits + sizeof digits - 1;
-    *at = '\0';
-    do *--at = DIGITS[value % 10];
-    while (value /= 10);
-    return text_of("%s", at);
+    char digits[40], *end = digits + sizeof digits, *at = end;
+    *--at = '\0';
+    for (; value > UINT64_MAX; value /= 10) *--at = DIGITS[value % 10];
+    uint64_t rest = (uint64_t)value;
+    do *--at = DIGITS[rest % 10];
+    while (rest /= 10);
+    Text text;
+    memcpy(text.text, at, (size_t)(end - at));
+    return text;
 }
 
 void number_to_mpz(mpz_t to, u128 value) {

@@ -1,6 +1,8 @@
 // Positions on a job's line of candidates, and half-open spans of it.
 #include "common/span.h"
 
+#include <string.h>
+
 #include "common/number.h"
 
 int point_compare(Point a, Point b) {
@@ -45,7 +47,9 @@ bool span_is_empty(Span span) {
 }
 
 Text point_text(Point at) {
-    return text_of("%s:%s", number_text(at.row).text, number_text(at.column).text);
+    Text text = number_text(at.row);
+    stpcpy(stpcpy(strchr(text.text, '\0'), ":"), number_text(at.column).text);
+    return text;
 }
 
 Text span_text(Span span) {

@@ -22,22 +22,11 @@ bool token_parse(Token *token, const char *text, const char *source, Error *erro
     return true;
 }
 
-// A token is ASCII, so UTF-8 and UTF-16 both come down to dropping the byte order mark and NULs.
-static void narrow_to_ascii(char *bytes, size_t size) {
-    static const char *const marks[] = {"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"};
-    size_t from = 0, to = 0;
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (!strncmp(bytes, marks[i], strlen(marks[i]))) from = strlen(marks[i]);
-    for (; from < size; from++)
-        if (bytes[from]) bytes[to++] = bytes[from];
-    bytes[to] = '\0';
-}
-
 bool token_read(Token *token, const char *path, Error *error) {
     size_t size;
     char *bytes = file_read(path, 4096, &size, error);
     if (!bytes) return false;
-    narrow_to_ascii(bytes, size);
+    text_narrow_to_ascii(bytes, size);
     bool ok = token_parse(token, bytes, path, error);
     free(bytes);
     return ok;

@@ -8,6 +8,7 @@
 #include <curl/curl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/clock.h"
 #include "common/version.h"
@@ -42,6 +43,28 @@ static bool add_header(Exchange *exchange, const char *header) {
     return longer;
 }
 
+// libcurl knows where the system that it was built on keeps its issuers. A copy of it that was
+// carried to another system has to look for them.
+static void find_issuers(CURL *curl) {
+#if CURL_AT_LEAST_VERSION(7, 84, 0)
+    static const char *const places[] = {"/etc/ssl/certs/ca-certificates.crt", // Debian, Arch
+                                         "/etc/pki/tls/certs/ca-bundle.crt",   // Red Hat
+                                         "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
+                                         "/etc/ssl/ca-bundle.pem", // SUSE
+                                         "/etc/ssl/cert.pem"};
+    char *built_in = NULL;
+    curl_easy_getinfo(curl, CURLINFO_CAINFO, &built_in);
+    if (!built_in || access(built_in, R_OK) == 0) return;
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        if (access(places[i], R_OK) == 0) {
+            curl_easy_setopt(curl, CURLOPT_CAINFO, places[i]);
+            return;
+        }
+#else
+    (void)curl;
+#endif
+}
+
 static bool prepare(Exchange *exchange, const Client *client, Call call) {
     char url[sizeof client->url + sizeof(Text)], authorization[sizeof(Token) + 32];
     snprintf(url, sizeof url, "%s%s", client->url, call.path);
@@ -58,6 +81,8 @@ static bool prepare(Exchange *exchange, const Client *client, Call call) {
     if (client->ca_file) {
         curl_easy_setopt(curl, CURLOPT_CAINFO, client->ca_file);
         curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
+    } else {
+        find_issuers(curl);
     }
 #if CURL_AT_LEAST_VERSION(7, 87, 0)
     curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L); // do not wait for a name lookup that hangs
