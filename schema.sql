@@ -1,4 +1,4 @@
--- The ledger, version 2. The program runs this once, in one transaction, on an empty database.
+-- The ledger, version 3. The program runs this once, in one transaction, on an empty database.
 -- server/ledger/migrations/N.sql brings a ledger to version N from the one before.
 --
 -- A point on a job's line is a 24-byte BLOB: 8 bytes of row, then 16 of column, big-endian, so
@@ -6,7 +6,7 @@
 -- and only ever shown: no deadline depends on them.
 
 PRAGMA application_id = 1684633206; -- "divv"
-PRAGMA user_version = 2;
+PRAGMA user_version = 3;
 
 CREATE TABLE jobs (
     id              INTEGER PRIMARY KEY,
@@ -182,3 +182,16 @@ CREATE TABLE offsets (
     smallest INTEGER NOT NULL REFERENCES findings,
     PRIMARY KEY (job, place)
 ) STRICT, WITHOUT ROWID;
+
+-- Result lines for another project, as they were first written. A line is stored here, then appended
+-- to the results file, and closed once its assignment has left the work file.
+CREATE TABLE receipts (
+    id    INTEGER PRIMARY KEY,
+    row   INTEGER NOT NULL,
+    job   INTEGER REFERENCES jobs, -- NULL if the work is in another coordinator's ledger
+    basis INTEGER NOT NULL,        -- the newest lease that it rests on
+    line  TEXT NOT NULL UNIQUE,
+    step  TEXT NOT NULL CHECK (step IN ('stored', 'appended', 'closed'))
+) STRICT;
+CREATE INDEX receipts_by_row ON receipts (row);
+CREATE INDEX receipts_open ON receipts (id) WHERE step != 'closed';

@@ -11,18 +11,38 @@
 #include "cli/signals.h"
 #include "common/wire.h"
 
-// Every `run` is the same worker to the ledger.
+// Every worker in this process is the same one to the ledger.
 static const Key LOCAL_IDENTITY = {"00000000000000000000000000000000"};
 
-static Text describe(const DeviceList *devices) {
+Text local_devices_text(const DeviceList *devices) {
     const Device *first = &devices->items[0];
     if (devices->count > 1) return text_of("%zu GPUs", devices->count);
     return text_of("%s (%s)", first->name.text, first->model.text);
 }
 
+// A bad choice of device must fail before the ledger is touched. "auto" cannot fail, and waits,
+// because starting CUDA takes a second that a finished job should not.
+bool local_worker(const Context *context, WorkerConfig *config, DeviceList *devices, Error *error) {
+    config->devices = devices;
+    config->identity = LOCAL_IDENTITY;
+    bool is_auto = !strcmp(arguments_get(&context->arguments, "device", "auto"), "auto");
+    return settings_worker(context, config, error) &&
+           (is_auto || settings_devices(context, devices, error));
+}
+
+CoordinatorConfig local_coordinator(const Context *context, const char *ledger_path,
+                                    double unit_seconds) {
+    return (CoordinatorConfig){.ledger_path = ledger_path,
+                               .searches = context->searches,
+                               .unit_seconds = unit_seconds,
+                               .lease_seconds = 3600, // nothing here expires them
+                               .random = random_secret(),
+                               .log = {.least = LOG_NOTHING}};
+}
+
 static bool work(const Job *job, WorkerConfig *config, LocalOutcome *outcome, Error *error) {
     Progress progress = progress_begin(config->link, job, config->job);
-    outcome->devices = describe(config->devices);
+    outcome->devices = local_devices_text(config->devices);
     if (config->devices->no_gpu.kind)
         fprintf(stderr, "Using the CPU, as %s.\n", config->devices->no_gpu.message);
     fprintf(stderr, "Searching %s on %s.\n", job->title.text, outcome->devices.text);
@@ -73,24 +93,12 @@ static bool resume(const Context *context, Coordinator *coordinator, const Job *
 bool local_run(const Context *context, LocalPlan plan, LocalOutcome *outcome, Error *error) {
     *outcome = (LocalOutcome){0};
     DeviceList devices = {0};
-    WorkerConfig config = {.devices = &devices,
-                           .identity = LOCAL_IDENTITY,
-                           .exit_when_idle = true,
-                           .leasing_seconds = plan.leasing_seconds};
-    // A bad choice of device must fail before the ledger is touched. "auto" cannot fail, and waits,
-    // because starting CUDA takes a second that a finished job should not.
-    bool is_auto = !strcmp(arguments_get(&context->arguments, "device", "auto"), "auto");
-    if (!settings_worker(context, &config, error) ||
-        (!is_auto && !settings_devices(context, &devices, error)))
-        return false;
+    WorkerConfig config = {.exit_when_idle = true, .leasing_seconds = plan.leasing_seconds};
+    if (!local_worker(context, &config, &devices, error)) return false;
     config.searches = (SearchTable){&plan.job->search, 1};
 
-    const CoordinatorConfig coordinating = {.ledger_path = plan.ledger_path,
-                                            .searches = context->searches,
-                                            .unit_seconds = plan.unit_seconds,
-                                            .lease_seconds = 3600, // nothing here expires them
-                                            .random = random_secret(),
-                                            .log = {LOG_NOTHING, false}};
+    CoordinatorConfig coordinating =
+        local_coordinator(context, plan.ledger_path, plan.unit_seconds);
     Coordinator *coordinator = coordinator_open(&coordinating, clock_now(), error);
     if (!coordinator) return false;
     bool ok = resume(context, coordinator, plan.job, &config, &devices, outcome, error) &&

@@ -1,4 +1,4 @@
-// A coordinator and a worker in one process, as `run` and `bench` have them.
+// A coordinator and a worker in one process, as `run`, `bench` and `gimps` have them.
 #pragma once
 
 #include "cli/settings.h"
@@ -21,3 +21,10 @@ typedef struct {
 
 // Adds the job to the ledger unless it is there, and works on it, showing progress.
 bool local_run(const Context *context, LocalPlan plan, LocalOutcome *outcome, Error *error);
+
+// The parts of that, for a command with a loop of its own. Under `--device auto` the list is left
+// empty, for settings_devices to fill once there is work.
+bool local_worker(const Context *context, WorkerConfig *config, DeviceList *devices, Error *error);
+CoordinatorConfig local_coordinator(const Context *context, const char *ledger_path,
+                                    double unit_seconds);
+Text local_devices_text(const DeviceList *devices);

@@ -9,6 +9,7 @@ enum { DEFAULT_PAGE = 1000, LARGEST_PAGE = 10000 };
 typedef struct {
     int64_t job; // from the path, or from ?job=
     Page page;
+    int64_t row;
 } Query;
 
 static json_t *get_health(Ledger *ledger, Query query) {
@@ -25,11 +26,24 @@ static json_t *get_jobs(Ledger *ledger, Query query) {
     return ledger_report_jobs(ledger, query.page);
 }
 
-static json_t *get_job(Ledger *ledger, Query query) {
-    json_t *report = ledger_report_job(ledger, query.job, query.page);
+// A report of one job is NULL if there is no such job.
+static json_t *of_job(Ledger *ledger, Query query, json_t *report) {
     if (report) return report;
     Error error;
     error_set(&error, ERROR_MISSING, "there is no job %lld", (long long)query.job);
+    ledger_fail(ledger, &error);
+    return NULL;
+}
+
+static json_t *get_job(Ledger *ledger, Query query) {
+    return of_job(ledger, query, ledger_report_job(ledger, query.job, query.page));
+}
+
+static json_t *get_row(Ledger *ledger, Query query) {
+    if (query.job && query.row)
+        return of_job(ledger, query, ledger_report_row(ledger, query.job, (uint64_t)query.row));
+    Error error;
+    error_set(&error, ERROR_INPUT, "name the job and the row: ?job=ID&row=N");
     ledger_fail(ledger, &error);
     return NULL;
 }
@@ -69,6 +83,7 @@ static const Route ROUTES[] = {
     {"/v1/jobs/", .get = get_job, .post = handle_control_job},
     {"/v1/factors", .get = get_factors},
     {"/v1/smallest-factors", .get = get_smallest},
+    {"/v1/rows", .get = get_row},
     {"/v1/workers", .get = get_workers},
     {"/v1/volunteers", .get = get_volunteers, .post = handle_add_volunteer},
     {"/v1/revocations", .post = handle_revoke},
@@ -107,7 +122,8 @@ static bool read_query(const char *text, Query *query, Error *error) {
         int64_t *value, least, most;
     } known[] = {{"after=", &query->page.after, 0, INT64_MAX},
                  {"limit=", &query->page.limit, 1, LARGEST_PAGE},
-                 {"job=", &query->job, 1, INT64_MAX}};
+                 {"job=", &query->job, 1, INT64_MAX},
+                 {"row=", &query->row, 1, INT64_MAX}};
     for (; *text++; text += strcspn(text, "&"))
         for (size_t i = 0; i < COUNT_OF(known); i++) {
             size_t length = strlen(known[i].name);
@@ -143,7 +159,7 @@ bool coordinator_admits(const char *path, bool is_post, int64_t account, CallQue
 
 json_t *coordinator_call(Coordinator *coordinator, Call call, int64_t account, Moment now,
                          Error *error) {
-    Query query = {0, {0, DEFAULT_PAGE}};
+    Query query = {.page.limit = DEFAULT_PAGE};
     const char *rest = call.path;
     const Route *route = admit(&rest, call.body, account, &query, error);
     if (!route) return NULL;

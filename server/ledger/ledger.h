@@ -254,14 +254,41 @@ json_t *ledger_report_smallest(Ledger *ledger, int64_t job, Page page);
 json_t *ledger_report_workers(Ledger *ledger, Page page);
 json_t *ledger_report_volunteers(Ledger *ledger, Page page);
 
-// export.c: the records that docs/trust.md describes.
-
-enum { EXPORT_FORMAT = 1 };
+// rows.c: results by the row, and by the finding.
 
 typedef struct {
     bool (*take)(void *context, const json_t *record, Error *error);
     void *context;
 } RecordSink;
+
+// What a claim about one row of a job rests on, as GET /v1/rows gives it. NULL for no such job.
+json_t *ledger_report_row(Ledger *ledger, int64_t job, uint64_t row);
+
+// Moves `*row` up to the first row from there on that has a finding or a done unit, if any has.
+bool ledger_row_next_searched(Ledger *ledger, int64_t job, uint64_t *row);
+
+int64_t ledger_job_next_of(Ledger *ledger, const char *search, int64_t after); // 0 if there is none
+
+// The keys that the entries of findings have. An entry that is no object has the key "value".
+json_t *ledger_finding_keys(Ledger *ledger);
+
+// Every finding, by job and in the order of its line, and a record for each job that has none.
+void ledger_list_findings(Ledger *ledger, RecordSink sink);
+
+// receipts.c: result lines for another project. A list holds objects with "line" and "appended".
+
+// False if the line was there already. If it was closed, it is then to be appended again.
+bool ledger_receipt_add(Ledger *ledger, uint64_t row, int64_t job, int64_t basis, const char *line);
+void ledger_receipts_mark_appended(Ledger *ledger); // all that are stored
+void ledger_receipts_close(Ledger *ledger);         // all that are appended
+json_t *ledger_receipts_open(Ledger *ledger);
+json_t *ledger_receipts_of_row(Ledger *ledger, uint64_t row);
+json_t *ledger_receipts_resting_on(Ledger *ledger, uint64_t row, int64_t job, int64_t basis);
+json_t *ledger_receipts_from_elsewhere(Ledger *ledger); // with no job here
+
+// export.c: the records that docs/trust.md describes.
+
+enum { EXPORT_FORMAT = 1 };
 
 // Reads one snapshot of the file. With `for_audit`, done units carry their ringers, and "fault"
 // records say what is wrong with the tables themselves.

@@ -6,7 +6,7 @@
 #include "server/ledger/ledger.h"
 
 // These two are set by schema.sql.
-enum { APPLICATION_ID = 0x64697676, SCHEMA_VERSION = 2 };
+enum { APPLICATION_ID = 0x64697676, SCHEMA_VERSION = 3 };
 
 // For a row of `leases`: its result was accepted, and still counts.
 #define STANDS "outcome IS 'accepted' AND withdrawn IS NULL"

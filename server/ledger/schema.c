@@ -9,7 +9,11 @@ static const char TO_2[] = {
 #include "server/ledger/migrations/2.sql.inc"
     0};
 
-static const char *const MIGRATIONS[SCHEMA_VERSION + 1] = {[2] = TO_2};
+static const char TO_3[] = {
+#include "server/ledger/migrations/3.sql.inc"
+    0};
+
+static const char *const MIGRATIONS[SCHEMA_VERSION + 1] = {[2] = TO_2, [3] = TO_3};
 
 // Heartbeats are many and worth nothing after a restart, so they never reach the disk. The room of
 // a crowded job is learnt again from its next result.

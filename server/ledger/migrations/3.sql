@@ -1,0 +1,12 @@
+-- New tables. Nothing that was there changes.
+
+CREATE TABLE receipts (
+    id    INTEGER PRIMARY KEY,
+    row   INTEGER NOT NULL,
+    job   INTEGER REFERENCES jobs,
+    basis INTEGER NOT NULL,
+    line  TEXT NOT NULL UNIQUE,
+    step  TEXT NOT NULL CHECK (step IN ('stored', 'appended', 'closed'))
+) STRICT;
+CREATE INDEX receipts_by_row ON receipts (row);
+CREATE INDEX receipts_open ON receipts (id) WHERE step != 'closed';
