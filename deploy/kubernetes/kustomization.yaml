@@ -1,0 +1,10 @@
+# kubectl apply -k deploy/kubernetes, once the image below is yours. See docs/clusters.md.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - coordinator.yaml
+  - workers.yaml
+images:
+  - name: divvy
+    newName: registry.example.org/divvy
+    newTag: latest

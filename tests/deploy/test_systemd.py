@@ -1,0 +1,75 @@
+"""The installed systemd units: checked by systemd, and their commands run without it."""
+
+import configparser
+import os
+import socket
+import subprocess
+
+import pytest
+
+from deploying import call, make_from_tested, need
+from harness import PATIENCE, TOKEN, factors_of, finish, wait_for
+
+
+@pytest.fixture
+def units(tmp_path):
+    make_from_tested(tmp_path, "install", f"PREFIX={tmp_path}/usr")
+    return tmp_path / "usr/lib/systemd/system"
+
+
+def command_of(unit, machine, options="", backups="14"):
+    """Makes the unit's folders, and fills in its command as systemd would."""
+    settings = configparser.ConfigParser(strict=False, interpolation=None)
+    settings.read(unit)
+    for name in settings["Service"]["StateDirectory"].split():
+        (machine.folder / name).mkdir(exist_ok=True)
+    line = settings["Service"]["ExecStart"].replace("$DIVVY_OPTIONS", options)
+    line = line.replace("${DIVVY_BACKUPS}", backups)
+    return line.replace("%S", str(machine.folder)).replace("%d", str(machine.folder)).split()
+
+
+def test_systemd_finds_no_fault_and_little_exposure(units):
+    analyze = need("systemd-analyze")
+    env = {**os.environ, "MANPATH": str(units.parents[2] / "share/man")}
+    names = sorted(units.iterdir())
+    assert len(names) == 4
+    done = subprocess.run(
+        [analyze, "verify", "--man=no", *names], env=env, capture_output=True, text=True
+    )
+    assert done.returncode == 0 and "divvy" not in done.stdout + done.stderr
+    for name in units.glob("*.service"):
+        call(analyze, "security", "--offline=true", "--threshold=25", name)
+
+
+def test_the_units_commands_do_a_job_and_back_it_up(machine, units):
+    machine.program = []
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
+        manager.bind(f"\0{machine.folder}"[:100])
+        manager.settimeout(PATIENCE)
+        serve = machine.start(
+            *command_of(units / "divvy.service", machine, "--listen 127.0.0.1:0"),
+            NOTIFY_SOCKET=f"@{machine.folder}"[:100],
+        )
+        assert b"READY=1" in manager.recv(999)
+    server = machine.await_listening(serve)
+    server.post("/v1/jobs", {"search": "mersenne", "exponents": ["67"], "bits": "1:30"})
+    (machine.folder / "token").write_text(TOKEN)
+    worker = machine.start(
+        *command_of(units / "divvy-worker.service", machine, f"--device {machine.device}"),
+        DIVVY_TOKEN=None,
+    )
+    wait_for(lambda: server.get("/v1/jobs/1")["complete"])
+
+    backup = command_of(units / "divvy-backup.service", machine, backups="2")
+    folder = machine.folder / "divvy-backups"
+    older = [folder / f"divvy-{year}0101T000000Z.db" for year in (2001, 2002, 2003)]
+    for path in (*older, folder / "mine.db"):
+        path.touch()
+    call(*backup)
+    kept, newest, mine = sorted(folder.iterdir())
+    assert (kept, mine.name) == (older[-1], "mine.db")
+    for process in (worker, serve):
+        process.terminate()
+        finish(process)
+    machine.program = [units.parents[2] / "bin/divvy"]
+    assert factors_of(machine.json("status", "1", "--ledger", newest)) == [("M67", 193707721)]
