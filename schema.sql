@@ -195,3 +195,18 @@ CREATE TABLE receipts (
 ) STRICT;
 CREATE INDEX receipts_by_row ON receipts (row);
 CREATE INDEX receipts_open ON receipts (id) WHERE step != 'closed';
+
+-- Leases that live without heartbeats. A deadline counts only the time that a coordinator runs, so
+-- what is left of it is written here about once a minute.
+CREATE TABLE offline_leases (
+    lease        INTEGER PRIMARY KEY REFERENCES leases,
+    work         REAL NOT NULL,
+    seconds_left REAL NOT NULL
+) STRICT;
+
+-- What the operator lets a volunteer hold offline. One without a row may hold nothing.
+CREATE TABLE allowances (
+    account INTEGER PRIMARY KEY REFERENCES accounts,
+    days    REAL NOT NULL,
+    share   REAL NOT NULL -- of any one job's work
+) STRICT;

@@ -7,14 +7,21 @@
 #include "cli/report.h"
 #include "common/number.h"
 
-static bool post(const Context *context, const char *path, json_t *body, Error *error) {
+// The caller releases the reply.
+static json_t *ask(const Context *context, const char *path, json_t *body, Error *error) {
     Reach reach;
-    if (!reach_open(&reach, context, true, error)) return json_decref(body), false;
+    if (!reach_open(&reach, context, true, error)) return json_decref(body), NULL;
     json_t *reply = reach_post(&reach, path, body, error);
-    bool ok = reply && (json_object_get(reply, "name") ||
-                        FAIL(error, ERROR_NETWORK, "the reply is not a coordinator's"));
-    json_decref(reply);
     reach_close(&reach);
+    if (!reply || json_object_get(reply, "name")) return reply;
+    json_decref(reply);
+    return FAIL_NULL(error, ERROR_NETWORK, "the reply is not a coordinator's");
+}
+
+static bool post(const Context *context, const char *path, json_t *body, Error *error) {
+    json_t *reply = ask(context, path, body, error);
+    bool ok = reply;
+    json_decref(reply);
     return ok;
 }
 
@@ -31,6 +38,33 @@ static bool add(const Context *context, const char *name, Error *error) {
     if (!post(context, "/v1/volunteers", body, error)) return false;
     puts(token.text);
     fputs("This token is not stored, and cannot be shown again.\n", stderr);
+    return true;
+}
+
+// What is not given stays as it is.
+static bool allow(const Context *context, const char *name, Error *error) {
+    const Quantity of_days = {"a number from 0 to 365", 0, 365, NULL},
+                   of_share = {"a percentage above 0, up to 100", 1e-9, 100, "%"};
+    double days = -1, percent = -1;
+    if (!arguments_real(&context->arguments, "days", of_days, &days, error) ||
+        !arguments_real(&context->arguments, "share", of_share, &percent, error))
+        return false;
+    json_t *reply =
+        ask(context, "/v1/allowances",
+            json_pack("{s:s, s:o*, s:o*}", "name", name, "days", days < 0 ? NULL : json_real(days),
+                      "share", percent < 0 ? NULL : json_real(percent / 100)),
+            error);
+    if (!reply) return false;
+    days = report_number(reply, "days");
+    if (arguments_has(&context->arguments, "json"))
+        report_print_json(reply);
+    else if (days > 0)
+        printf("%s may hold %g%% of a job offline, for %g day%s.\n",
+               report_text(reply, "name").text, 100 * report_number(reply, "share"), days,
+               days == 1 ? "" : "s");
+    else
+        printf("%s may hold nothing offline.\n", report_text(reply, "name").text);
+    json_decref(reply);
     return true;
 }
 
@@ -73,9 +107,13 @@ static bool run(Context *context, Error *error) {
     const Arguments *arguments = &context->arguments;
     const char *verb = arguments->words[0],
                *name = arguments->word_count > 1 ? arguments->words[1] : NULL;
+    bool allows = name && !strcmp(verb, "allow");
+    if (!allows && (arguments_has(arguments, "days") || arguments_has(arguments, "share")))
+        return FAIL(error, ERROR_INPUT, "--days and --share go with: token allow NAME");
     if (name && !strcmp(verb, "add")) return add(context, name, error);
     if (arguments_has(arguments, "leases"))
         return FAIL(error, ERROR_INPUT, "--leases goes with: token add NAME");
+    if (allows) return allow(context, name, error);
     if (!name && !strcmp(verb, "list")) return list(context, error);
     const char *path = !strcmp(verb, "revoke")   ? "/v1/revocations"
                        : !strcmp(verb, "pardon") ? "/v1/pardons"
@@ -86,6 +124,8 @@ static bool run(Context *context, Error *error) {
 
 static const Option OPTIONS[] = {
     {"leases", "N", "how many leases the volunteer may hold at once (default: 32)"},
+    {"days", "DAYS", "how long the volunteer may hold units offline (at first: 0)"},
+    {"share", "PERCENT", "how much of a job the volunteer may hold offline (at first: 10)"},
     OPTION_SERVER,
     OPTION_TOKEN_FILE,
     OPTION_CA_FILE,
@@ -96,8 +136,8 @@ static const Option OPTIONS[] = {
 
 const Command COMMAND_TOKEN = {
     .name = "token",
-    .usage = "add NAME [--leases N] | list | revoke NAME | pardon NAME",
-    .summary = "Give volunteers tokens, list or revoke them, or end a quarantine.",
+    .usage = "add NAME [--leases N] | list | revoke NAME | pardon NAME | allow NAME [--days DAYS]",
+    .summary = "Give, list or revoke volunteers' tokens, end a quarantine, or allow batches.",
     .options = OPTIONS,
     .least_words = 1,
     .most_words = 2,

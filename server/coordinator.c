@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "server/handlers.h"
+#include "server/ledger/offline.h"
 
 static json_t *call_directly(Link *link, Call call, Error *error) {
     return coordinator_call((Coordinator *)link, call, ACCOUNT_OPERATOR, clock_now(), error);
@@ -13,10 +14,11 @@ Coordinator *coordinator_open(const CoordinatorConfig *config, Moment now, Error
     if (!coordinator) return NO_MEMORY(error);
     Ledger *ledger = ledger_open(config->ledger_path, !config->read_only, config->searches, error);
     if (!ledger) return free(coordinator), NULL;
-    *coordinator =
-        (Coordinator){{call_directly}, *config, ledger, {.lock = PTHREAD_MUTEX_INITIALIZER}};
+    *coordinator = (Coordinator){
+        {call_directly}, *config, ledger, {.lock = PTHREAD_MUTEX_INITIALIZER}, now.steady};
     ledger_begin(ledger, now);
     ledger_leases_resume(ledger, coordinator_term(config, ACCOUNT_NOBODY, now));
+    ledger_offline_resume(ledger);
     coordinator_load_keyring(coordinator);
     if (ledger_end(ledger, error)) return coordinator;
     coordinator_close(coordinator);

@@ -22,7 +22,8 @@ typedef struct {
 // Threads may share it.
 typedef struct Coordinator Coordinator;
 
-// Leases that were held when the ledger was last closed get a full period from `now`.
+// Leases that were held when the ledger was last closed get a full period from `now`, and offline
+// ones the time that they had left.
 Coordinator *coordinator_open(const CoordinatorConfig *config, Moment now, Error *error);
 void coordinator_close(Coordinator *coordinator);
 

@@ -18,6 +18,7 @@ struct Coordinator {
     CoordinatorConfig config; // the ledger's lock guards its `random`
     Ledger *ledger;
     Keyring keyring;
+    double deadlines_saved_at; // by the steady clock; the ledger's lock guards it
 };
 
 typedef struct {
@@ -34,6 +35,9 @@ json_t *handle_reopen(Coordinator *coordinator, const Post *post, Error *error);
 json_t *handle_lease(Coordinator *coordinator, const Post *post, Error *error);
 json_t *handle_heartbeat(Coordinator *coordinator, const Post *post, Error *error);
 json_t *handle_result(Coordinator *coordinator, const Post *post, Error *error);
+json_t *handle_offline_lease(Coordinator *coordinator, const Post *post, Error *error);
+json_t *handle_offline_result(Coordinator *coordinator, const Post *post, Error *error);
+json_t *handle_allowance(Coordinator *coordinator, const Post *post, Error *error);
 json_t *handle_add_volunteer(Coordinator *coordinator, const Post *post, Error *error);
 json_t *handle_revoke(Coordinator *coordinator, const Post *post, Error *error);
 json_t *handle_pardon(Coordinator *coordinator, const Post *post, Error *error);
@@ -44,6 +48,9 @@ bool coordinator_account(Coordinator *coordinator, const char *name, Account *ac
 void coordinator_load_keyring(Coordinator *coordinator);
 void coordinator_refuse(Coordinator *coordinator, ErrorKind kind, const char *format, ...)
     PRINTF_LIKE(3, 4);
+
+// Inside a transaction. Now and then, it notes on disk how long each offline lease has left.
+void coordinator_save_deadlines(Coordinator *coordinator, Moment now);
 
 // The term of a lease that begins now.
 Term coordinator_term(const CoordinatorConfig *config, int64_t account, Moment now);

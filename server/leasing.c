@@ -1,8 +1,8 @@
 // Handing out units, and keeping or ending their leases.
+#include "server/leasing.h"
+
 #include <math.h>
 #include <stdlib.h>
-
-#include "server/handlers.h"
 
 // A volunteer could claim any speed, and then sit on a whole job. So its unit is at most this many
 // times the work that its device has done, and its lease lasts at most so many units' time.
@@ -34,16 +34,6 @@ Term coordinator_term(const CoordinatorConfig *config, int64_t account, Moment n
                   account == ACCOUNT_OPERATOR ? HUGE_VAL : now.steady + longest};
 }
 
-// One request for a lease.
-typedef struct {
-    LeaseRequest request;
-    JobFilter filter;
-    Term term;
-    LeaseRecord record;
-    Job *job;       // of the record
-    bool is_capped; // it holds all the leases that it may
-} Ask;
-
 static double unit_work(Coordinator *coordinator, const Ask *ask, const Job *job, double rate) {
     const Search *search = job->search;
     double work = rate > 0 ? rate * coordinator->config.unit_seconds : search->first_work;
@@ -54,19 +44,22 @@ static double unit_work(Coordinator *coordinator, const Ask *ask, const Job *job
     return fmin(work, ledger_job_room(coordinator->ledger, ask->record.job));
 }
 
+void leasing_cut(Coordinator *coordinator, Ask *ask, Unit unit, double work, double rate) {
+    LeaseRecord *record = &ask->record;
+    record->job = unit.job, record->repeats = unit.lease;
+    record->setup = ledger_setup_of(coordinator->ledger, &ask->request);
+    record->span = (Span){unit.span.begin, ask->job->search->host->cut(ask->job, unit.span, work)};
+    ledger_lease_add(coordinator->ledger, record, ask->term, rate);
+}
+
 // Cuts the front off a unit, to suit the worker's speed.
 static bool cut_lease(Coordinator *coordinator, Ask *ask, Unit unit) {
     const Job *job = ask->job = coordinator_job(coordinator, unit.job);
     if (!job) return false;
-    LeaseRecord *record = &ask->record;
     double rate = json_number_value(json_object_get(ask->request.rates, job->search->name));
-    record->key = random_key(&coordinator->config.random);
-    record->job = unit.job, record->repeats = unit.lease;
-    record->setup = ledger_setup_of(coordinator->ledger, &ask->request);
-    record->span =
-        (Span){unit.span.begin,
-               job->search->host->cut(job, unit.span, unit_work(coordinator, ask, job, rate))};
-    ledger_lease_add(coordinator->ledger, record, ask->term, rate);
+    ask->record.key = random_key(&coordinator->config.random);
+    ask->record.job = unit.job;
+    leasing_cut(coordinator, ask, unit, unit_work(coordinator, ask, job, rate), rate);
     return true;
 }
 
@@ -80,7 +73,7 @@ static int64_t greet(Coordinator *coordinator, int64_t account, const LeaseReque
     return ledger_session_add(coordinator->ledger, &request->session);
 }
 
-static bool may_work(Coordinator *coordinator, const LeaseRecord *record, const Account *account) {
+bool leasing_may_work(Coordinator *coordinator, const LeaseRecord *record, const Account *account) {
     Text why = ledger_quarantine_of(coordinator->ledger, record->worker);
     if (!*why.text || !coordinator->config.quarantines) return true;
     coordinator_refuse(coordinator, ERROR_FORBIDDEN,
@@ -90,9 +83,16 @@ static bool may_work(Coordinator *coordinator, const LeaseRecord *record, const 
     return false;
 }
 
+bool leasing_admit(Coordinator *coordinator, Ask *ask, Account *account) {
+    LeaseRecord *record = &ask->record;
+    record->worker = ledger_worker_seen(coordinator->ledger, record->account, &ask->request);
+    return ledger_account_get(coordinator->ledger, record->account, account) &&
+           leasing_may_work(coordinator, record, account);
+}
+
 // A machine passes over what it has failed on twice, so that one bad span cannot get it
 // quarantined, unless the job has nothing else.
-static bool choose_unit(Ledger *ledger, int64_t job, int64_t worker, Unit *unit) {
+bool leasing_choose(Ledger *ledger, int64_t job, int64_t worker, Unit *unit) {
     if (ledger_check_first(ledger, job, worker, unit) &&
         !ledger_failed_twice(ledger, job, worker, &unit->span.begin))
         return true;
@@ -103,16 +103,12 @@ static bool choose_unit(Ledger *ledger, int64_t job, int64_t worker, Unit *unit)
     return ledger_unit_first_open(ledger, job, start, unit);
 }
 
-// Fills in the record and returns true if there is a lease to give.
 static bool find_lease(Coordinator *coordinator, Ask *ask) {
     Ledger *ledger = coordinator->ledger;
     LeaseRecord *record = &ask->record;
     record->session = greet(coordinator, record->account, &ask->request);
-    record->worker = ledger_worker_seen(ledger, record->account, &ask->request);
     Account account;
-    if (!ledger_account_get(ledger, record->account, &account) ||
-        !may_work(coordinator, record, &account))
-        return false;
+    if (!leasing_admit(coordinator, ask, &account)) return false;
 
     // A lease that the worker does not know it holds is one whose reply was lost.
     LeaseKeys held = ledger_leases_held(ledger, record->worker, record->session);
@@ -127,7 +123,7 @@ static bool find_lease(Coordinator *coordinator, Ask *ask) {
                      (account.most_leases && account.leases_held >= account.most_leases);
     Unit unit;
     for (int64_t job = 0; !ask->is_capped && ledger_job_next_live(ledger, ask->filter, &job);)
-        if (choose_unit(ledger, job, record->worker, &unit))
+        if (leasing_choose(ledger, job, record->worker, &unit))
             return cut_lease(coordinator, ask, unit);
     return false;
 }
@@ -146,9 +142,10 @@ static json_t *give_lease(Coordinator *coordinator, Ask *ask, Random *random, Mo
     return coordinator_commit(coordinator, describe(coordinator, record, ask->job), error);
 }
 
-static json_t *answer(Coordinator *coordinator, Ask *ask, Moment now, Error *error) {
+static json_t *answer(Coordinator *coordinator, Ask *ask, LeaseFinder *find, Moment now,
+                      Error *error) {
     ledger_begin(coordinator->ledger, now);
-    if (find_lease(coordinator, ask)) {
+    if (find(coordinator, ask)) {
         Random random = random_fork(&coordinator->config.random);
         return ledger_end(coordinator->ledger, error)
                    ? give_lease(coordinator, ask, &random, now, error)
@@ -161,18 +158,23 @@ static json_t *answer(Coordinator *coordinator, Ask *ask, Moment now, Error *err
                               error);
 }
 
-json_t *handle_lease(Coordinator *coordinator, const Post *post, Error *error) {
-    Ask ask = {.term = coordinator_term(&coordinator->config, post->account, post->now),
-               .record.account = post->account};
-    if (!lease_request_read(&ask.request, post->body, error)) return NULL;
-    char *searches = wire_dump(ask.request.rates);
+json_t *leasing_answer(Coordinator *coordinator, const Post *post, Ask *ask, LeaseFinder *find,
+                       Error *error) {
+    if (!lease_request_read(&ask->request, post->body, error)) return NULL;
+    char *searches = wire_dump(ask->request.rates);
     if (!searches) return NO_MEMORY(error);
-    ask.filter = (JobFilter){searches, ask.request.job};
-    json_t *reply = answer(coordinator, &ask, post->now, error);
-    challenge_clear(&ask.record.challenge);
-    job_close(ask.job);
+    ask->filter = (JobFilter){searches, ask->request.job};
+    ask->record.account = post->account;
+    json_t *reply = answer(coordinator, ask, find, post->now, error);
+    challenge_clear(&ask->record.challenge);
+    job_close(ask->job);
     free(searches);
     return reply;
+}
+
+json_t *handle_lease(Coordinator *coordinator, const Post *post, Error *error) {
+    Ask ask = {.term = coordinator_term(&coordinator->config, post->account, post->now)};
+    return leasing_answer(coordinator, post, &ask, find_lease, error);
 }
 
 json_t *handle_heartbeat(Coordinator *coordinator, const Post *post, Error *error) {
@@ -194,6 +196,7 @@ json_t *handle_heartbeat(Coordinator *coordinator, const Post *post, Error *erro
 void coordinator_expire(Coordinator *coordinator, Moment now) {
     ledger_begin(coordinator->ledger, now);
     int expired = ledger_leases_end_overdue(coordinator->ledger);
+    coordinator_save_deadlines(coordinator, now);
     Error error;
     if (!ledger_end(coordinator->ledger, &error))
         log_line(&coordinator->config.log, LOG_WARNING, "%s", error.message);

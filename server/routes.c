@@ -88,10 +88,13 @@ static const Route ROUTES[] = {
     {"/v1/volunteers", .get = get_volunteers, .post = handle_add_volunteer},
     {"/v1/revocations", .post = handle_revoke},
     {"/v1/pardons", .post = handle_pardon},
+    {"/v1/allowances", .post = handle_allowance},
     {"/v1/reopenings", .post = handle_reopen},
     {"/v1/leases", NULL, handle_lease, true, QUEUE_LEASES},
     {"/v1/heartbeats", NULL, handle_heartbeat, true, QUEUE_BRIEF},
     {"/v1/results", NULL, handle_result, true, QUEUE_RESULTS},
+    {"/v1/offline-leases", NULL, handle_offline_lease, true, QUEUE_LEASES},
+    {"/v1/offline-results", NULL, handle_offline_result, true, QUEUE_RESULTS},
 };
 
 static bool read_integer(const char **text, int64_t most, int64_t *value) {

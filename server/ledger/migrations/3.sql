@@ -10,3 +10,15 @@ CREATE TABLE receipts (
 ) STRICT;
 CREATE INDEX receipts_by_row ON receipts (row);
 CREATE INDEX receipts_open ON receipts (id) WHERE step != 'closed';
+
+CREATE TABLE offline_leases (
+    lease        INTEGER PRIMARY KEY REFERENCES leases,
+    work         REAL NOT NULL,
+    seconds_left REAL NOT NULL
+) STRICT;
+
+CREATE TABLE allowances (
+    account INTEGER PRIMARY KEY REFERENCES accounts,
+    days    REAL NOT NULL,
+    share   REAL NOT NULL
+) STRICT;

@@ -1,0 +1,178 @@
+// Computing unit files. Each device takes the next file, and scans it a slice at a time.
+#include "worker/offline/compute.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "worker/rig.h"
+
+typedef struct {
+    const WorkerConfig *config;
+    const FilePairs *pairs;
+    double checkpoint_seconds;
+    size_t next;          // atomic
+    ComputeCounts counts; // each atomic
+} Pile;
+
+// One device's thread.
+typedef struct {
+    Pile *pile;
+    const Device *device;
+    Rig rig;
+    pthread_t thread;
+    Error failure;
+} Hand;
+
+static size_t count_one(size_t *counter) {
+    return __atomic_fetch_add(counter, 1, __ATOMIC_SEQ_CST);
+}
+
+static void ignore_progress(void *context, const Search *search, Pulse pulse, bool ending) {
+    (void)context, (void)search, (void)pulse, (void)ending;
+}
+
+// Adds about `*work` more of the lease to the result, and sizes the next slice. A slice with more
+// hits than the result has room for is dropped: then a result that is half full ends there, and the
+// coordinator gives out the rest in smaller units.
+static bool scan_slice(Hand *hand, const Job *job, const Lease *lease, ResultFile *file,
+                       double *work, Error *error) {
+    Result *total = &file->result, part;
+    Lease slice = *lease;
+    slice.span.begin = total->reached;
+    slice.span.end = job->search->host->cut(job, slice.span, *work);
+    bool ok = rig_scan(&hand->rig, &slice, hand->pile->config->interrupt,
+                       (RigWatcher){ignore_progress, NULL}, &part, error);
+    double done = job->search->host->work(job, (Span){slice.span.begin, part.reached});
+    if (ok && total->tally.hits.count + part.tally.hits.count > RESULT_MAX_HITS) {
+        file->is_finished = total->tally.hits.count >= RESULT_MAX_HITS / 2 || *work < 2;
+        *work = LESSER(*work, done) / 2;
+    } else if (ok) {
+        ok = tally_add(&total->tally, &part.tally, error);
+        total->reached = part.reached, total->seconds += part.seconds;
+        file->is_finished = point_equal(total->reached, lease->span.end);
+        if (done > 0) *work = done * hand->pile->checkpoint_seconds / GREATER(part.seconds, 1e-3);
+        *work = GREATER(*work, 1);
+    }
+    result_clear(&part);
+    return ok;
+}
+
+static bool scan_unit(Hand *hand, const Job *job, const FilePair *pair, const Lease *lease,
+                      ResultFile *file, Error *error) {
+    const WorkerConfig *config = hand->pile->config;
+    const SearchHost *host = job->search->host;
+    Span todo = {file->result.reached, lease->span.end};
+    double before = file->result.seconds, whole = host->work(job, lease->span);
+    file->model = hand->device->model, file->driver = hand->device->driver;
+    file->build = worker_build();
+    for (double work = job->search->first_work; !file->is_finished;) {
+        if (flag_is_raised(config->interrupt)) return true;
+        if (!scan_slice(hand, job, lease, file, &work, error) ||
+            !result_file_write(pair->result, file, error))
+            return false;
+        if (!file->is_finished)
+            log_line(&config->log, LOG_INFO, "%s: %.1f%%", pair->unit,
+                     100 * host->work(job, (Span){lease->span.begin, file->result.reached}) /
+                         whole);
+    }
+    double seconds = file->result.seconds - before;
+    todo.end = file->result.reached;
+    log_line(&config->log, LOG_INFO, "%s is finished: %.1f s on %s, at %s %s/s", pair->result,
+             seconds, hand->device->name.text,
+             text_quantity(host->work(job, todo) / GREATER(seconds, 1e-6)).text,
+             job->search->work_unit);
+    return true;
+}
+
+// A damaged checkpoint costs only its work. A sound result of another unit is never written over.
+static bool resume(const Log *log, const FilePair *pair, const Lease *lease, ResultFile *file,
+                   Error *error) {
+    *file = (ResultFile){.result = result_empty(lease)};
+    if (access(pair->result, F_OK) != 0) return true;
+    if (result_file_read(pair->result, file, error))
+        return key_equal(&file->result.lease, &lease->key) ||
+               FAIL(error, ERROR_INPUT, "%s is the result of another unit: move it away",
+                    pair->result);
+    Path aside;
+    Error cause = *error;
+    if (!path_format(&aside, error, "%s.bad", pair->result) ||
+        !file_publish(pair->result, aside.text, error))
+        return false;
+    log_line(log, LOG_WARNING, "%s; it is now %s, and its unit starts again", cause.message,
+             aside.text);
+    result_clear(&file->result);
+    *file = (ResultFile){.result = result_empty(lease)};
+    return true;
+}
+
+// False only if the device or the disk failed.
+static bool compute_pair(Hand *hand, const FilePair *pair, Error *error) {
+    Pile *pile = hand->pile;
+    UnitFile unit;
+    ResultFile file = {0};
+    Job *job = NULL;
+    if (unit_file_read(pair->unit, &unit, error) &&
+        resume(&pile->config->log, pair, &unit.lease, &file, error) &&
+        !(job = job_open(pile->config->searches, unit.lease.spec, error)))
+        error_set(error, ERROR_INPUT, "%s needs a newer divvy: %s", pair->unit, error->message);
+    if (!job) {
+        log_line(&pile->config->log, LOG_WARNING, "%s", error->message);
+        count_one(&pile->counts.faulty);
+    }
+    bool ok = !job || file.is_finished || scan_unit(hand, job, pair, &unit.lease, &file, error);
+    if (job && ok && file.is_finished) count_one(&pile->counts.finished);
+    job_close(job);
+    result_clear(&file.result);
+    lease_clear(&unit.lease);
+    return ok;
+}
+
+// The lock lets processes share a folder. On a file system without locks, each does every unit.
+// NFS locks only what is open for writing.
+static bool claim_and_compute(Hand *hand, const FilePair *pair, Error *error) {
+    int lock = open(pair->unit, O_RDWR | O_CLOEXEC);
+    bool ok = true;
+    if (lock >= 0 && file_is_locked_by_another(lock))
+        count_one(&hand->pile->counts.busy);
+    else
+        ok = compute_pair(hand, pair, error);
+    if (lock >= 0) close(lock);
+    return ok;
+}
+
+static void *work_through_pile(void *argument) {
+    Hand *hand = argument;
+    Pile *pile = hand->pile;
+    const WorkerConfig *config = pile->config;
+    Error error;
+    bool ok = rig_open(&hand->rig, hand->device, config->searches, config->kernel, &error);
+    for (size_t i; ok && !flag_is_raised(config->interrupt) &&
+                   (i = count_one(&pile->next)) < pile->pairs->count;)
+        ok = claim_and_compute(hand, &pile->pairs->items[i], &error);
+    if (!ok) hand->failure = error;
+    rig_close(&hand->rig);
+    return NULL;
+}
+
+bool offline_compute(const WorkerConfig *config, const FilePairs *pairs, double checkpoint_seconds,
+                     ComputeCounts *counts, Error *error) {
+    Pile pile = {config, pairs, checkpoint_seconds, 0, {0}};
+    size_t wanted = LESSER(config->devices->count, pairs->count), started = 0;
+    Hand *hands = calloc(config->devices->count, sizeof *hands);
+    if (!hands) return FAIL_MEMORY(error);
+    for (; started < wanted; started++) {
+        Hand *hand = &hands[started];
+        *hand = (Hand){.pile = &pile, .device = &config->devices->items[started]};
+        if (pthread_create(&hand->thread, NULL, work_through_pile, hand) != 0) break;
+    }
+    bool ok = started == wanted || FAIL(error, ERROR_SYSTEM, "cannot start a thread");
+    for (Hand *hand = hands; hand < hands + started; hand++) {
+        pthread_join(hand->thread, NULL);
+        if (ok && hand->failure.kind) *error = hand->failure, ok = false;
+    }
+    free(hands);
+    *counts = pile.counts;
+    return ok;
+}

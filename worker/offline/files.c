@@ -1,0 +1,115 @@
+// The contents of unit and result files.
+//
+// The checksum is of the values and not of the bytes, so that line ends, layout and encoding may
+// change on the way. For that, no value is a real number: tools respell those.
+#include "worker/offline/files.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LARGEST_FILE = 256 << 20 };
+
+static bool take_checksum(const json_t *json, Key *checksum, Error *error) {
+    char *text = wire_dump(json);
+    if (!text) return FAIL_MEMORY(error);
+    *checksum = key_digest(text);
+    free(text);
+    return true;
+}
+
+// Takes over `members`.
+static bool save(const char *path, const char *kind, json_t *members, Error *error) {
+    json_t *json = json_pack("{s:s, s:i}", "divvy", kind, "format", OFFLINE_FORMAT);
+    Key checksum;
+    char *text = json_object_update_new(json, members) == 0 &&
+                         take_checksum(json, &checksum, error) &&
+                         json_object_set_new(json, "checksum", json_string(checksum.text)) == 0
+                     ? json_dumps(json, JSON_INDENT(1) | JSON_ENSURE_ASCII)
+                     : NULL;
+    bool ok = text ? file_write(path, text, error) : FAIL_MEMORY(error);
+    free(text);
+    json_decref(json);
+    return ok;
+}
+
+static bool check(json_t *json, const char *path, const char *kind, Error *error) {
+    const char *found = json_string_value(json_object_get(json, "divvy"));
+    if (!found || strcmp(found, kind) != 0)
+        return FAIL(error, ERROR_INPUT, "%s is not a %s file of divvy's", path, kind);
+    if (json_integer_value(json_object_get(json, "format")) > OFFLINE_FORMAT)
+        return FAIL(error, ERROR_INPUT, "%s needs a newer divvy: this one reads format %d", path,
+                    OFFLINE_FORMAT);
+    Key stated = {""}, actual;
+    key_read(&stated, json_string_value(json_object_get(json, "checksum")));
+    json_object_del(json, "checksum");
+    return take_checksum(json, &actual, error) &&
+           (key_equal(&stated, &actual) ||
+            FAIL(error, ERROR_INPUT, "%s is damaged: its checksum does not match", path));
+}
+
+static bool damaged(const char *path, Error *error) {
+    return FAIL(error, error->kind, "%s is damaged: %s", path, error->message);
+}
+
+static json_t *load(const char *path, const char *kind, Error *error) {
+    size_t size;
+    char *text = file_read(path, LARGEST_FILE, &size, error);
+    if (!text) return NULL;
+    json_t *json = wire_parse(text, text_narrow_to_ascii(text, size), error);
+    free(text);
+    if (json ? check(json, path, kind, error) : damaged(path, error)) return json;
+    json_decref(json);
+    return NULL;
+}
+
+bool unit_file_write(const char *path, const UnitFile *unit, Error *error) {
+    json_t *lease = lease_write(&unit->lease);
+    json_object_del(lease, "heartbeat_seconds");
+    return save(path, "unit", json_pack("{s:s, s:o}", "due", unit->due.text, "lease", lease),
+                error);
+}
+
+bool unit_file_read(const char *path, UnitFile *unit, Error *error) {
+    *unit = (UnitFile){0};
+    json_t *json = load(path, "unit", error), *lease = json_object_get(json, "lease");
+    if (!json) return false;
+    json_object_set_new(lease, "heartbeat_seconds", json_integer(0));
+    bool ok = wire_label(json, "due", &unit->due, error) && lease_read(&unit->lease, lease, error);
+    json_decref(json);
+    return ok || damaged(path, error);
+}
+
+json_t *result_file_message(const ResultFile *file) {
+    json_t *json = result_write(&file->result);
+    if (json_object_update_new(json,
+                               json_pack("{s:s, s:s, s:s}", "model", file->model.text, "driver",
+                                         file->driver.text, "build", file->build.text)) == 0)
+        return json;
+    json_decref(json);
+    return NULL;
+}
+
+bool result_file_write(const char *path, const ResultFile *file, Error *error) {
+    json_t *result = result_file_message(file);
+    json_object_del(result, "seconds");
+    return save(path, "result",
+                json_pack("{s:b, s:I, s:o}", "finished", file->is_finished, "milliseconds",
+                          (json_int_t)llround(1000 * file->result.seconds), "result", result),
+                error);
+}
+
+bool result_file_read(const char *path, ResultFile *file, Error *error) {
+    *file = (ResultFile){0};
+    json_t *json = load(path, "result", error), *result = json_object_get(json, "result");
+    if (!json) return false;
+    file->is_finished = json_is_true(json_object_get(json, "finished"));
+    json_object_set_new(result, "seconds",
+                        json_real(json_number_value(json_object_get(json, "milliseconds")) / 1000));
+    bool ok = result_read(&file->result, result, error) &&
+              wire_label(result, "model", &file->model, error) &&
+              wire_label(result, "driver", &file->driver, error) &&
+              wire_label(result, "build", &file->build, error);
+    json_decref(json);
+    return ok || damaged(path, error);
+}

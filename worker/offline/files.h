@@ -1,0 +1,43 @@
+// The files of an offline batch: NAME.unit holds a lease, and NAME.result what came of it.
+// docs/clusters.md describes them. Every later release must read what this one writes.
+#pragma once
+
+#include "common/file.h"
+#include "common/message.h"
+
+enum { OFFLINE_FORMAT = 1 };
+
+typedef struct {
+    Lease lease;
+    Text due; // a UTC time, for people to read
+} UnitFile;
+
+typedef struct {
+    Result result;
+    bool is_finished; // else it is a checkpoint
+    Text model, driver, build;
+} ResultFile;
+
+// A reader's errors name the file. Its lease or result is cleared even if it failed.
+bool unit_file_write(const char *path, const UnitFile *unit, Error *error);
+bool unit_file_read(const char *path, UnitFile *unit, Error *error);
+bool result_file_write(const char *path, const ResultFile *file, Error *error);
+bool result_file_read(const char *path, ResultFile *file, Error *error);
+
+// The body of POST /v1/offline-results.
+json_t *result_file_message(const ResultFile *file);
+
+// A unit and its result. Either file may be missing.
+typedef struct {
+    char *unit, *result;
+} FilePair;
+
+typedef struct {
+    FilePair *items;
+    size_t count, capacity;
+} FilePairs;
+
+// The pairs that some files and folders name, each once, in the order of their names. The caller
+// clears them either way.
+bool file_pairs_find(FilePairs *pairs, const char *const *paths, size_t count, Error *error);
+void file_pairs_clear(FilePairs *pairs);
