@@ -11,7 +11,7 @@ C_NEEDS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -pthread -ffp-contract=off -fno
 C_WARNINGS := -Wall -Wextra -Wconversion -Wshadow $(if $(WERROR),-Werror)
 CUDA_FLAGS := -std=c++17 -I. -O3 -lineinfo -fmad=false -arch=$(if $(CUDA_ARCH),sm_$(CUDA_ARCH),all-major) \
 	-Xcompiler -Wall,-Wextra,-Wconversion,-ffp-contract=off $(if $(WERROR),-Werror all-warnings -Xcompiler -Werror)
-LIBS := -lmicrohttpd -lcurl -ljansson -lsqlite3 -lgmp -lprimesieve -lprimecount -lsodium -lm -pthread
+LIBS := -lmicrohttpd -lcurl -ljansson -lsqlite3 -lgmp -lprimesieve -lprimecount -lsodium -lz -lm -pthread
 
 LIBRARY_C := $(wildcard $(foreach folder,common kernels server worker,$(folder)/*.c $(folder)/*/*.c))
 ifneq ($(NVCC),)
@@ -122,13 +122,14 @@ $(BUILD)/libdivvy.a: $(call objects,$(LIBRARY))
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
-$(BUILD)/divvy: $(call objects,$(wildcard cli/*.c)) $(BUILD)/libdivvy.a
+$(BUILD)/divvy: $(call objects,$(wildcard cli/*.c cli/*/*.c)) $(BUILD)/libdivvy.a
 	@echo '  LINK  $@$(if $(NVCC),, (for the CPU only: no nvcc))'
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
 $(UNIT_TESTS): %: %.c.o $(TEST_SUPPORT) $(BUILD)/libdivvy.a
 	@echo '  LINK  $@'
-	@$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(LIBS) -o $@
+	@$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) -lcmocka $(LIBS) -o $@
+$(BUILD)/tests/unit/test_gimps: $(call objects,$(patsubst %,cli/gimps/%.c,assignment claim levels textfile))
 
 $(FUZZERS:%=$(BUILD)/%): %: %.c.o $(BUILD)/libdivvy.a
 	@echo '  LINK  $@'

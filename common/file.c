@@ -62,10 +62,14 @@ static bool discard(const char *draft, const char *path, Error *error) {
     return false;
 }
 
-bool file_publish(const char *draft, const char *path, Error *error) {
+bool file_sync_folder_of(const char *path) {
     Path copy;
-    if (!path_format(&copy, error, "%s", path)) return false;
-    return (sync_path(draft) && rename(draft, path) == 0 && sync_path(dirname(copy.text))) ||
+    snprintf(copy.text, sizeof copy.text, "%s", path);
+    return sync_path(dirname(copy.text));
+}
+
+bool file_publish(const char *draft, const char *path, Error *error) {
+    return (sync_path(draft) && rename(draft, path) == 0 && file_sync_folder_of(path)) ||
            discard(draft, path, error);
 }
 

@@ -22,6 +22,9 @@ bool file_write(const char *path, const char *text, Error *error);
 // Syncs a finished draft, renames it and syncs the folder. If that fails, the draft is removed.
 bool file_publish(const char *draft, const char *path, Error *error);
 
+// Makes a new file's name last through a power cut. Sets errno if it fails.
+bool file_sync_folder_of(const char *path);
+
 // Creates the folder and its missing parents, with mode 0700.
 bool file_make_folder(const char *path, Error *error);
 
