@@ -85,7 +85,7 @@ $(FUZZERS:%=fuzz-%): fuzz-%: $(BUILD)/%
 test-gpu: test-programs
 	@$(PYTEST) --device gpu -m scans
 
-lint: $(SQL)
+lint: $(SQL) $(BUILD)/dashboard.inc
 	@scripts/install-packages lint
 	@scripts/lint $(C_NEEDS) $(CPPFLAGS)
 
@@ -104,6 +104,15 @@ $(BUILD)/%.sql.inc: %.sql $(BUILD)/settings
 	@mkdir -p $(@D)
 	@od -An -v -td1 $< | sed 's/[0-9][0-9]*/&,/g' > $@
 $(call objects,server/ledger/schema.c): $(SQL)
+
+# So do the dashboard's files, each beside its path. The folder changes when one is removed.
+DASHBOARD := $(sort $(wildcard $(addprefix server/dashboard/*.,html css js svg)))
+$(BUILD)/dashboard.inc: $(DASHBOARD) server/dashboard $(BUILD)/settings
+	@for file in $(DASHBOARD); do \
+		echo "{\"$${file#server}\", (const unsigned char[]){"; \
+		od -An -v -tu1 $$file | sed 's/[0-9][0-9]*/&,/g'; echo '0}},'; \
+	done > $@
+$(call objects,server/http/assets.c): $(BUILD)/dashboard.inc
 
 # The fuzzers never scan, and the unrolled scans take longer to instrument than all the rest.
 $(call objects,$(wildcard kernels/*/cpu*.c)): OWN_CFLAGS = $(SCAN_CFLAGS)

@@ -210,3 +210,20 @@ CREATE TABLE allowances (
     days    REAL NOT NULL,
     share   REAL NOT NULL -- of any one job's work
 ) STRICT;
+
+-- The work that was accepted in each minute, for the dashboard. It stays if it is withdrawn later.
+CREATE TABLE history (
+    minute INTEGER NOT NULL, -- its first second
+    search TEXT NOT NULL,
+    work   REAL NOT NULL,
+    PRIMARY KEY (minute, search)
+) STRICT, WITHOUT ROWID;
+CREATE TRIGGER work_accepted AFTER UPDATE OF judged_at ON leases WHEN new.outcome = 'accepted' BEGIN
+    INSERT INTO history SELECT new.judged_at / 60 * 60, search, new.work FROM jobs WHERE id = new.job
+    ON CONFLICT DO UPDATE SET work = work + excluded.work;
+END;
+
+-- The factors for which --on-factor has yet to run its program.
+CREATE TABLE unannounced (
+    finding INTEGER PRIMARY KEY REFERENCES findings ON DELETE CASCADE
+) STRICT;

@@ -38,6 +38,8 @@ extern const Command COMMAND_RUN, COMMAND_SERVE, COMMAND_ADD, COMMAND_WORK, COMM
 #define OPTION_CA_FILE {"ca-file", "FILE", "trust only the issuers in this PEM file (default: $DIVVY_CA_FILE)"}
 #define OPTION_LEDGER_TO_READ {"ledger", "FILE", "the ledger, in use or not (default: " DEFAULT_LEDGER ")"}
 #define OPTION_LEDGER_DIRECTLY {"ledger", "FILE", "use this ledger directly, with no coordinator"}
+#define OPTION_ON_FACTOR {"on-factor", "PROGRAM", "run PROGRAM NUMBER FACTOR for each new factor, with no shell"}
+#define OPTION_ON_FACTOR_SECONDS {"on-factor-seconds", "S", "how long one such run may take (default: 60)"}
 #define OPTION_LOG_LEVEL {"log-level", "LEVEL", "the least that is logged: info (default), warning or error"}
 #define OPTION_LOG_FORMAT {"log-format", "FORMAT", "text (default), or json for one object a line"}
 #define OPTIONS_END {NULL, NULL, NULL}

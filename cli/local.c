@@ -10,6 +10,7 @@
 #include "cli/report.h"
 #include "cli/signals.h"
 #include "common/wire.h"
+#include "server/announcer.h"
 
 // Every worker in this process is the same one to the ledger.
 static const Key LOCAL_IDENTITY = {"00000000000000000000000000000000"};
@@ -46,7 +47,7 @@ static bool work(const Job *job, WorkerConfig *config, LocalOutcome *outcome, Er
     if (config->devices->no_gpu.kind)
         fprintf(stderr, "Using the CPU, as %s.\n", config->devices->no_gpu.message);
     fprintf(stderr, "Searching %s on %s.\n", job->title.text, outcome->devices.text);
-    config->log = (Log){LOG_WARNING, progress.on_terminal};
+    config->log = (Log){LOG_WARNING, progress.on_terminal ? LOG_OVER_BAR : LOG_PLAIN};
     config->interrupt = signals_catch();
     Worker *worker = worker_start(config, error);
     if (!worker) return false;
@@ -94,15 +95,22 @@ bool local_run(const Context *context, LocalPlan plan, LocalOutcome *outcome, Er
     *outcome = (LocalOutcome){0};
     DeviceList devices = {0};
     WorkerConfig config = {.exit_when_idle = true, .leasing_seconds = plan.leasing_seconds};
-    if (!local_worker(context, &config, &devices, error)) return false;
+    Announcer announcer = {.log.least = LOG_WARNING};
+    if (!announcing_read(&announcer.what, &context->arguments, error) ||
+        !local_worker(context, &config, &devices, error))
+        return false;
     config.searches = (SearchTable){&plan.job->search, 1};
 
     CoordinatorConfig coordinating =
         local_coordinator(context, plan.ledger_path, plan.unit_seconds);
     Coordinator *coordinator = coordinator_open(&coordinating, clock_now(), error);
     if (!coordinator) return false;
-    bool ok = resume(context, coordinator, plan.job, &config, &devices, outcome, error) &&
+    const Flag *interrupt = *announcer.what.program.text ? signals_catch() : NULL;
+    bool ok = announcer_start(&announcer, coordinator_ledger(coordinator), interrupt, error) &&
+              resume(context, coordinator, plan.job, &config, &devices, outcome, error) &&
               (!plan.prints_answer || answer_print(context, config.link, config.job, error));
+    fflush(stdout);
+    announcer_stop(&announcer);
     coordinator_close(coordinator);
     return ok;
 }

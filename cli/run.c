@@ -31,6 +31,8 @@ static const Option OPTIONS[] = {
     OPTION_DEVICE,
     OPTION_KERNEL,
     {"unit-seconds", "S", "how much work a crash may cost (default: 6)"},
+    OPTION_ON_FACTOR,
+    OPTION_ON_FACTOR_SECONDS,
     OPTION_JSON,
     OPTIONS_END,
 };

@@ -97,22 +97,28 @@ static bool run(Context *context, Error *error) {
                                 .quarantines = true,
                                 .random = random_secret(),
                                 .log = context->log};
-    HttpConfig http = {.log = context->log};
+    Announcer announcer = {.log = context->log};
+    HttpConfig http = {.searches = context->searches, .announcer = &announcer, .log = context->log};
     Supervisor supervisor;
     Token token;
     Listener listener = {.socket = -1};
     char *certificate = NULL, *key = NULL;
-    bool ok =
-        supervisor_open(&supervisor, error) &&
-        arguments_seconds(arguments, "unit-seconds", &config.unit_seconds, error) &&
-        arguments_seconds(arguments, "lease-seconds", &config.lease_seconds, error) &&
-        read_share(arguments, &config.check_share, error) && read_limits(arguments, &http, error) &&
-        read_tls(arguments, &certificate, &key, error) && settings_token(context, &token, error) &&
-        listener_open(&listener, arguments_get(arguments, "listen", DEFAULT_ADDRESS), error);
+    bool ok = supervisor_open(&supervisor, error) &&
+              arguments_seconds(arguments, "unit-seconds", &config.unit_seconds, error) &&
+              arguments_seconds(arguments, "lease-seconds", &config.lease_seconds, error) &&
+              read_share(arguments, &config.check_share, error) &&
+              announcing_read(&announcer.what, arguments, error) &&
+              read_limits(arguments, &http, error) &&
+              read_tls(arguments, &certificate, &key, error) &&
+              settings_token(context, &token, error) &&
+              listener_open(&listener, arguments_get(arguments, "listen", DEFAULT_ADDRESS), error);
     http.certificate = certificate, http.key = key;
     http.coordinator = ok ? coordinator_open(&config, clock_now(), error) : NULL;
     ok =
-        http.coordinator && serve(&http, &token, &listener, &supervisor, config.ledger_path, error);
+        http.coordinator &&
+        announcer_start(&announcer, coordinator_ledger(http.coordinator), signals_catch(), error) &&
+        serve(&http, &token, &listener, &supervisor, config.ledger_path, error);
+    announcer_stop(&announcer);
     if (http.coordinator) coordinator_close(http.coordinator);
     listener_close(&listener);
     supervisor_close(&supervisor);
@@ -136,6 +142,8 @@ static const Option OPTIONS[] = {
     {"patience", "S", "with a slow client, or a stuck disk (default: 30)"},
     {"trusted-proxy", "LIST", "addresses or networks whose X-Forwarded-For names the caller"},
     {"prefix", "PATH", "also serve under this path, for a proxy that leaves it on"},
+    OPTION_ON_FACTOR,
+    OPTION_ON_FACTOR_SECONDS,
     OPTION_LOG_LEVEL,
     OPTION_LOG_FORMAT,
     OPTIONS_END,

@@ -11,6 +11,7 @@
 #include "common/scan.h"
 
 typedef struct Search Search;
+typedef struct Map Map; // common/map.h
 
 // The numbers N + first, N + first + 1 and so on, which a job searches together.
 typedef struct {
@@ -102,6 +103,9 @@ struct Search {
     // this search's, which `number_form` describes.
     bool (*divides)(const char *number, const mpz_t divisor, bool *divides, Error *error);
     const char *number_form;
+
+    // Optional, for the dashboard: the job's line as a grid, for the caller to free.
+    Map *(*map)(const Job *job, Error *error);
 
     const char *work_unit; // "k"
     double first_work;     // a tenth of a second on one core: the unit for an unmeasured worker

@@ -45,6 +45,13 @@ void guard_disconnect(Guard *guard, Connection *connection) {
     free(connection);
 }
 
+size_t guard_count_connections(Guard *guard) {
+    pthread_mutex_lock(&guard->lock);
+    size_t count = guard->connections;
+    pthread_mutex_unlock(&guard->lock);
+    return count;
+}
+
 void guard_turn(Guard *guard, Connection *connection, Turn turn) {
     pthread_mutex_lock(&guard->lock);
     begin_turn(guard, connection, turn);

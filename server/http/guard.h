@@ -37,6 +37,7 @@ void guard_init(Guard *guard);
 
 Connection *guard_connect(Guard *guard, int socket); // NULL if memory ran out
 void guard_disconnect(Guard *guard, Connection *connection);
+size_t guard_count_connections(Guard *guard);
 
 // Starts the clock for the client's next step. While it is the server's turn there is none.
 typedef enum { TURN_REQUEST, TURN_SERVER, TURN_REPLY } Turn;

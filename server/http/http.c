@@ -84,7 +84,11 @@ HttpServer *http_start(const HttpConfig *config, Listener *listener, Error *erro
                             .request_rate = config->request_rate,
                             .is_encrypted = config->key};
     guard_init(&server->guard);
-    if (pool_start(&server->pool, error)) {
+    server->started_at = clock_now().wall;
+    server->views =
+        view_cache_open(coordinator_ledger(config->coordinator), config->searches, error);
+    if (server->views && pool_start(&server->pool, POOL_THREADS, error) &&
+        pool_start(&server->viewer, 1, error)) {
         int socket = listener->socket;
         listener->socket = -1;
         if (start_daemon(server, socket, error)) return server;
@@ -96,6 +100,20 @@ HttpServer *http_start(const HttpConfig *config, Listener *listener, Error *erro
 bool http_is_stuck(const HttpServer *server) {
     return ledger_busy_seconds(coordinator_ledger(server->config.coordinator)) >
            server->config.patience;
+}
+
+void http_take_vitals(HttpServer *server, Vitals *vitals) {
+    *vitals = (Vitals){
+        .started_at = server->started_at,
+        .system_failures = __atomic_load_n(&server->system_failures, __ATOMIC_RELAXED),
+        .announcer_failures = announcer_failures(server->config.announcer),
+        .connections = guard_count_connections(&server->guard),
+        .most_connections = server->guard.most_connections,
+        .busy_seconds = ledger_busy_seconds(coordinator_ledger(server->config.coordinator)),
+        .is_stuck = http_is_stuck(server)};
+    for (size_t i = 0; i < HTTP_STATUSES; i++)
+        vitals->responses[i] = __atomic_load_n(&server->responses[i], __ATOMIC_RELAXED);
+    pool_count_waiting(&server->pool, vitals->waiting);
 }
 
 // The expiry waits behind the heartbeats that came before it, and goes by the time when it came.
@@ -117,9 +135,11 @@ void http_tick(HttpServer *server) {
     server->was_stuck = is_stuck;
 }
 
-// libmicrohttpd aborts if a connection is still suspended, and none is once the pool has stopped.
+// libmicrohttpd aborts if a connection is still suspended, and none is once the pools have stopped.
 void http_stop(HttpServer *server) {
     pool_stop(&server->pool);
+    pool_stop(&server->viewer);
     if (server->daemon) MHD_stop_daemon(server->daemon);
+    view_cache_close(server->views);
     free(server);
 }

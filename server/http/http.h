@@ -1,12 +1,15 @@
 // HTTP in front of the coordinator: TLS, tokens, limits, and errors as status codes.
 #pragma once
 
+#include "server/announcer.h"
 #include "server/coordinator.h"
 #include "server/http/listener.h"
 #include "server/http/proxy.h"
 
 typedef struct {
     Coordinator *coordinator;
+    SearchTable searches;
+    const Announcer *announcer;
     Key operator_hash;             // of the operator's token
     bool is_private;               // reading needs a token too
     const char *certificate, *key; // PEM text for HTTPS, or NULL; they must outlive the server

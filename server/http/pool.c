@@ -44,12 +44,18 @@ static void *serve(void *argument) {
     return NULL;
 }
 
-bool pool_start(Pool *pool, Error *error) {
+bool pool_start(Pool *pool, size_t threads, Error *error) {
     *pool = (Pool){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
-    for (; pool->thread_count < POOL_THREADS; pool->thread_count++)
+    for (; pool->thread_count < threads; pool->thread_count++)
         if (pthread_create(&pool->threads[pool->thread_count], NULL, serve, pool) != 0)
             return FAIL(error, ERROR_SYSTEM, "cannot start a thread");
     return true;
+}
+
+void pool_count_waiting(Pool *pool, size_t waiting[QUEUE_COUNT]) {
+    pthread_mutex_lock(&pool->lock);
+    for (size_t i = 0; i < QUEUE_COUNT; i++) waiting[i] = pool->queues[i].waiting;
+    pthread_mutex_unlock(&pool->lock);
 }
 
 bool pool_offer(Pool *pool, CallQueue queue, Errand *errand) {

@@ -26,8 +26,10 @@ typedef struct {
     size_t thread_count;
 } Pool;
 
-// Stop it whatever happens.
-bool pool_start(Pool *pool, Error *error);
+// With up to POOL_THREADS threads. Stop it whatever happens.
+bool pool_start(Pool *pool, size_t threads, Error *error);
+
+void pool_count_waiting(Pool *pool, size_t waiting[QUEUE_COUNT]);
 
 // False if that queue is full, or the pool is stopping.
 bool pool_offer(Pool *pool, CallQueue queue, Errand *errand);

@@ -88,6 +88,10 @@ Address proxies_caller(const Proxies *proxies, Address peer, const char *forward
     return peer;
 }
 
+Text proxies_home(const Proxies *proxies) {
+    return text_of("%.*s/", (int)proxies->prefix_length, proxies->prefix);
+}
+
 const char *proxies_path(const Proxies *proxies, const char *path) {
     size_t length = proxies->prefix_length;
     bool has_prefix =

@@ -4,6 +4,7 @@
 #include <netinet/in.h>
 
 #include "common/error.h"
+#include "common/text.h"
 
 // An IPv4 address is kept in its IPv6 form, ::ffff:A.B.C.D.
 typedef struct in6_addr Address;
@@ -28,6 +29,9 @@ Address address_of(const struct sockaddr *peer);
 
 // The address that a request from `peer` is counted against, given its X-Forwarded-For header.
 Address proxies_caller(const Proxies *proxies, Address peer, const char *forwarded);
+
+// The prefix, with a slash after it.
+Text proxies_home(const Proxies *proxies);
 
 // The path without the prefix, if it has that. It is empty for the bare prefix.
 const char *proxies_path(const Proxies *proxies, const char *path);

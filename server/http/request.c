@@ -8,6 +8,7 @@
 
 #include "common/message.h"
 #include "common/number.h"
+#include "server/http/assets.h"
 
 enum {
     // A client that is still sending when it is refused sees a reset, not the reason. So the body
@@ -24,17 +25,24 @@ typedef struct {
     bool is_started, is_post;
     int64_t account;
     CallQueue queue;
+    ViewQuery query; // if it asks for a view
     char *body;
     size_t size, received; // what is kept of the body, and all that came
     unsigned status;       // 0 until the reply is known
     char *reply;
-    char path[]; // as it was sent, with its query and without a proxy's prefix
+    const char *type; // of a reply that is a page or a view
+    char path[];      // as it was sent, with its query and without a proxy's prefix
 } Request;
 
 // Takes over `json`. The first reply stands.
 static void set_reply(Request *request, unsigned status, json_t *json) {
     if (!request->status) request->reply = json_dumps(json, JSON_COMPACT), request->status = status;
     json_decref(json);
+}
+
+// Takes over `text`.
+static void set_document(Request *request, const char *type, char *text) {
+    request->status = 200, request->type = type, request->reply = text;
 }
 
 static void refuse(Request *request, unsigned status, const char *message) {
@@ -54,7 +62,16 @@ static enum MHD_Result respond(Request *request) {
     if (!response) return MHD_NO;
     request->reply = NULL;
     unsigned status = request->status;
-    MHD_add_response_header(response, "Content-Type", "application/json");
+    __atomic_add_fetch(&request->server->responses[status], 1, __ATOMIC_RELAXED);
+    MHD_add_response_header(response, "Content-Type",
+                            request->type ? request->type : "application/json");
+    if (request->type) {
+        MHD_add_response_header(response, "Content-Security-Policy", ASSETS_POLICY);
+        MHD_add_response_header(response, "Cache-Control", "no-store");
+    }
+    if (status == 308)
+        MHD_add_response_header(response, "Location",
+                                proxies_home(&request->server->config.proxies).text);
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
     if (status == 401) MHD_add_response_header(response, "WWW-Authenticate", "Bearer");
     if (status == 405) MHD_add_response_header(response, "Allow", "GET, HEAD, POST");
@@ -114,6 +131,37 @@ static void answer_health(Request *request) {
     set_reply(request, 200, json_pack("{s:b}", "ok", true));
 }
 
+// The dashboard's files say nothing of the search, and must load before it can ask for a token.
+static bool answer_openly(Request *request) {
+    Asset asset;
+    if (!strcmp(request->path, "/healthz"))
+        answer_health(request);
+    else if (!*request->path)
+        refuse(request, 308, "the dashboard's address ends in a slash");
+    else if (asset_find(request->path, &asset))
+        set_document(request, asset.type, strdup(asset.text));
+    return request->status;
+}
+
+static const char *parameter(void *connection, const char *name) {
+    return MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, name);
+}
+
+static bool admit(Request *request, Error *error) {
+    const HttpConfig *config = &request->server->config;
+    const View *view = request->is_post ? NULL : view_find(request->path);
+    if (!view)
+        return coordinator_admits(request->path, request->is_post, request->account,
+                                  &request->queue, error);
+    if (!view_query_read(&request->query, view, (Parameters){parameter, request->connection},
+                         config->searches, error))
+        return false;
+    request->queue = QUEUE_READS;
+    char *fresh = view_cache_peek(request->server->views, &request->query);
+    if (fresh) set_document(request, view_type(view), fresh);
+    return true;
+}
+
 static void screen(Request *request, const char *method) {
     const char *problem;
     Caller caller = identify(request, &problem);
@@ -126,12 +174,11 @@ static void screen(Request *request, const char *method) {
         refuse(request, 429, "too many requests: slow down");
     else if (!request->is_post && strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0)
         refuse(request, 405, "only GET, HEAD and POST are served");
-    else if (!request->is_post && !strcmp(request->path, "/healthz"))
-        answer_health(request);
+    else if (!request->is_post && answer_openly(request))
+        return;
     else if (!caller.account && (request->is_post || request->server->config.is_private))
         refuse(request, 401, problem);
-    else if (!coordinator_admits(request->path, request->is_post, caller.account, &request->queue,
-                                 &error))
+    else if (!admit(request, &error))
         refuse(request, link_status_of(error.kind), error.message);
 }
 
@@ -180,17 +227,30 @@ static json_t *call_coordinator(const Request *request, Error *error) {
     return reply;
 }
 
-// On one of the pool's threads, while the connection is suspended.
+static bool consult(Request *request, Error *error) {
+    if (!request->query.view) {
+        json_t *reply = call_coordinator(request, error);
+        if (reply) set_reply(request, 200, reply);
+        return reply;
+    }
+    Vitals vitals;
+    http_take_vitals(request->server, &vitals);
+    char *text = view_cache_get(request->server->views, &request->query, &vitals, error);
+    if (text) set_document(request, view_type(request->query.view), text);
+    return text;
+}
+
+// On one of the pools' threads, while the connection is suspended.
 static void answer(Errand *errand, bool is_stopping) {
     Request *request = (Request *)errand;
     Error error = {ERROR_NETWORK, "the coordinator is stopping", 0};
-    json_t *reply = is_stopping ? NULL : call_coordinator(request, &error);
-    if (!reply && error.kind == ERROR_SYSTEM)
-        log_line(&request->server->config.log, LOG_ERROR, "%s", error.message);
-    if (reply)
-        set_reply(request, 200, reply);
-    else
+    if (is_stopping || !consult(request, &error)) {
+        if (error.kind == ERROR_SYSTEM) {
+            log_line(&request->server->config.log, LOG_ERROR, "%s", error.message);
+            __atomic_add_fetch(&request->server->system_failures, 1, __ATOMIC_RELAXED);
+        }
         refuse(request, link_status_of(error.kind), error.message);
+    }
     MHD_resume_connection(request->connection);
 }
 
@@ -229,8 +289,8 @@ enum MHD_Result request_step(void *server, struct MHD_Connection *connection, co
     size_t size = *piece_size;
     *piece_size = 0;
     if (size) return take_piece(request, piece, size);
-    if (!request->status && pool_offer(&request->server->pool, request->queue, &request->errand))
-        return MHD_YES;
+    Pool *pool = request->query.view ? &request->server->viewer : &request->server->pool;
+    if (!request->status && pool_offer(pool, request->queue, &request->errand)) return MHD_YES;
     if (!request->status) refuse(request, 503, "the coordinator is busy");
     return respond(request);
 }

@@ -6,6 +6,7 @@
 #include "server/http/guard.h"
 #include "server/http/http.h"
 #include "server/http/pool.h"
+#include "server/views/cache.h"
 
 struct HttpServer {
     Errand expiry;
@@ -14,9 +15,15 @@ struct HttpServer {
     HttpConfig config;
     Guard guard;
     Pool pool;
+    Pool viewer; // makes the views, even while every other thread waits for the ledger
+    ViewCache *views;
+    int64_t started_at;
+    int64_t responses[HTTP_STATUSES], system_failures; // atomic
     struct MHD_Daemon *daemon;
     bool was_stuck; // the ticking thread's alone
 };
+
+void http_take_vitals(HttpServer *server, Vitals *vitals);
 
 void *request_begin(void *server, const char *path, struct MHD_Connection *connection);
 enum MHD_Result request_step(void *server, struct MHD_Connection *connection, const char *url,

@@ -9,6 +9,7 @@
 
 #include "common/file.h"
 #include "server/ledger/query.h"
+#include "server/ledger/views.h"
 
 static bool refuse_stranger(const Ledger *ledger, Error *error) {
     return FAIL(error, ERROR_INPUT, "%s is not a divvy ledger", ledger->path);
@@ -113,23 +114,42 @@ static void read_from_copy(Ledger *ledger) {
     ledger->database = copy;
 }
 
-Ledger *ledger_open(const char *path, bool writable, SearchTable searches, Error *error) {
+static Ledger *allocate(const char *path, bool writable, Error *error) {
     Ledger *ledger = calloc(1, sizeof *ledger);
-    if (!ledger) return NO_MEMORY(error);
-    ledger->path = strdup(path);
+    if (ledger) ledger->path = strdup(path);
+    if (!ledger || !ledger->path) return free(ledger), NO_MEMORY(error);
     ledger->descriptor = -1;
     ledger->writable = writable;
     pthread_mutex_init(&ledger->lock, NULL);
     pthread_cond_init(&ledger->settled, NULL);
+    return ledger;
+}
+
+Ledger *ledger_open(const char *path, bool writable, SearchTable searches, Error *error) {
+    Ledger *ledger = allocate(path, writable, error);
+    if (!ledger) return NULL;
     int64_t version = 0;
-    if ((ledger->path || FAIL_MEMORY(error)) && open_descriptor(ledger, error) &&
-        open_database(ledger, error) && identify(ledger, &version, error)) {
+    if (open_descriptor(ledger, error) && open_database(ledger, error) &&
+        identify(ledger, &version, error)) {
         if (!writable && version < SCHEMA_VERSION) read_from_copy(ledger);
         schema_set_up(ledger, version, searches);
         if (!ledger->failure.kind) return ledger;
         *error = ledger->failure;
     }
     ledger_close(ledger);
+    return NULL;
+}
+
+// It has no descriptor of its own, whose closing would drop the writer's locks.
+Ledger *ledger_open_mirror(const Ledger *ledger, Error *error) {
+    Ledger *mirror = allocate(ledger->path, false, error);
+    if (!mirror) return NULL;
+    if (open_database(mirror, error)) {
+        schema_set_up(mirror, SCHEMA_VERSION, (SearchTable){0});
+        if (!mirror->failure.kind) return mirror;
+        *error = mirror->failure;
+    }
+    ledger_close(mirror);
     return NULL;
 }
 

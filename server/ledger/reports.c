@@ -1,82 +1,19 @@
-// The JSON that the status routes return. A column's name in the SQL is its key in the JSON.
+// The JSON that the status routes return.
 #include <inttypes.h>
-#include <math.h>
-#include <string.h>
 
 #include "common/version.h"
-#include "server/ledger/query.h"
+#include "server/ledger/objects.h"
 
 enum { LISTED_WITHOUT_FACTOR = 100, LISTED_PARKED = 100 };
+enum { PAGE_BYTES = 4 << 20 }; // of findings, some of which are long; a client reads 16 MiB
 
-#define DATE(column) "strftime('%Y-%m-%dT%H:%M:%SZ', " #column ", 'unixepoch') AS " #column
 #define FOUND_AT DATE(found_at)
 #define SEEN_AT DATE(seen_at)
 
-// Work in hand counts toward progress, which reaches 1 only when the job is complete. A worker
-// with two leases counts once toward the rate.
-// clang-format off
-#define SELECT_JOBS(which)                                                                         \
-    "WITH chosen AS (SELECT id FROM jobs WHERE " which "), "                                       \
-    "busy AS MATERIALIZED (SELECT id, total(rate) AS rate, total(work) AS in_hand, "               \
-    "  coalesce(sum(held), 0) AS units_leased FROM chosen LEFT JOIN (SELECT job, "                 \
-    "    max(rate) AS rate, total(iif(repeats, 0, work)) AS work, count(*) AS held FROM pulses "      \
-    "    WHERE job IN chosen GROUP BY job, worker) ON job = id GROUP BY id) "                      \
-    "SELECT id, search, title, iif(finished_at IS NULL, 'false', 'true') AS \"complete:json\", "   \
-    "  canary, "                                                                                   \
-    "  iif(finished_at IS NULL, min((work_done + in_hand) / work, 0.9999), 1.0) AS progress, "     \
-    "  work, work_done, rate, "                                                                    \
-    "  max(work - work_done - in_hand, 0) / nullif(rate, 0) AS eta_seconds, "                      \
-    "  (SELECT coalesce(max(id), 0) FROM findings WHERE list = '" LIST_FACTORS "' AND job = j.id) "\
-    "    AS last_factor_id, factor_count, "                                                        \
-    "  state, priority, work_checked, checks_waiting, units_reopened, "                            \
-    "  min(coalesce(work_checked / nullif(work_done, 0), 0.0), 1.0) AS double_checked, "           \
-    "  (SELECT count(*) FROM units INDEXED BY units_parked WHERE state = 'parked' AND job = j.id) "\
-    "    AS units_parked, "                                                                        \
-    "  units_done, units_rejected, units_unchecked, ringers_found, "                               \
-    "  units_leased, "                                                                             \
-    DATE(added_at) ", " DATE(finished_at) " "                                                      \
-    "FROM jobs AS j JOIN busy USING (id) ORDER BY id"
-// clang-format on
-
-static json_t *cell(Ledger *ledger, sqlite3_stmt *row, int column, bool is_json) {
-    switch (sqlite3_column_type(row, column)) {
-    case SQLITE_INTEGER: return json_integer(sqlite3_column_int64(row, column));
-    case SQLITE_FLOAT: {
-        double value = sqlite3_column_double(row, column);
-        return isfinite(value) ? json_real(value) : json_null();
-    }
-    case SQLITE_NULL: return json_null();
-    default:
-        return is_json ? column_json(ledger, row, column) : json_string(column_text(row, column));
-    }
-}
-
-// Takes over `value`.
-static void set(Ledger *ledger, json_t *object, const char *key, json_t *value) {
-    if (json_object_set_new(object, key, value) != 0) query_fail_memory(ledger);
-}
-
-// A column named "KEY:json" holds JSON text. One named ":json" is an object to merge in, and
-// one named ":" is left out.
-static json_t *row_object(Ledger *ledger, sqlite3_stmt *row) {
-    json_t *object = json_object();
-    for (int i = 0; i < sqlite3_column_count(row); i++) {
-        const char *name = sqlite3_column_name(row, i);
-        if (!strcmp(name, ":")) continue;
-        int length = (int)strcspn(name, ":");
-        json_t *value = cell(ledger, row, i, name[length]);
-        if (length)
-            set(ledger, object, text_of("%.*s", length, name).text, value);
-        else if (json_object_update_new(object, value) != 0)
-            query_fail_memory(ledger);
-    }
-    return object;
-}
-
 // Sets the key that leads to the next page, if this one is full and rows remain.
 static void set_next(Ledger *ledger, json_t *report, sqlite3_stmt *rows, bool full, int64_t last) {
-    set(ledger, report, "next",
-        full && query_step(ledger, rows) ? json_integer(last) : json_null());
+    row_set(ledger, report, "next",
+            full && query_step(ledger, rows) ? json_integer(last) : json_null());
 }
 
 // The rows begin with their id.
@@ -87,7 +24,7 @@ static json_t *page_of(Ledger *ledger, const char *key, sqlite3_stmt *rows, Page
         last = sqlite3_column_int64(rows, 0);
         wire_append(&items, row_object(ledger, rows));
     }
-    set(ledger, report, key, items);
+    row_set(ledger, report, key, items);
     set_next(ledger, report, rows, count == page.limit, last);
     return report;
 }
@@ -106,31 +43,32 @@ json_t *ledger_report_status(Ledger *ledger) {
 }
 
 json_t *ledger_report_jobs(Ledger *ledger, Page page) {
-    sqlite3_stmt *rows = SELECT_ALL(ledger, SELECT_JOBS("id > ? ORDER BY id LIMIT ? + 1"),
+    sqlite3_stmt *rows = SELECT_ALL(ledger, SELECT_JOBS("id > ? ORDER BY id LIMIT ? + 1", "id"),
                                     INTEGER(page.after), INTEGER(page.limit));
     return page_of(ledger, "jobs", rows, page);
 }
 
 // Adds one page of the job's findings, in the order of its line, each to its own list.
 static void add_findings(Ledger *ledger, json_t *report, int64_t job, Page page) {
-    set(ledger, report, LIST_FACTORS, json_array());
-    set(ledger, report, LIST_OTHER_FACTORS, json_array());
-    set(ledger, report, LIST_PRIMES, json_array());
+    row_set(ledger, report, LIST_FACTORS, json_array());
+    row_set(ledger, report, LIST_OTHER_FACTORS, json_array());
+    row_set(ledger, report, LIST_PRIMES, json_array());
     sqlite3_stmt *rows = SELECT_ALL(
         ledger,
         "SELECT id, list, entry FROM findings WHERE job = ?1 AND (point, entry) > ("
         "coalesce((SELECT point FROM findings WHERE id = ?2), x''), "
         "coalesce((SELECT entry FROM findings WHERE id = ?2), '')) ORDER BY point, entry",
         INTEGER(job), INTEGER(page.after));
-    int64_t count = 0, last = 0;
-    for (; count < page.limit && query_step(ledger, rows); count++) {
+    int64_t count = 0, last = 0, bytes = 0;
+    for (; count < page.limit && bytes < PAGE_BYTES && query_step(ledger, rows); count++) {
+        bytes += sqlite3_column_bytes(rows, 2);
         const char *list = column_text(rows, 1);
-        if (!json_object_get(report, list)) set(ledger, report, list, json_array());
+        if (!json_object_get(report, list)) row_set(ledger, report, list, json_array());
         if (json_array_append_new(json_object_get(report, list), column_json(ledger, rows, 2)) != 0)
             query_fail_memory(ledger);
         last = sqlite3_column_int64(rows, 0);
     }
-    set_next(ledger, report, rows, count == page.limit, last);
+    set_next(ledger, report, rows, count == page.limit || bytes >= PAGE_BYTES, last);
 }
 
 // A job leaves over 1% of a window without a factor, so the first of those are never far in.
@@ -156,10 +94,10 @@ static void add_offsets(Ledger *ledger, json_t *report, int64_t job) {
                                    INTEGER(job));
     if (!row) return;
     Window window = {sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)};
-    set(ledger, report, "offsets",
-        json_pack("{s:s, s:s, s:o}", "count", column_text(row, 1), "without_factor",
-                  column_text(row, 2), "first_without_factor",
-                  list_without_factor(ledger, job, window)));
+    row_set(ledger, report, "offsets",
+            json_pack("{s:s, s:s, s:o}", "count", column_text(row, 1), "without_factor",
+                      column_text(row, 2), "first_without_factor",
+                      list_without_factor(ledger, job, window)));
 }
 
 static json_t *list_parked(Ledger *ledger, int64_t job) {
@@ -179,12 +117,12 @@ static json_t *list_parked(Ledger *ledger, int64_t job) {
 }
 
 json_t *ledger_report_job(Ledger *ledger, int64_t job, Page findings) {
-    sqlite3_stmt *row = SELECT_ONE(ledger, SELECT_JOBS("id = ?"), INTEGER(job));
+    sqlite3_stmt *row = SELECT_ONE(ledger, SELECT_JOBS("id = ?", "id"), INTEGER(job));
     if (!row) return NULL;
     json_t *report = row_object(ledger, row);
-    set(ledger, report, "spec", ledger_job_spec(ledger, job));
+    row_set(ledger, report, "spec", ledger_job_spec(ledger, job));
     add_offsets(ledger, report, job);
-    set(ledger, report, "parked", findings.after ? json_array() : list_parked(ledger, job));
+    row_set(ledger, report, "parked", findings.after ? json_array() : list_parked(ledger, job));
     add_findings(ledger, report, job, findings);
     return report;
 }

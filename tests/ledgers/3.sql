@@ -215,4 +215,19 @@ CREATE TABLE allowances (
     days    REAL NOT NULL,
     share   REAL NOT NULL -- of any one job's work
 ) STRICT;
+CREATE TABLE history (
+    minute INTEGER NOT NULL,
+    search TEXT NOT NULL,
+    work   REAL NOT NULL,
+    PRIMARY KEY (minute, search)
+) STRICT, WITHOUT ROWID;
+INSERT INTO "history" VALUES(1798215180,'mersenne',8611268.0);
+INSERT INTO "history" VALUES(1798215180,'trimod',80.6771645645547);
+CREATE TRIGGER work_accepted AFTER UPDATE OF judged_at ON leases WHEN new.outcome = 'accepted' BEGIN
+    INSERT INTO history SELECT new.judged_at / 60 * 60, search, new.work FROM jobs WHERE id = new.job
+    ON CONFLICT DO UPDATE SET work = work + excluded.work;
+END;
+CREATE TABLE unannounced (
+    finding INTEGER PRIMARY KEY REFERENCES findings ON DELETE CASCADE
+) STRICT;
 COMMIT;

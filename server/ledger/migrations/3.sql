@@ -22,3 +22,21 @@ CREATE TABLE allowances (
     days    REAL NOT NULL,
     share   REAL NOT NULL
 ) STRICT;
+
+CREATE TABLE history (
+    minute INTEGER NOT NULL,
+    search TEXT NOT NULL,
+    work   REAL NOT NULL,
+    PRIMARY KEY (minute, search)
+) STRICT, WITHOUT ROWID;
+CREATE TRIGGER work_accepted AFTER UPDATE OF judged_at ON leases WHEN new.outcome = 'accepted' BEGIN
+    INSERT INTO history SELECT new.judged_at / 60 * 60, search, new.work FROM jobs WHERE id = new.job
+    ON CONFLICT DO UPDATE SET work = work + excluded.work;
+END;
+
+CREATE TABLE unannounced (
+    finding INTEGER PRIMARY KEY REFERENCES findings ON DELETE CASCADE
+) STRICT;
+
+INSERT INTO history SELECT judged_at / 60 * 60, search, total(leases.work)
+FROM leases JOIN jobs ON jobs.id = job WHERE outcome = 'accepted' AND judged_at NOT NULL GROUP BY 1, 2;

@@ -1,0 +1,99 @@
+// Making and updating elements. Text only ever becomes text nodes.
+
+/** @typedef {Node | string | false} Child */
+
+/**
+ * @param {string} selector
+ * @param {ParentNode} [within]
+ */
+export function find(selector, within = document) {
+  const found = within.querySelector(selector);
+  if (!found) throw new Error(`the page has no ${selector}`);
+  return /** @type {HTMLElement} */ (found);
+}
+
+/**
+ * @template {Element} Made
+ * @param {Made} made
+ * @param {Record<string, string | number>} attributes
+ * @param {Child[]} children
+ */
+function fill(made, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, `${value}`);
+  for (const child of children) if (child !== false) made.append(child);
+  return made;
+}
+
+/**
+ * @param {string} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {Child[]} children
+ */
+export function element(tag, attributes, ...children) {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+/**
+ * @param {string} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {Child[]} children
+ */
+export function shape(tag, attributes, ...children) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/**
+ * Someone else's text, which cannot change the direction of its neighbours.
+ * @param {string} text
+ */
+export const foreign = (text) => element("bdi", { title: text }, text);
+
+/** @param {Child[]} children */
+export const figure = (...children) => element("td", { class: "figure" }, ...children);
+
+export const blank = () => element("td", { class: "figure soft blank" }, "–");
+
+/**
+ * @param {number} share
+ * @param {string} label
+ */
+export function progress(share, label) {
+  const filled = element("span", {});
+  filled.style.width = `${(100 * share).toFixed(2)}%`;
+  const bar = element("span", { class: "bar" }, filled);
+  return element("div", { class: "progress" }, bar, element("span", {}, label));
+}
+
+/**
+ * @param {string} term
+ * @param {string} value
+ */
+export const fact = (term, value) =>
+  element("div", {}, element("dt", {}, term), element("dd", {}, value));
+
+/**
+ * Gives `parent` these children, and keeps the nodes that it can, so that a selection or the focus outlives an update. Rows are matched by `data-key`, and all else by position.
+ * @param {Element} parent
+ * @param {Element[]} children
+ */
+export function update(parent, children) {
+  /**
+   * @param {Element} child
+   * @param {number} index
+   */
+  const keyOf = (child, index) => child.getAttribute("data-key") ?? `#${index}`;
+  const old = new Map([...parent.children].map((child, index) => [keyOf(child, index), child]));
+  const wanted = children.map((child, index) => {
+    const before = old.get(keyOf(child, index));
+    if (!before || before.isEqualNode(child)) return before ?? child;
+    if (child.tagName !== "TR") return child;
+    before.className = child.className;
+    update(before, [...child.children]);
+    return before;
+  });
+  for (const child of old.values()) if (!wanted.includes(child)) child.remove();
+  wanted.forEach((child, index) => {
+    if (parent.children[index] !== child)
+      parent.insertBefore(child, parent.children[index] ?? null);
+  });
+}

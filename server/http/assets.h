@@ -1,0 +1,17 @@
+// The dashboard's files, which are built into the program from server/dashboard/.
+#pragma once
+
+#include "common/base.h"
+
+// They load nothing from elsewhere, and no text can become markup or code.
+#define ASSETS_POLICY                                                                              \
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "                    \
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "            \
+    "require-trusted-types-for 'script'"
+
+typedef struct {
+    const char *type, *text;
+} Asset;
+
+// `path` may have a query.
+bool asset_find(const char *path, Asset *asset);

@@ -1,0 +1,79 @@
+// What a mirror cannot read from the ledger's tables: its heartbeats, and the room that it has.
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <time.h>
+
+#include "common/list.h"
+#include "server/ledger/query.h"
+#include "server/ledger/views.h"
+
+enum { PULSES_AT_ONCE = 500, PATIENCE_SECONDS = 1 };
+
+typedef struct {
+    struct PulseRow {
+        int64_t lease, job, account, worker, repeats;
+        double work, rate;
+    } * items;
+    size_t count, capacity;
+} PulseRows;
+
+// Not ledger_begin: that waits without end, and ledger_end then waits for the disk.
+static bool lock_soon(Ledger *ledger) {
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_sec += PATIENCE_SECONDS;
+    return ledger_busy_seconds(ledger) < PATIENCE_SECONDS &&
+           pthread_mutex_timedlock(&ledger->lock, &until) == 0;
+}
+
+static bool read_more(Ledger *ledger, PulseRows *pulses) {
+    if (!lock_soon(ledger)) return false;
+    ledger->failure.kind = ERROR_NONE;
+    sqlite3_stmt *rows =
+        SELECT_ALL(ledger,
+                   "SELECT lease, job, account, worker, repeats, work, rate FROM pulses "
+                   "WHERE lease > ? ORDER BY lease LIMIT ?",
+                   INTEGER(pulses->count ? pulses->items[pulses->count - 1].lease : 0),
+                   INTEGER(PULSES_AT_ONCE));
+    while (query_step(ledger, rows)) {
+        struct PulseRow pulse = {sqlite3_column_int64(rows, 0), sqlite3_column_int64(rows, 1),
+                                 sqlite3_column_int64(rows, 2), sqlite3_column_int64(rows, 3),
+                                 sqlite3_column_int64(rows, 4), sqlite3_column_double(rows, 5),
+                                 sqlite3_column_double(rows, 6)};
+        if (!LIST_PUSH(pulses, pulse)) query_fail_memory(ledger);
+    }
+    sqlite3_reset(rows);
+    bool ok = !ledger->failure.kind;
+    pthread_mutex_unlock(&ledger->lock);
+    return ok;
+}
+
+void ledger_mirror_pulses(Ledger *mirror, Ledger *ledger) {
+    PulseRows pulses = {0};
+    bool ok = true;
+    for (size_t asked = 0; ok && pulses.count == asked; asked += PULSES_AT_ONCE)
+        ok = read_more(ledger, &pulses);
+    if (ok) RUN(mirror, "DELETE FROM pulses", NO_VALUES);
+    for (size_t i = 0; ok && i < pulses.count; i++) {
+        const struct PulseRow *pulse = &pulses.items[i];
+        RUN(mirror,
+            "INSERT INTO pulses (lease, job, account, worker, repeats, work, rate, due, last) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, 0, 0)",
+            INTEGER(pulse->lease), INTEGER(pulse->job), INTEGER(pulse->account),
+            INTEGER(pulse->worker), INTEGER(pulse->repeats), REAL(pulse->work), REAL(pulse->rate));
+    }
+    free(pulses.items);
+}
+
+bool ledger_space(const Ledger *ledger, LedgerSpace *space) {
+    const char *name = sqlite3_db_filename(ledger->database, "main");
+    struct statvfs disk;
+    struct stat file, log;
+    if (statvfs(name, &disk) != 0 || stat(name, &file) != 0) return false;
+    if (stat(sqlite3_filename_wal(name), &log) != 0) log.st_size = 0;
+    *space = (LedgerSpace){.ledger = (double)(file.st_size + log.st_size),
+                           .disk = (double)disk.f_blocks * (double)disk.f_frsize,
+                           .disk_free = (double)disk.f_bavail * (double)disk.f_frsize};
+    return true;
+}

@@ -1,0 +1,39 @@
+// Rows as JSON, for the ledger's own files. A column's name in the SQL is its key in the JSON.
+#pragma once
+
+#include "server/ledger/query.h"
+
+#define DATE(column) "strftime('%Y-%m-%dT%H:%M:%SZ', " #column ", 'unixepoch') AS " #column
+
+// Work in hand counts toward progress, which reaches 1 only when the job is complete. A worker
+// with two leases counts once toward the rate.
+// clang-format off
+#define SELECT_JOBS(which, order)                                                                  \
+    "WITH chosen AS (SELECT id FROM jobs WHERE " which "), "                                       \
+    "busy AS MATERIALIZED (SELECT id, total(rate) AS rate, total(work) AS in_hand, "               \
+    "  coalesce(sum(held), 0) AS units_leased FROM chosen LEFT JOIN (SELECT job, "                 \
+    "    max(rate) AS rate, total(iif(repeats, 0, work)) AS work, count(*) AS held FROM pulses "      \
+    "    WHERE job IN chosen GROUP BY job, worker) ON job = id GROUP BY id) "                      \
+    "SELECT id, search, title, iif(finished_at IS NULL, 'false', 'true') AS \"complete:json\", "   \
+    "  canary, "                                                                                   \
+    "  iif(finished_at IS NULL, min((work_done + in_hand) / work, 0.9999), 1.0) AS progress, "     \
+    "  work, work_done, rate, "                                                                    \
+    "  max(work - work_done - in_hand, 0) / nullif(rate, 0) AS eta_seconds, "                      \
+    "  (SELECT coalesce(max(id), 0) FROM findings WHERE list = '" LIST_FACTORS "' AND job = j.id) "\
+    "    AS last_factor_id, factor_count, "                                                        \
+    "  state, priority, work_checked, checks_waiting, units_reopened, "                            \
+    "  min(coalesce(work_checked / nullif(work_done, 0), 0.0), 1.0) AS double_checked, "           \
+    "  (SELECT count(*) FROM units INDEXED BY units_parked WHERE state = 'parked' AND job = j.id) "\
+    "    AS units_parked, "                                                                        \
+    "  units_done, units_rejected, units_unchecked, ringers_found, "                               \
+    "  units_leased, "                                                                             \
+    DATE(added_at) ", " DATE(finished_at) " "                                                      \
+    "FROM jobs AS j JOIN busy USING (id) ORDER BY " order
+// clang-format on
+
+// A column named "KEY:json" holds JSON text. One named ":json" is an object to merge in, and
+// one named ":" is left out.
+json_t *row_object(Ledger *ledger, sqlite3_stmt *row);
+
+// Takes over `value`, and fails the transaction if that or the object is NULL.
+void row_set(Ledger *ledger, json_t *object, const char *key, json_t *value);

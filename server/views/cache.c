@@ -1,0 +1,136 @@
+// How long views are kept, and how much time they may take.
+//
+// A view is kept for a hundred times as long as it took to make. So it is a second old on a small
+// ledger, and on the largest it still takes 1% of a core. That bounds the plain views, which are
+// few. The others, of any job, page or text, also share one allowance.
+#include "server/views/cache.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "server/ledger/views.h"
+
+enum {
+    ENTRIES = 128,
+    LEAST_LIFE_SECONDS = 1,
+    LIFE_PER_COST = 100,
+    DEBT_PER_COST = 20,     // the shared allowance is a twentieth of a core,
+    MOST_DEBT_SECONDS = 60, // in bursts of three seconds
+};
+
+typedef struct {
+    ViewQuery query;
+    char *text;
+    double fresh_until;
+} Entry;
+
+struct ViewCache {
+    Ledger *ledger, *mirror;
+    SearchTable searches;
+    double pulses_fresh_until, paid_until;
+    pthread_mutex_t lock; // guards the entries, which only view_cache_get changes
+    Entry entries[ENTRIES];
+};
+
+// This thread's own time, so that a busy machine does not make views stale.
+static double seconds_spent(void) {
+    struct timespec spent;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &spent);
+    return (double)spent.tv_sec + (double)spent.tv_nsec * 1e-9;
+}
+
+static double end_of_life(double cost) {
+    return clock_seconds() + fmax(LEAST_LIFE_SECONDS, LIFE_PER_COST * cost);
+}
+
+ViewCache *view_cache_open(Ledger *ledger, SearchTable searches, Error *error) {
+    ViewCache *cache = calloc(1, sizeof *cache);
+    if (!cache) return NO_MEMORY(error);
+    pthread_mutex_init(&cache->lock, NULL);
+    cache->ledger = ledger, cache->searches = searches;
+    cache->mirror = ledger_open_mirror(ledger, error);
+    return cache->mirror ? cache : (free(cache), NULL);
+}
+
+void view_cache_close(ViewCache *cache) {
+    if (!cache) return;
+    for (size_t i = 0; i < ENTRIES; i++) free(cache->entries[i].text);
+    ledger_close(cache->mirror);
+    free(cache);
+}
+
+static bool is_plain(const ViewQuery *query) {
+    return !query->job && !query->skip && !*query->match.text;
+}
+
+static Entry *find(ViewCache *cache, const ViewQuery *wanted) {
+    for (Entry *entry = cache->entries; entry < cache->entries + ENTRIES; entry++) {
+        const ViewQuery *query = &entry->query;
+        if (query->view == wanted->view && query->job == wanted->job &&
+            query->skip == wanted->skip && query->search == wanted->search &&
+            query->span == wanted->span && !strcmp(query->match.text, wanted->match.text))
+            return entry;
+    }
+    return NULL;
+}
+
+// An empty entry, or else the stalest that is not plain.
+static Entry *find_room(ViewCache *cache) {
+    Entry *room = NULL;
+    for (Entry *entry = cache->entries; entry < cache->entries + ENTRIES; entry++) {
+        if (entry->text && is_plain(&entry->query)) continue;
+        if (!room || entry->fresh_until < room->fresh_until) room = entry;
+    }
+    return room ? room : cache->entries;
+}
+
+char *view_cache_peek(ViewCache *cache, const ViewQuery *query) {
+    pthread_mutex_lock(&cache->lock);
+    const Entry *entry = find(cache, query);
+    char *copy = entry && clock_seconds() < entry->fresh_until ? strdup(entry->text) : NULL;
+    pthread_mutex_unlock(&cache->lock);
+    return copy;
+}
+
+static bool refresh_pulses(ViewCache *cache, Error *error) {
+    if (clock_seconds() < cache->pulses_fresh_until) return true;
+    double before = seconds_spent();
+    ledger_begin(cache->mirror, clock_now());
+    ledger_mirror_pulses(cache->mirror, cache->ledger);
+    bool ok = ledger_end(cache->mirror, error);
+    cache->pulses_fresh_until = end_of_life(seconds_spent() - before);
+    return ok;
+}
+
+static Entry *remake(ViewCache *cache, const ViewQuery *query, const Vitals *vitals, Error *error) {
+    if (!refresh_pulses(cache, error)) return NULL;
+    double before = seconds_spent();
+    char *text = view_make(query, cache->mirror, cache->searches, vitals, error);
+    double cost = seconds_spent() - before;
+    if (!is_plain(query))
+        cache->paid_until = fmax(cache->paid_until, clock_seconds()) + DEBT_PER_COST * cost;
+    if (!text) return NULL;
+    Entry *entry = find(cache, query);
+    if (!entry) entry = find_room(cache);
+    pthread_mutex_lock(&cache->lock);
+    free(entry->text);
+    *entry = (Entry){*query, text, end_of_life(cost)};
+    pthread_mutex_unlock(&cache->lock);
+    return entry;
+}
+
+// With the allowance spent, a stale view is better than none.
+char *view_cache_get(ViewCache *cache, const ViewQuery *query, const Vitals *vitals, Error *error) {
+    const Entry *entry = find(cache, query);
+    double now = clock_seconds();
+    bool can_afford = is_plain(query) || cache->paid_until < now + MOST_DEBT_SECONDS;
+    if (!entry && !can_afford)
+        return FAIL_NULL(error, ERROR_NETWORK, "the coordinator is busy with other readers");
+    if (can_afford && (!entry || entry->fresh_until <= now))
+        entry = remake(cache, query, vitals, error);
+    if (!entry) return NULL;
+    char *copy = strdup(entry->text);
+    return copy ? copy : NO_MEMORY(error);
+}

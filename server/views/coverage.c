@@ -1,0 +1,77 @@
+// The coverage map of a job. What is done is never read: it is what the other states leave over.
+#include "server/views/coverage.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "common/map.h"
+#include "server/ledger/views.h"
+
+enum { WHOLE = 1000 }; // a cell's states are given in thousandths
+
+typedef struct {
+    const Map *map;
+    MapCells all, shaded[SHADE_COUNT];
+} Coverage;
+
+static void take_span(void *context, Shade shade, Span span) {
+    Coverage *coverage = context;
+    coverage->map->cover(coverage->map, span, &coverage->shaded[shade]);
+}
+
+// What is there at all gets a thousandth, so that one parked unit in a million shows.
+static int take_share(double part, double all, int *left) {
+    int share = part > 0 ? (int)fmin(fmax(round(WHOLE * part / all), 1), *left) : 0;
+    *left -= share;
+    return share;
+}
+
+static json_t *cell_of(const Coverage *coverage, size_t band, size_t slice) {
+    static const Shade rarest_first[] = {SHADE_PARKED, SHADE_LEASED, SHADE_OPEN, SHADE_CHECKED};
+    double all = coverage->all.at[band][slice];
+    if (all <= 0) return json_null();
+    int shares[SHADE_COUNT], left = WHOLE;
+    for (size_t i = 0; i < SHADE_COUNT; i++) {
+        Shade shade = rarest_first[i];
+        shares[shade] = take_share(coverage->shaded[shade].at[band][slice], all, &left);
+    }
+    return json_pack("[i, i, i, i, i]", shares[SHADE_CHECKED], left, shares[SHADE_PARKED],
+                     shares[SHADE_LEASED], shares[SHADE_OPEN]);
+}
+
+static json_t *band_of(const Coverage *coverage, size_t band) {
+    const Map *map = coverage->map;
+    json_t *cells = json_array();
+    for (size_t slice = 0; slice < map->slice_count; slice++)
+        wire_append(&cells, cell_of(coverage, band, slice));
+    const char *last = map->bands[band].last.text;
+    return json_pack("{s:s, s:s?, s:o}", "first", map->bands[band].first.text, "last",
+                     *last ? last : NULL, "cells", cells);
+}
+
+static json_t *describe(const Coverage *coverage, int64_t job) {
+    const Map *map = coverage->map;
+    json_t *bands = json_array(), *edges = json_array();
+    for (size_t i = 0; i < map->band_count; i++) wire_append(&bands, band_of(coverage, i));
+    for (size_t i = 0; i <= map->slice_count; i++)
+        wire_append(&edges, json_string(map->edges[i].text));
+    return json_pack("{s:I, s:s, s:s, s:o, s:I, s:o}", "job", (json_int_t)job, "band_axis",
+                     map->band_axis, "slice_axis", map->slice_axis, "edges", edges, "tick_every",
+                     (json_int_t)map->tick_every, "bands", bands);
+}
+
+json_t *coverage_of(Ledger *ledger, const Job *job, int64_t id, Error *error) {
+    Map *map = map_open(job, error);
+    if (!map) return NULL;
+    Coverage *coverage = calloc(1, sizeof *coverage);
+    json_t *json = NULL;
+    if (coverage) {
+        coverage->map = map;
+        map->cover(map, job->line, &coverage->all);
+        ledger_view_shades(ledger, id, (ShadeSink){take_span, coverage});
+        json = describe(coverage, id);
+    }
+    free(coverage);
+    free(map);
+    return json ? json : NO_MEMORY(error);
+}

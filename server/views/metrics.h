@@ -1,0 +1,21 @@
+// The metrics, in Prometheus's text format. docs/monitoring.md lists them.
+#pragma once
+
+#include "server/coordinator.h"
+
+#define METRICS_TYPE "text/plain; version=0.0.4; charset=utf-8"
+
+enum { HTTP_STATUSES = 600 };
+
+// What the process knows of itself, and the ledger does not.
+typedef struct {
+    int64_t started_at;
+    int64_t responses[HTTP_STATUSES]; // by their status
+    int64_t system_failures, announcer_failures;
+    size_t connections, most_connections, waiting[QUEUE_COUNT];
+    double busy_seconds;
+    bool is_stuck;
+} Vitals;
+
+// Inside a transaction. For the caller to free; NULL if memory ran out.
+char *metrics_of(Ledger *ledger, const Vitals *vitals);

@@ -1,0 +1,219 @@
+// The table of views, and their queries.
+#include "server/views/views.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/number.h"
+#include "server/ledger/views.h"
+#include "server/views/coverage.h"
+
+enum { ROWS_IN_A_PAGE = 10, LONGEST_TEXT = 200, SHOWN_AT_EACH_END = 40 };
+enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
+
+static const struct {
+    const char *name;
+    int64_t period_seconds, periods;
+} SPANS[] = {{"hour", MINUTE, 60},
+             {"day", (int64_t)20 * MINUTE, 72},
+             {"month", (int64_t)12 * HOUR, 60},
+             {"year", (int64_t)5 * DAY, 73}};
+
+typedef struct {
+    Ledger *ledger;
+    SearchTable searches;
+    const ViewQuery *query;
+    RowFilter filter;
+} Source;
+
+// A ledger may have jobs of a search that this program lacks. They only lose their units.
+static void add_units(const Source *source, const json_t *rows) {
+    size_t i;
+    json_t *row;
+    json_array_foreach (rows, i, row) {
+        Error unknown;
+        const char *name = json_string_value(json_object_get(row, "search"));
+        const Search *search = name ? search_find(source->searches, name, &unknown) : NULL;
+        json_object_set_new(row, "unit", json_string(search ? search->work_unit : ""));
+    }
+}
+
+static Job *open_job(const Source *source, int64_t id, Error *error) {
+    json_t *spec = ledger_job_spec(source->ledger, id);
+    Job *job = job_open(source->searches, spec, error);
+    json_decref(spec);
+    return job;
+}
+
+// Fails the transaction if there is no such job.
+static json_t *list_jobs(const Source *source) {
+    json_t *page = ledger_view_jobs(source->ledger, &source->filter);
+    const RowFilter *filter = &source->filter;
+    if (filter->job && !*filter->match && !filter->skip &&
+        !json_array_size(json_object_get(page, "jobs"))) {
+        Error error;
+        error_set(&error, ERROR_MISSING, "there is no job %lld", (long long)filter->job);
+        ledger_fail(source->ledger, &error);
+    }
+    return page;
+}
+
+static json_t *make_summary(const Source *source) {
+    json_t *summary = ledger_view_summary(source->ledger);
+    add_units(source, json_object_get(summary, "searches"));
+    return summary;
+}
+
+static json_t *make_jobs(const Source *source) {
+    json_t *page = list_jobs(source), *rows = json_object_get(page, "jobs"), *row;
+    add_units(source, rows);
+    size_t i;
+    json_array_foreach (rows, i, row) {
+        Error unknown;
+        Job *job = open_job(source, json_integer_value(json_object_get(row, "id")), &unknown);
+        json_object_set_new(row, "ghz_days_per_work", json_real(job ? job->ghz_days_per_work : 0));
+        job_close(job);
+    }
+    return page;
+}
+
+// A finding may be a number of a million digits. Long text that is not ASCII is left whole, rather
+// than cut inside a character.
+static void shorten(json_t *value) {
+    size_t length = json_string_length(value);
+    if (length <= LONGEST_TEXT) return;
+    const char *text = json_string_value(value);
+    json_string_set(value, text_of("%.*s...%s (%zu characters)", SHOWN_AT_EACH_END, text,
+                                   text + length - SHOWN_AT_EACH_END, length)
+                               .text);
+}
+
+static json_t *make_findings(const Source *source) {
+    json_t *page = ledger_view_findings(source->ledger, &source->filter), *row, *member;
+    size_t i;
+    const char *key;
+    json_array_foreach (json_object_get(page, "findings"), i, row) {
+        json_t *entry = json_object_get(row, "entry");
+        shorten(entry);
+        json_object_foreach (entry, key, member) shorten(member);
+    }
+    return page;
+}
+
+static json_t *make_workers(const Source *source) {
+    json_t *page = ledger_view_workers(source->ledger, &source->filter);
+    add_units(source, json_object_get(page, "workers"));
+    return page;
+}
+
+static json_t *make_volunteers(const Source *source) {
+    return ledger_view_volunteers(source->ledger, &source->filter);
+}
+
+static json_t *make_history(const Source *source) {
+    size_t span = source->query->span;
+    return ledger_view_history(source->ledger, SPANS[span].period_seconds, SPANS[span].periods);
+}
+
+static json_t *make_map(const Source *source) {
+    json_decref(list_jobs(source));
+    Error error;
+    Job *job = open_job(source, source->query->job, &error);
+    json_t *map = job ? coverage_of(source->ledger, job, source->query->job, &error) : NULL;
+    if (!map) ledger_fail(source->ledger, &error);
+    job_close(job);
+    return map;
+}
+
+enum { TAKES_PAGES = 1, TAKES_JOB = 2, NEEDS_JOB = 4, TAKES_SEARCH = 8, TAKES_SPAN = 16 };
+
+struct View {
+    const char *path;
+    json_t *(*make)(const Source *source); // NULL for the metrics, which are not JSON
+    unsigned takes;
+};
+
+static const View VIEWS[] = {
+    {"/metrics", NULL, 0},
+    {"/v1/views/summary", make_summary, 0},
+    {"/v1/views/jobs", make_jobs, TAKES_PAGES | TAKES_JOB},
+    {"/v1/views/map", make_map, TAKES_JOB | NEEDS_JOB},
+    {"/v1/views/history", make_history, TAKES_SPAN},
+    {"/v1/views/findings", make_findings, TAKES_PAGES | TAKES_JOB},
+    {"/v1/views/workers", make_workers, TAKES_PAGES},
+    {"/v1/views/volunteers", make_volunteers, TAKES_PAGES | TAKES_SEARCH},
+};
+
+const View *view_find(const char *path) {
+    size_t length = strcspn(path, "?");
+    for (const View *view = VIEWS; view < VIEWS + COUNT_OF(VIEWS); view++)
+        if (!strncmp(view->path, path, length) && !view->path[length]) return view;
+    return NULL;
+}
+
+const char *view_type(const View *view) {
+    return view->make ? "application/json" : METRICS_TYPE;
+}
+
+static bool read_integer(const char *text, const char *name, int64_t least, int64_t *value,
+                         Error *error) {
+    u128 parsed;
+    if (!text) return true;
+    if (!number_read_decimal(&text, &parsed) || *text || parsed < (u128)least || parsed > INT32_MAX)
+        return FAIL(error, ERROR_INPUT, "%s= takes a number from %lld to %d", name,
+                    (long long)least, INT32_MAX);
+    *value = (int64_t)parsed;
+    return true;
+}
+
+static bool read_span(const char *text, size_t *span, Error *error) {
+    for (*span = 0; *span < COUNT_OF(SPANS); ++*span)
+        if (!text || !strcmp(text, SPANS[*span].name)) return true;
+    return FAIL(error, ERROR_INPUT, "span= takes hour, day, month or year");
+}
+
+// A parameter that the view does not take is ignored, so it cannot get round the cache.
+static const char *given(const View *view, unsigned kind, Parameters parameters, const char *name) {
+    return view->takes & kind ? parameters.get(parameters.context, name) : NULL;
+}
+
+bool view_query_read(ViewQuery *query, const View *view, Parameters parameters,
+                     SearchTable searches, Error *error) {
+    *query = (ViewQuery){.view = view};
+    const char *match = given(view, TAKES_PAGES, parameters, "match"),
+               *search = given(view, TAKES_SEARCH, parameters, "search");
+    text_copy_clean(query->match.text, sizeof query->match.text, match ? match : "");
+    if (search) query->search = search_find(searches, search, error);
+    return (!search || query->search) &&
+           read_integer(given(view, TAKES_PAGES, parameters, "skip"), "skip", 0, &query->skip,
+                        error) &&
+           read_integer(given(view, TAKES_JOB, parameters, "job"), "job", 1, &query->job, error) &&
+           read_span(given(view, TAKES_SPAN, parameters, "span"), &query->span, error) &&
+           (query->job || !(view->takes & NEEDS_JOB) ||
+            FAIL(error, ERROR_INPUT, "name the job: ?job=ID"));
+}
+
+static char *make_json(const ViewQuery *query, Ledger *mirror, SearchTable searches, Moment now) {
+    const Source source = {mirror,
+                           searches,
+                           query,
+                           {query->job, query->match.text, query->search ? query->search->name : "",
+                            query->skip, ROWS_IN_A_PAGE}};
+    json_t *json = query->view->make(&source);
+    char *text = json_object_set_new(json, "as_of", json_integer(now.wall)) == 0
+                     ? json_dumps(json, JSON_COMPACT | JSON_REAL_PRECISION(15))
+                     : NULL;
+    json_decref(json);
+    return text;
+}
+
+char *view_make(const ViewQuery *query, Ledger *mirror, SearchTable searches, const Vitals *vitals,
+                Error *error) {
+    Moment now = clock_now();
+    ledger_begin(mirror, now);
+    char *text =
+        query->view->make ? make_json(query, mirror, searches, now) : metrics_of(mirror, vitals);
+    if (ledger_end(mirror, error)) return text ? text : NO_MEMORY(error);
+    free(text);
+    return NULL;
+}

@@ -1,0 +1,41 @@
+// The views: what the dashboard, `status --watch` and Prometheus read.
+//
+// They are made from a mirror of the ledger and kept for a while, so that however many people look,
+// the results do not notice.
+//
+//     views.c     which views there are, and what may be asked of each
+//     cache.c     how long they are kept, and how much time they may take
+//     coverage.c  the map of a job
+//     metrics.c   Prometheus's text
+#pragma once
+
+#include "server/coordinator.h"
+#include "server/views/metrics.h"
+
+typedef struct View View;
+
+// All that a view's text depends on.
+typedef struct {
+    const View *view;
+    int64_t job, skip;
+    const Search *search;
+    size_t span; // of a history
+    Text match;
+} ViewQuery;
+
+// Gives a parameter of the request, or NULL.
+typedef struct {
+    const char *(*get)(void *context, const char *name);
+    void *context;
+} Parameters;
+
+// `path` may have a query. NULL if it is no view's.
+const View *view_find(const char *path);
+const char *view_type(const View *view); // its Content-Type
+
+bool view_query_read(ViewQuery *query, const View *view, Parameters parameters,
+                     SearchTable searches, Error *error);
+
+// The text of a view as it is now, for the caller to free.
+char *view_make(const ViewQuery *query, Ledger *mirror, SearchTable searches, const Vitals *vitals,
+                Error *error);
