@@ -11,7 +11,7 @@ import pytest
 from harness import DIVVY, ROOT
 
 COMMANDS = "run serve add work status check order devices selftest bench".split()
-COMMANDS += "job token audit backup export gimps".split()
+COMMANDS += "batch job token audit backup export gimps".split()
 
 
 def assert_refused(done, cause):

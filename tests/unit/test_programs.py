@@ -17,7 +17,7 @@ ON_THE_DEVICE = {
     "test_tower_scan",
     "test_tower_vectors",
 }
-WITH_A_COORDINATOR = {"test_coordinator", "test_trust", "test_worker"}
+WITH_A_COORDINATOR = {"test_coordinator", "test_offline", "test_trust", "test_worker"}
 
 
 def cases():
