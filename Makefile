@@ -135,6 +135,9 @@ $(BUILD)/divvy: $(call objects,$(wildcard cli/*.c cli/*/*.c)) $(BUILD)/libdivvy.
 	@echo '  LINK  $@$(if $(NVCC),, (for the CPU only: no nvcc))'
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
+# FLINT is a reference for this test alone.
+$(BUILD)/tests/unit/test_determinant: LIBS += -lflint
+
 $(UNIT_TESTS): %: %.c.o $(TEST_SUPPORT) $(BUILD)/libdivvy.a
 	@echo '  LINK  $@'
 	@$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) -lcmocka $(LIBS) -o $@

@@ -142,6 +142,7 @@ CREATE TABLE leases (
 ) STRICT;
 CREATE INDEX leases_held ON leases (worker) WHERE held;
 CREATE INDEX leases_failed ON leases (job, stop) WHERE failed;
+CREATE INDEX leases_doubted ON leases (job, stop) WHERE withdrawn = 'in doubt';
 CREATE INDEX leases_repeating ON leases (repeats) WHERE repeats IS NOT NULL;
 
 -- Parts of done units that wait for a second run by another account. Leases cut off their fronts.
@@ -226,4 +227,14 @@ END;
 -- The factors for which --on-factor has yet to run its program.
 CREATE TABLE unannounced (
     finding INTEGER PRIMARY KEY REFERENCES findings ON DELETE CASCADE
+) STRICT;
+
+-- The inputs of jobs, in pages. A spec names one by its hash.
+CREATE TABLE blobs (
+    id    INTEGER PRIMARY KEY,
+    hash  TEXT NOT NULL,
+    page  INTEGER NOT NULL,
+    size  INTEGER NOT NULL, -- of the whole blob
+    bytes BLOB NOT NULL,
+    UNIQUE (hash, page)
 ) STRICT;

@@ -3,12 +3,13 @@
 
 #include "cli/reach.h"
 #include "cli/settings.h"
+#include "common/transfer.h"
 
 static bool run(Context *context, Error *error) {
     Job *job = settings_job(context, error);
     Reach reach;
     if (!job || !reach_open(&reach, context, true, error)) return job_close(job), false;
-    json_t *reply = reach_post(&reach, "/v1/jobs", json_incref(job->spec), error);
+    json_t *reply = link_add_job(reach.link, job, error);
     reach_close(&reach);
     int64_t id = 0;
     bool ok = reply && (wire_id(reply, "id", &id, error) ||

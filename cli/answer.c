@@ -26,11 +26,21 @@ static void print_element(const json_t *entry, size_t index) {
     json_dumpf(entry, stdout, JSON_ENCODE_ANY);
 }
 
-static bool print_json(Link *link, int64_t job, Error *error) {
+// The lists of a search that is not about factors, or NULL.
+static const ListForm *lists_of(SearchTable searches, const json_t *status) {
+    Error ignored;
+    const Search *search = search_find(searches, report_text(status, "search").text, &ignored);
+    return search ? search->lists : NULL;
+}
+
+static bool print_json(SearchTable searches, Link *link, int64_t job, Error *error) {
     fputs("{\"" LIST_FACTORS "\": [", stdout);
     json_t *status = list_factors(link, job, print_element, error);
     bool ok = status;
-    if (json_object_get(status, "offsets")) {
+    for (const ListForm *list = lists_of(searches, status); ok && list && list->name; list++)
+        ok = json_object_get(status, list->name) ||
+             json_object_set_new(status, list->name, json_array()) == 0 || FAIL_MEMORY(error);
+    if (ok && json_object_get(status, "offsets")) {
         fputs("], \"" LIST_SMALLEST "\": [", stdout);
         json_t *rest = list_smallest(link, job, print_element, error);
         ok = rest;
@@ -72,31 +82,49 @@ static void print_offsets(const json_t *offsets) {
     puts(".");
 }
 
-static void print_lists(const json_t *status) {
+// These two return what was found, in a few words.
+static Text print_factor_lists(const json_t *status) {
     size_t i;
     const json_t *entry;
     json_array_foreach (json_object_get(status, LIST_OTHER_FACTORS), i, entry)
         printf("Also seen: %s\n", report_factor(entry).text);
     json_array_foreach (json_object_get(status, LIST_PRIMES), i, entry)
         printf("%s is prime\n", report_clean(entry).text);
+    double factors = report_number(status, "factor_count");
+    return factors > 0 ? report_count(factors, "factor") : text_of("no factor");
 }
 
-static void print_summary(const json_t *status, const Job *job) {
-    double factors = report_number(status, "factor_count");
+static Text print_own_lists(const json_t *status, const ListForm *list) {
+    Text found = {""};
+    for (; list->name; list++) {
+        const json_t *entries = json_object_get(status, list->name);
+        size_t count = json_array_size(entries);
+        for (size_t i = 0; i < count && (!list->is_positional || report_is_complete(status)); i++)
+            list->print(stdout, json_array_get(entries, i));
+        found = text_of("%s%s%s", found.text, *found.text ? ", " : "",
+                        report_count((double)count, list->noun).text);
+    }
+    return found;
+}
+
+static void print_summary(const json_t *status, const Job *job, Text found) {
     printf("Job %.0f (%s) ", report_number(status, "id"), report_text(status, "title").text);
     if (report_is_complete(status)) {
-        printf("is complete: %s.\n",
-               factors > 0 ? report_count(factors, "factor").text : "no factor");
+        printf("is complete: %s.\n", found.text);
     } else {
         Text progress = report_progress(status, job);
         Text state = report_text(status, "state");
         printf("is %s: %s\n", strcmp(state.text, "active") != 0 ? state.text : "not complete",
                progress.text + strspn(progress.text, " "));
     }
-    printf("Checked: %s, canary %s, %s found.\n",
-           report_count(report_number(status, "units_done"), "unit").text,
-           report_text(status, "canary").text,
-           report_count(report_number(status, "ringers_found"), "ringer").text);
+    bool is_reviewed = job && job->search->host->review;
+    printf(
+        "Checked: %s, canary %s, %s %s.\n",
+        report_count(report_number(status, "units_done"), "unit").text,
+        report_text(status, "canary").text,
+        report_count(report_number(status, "ringers_found"), is_reviewed ? "spot check" : "ringer")
+            .text,
+        is_reviewed ? "passed" : "found");
     double rejected = report_number(status, "units_rejected"),
            unchecked = report_number(status, "units_unchecked");
     if (rejected > 0)
@@ -127,12 +155,13 @@ static bool print_words(SearchTable searches, Link *link, int64_t id, const json
     json_t *rest = offsets ? list_smallest(link, id, print_smallest, error)
                            : list_factors(link, id, print_factor, error);
     if (!rest) return false;
-    print_lists(rest);
+    const ListForm *lists = lists_of(searches, status);
+    Text found = lists ? print_own_lists(rest, lists) : print_factor_lists(rest);
     json_decref(rest);
     if (offsets) print_offsets(offsets);
     // A newer coordinator may have searches that this program lacks; they only lose their units.
     Job *job = job_open(searches, json_object_get(status, "spec"), error);
-    print_summary(status, job);
+    print_summary(status, job, found);
     print_trust(status);
     job_close(job);
     return true;
@@ -142,7 +171,7 @@ bool answer_print(const Context *context, Link *link, int64_t job, Error *error)
     json_t *status = pages_job_status(link, job, error);
     if (!status) return false;
     bool ok = arguments_has(&context->arguments, "json")
-                  ? print_json(link, job, error)
+                  ? print_json(context->searches, link, job, error)
                   : print_words(context->searches, link, job, status, error);
     json_decref(status);
     return ok;

@@ -9,6 +9,7 @@
 #include "cli/progress.h"
 #include "cli/report.h"
 #include "cli/signals.h"
+#include "common/transfer.h"
 #include "common/wire.h"
 #include "server/announcer.h"
 
@@ -64,7 +65,7 @@ static bool work(const Job *job, WorkerConfig *config, LocalOutcome *outcome, Er
 }
 
 static bool add_job(Link *link, const Job *job, int64_t *id, Error *error) {
-    json_t *reply = link_post(link, "/v1/jobs", json_incref(job->spec), NULL, error);
+    json_t *reply = link_add_job(link, job, error);
     bool ok = reply && wire_id(reply, "id", id, error);
     json_decref(reply);
     return ok;

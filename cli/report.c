@@ -57,6 +57,7 @@ Text report_progress(const json_t *status, const Job *job) {
     if (rate > 0)
         line = text_of("%s  %s  ETA %s", line.text, report_rate(job, rate).text,
                        text_duration(report_number(status, "eta_seconds")).text);
+    if (job && job->search->lists) return line;
     return text_of("%s  %s", line.text,
                    report_count(report_number(status, "factor_count"), "factor").text);
 }

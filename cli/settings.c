@@ -30,15 +30,31 @@ static bool refuse_other_options(const Context *context, const Search *search, E
     return true;
 }
 
+static json_t *read_spec(const Search *search, const Arguments *arguments, Blob *input,
+                         Error *error) {
+    if (search->parse)
+        return search->parse(arguments->words + 1, arguments->word_count - 1, arguments, error);
+    if (arguments->word_count != 2)
+        return FAIL_NULL(error, ERROR_INPUT, "give one file (usage: %s %s)", search->name,
+                         search->usage);
+    if (!search->read_input(arguments->words[1], arguments, input, error)) return NULL;
+    json_t *spec = json_pack("{s:s}", "input", input->hash.text);
+    return spec ? spec : NO_MEMORY(error);
+}
+
 Job *settings_job(const Context *context, Error *error) {
     const Arguments *arguments = &context->arguments;
     const Search *search = search_find(context->searches, arguments->words[0], error);
     if (!search || !refuse_other_options(context, search, error)) return NULL;
-    json_t *spec = search->parse(arguments->words + 1, arguments->word_count - 1, arguments, error);
-    if (!spec) return NULL;
-    Job *job = json_object_set_new(spec, "search", json_string(search->name)) == 0
-                   ? search->host->open(spec, error)
-                   : NO_MEMORY(error);
+    Blob input = {0};
+    json_t *spec = read_spec(search, arguments, &input, error);
+    Job *job = NULL;
+    if (spec)
+        job = json_object_set_new(spec, "search", json_string(search->name)) == 0
+                  ? search->host->open(spec, error)
+                  : NO_MEMORY(error);
+    if (job && job_lacks_input(job) && !job_load(job, &input, error)) job_close(job), job = NULL;
+    blob_clear(&input);
     json_decref(spec);
     return job;
 }

@@ -1,6 +1,7 @@
 // The coordinator's test of one lease: public tags, and the secret ringers that they stand for.
 #pragma once
 
+#include "common/random.h"
 #include "common/tags.h"
 #include "common/tally.h"
 
@@ -8,6 +9,7 @@ typedef struct {
     Tags tags;
     HitList ringers; // hits that an honest scan must report
     bool exhaustive; // the coordinator did the span itself, and every divisor is among the ringers
+    Random random; // for a review. It is not stored: the coordinator draws it when the result is in
 } Challenge;
 
 // Starts a challenge with empty slots, and tags wide enough that about 100 of a span's `primes`

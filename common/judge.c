@@ -34,6 +34,14 @@ bool judge_hits(const Job *job, Span span, const Tags *tags, const HitList *hits
     return true;
 }
 
+bool judge_review(const Job *job, Review review, Judgement *judgement, Error *error) {
+    review.findings = &judgement->findings;
+    bool passes = job->search->host->review(job, &review, error);
+    judgement->ringers += review.spot_checks;
+    if (!passes && error->kind == ERROR_INPUT) judgement->fault = *error;
+    return passes || error->kind == ERROR_INPUT;
+}
+
 void judge_ringers(Span span, const HitList *ringers, const HitList *hits, Judgement *judgement) {
     for (size_t i = 0; i < ringers->count; i++) {
         if (!span_holds(span, ringers->items[i].at)) continue;
@@ -45,7 +53,13 @@ void judge_ringers(Span span, const HitList *ringers, const HitList *hits, Judge
 
 bool judge_tally(const Job *job, Span span, const Challenge *challenge, const Tally *tally,
                  Judgement *judgement, Error *error) {
-    if (!judge_hits(job, span, &challenge->tags, &tally->hits, judgement, error)) return false;
+    *judgement = (Judgement){0};
+    Random random = challenge->random;
+    if (job->search->host->review
+            ? !judge_review(job, (Review){.span = span, .hits = &tally->hits, .random = &random},
+                            judgement, error)
+            : !judge_hits(job, span, &challenge->tags, &tally->hits, judgement, error))
+        return false;
     Error *fault = &judgement->fault;
     u128 canary = 0;
     if (!fault->kind && !job->search->host->canary(job, span, &canary, error)) return false;

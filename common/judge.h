@@ -5,7 +5,7 @@
 
 typedef struct {
     Error fault;          // the first thing wrong; its kind is ERROR_NONE if nothing is
-    size_t ringers;       // how many the span holds
+    size_t ringers;       // how many the span holds; or else its spot checks
     FindingList findings; // what the correct hits prove, even if others were wrong
 } Judgement;
 
@@ -17,4 +17,7 @@ bool judge_tally(const Job *job, Span span, const Challenge *challenge, const Ta
 // The first and the last part of that, for a caller that checks the canary in its own way.
 bool judge_hits(const Job *job, Span span, const Tags *tags, const HitList *hits,
                 Judgement *judgement, Error *error);
+
+// In place of judge_hits, for a search with `review`. It adds to the judgement.
+bool judge_review(const Job *job, Review review, Judgement *judgement, Error *error);
 void judge_ringers(Span span, const HitList *ringers, const HitList *hits, Judgement *judgement);

@@ -18,6 +18,9 @@ struct Link {
     // The reply, for the caller to release; or NULL, with the coordinator's own error if it gave
     // one.
     json_t *(*call)(Link *link, Call call, Error *error);
+
+    // The coordinator's own, if it is in this process. A job's input then need not travel.
+    struct Shelf *shelf;
 };
 
 json_t *link_get(Link *link, const char *path, Error *error);

@@ -65,7 +65,8 @@ bool lease_read(Lease *lease, const json_t *json, Error *error) {
 
 void lease_clear(Lease *lease) {
     json_decref(lease->spec);
-    lease->spec = NULL;
+    job_close(lease->loaded);
+    lease->spec = NULL, lease->loaded = NULL;
 }
 
 json_t *heartbeat_write(const Heartbeat *heartbeat) {

@@ -1,6 +1,7 @@
 // The messages that pass between worker and coordinator. docs/protocol.md describes their JSON.
 #pragma once
 
+#include "common/search.h"
 #include "common/wire.h"
 
 enum {
@@ -32,6 +33,7 @@ typedef struct {
     Span span;
     Tags tags;
     double heartbeat_seconds;
+    Job *loaded; // the worker's: its job, if that has an input; lease_clear closes it
 } Lease;
 
 // How one lease is coming along.

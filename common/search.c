@@ -32,7 +32,36 @@ Job *job_open_text(SearchTable searches, const char *spec, Error *error) {
 }
 
 void job_close(Job *job) {
-    if (job) job->search->host->close(job);
+    if (!job || __atomic_fetch_sub(&job->shares, 1, __ATOMIC_ACQ_REL)) return;
+    blob_clear(&job->input);
+    job->search->host->close(job);
+}
+
+Job *job_share(const Job *job) {
+    Job *shared = (Job *)job;
+    __atomic_add_fetch(&shared->shares, 1, __ATOMIC_RELAXED);
+    return shared;
+}
+
+bool job_lacks_input(const Job *job) {
+    return *job->input.hash.text && !job->input.bytes;
+}
+
+bool job_load(Job *job, Blob *input, Error *error) {
+    if (strcmp(job->input.hash.text, input->hash.text) != 0)
+        return FAIL(error, ERROR_INPUT, "the job's input is %s, not %s", job->input.hash.text,
+                    input->hash.text);
+    job->input = *input;
+    *input = (Blob){0};
+    return job->search->host->load(job, error);
+}
+
+bool challenge_by_review(const Job *job, Span span, Random *random, Challenge *challenge,
+                         Error *error) {
+    (void)job, (void)span, (void)error;
+    *challenge = challenge_begin(0);
+    challenge->random = random_fork(random);
+    return true;
 }
 
 bool job_halve(const Job *job, Span span, Point *middle) {

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <gmp.h>
+#include <stdio.h>
 
 #include "common/arguments.h"
+#include "common/blob.h"
 #include "common/challenge.h"
 #include "common/device.h"
 #include "common/finding.h"
@@ -18,8 +20,8 @@ typedef struct {
     int64_t first, count;
 } Window;
 
-// A job as its search opened it. The search's own struct begins with this one. It never changes,
-// so threads may share it.
+// A job as its search opened it. The search's own struct begins with this one. It never changes
+// once it is loaded, so threads may share it.
 typedef struct {
     const Search *search;
     json_t *spec; // canonical: two ways of asking for the same job give the same text
@@ -27,6 +29,8 @@ typedef struct {
     Span line;                // all its candidates; never an empty span
     double ghz_days_per_work; // GIMPS's credit, or 0 where that is not a constant
     Window window;            // of count 0, unless status is to give each offset's smallest factor
+    Blob input;               // if the spec names one. Title and line wait for job_load then
+    unsigned shares;          // the owners it has beside its first; atomic
 } Job;
 
 // A search's tables and buffers on one device. One thread uses it at a time.
@@ -35,15 +39,28 @@ typedef struct Scanner Scanner;
 // A small job with a published answer, for the self-test.
 typedef struct {
     const char *spec;   // JSON
-    const char *expect; // the factors that it has, in order, with spaces between
+    const char *expect; // factors or other entries that it has, in order, with spaces between
     bool gpu_only;      // too long for a CPU
 } KnownJob;
+
+// The hits of a span, for SearchHost.review.
+typedef struct {
+    Span span;
+    const HitList *hits;
+    Random *random;        // picks the spot checks, which the worker could not foresee
+    bool is_audit;         // no one waits for the answer
+    FindingList *findings; // gets what the span's whole rows come to
+    size_t spot_checks;    // counts them
+} Review;
 
 // The part that the coordinator trusts. It shares no arithmetic with the kernels.
 typedef struct {
     // Validates a spec, which may come from a stranger.
     Job *(*open)(const json_t *spec, Error *error);
     void (*close)(Job *job);
+
+    // Optional, for a job with an input: validates that, and completes the job from it.
+    bool (*load)(Job *job, Error *error);
 
     // What a span costs to scan, in Search.work_unit. Above 0 for a job's line; may be an estimate.
     double (*work)(const Job *job, Span span);
@@ -61,6 +78,12 @@ typedef struct {
 
     // Recomputes a hit and adds what it proves. A wrong hit is an ERROR_INPUT.
     bool (*verify)(const Job *job, const Tags *tags, Hit hit, FindingList *findings, Error *error);
+
+    // Optional, for hits that cost as much to recompute as to find. It takes the place of ringers,
+    // and `verify` then only settles disputes. It requires exactly the span's hits, makes spot
+    // checks, and fails with ERROR_INPUT if anything is wrong. A row that several units share is
+    // reviewed once more, whole. Its findings stand only while their units do.
+    bool (*review)(const Job *job, Review *review, Error *error);
 
     // Optional. Lists the other hits in the span that must come with a correct one, and may stop
     // after `most`. Only a lack of memory is a failure.
@@ -89,6 +112,13 @@ typedef struct {
     const KnownJob *known;      // ends with a NULL spec
 } SearchScan;
 
+// One of a search's lists of findings, in words.
+typedef struct {
+    const char *name, *noun;
+    void (*print)(FILE *file, const json_t *entry); // a line, or nothing
+    bool is_positional; // only its place says what an entry is for, so a part means nothing
+} ListForm;
+
 struct Search {
     const char *name;
     const char *usage;     // its arguments
@@ -98,6 +128,14 @@ struct Search {
     // Turns the words after the search's name, and the options, into a spec for `host->open`.
     json_t *(*parse)(const char *const *words, size_t count, const Arguments *arguments,
                      Error *error);
+
+    // In place of `parse`, for a search whose one word is a file. Its spec is {"input": HASH}.
+    bool (*read_input)(const char *path, const Arguments *arguments, Blob *input, Error *error);
+
+    // For a search that is not about factors: its lists, which end with a NULL name, and a finding
+    // as the columns of a table, for an export.
+    const ListForm *lists;
+    json_t *(*tabulate)(Point at, const char *list, const json_t *entry);
 
     // Optional, for `divvy check`. Fails with ERROR_MISSING if `number` is not written as one of
     // this search's, which `number_form` describes.
@@ -125,7 +163,16 @@ const Search *search_find(SearchTable searches, const char *name, Error *error);
 // Opens a spec with the search that its "search" key names.
 Job *job_open(SearchTable searches, const json_t *spec, Error *error);
 Job *job_open_text(SearchTable searches, const char *spec, Error *error);
-void job_close(Job *job); // NULL is fine
+void job_close(Job *job);       // NULL is fine
+Job *job_share(const Job *job); // for one more owner, who closes it too
+
+// Such a job can only be closed, or given the blob that its spec names. It takes that over.
+bool job_lacks_input(const Job *job);
+bool job_load(Job *job, Blob *input, Error *error);
+
+// SearchHost.challenge, for a search with `review`.
+bool challenge_by_review(const Job *job, Span span, Random *random, Challenge *challenge,
+                         Error *error);
 
 // The end of a prefix that costs about half as much as the span. False if it cannot be split.
 bool job_halve(const Job *job, Span span, Point *middle);

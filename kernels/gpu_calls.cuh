@@ -36,3 +36,35 @@ inline void gpu_report(cudaError_t status, int device, Error *error) {
                            : "";
     error_set(error, ERROR_SYSTEM, "gpu:%d failed: %s%s", device, cudaGetErrorString(status), cure);
 }
+
+// GeForce cards run FP64 at 1/32 or 1/64 of the single-precision rate.
+inline cudaError_t gpu_has_fast_fp64(int device, bool *has) {
+    int slowdown = 0;
+    TRY(cudaDeviceGetAttribute(&slowdown, cudaDevAttrSingleToDoublePrecisionPerfRatio, device));
+    *has = slowdown <= 4;
+    return cudaSuccess;
+}
+
+// Memory on the card, which only grows.
+template <typename T> struct GpuBuffer {
+    T *items = nullptr;
+    size_t capacity = 0;
+
+    cudaError_t reserve(size_t count) {
+        if (count <= capacity) return cudaSuccess;
+        cudaFree(items);
+        items = nullptr, capacity = 0;
+        TRY(cudaMalloc(&items, count * sizeof(T)));
+        capacity = count;
+        return cudaSuccess;
+    }
+
+    cudaError_t fill(const T *from, size_t count) {
+        TRY(reserve(count));
+        return cudaMemcpy(items, from, count * sizeof(T), cudaMemcpyHostToDevice);
+    }
+
+    ~GpuBuffer() {
+        cudaFree(items);
+    }
+};

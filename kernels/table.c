@@ -1,12 +1,16 @@
 // The searches that this program has: one row each.
 #include "kernels/table.h"
 
+#include "kernels/determinant/determinant.h"
+#include "kernels/fibonacci_primes/fibonacci_primes.h"
 #include "kernels/mersenne/mersenne.h"
 #include "kernels/trimod/trimod.h"
 
 static const Search *const SEARCHES[] = {
     &MERSENNE,
     &TRIMOD,
+    &FIBONACCI_PRIMES,
+    &DETERMINANT,
 };
 
 SearchTable searches_all(void) {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "server/handlers.h"
+#include "server/ledger/blobs.h"
 #include "server/ledger/offline.h"
 
 static json_t *call_directly(Link *link, Call call, Error *error) {
@@ -14,8 +15,11 @@ Coordinator *coordinator_open(const CoordinatorConfig *config, Moment now, Error
     if (!coordinator) return NO_MEMORY(error);
     Ledger *ledger = ledger_open(config->ledger_path, !config->read_only, config->searches, error);
     if (!ledger) return free(coordinator), NULL;
-    *coordinator = (Coordinator){
-        {call_directly}, *config, ledger, {.lock = PTHREAD_MUTEX_INITIALIZER}, now.steady};
+    *coordinator = (Coordinator){.link = {call_directly, &coordinator->shelf},
+                                 .config = *config,
+                                 .ledger = ledger,
+                                 .keyring.lock = PTHREAD_MUTEX_INITIALIZER,
+                                 .shelf = SHELF_EMPTY};
     ledger_begin(ledger, now);
     ledger_leases_resume(ledger, coordinator_term(config, ACCOUNT_NOBODY, now));
     ledger_offline_resume(ledger);
@@ -27,6 +31,7 @@ Coordinator *coordinator_open(const CoordinatorConfig *config, Moment now, Error
 
 void coordinator_close(Coordinator *coordinator) {
     ledger_close(coordinator->ledger);
+    shelf_clear(&coordinator->shelf);
     free(coordinator->keyring.items);
     free(coordinator);
 }
@@ -42,7 +47,8 @@ Link *coordinator_link(Coordinator *coordinator) {
 Job *coordinator_job(Coordinator *coordinator, int64_t job) {
     Error error;
     json_t *spec = ledger_job_spec(coordinator->ledger, job);
-    Job *opened = job_open(coordinator->config.searches, spec, &error);
+    Job *opened = ledger_job_open(coordinator->ledger, coordinator->config.searches,
+                                  &coordinator->shelf, spec, &error);
     json_decref(spec);
     if (!opened)
         coordinator_refuse(coordinator, ERROR_SYSTEM, "cannot open job %lld: %s", (long long)job,

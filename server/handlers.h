@@ -1,6 +1,7 @@
 // The coordinator's insides, for the files that answer its routes.
 #pragma once
 
+#include "common/shelf.h"
 #include "server/coordinator.h"
 
 // The volunteers' token hashes, so that a stranger's request never waits for the ledger.
@@ -18,6 +19,7 @@ struct Coordinator {
     CoordinatorConfig config; // the ledger's lock guards its `random`
     Ledger *ledger;
     Keyring keyring;
+    Shelf shelf;
     double deadlines_saved_at; // by the steady clock; the ledger's lock guards it
 };
 
@@ -30,6 +32,8 @@ typedef struct {
 
 // Each returns the reply or NULL.
 json_t *handle_add_job(Coordinator *coordinator, const Post *post, Error *error);
+json_t *handle_add_blob(Coordinator *coordinator, const Post *post, Error *error);
+json_t *handle_read_blob(Coordinator *coordinator, const Post *post, Error *error);
 json_t *handle_control_job(Coordinator *coordinator, const Post *post, Error *error);
 json_t *handle_reopen(Coordinator *coordinator, const Post *post, Error *error);
 json_t *handle_lease(Coordinator *coordinator, const Post *post, Error *error);
@@ -51,6 +55,9 @@ void coordinator_refuse(Coordinator *coordinator, ErrorKind kind, const char *fo
 
 // Inside a transaction. Now and then, it notes on disk how long each offline lease has left.
 void coordinator_save_deadlines(Coordinator *coordinator, Moment now);
+
+// Inside a transaction.
+void coordinator_store_input(Coordinator *coordinator, const Job *job);
 
 // The term of a lease that begins now.
 Term coordinator_term(const CoordinatorConfig *config, int64_t account, Moment now);

@@ -4,6 +4,7 @@
 
 #include "server/books.h"
 #include "server/handlers.h"
+#include "server/ledger/blobs.h"
 
 // One call reopens or looks at no more than this, so that workers are not held up.
 enum { REOPENED_AT_ONCE = 200, EXAMINED_AT_ONCE = 20000, LARGEST_PRIORITY = 1000000 };
@@ -14,6 +15,7 @@ static json_t *store_job(Coordinator *coordinator, const Job *job, const char *s
     ledger_begin(coordinator->ledger, now);
     int64_t id = ledger_job_find(coordinator->ledger, spec);
     bool created = !id;
+    if (created) coordinator_store_input(coordinator, job);
     if (created) id = ledger_job_add(coordinator->ledger, job, spec, work);
     json_t *reply = coordinator_commit(
         coordinator, json_pack("{s:I, s:b}", "id", (json_int_t)id, "created", created), error);
@@ -23,8 +25,20 @@ static json_t *store_job(Coordinator *coordinator, const Job *job, const char *s
     return reply;
 }
 
+// Only a job whose input was sent ahead needs the ledger to open.
+static Job *open_new_job(Coordinator *coordinator, const Post *post, Error *error) {
+    Job *job = shelf_find(&coordinator->shelf, post->body);
+    if (!job) job = job_open(coordinator->config.searches, post->body, error);
+    if (!job || !job_lacks_input(job)) return job;
+    job_close(job);
+    ledger_begin(coordinator->ledger, post->now);
+    job = ledger_job_open(coordinator->ledger, coordinator->config.searches, &coordinator->shelf,
+                          post->body, error);
+    return ledger_end(coordinator->ledger, error) ? job : (job_close(job), NULL);
+}
+
 json_t *handle_add_job(Coordinator *coordinator, const Post *post, Error *error) {
-    Job *job = job_open(coordinator->config.searches, post->body, error);
+    Job *job = open_new_job(coordinator, post, error);
     if (!job) return NULL;
     char *spec = wire_dump(job->spec);
     json_t *reply = spec ? store_job(coordinator, job, spec, post->now, error) : NO_MEMORY(error);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "common/judge.h"
+#include "server/peers.h"
 #include "server/trust.h"
 
 // A worker that stops early chooses where, so its prefix counts only if it holds this many ringers.
@@ -17,6 +18,8 @@ typedef struct {
     Job *job;
     Span span; // the part of the lease that the result covers
     Judgement judgement;
+    Random random; // for spot checks
+    Peers peers;
 } Case;
 
 static bool take_digest(Case *self, Error *error) {
@@ -51,6 +54,7 @@ static bool load_lease(Coordinator *coordinator, Case *self) {
 static bool load_and_judge(Coordinator *coordinator, Case *self, Moment now, Error *error) {
     ledger_begin(coordinator->ledger, now);
     if (load_lease(coordinator, self)) self->job = coordinator_job(coordinator, self->lease.job);
+    self->random = random_fork(&coordinator->config.random);
     if (!ledger_end(coordinator->ledger, error)) return false;
     if (*self->lease.outcome.text) return true; // a repeat, which gets the stored outcome
 
@@ -58,6 +62,7 @@ static bool load_and_judge(Coordinator *coordinator, Case *self, Moment now, Err
     self->span = (Span){leased.begin, self->result.reached};
     if (point_before(self->span.end, leased.begin) || point_before(leased.end, self->span.end))
         return FAIL(error, ERROR_INPUT, "\"reached\" lies outside the lease");
+    self->lease.challenge.random = random_fork(&self->random);
     return judge_tally(self->job, self->span, &self->lease.challenge, &self->result.tally,
                        &self->judgement, error);
 }
@@ -77,13 +82,18 @@ static void note_room(const Books *books, const Case *self) {
                          hits >= RESULT_MAX_HITS / 5);
 }
 
+// Spot checks are drawn after the worker has chosen where to stop.
+static bool needs_ringers(const Case *self) {
+    return !self->lease.challenge.exhaustive && !self->job->search->host->review;
+}
+
 // A second run whose first was withdrawn meanwhile may take its place.
 static bool count_span(Books *books, Case *self) {
     LeaseRecord *lease = &self->lease;
     if (lease->repeats && books_confirm(books, self->span, lease->repeats)) return true;
     if (!books_complete(books, self->span, lease->id, self->result.tally.canary)) return false;
     lease->repeats = 0;
-    books->totals.units_unchecked += !self->judgement.ringers && !lease->challenge.exhaustive;
+    books->totals.units_unchecked += !self->judgement.ringers && needs_ringers(self);
     return true;
 }
 
@@ -94,7 +104,7 @@ static bool weigh(Coordinator *coordinator, Books *books, Case *self) {
     if (!fault->kind && !trust_has_known_factors(books, self->span, &self->judgement.findings))
         error_set(fault, ERROR_INPUT, "a known factor is missing");
     lease->failed = fault->kind || *self->result.failure.text;
-    bool is_proven = point_equal(self->span.end, lease->span.end) || lease->challenge.exhaustive ||
+    bool is_proven = point_equal(self->span.end, lease->span.end) || !needs_ringers(self) ||
                      self->judgement.ringers >= PREFIX_RINGERS;
     if (fault->kind) {
         decide(lease, "rejected", fault->message);
@@ -131,7 +141,11 @@ static void settle(Coordinator *coordinator, Books *books, Case *self) {
         trust_note_success(coordinator, lease, self->span);
         ledger_run_credit(books->ledger, lease->id);
     }
-    books_add_findings(books, &self->judgement.findings); // a true factor is kept in every case
+    // A true factor is kept in every case. What rests on spot checks counts only with its unit.
+    bool counts = is_accepted && !lease->repeats;
+    if (counts || !self->job->search->host->review)
+        books_add_findings(books, &self->judgement.findings);
+    if (counts) peers_conclude(coordinator, books, &self->peers);
 }
 
 static void announce(const Log *log, const Case *self, const Books *books, bool was_finished) {
@@ -152,14 +166,19 @@ static void announce(const Log *log, const Case *self, const Books *books, bool 
         log_line(log, LOG_INFO, "job %lld is complete", job);
 }
 
-static json_t *record(Coordinator *coordinator, Case *self, Moment now, Error *error) {
+// `*has_peers` is set, and nothing is recorded, if there are other results to weigh it against
+// first.
+static json_t *record(Coordinator *coordinator, Case *self, Moment now, bool *has_peers,
+                      Error *error) {
     ledger_begin(coordinator->ledger, now);
     // Loaded again, since the same result may have come in twice at once.
     bool is_new = load_lease(coordinator, self) && !*self->lease.outcome.text;
     Books books = books_open(coordinator->ledger, self->job, self->lease.job);
     bool was_finished = books.totals.finished;
+    *has_peers = is_new && !peers_gather(coordinator, &books, &self->lease, self->span,
+                                         &self->judgement, &self->peers);
     if (is_new) {
-        settle(coordinator, &books, self);
+        if (!*has_peers) settle(coordinator, &books, self);
         books_close(&books);
     }
     json_t *reply = coordinator_commit(
@@ -167,17 +186,31 @@ static json_t *record(Coordinator *coordinator, Case *self, Moment now, Error *e
         json_pack("{s:s, s:s, s:s}", "lease", self->result.lease.text, "outcome",
                   self->lease.outcome.text, "reason", self->lease.reason.message),
         error);
-    if (reply && is_new) announce(&coordinator->config.log, self, &books, was_finished);
+    if (reply && is_new && !*has_peers)
+        announce(&coordinator->config.log, self, &books, was_finished);
     findings_clear(&books.news);
     return reply;
+}
+
+// The peers may change while they are examined, and then it takes another round.
+static json_t *record_among_peers(Coordinator *coordinator, Case *self, Moment now, Error *error) {
+    for (bool has_peers;;) {
+        json_t *reply = record(coordinator, self, now, &has_peers, error);
+        if (!reply || !has_peers) return reply;
+        json_decref(reply);
+        if (!peers_examine(&self->peers, self->job, self->span, &self->result.tally.hits,
+                           &self->random, &self->judgement, error))
+            return NULL;
+    }
 }
 
 json_t *handle_result(Coordinator *coordinator, const Post *post, Error *error) {
     Case self = {.account = post->account};
     json_t *reply = result_read(&self.result, post->body, error) && take_digest(&self, error) &&
                             load_and_judge(coordinator, &self, post->now, error)
-                        ? record(coordinator, &self, post->now, error)
+                        ? record_among_peers(coordinator, &self, post->now, error)
                         : NULL;
+    peers_clear(&self.peers);
     findings_clear(&self.judgement.findings);
     challenge_clear(&self.lease.challenge);
     job_close(self.job);

@@ -33,12 +33,20 @@ static void quarantine(Coordinator *coordinator, int64_t account, int64_t worker
     log_line(&coordinator->config.log, LOG_WARNING, "volunteer %s is quarantined", owner.name.text);
 }
 
+void trust_convict(Coordinator *coordinator, Books *books, const Run *run, const char *why) {
+    Run standing;
+    if (ledger_run_find(books->ledger, run->lease, &standing))
+        books_withdraw(books, &standing, why);
+    else
+        ledger_run_void(books->ledger, run->lease, why);
+    quarantine(coordinator, run->account, run->worker, why);
+}
+
 static void expose(Coordinator *coordinator, Books *books, int64_t lease) {
     Run run;
-    if (!ledger_run_find(books->ledger, lease, &run)) return;
-    Text why = text_of("it left out a factor in job %lld", (long long)books->id);
-    books_withdraw(books, &run, why.text);
-    quarantine(coordinator, run.account, run.worker, why.text);
+    if (ledger_run_find(books->ledger, lease, &run))
+        trust_convict(coordinator, books, &run,
+                      text_of("it left out a factor in job %lld", (long long)books->id).text);
 }
 
 void trust_expose(Coordinator *coordinator, Books *books, const FindingList *findings) {

@@ -12,6 +12,9 @@ bool trust_has_known_factors(const Books *books, Span span, const FindingList *f
 // and quarantines its source. Call it before the findings are added.
 void trust_expose(Coordinator *coordinator, Books *books, const FindingList *findings);
 
+// For a run that is proved false: withdraws it if it still stands, and quarantines its source.
+void trust_convict(Coordinator *coordinator, Books *books, const Run *run, const char *why);
+
 void trust_note_failure(Coordinator *coordinator, Books *books, const LeaseRecord *lease);
 
 // For an accepted result, before it is credited. It may queue a second run.

@@ -173,7 +173,7 @@ static bool names_loopback(const char *host) {
 }
 
 bool client_init(Client *client, const char *url, Error *error) {
-    *client = (Client){.link = {call_over_http}};
+    *client = (Client){.link.call = call_over_http};
     if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
         return FAIL(error, ERROR_SYSTEM, "cannot start libcurl");
     size_t length = (size_t)snprintf(client->url, sizeof client->url, "%s%s",

@@ -104,7 +104,8 @@ bool rig_scan(Rig *rig, const Lease *lease, const Flag *cancel, RigWatcher watch
               Error *error) {
     const ScanOptions options = {.tags = lease->tags, .kernel = rig->kernel, .cancel = cancel};
     *result = result_empty(lease);
-    Job *job = job_open(rig->searches, lease->spec, error);
+    Job *job =
+        lease->loaded ? job_share(lease->loaded) : job_open(rig->searches, lease->spec, error);
     if (!job)
         return FAIL(error, ERROR_SYSTEM, "job %lld needs a newer divvy: %s", (long long)lease->job,
                     error->message);

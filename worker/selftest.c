@@ -9,13 +9,14 @@
 static bool has_factors(const FindingList *findings, const char *expected, Error *error) {
     const char *rest = expected;
     for (size_t i = 0; *rest && i < findings->count; i++) {
-        const char *factor = json_string_value(json_object_get(findings->items[i].entry, "factor"));
+        const json_t *entry = findings->items[i].entry;
+        const char *factor =
+            json_string_value(json_is_string(entry) ? entry : json_object_get(entry, "factor"));
         size_t length = strcspn(rest, " ");
         if (factor && strlen(factor) == length && !strncmp(factor, rest, length))
             rest += length + (rest[length] == ' ');
     }
-    return !*rest ||
-           FAIL(error, ERROR_SYSTEM, "it missed the factor %.*s", (int)strcspn(rest, " "), rest);
+    return !*rest || FAIL(error, ERROR_SYSTEM, "it missed %.*s", (int)strcspn(rest, " "), rest);
 }
 
 static bool test_job(const Job *job, Scanner *scanner, const char *kernel, const char *expected,

@@ -1,6 +1,8 @@
 // A station's scanning thread.
 #include "worker/station.h"
 
+#include "common/transfer.h"
+
 void station_stop(Station *station, const Error *failure) {
     const WorkerConfig *config = &station->crew->config;
     if (failure && !station->failure.kind) {
@@ -25,6 +27,35 @@ static void watch(void *context, const Search *search, Pulse pulse, bool ending)
     pthread_mutex_unlock(&station->crew->lock);
 }
 
+// Gives the lease its job, if that has an input. The courier keeps the lease alive meanwhile.
+static bool load_input(Station *station, Lease *lease, Error *error) {
+    const WorkerConfig *config = &station->crew->config;
+    const char *name = json_string_value(json_object_get(lease->spec, "search"));
+    const Search *search = name ? search_find(config->searches, name, error) : NULL;
+    if (!search || !search->host->load) return true;
+    if (!station->loaded || !json_equal(station->loaded->spec, lease->spec)) {
+        job_close(station->loaded);
+        station->loaded =
+            link_open_job(config->link, config->searches, lease->spec, &station->cancel, error);
+    }
+    if (!station->loaded)
+        return FAIL(error, error->kind, "cannot load job %lld: %s", (long long)lease->job,
+                    error->message);
+    lease->loaded = job_share(station->loaded);
+    return true;
+}
+
+// Trouble on the way only gives the lease back.
+static bool scan_lease(Station *station, Lease *lease, Result *result, Error *error) {
+    if (load_input(station, lease, error))
+        return rig_scan(&station->rig, lease, &station->cancel, (RigWatcher){watch, station},
+                        result, error);
+    *result = result_empty(lease);
+    if (error->kind != ERROR_NETWORK) return false;
+    log_line(&station->crew->config.log, LOG_WARNING, "%s", error->message);
+    return true;
+}
+
 // Called with the lock held, and lets go of it meanwhile.
 static void scan_next(Station *station) {
     Crew *crew = station->crew;
@@ -37,8 +68,7 @@ static void scan_next(Station *station) {
 
     Result result;
     Error error;
-    bool ok = rig_scan(&station->rig, &lease, &station->cancel, (RigWatcher){watch, station},
-                       &result, &error);
+    bool ok = scan_lease(station, &lease, &result, &error);
     if (point_before(lease.span.begin, result.reached)) spool_save(&crew->spool, &result);
     lease_clear(&lease);
 
@@ -60,5 +90,6 @@ void *station_scan(void *argument) {
             pthread_cond_wait(&station->crew->changed, &station->crew->lock);
     }
     pthread_mutex_unlock(&station->crew->lock);
+    job_close(station->loaded);
     return NULL;
 }

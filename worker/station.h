@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     Crew *crew;
     Rig rig;     // the scanning thread's alone
+    Job *loaded; // its too: the last job that had an input
     Flag cancel; // ends the scan in hand
 
     json_t *rates; // see LeaseRequest

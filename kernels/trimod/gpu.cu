@@ -245,11 +245,7 @@ cudaError_t set_up(GpuEngine &self) {
     cudaDeviceProp card;
     TRY(gpu_start(self.device, &card));
     self.multiprocessors = (uint32_t)card.multiProcessorCount;
-    // GeForce cards run FP64 at 1/32 or 1/64 of the single-precision rate.
-    int slowdown = 0;
-    TRY(cudaDeviceGetAttribute(&slowdown, cudaDevAttrSingleToDoublePrecisionPerfRatio,
-                               self.device));
-    self.base.prefers_fp64 = slowdown <= 4;
+    TRY(gpu_has_fast_fp64(self.device, &self.base.prefers_fp64));
     size_t free_bytes = 0, all_bytes = 0, count = 0;
     TRY(cudaMemGetInfo(&free_bytes, &all_bytes));
     self.budget = plan_gpu_budget(free_bytes);

@@ -10,7 +10,8 @@ struct Audit {
     void (*report)(const char *fault);
     AuditCounts counts;
     bool has_begun, has_ended;
-    JobAudit job; // the one whose records are coming
+    JobAudit job;    // the one whose records are coming
+    BlobDraft input; // of the next
 };
 
 Audit *audit_begin(SearchTable searches, void (*report)(const char *fault), Error *error) {
@@ -50,6 +51,13 @@ static bool take_job(Audit *audit, const json_t *record, Error *error) {
         !wire_decimal(record, "canary", &job->claimed.canary, error) ||
         !(job->job = job_open(audit->searches, json_object_get(record, "spec"), error)))
         return false;
+    if (job_lacks_input(job->job) &&
+        !((blob_draft_is_whole(&audit->input) ||
+           FAIL(error, ERROR_INPUT, "the input of job %lld is missing", (long long)job->id)) &&
+          job_load(job->job, &audit->input.blob, error)))
+        return false;
+    blob_clear(&audit->input.blob);
+    job->random = random_secret();
     job->counts = &audit->counts, job->report = audit->report;
     job->claimed.is_complete = json_is_true(json_object_get(record, "complete"));
     job->claimed.units = json_integer_value(json_object_get(record, "units_done"));
@@ -74,6 +82,7 @@ bool audit_take(void *argument, const json_t *record, Error *error) {
         return FAIL(error, ERROR_INPUT, "this does not belong in an export of divvy's");
     if (!audit->has_begun) return take_header(audit, record, error);
     if (!strcmp(type, "fault")) return take_fault(audit, record, error);
+    if (!strcmp(type, "blob")) return blob_draft_read(&audit->input, record, error);
     if (!strcmp(type, "job")) return take_job(audit, record, error);
     if (!strcmp(type, "end")) return take_end(audit, record, error);
     if (audit->job.job && !strcmp(type, "finding"))
@@ -88,6 +97,7 @@ AuditCounts audit_end(Audit *audit, bool is_whole) {
         audit->report("the records are cut short"), audit->counts.faults++;
     AuditCounts counts = audit->counts;
     job_audit_clear(&audit->job);
+    blob_clear(&audit->input.blob);
     free(audit);
     return counts;
 }

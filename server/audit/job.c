@@ -71,6 +71,17 @@ static bool is_genuine(const Job *job, const Listed *listed, bool ends_row, cons
     return is_made;
 }
 
+static void check_columns(JobAudit *audit, Point at, const char *list, const json_t *record) {
+    const Search *search = audit->job->search;
+    const json_t *columns = json_object_get(record, "columns");
+    if (!columns) return;
+    json_t *truth =
+        search->tabulate ? search->tabulate(at, list, json_object_get(record, "entry")) : NULL;
+    if (!json_equal(truth, columns))
+        fault(audit, "the columns of the finding at %s are wrong", point_text(at).text);
+    json_decref(truth);
+}
+
 bool job_audit_finding(JobAudit *audit, const json_t *record, Error *error) {
     Listed listed = {0};
     const char *list;
@@ -81,6 +92,11 @@ bool job_audit_finding(JobAudit *audit, const json_t *record, Error *error) {
     size_t count = audit->findings.count;
     if (count && point_before(listed.at, audit->findings.items[count - 1].at))
         return FAIL(error, ERROR_INPUT, "the findings are out of order");
+    check_columns(audit, listed.at, list, record);
+    listed.list = key_digest(list);
+    // A review makes such a finding again, when its unit comes.
+    if (audit->job->search->host->review)
+        return LIST_PUSH(&audit->findings, listed) || FAIL_MEMORY(error);
     listed.is_factor = !strcmp(list, LIST_FACTORS);
     listed.is_conclusion = !listed.is_factor && strcmp(list, LIST_OTHER_FACTORS) != 0;
     audit->found.factors += listed.is_factor;
@@ -147,25 +163,55 @@ static bool add_canary(JobAudit *audit, Span span, u128 canary, Error *error) {
     return LIST_PUSH(&audit->run, ((struct Counted){span, canary})) || FAIL_MEMORY(error);
 }
 
-// Each factor of the unit's hits must be stored. They ascend, but for the parts of composites.
+// Each factor of the unit's hits must be stored, and all that a review finds.
+// They ascend, but for the parts of composites.
 static bool match_findings(JobAudit *audit, Span span, const FindingList *findings, Error *error) {
     Listed *first = audit->findings.items + audit->next_finding,
            *end = audit->findings.items + audit->findings.count;
+    bool is_reviewed = audit->job->search->host->review;
     Point previous = span.begin;
     for (const Finding *found = findings->items; found < findings->items + findings->count;
          found++) {
-        if (!finding_is_factor(found) || point_before(found->at, previous)) continue;
+        if (!(is_reviewed || finding_is_factor(found)) || point_before(found->at, previous))
+            continue;
         previous = found->at;
-        Key digest;
+        Key digest, list = key_digest(found->list);
         if (!digest_of(found->entry, &digest, error)) return false;
         while (first < end && point_before(first->at, found->at)) first++;
-        if (first < end && point_equal(first->at, found->at) && key_equal(&first->entry, &digest))
+        if (first < end && point_equal(first->at, found->at) && key_equal(&first->entry, &digest) &&
+            (!is_reviewed || key_equal(&first->list, &list)))
             first->is_seen = true;
         else
-            fault(audit, "the factor at %s is in a result, but is not listed",
-                  point_text(found->at).text);
+            fault(audit, "the %s at %s is in a result, but is not listed",
+                  is_reviewed ? "finding" : "factor", point_text(found->at).text);
     }
     return true;
+}
+
+static bool keep_row(JobAudit *audit, const HitList *hits, uint64_t row, Error *error) {
+    for (const Hit *hit = hits->items; hit < hits->items + hits->count; hit++)
+        if (hit->at.row == row && !hits_add(&audit->row, *hit, error)) return false;
+    return true;
+}
+
+// A row that began in earlier units is reviewed whole with the unit that ends it.
+static bool review_hits(JobAudit *audit, Span span, const HitList *hits, Judgement *judgement,
+                        Error *error) {
+    Review review = {.span = span_of_row(span.begin.row),
+                     .hits = &audit->row,
+                     .random = &audit->random,
+                     .is_audit = true};
+    if (span.begin.column && !keep_row(audit, hits, span.begin.row, error)) return false;
+    bool ends_row = span.begin.column && span.end.row > span.begin.row;
+    if (ends_row && !point_before(review.span.begin, audit->last_unfinished) &&
+        !judge_review(audit->job, review, judgement, error))
+        return false;
+    if (ends_row || !span.begin.column) {
+        hits_clear(&audit->row);
+        if (!keep_row(audit, hits, span.end.row, error)) return false;
+    }
+    review.span = span, review.hits = hits;
+    return judge_review(audit->job, review, judgement, error);
 }
 
 static bool check_result(JobAudit *audit, Span span, const json_t *record, Error *error) {
@@ -178,7 +224,9 @@ static bool check_result(JobAudit *audit, Span span, const json_t *record, Error
               wire_hits(record, "hits", RESULT_MAX_HITS, &tally.hits, error) &&
               (!json_object_get(record, "ringers") ||
                wire_hits(record, "ringers", SIZE_MAX, &ringers, error)) &&
-              judge_hits(audit->job, span, &tags, &tally.hits, &judgement, error) &&
+              (audit->job->search->host->review
+                   ? review_hits(audit, span, &tally.hits, &judgement, error)
+                   : judge_hits(audit->job, span, &tags, &tally.hits, &judgement, error)) &&
               match_findings(audit, span, &judgement.findings, error) &&
               add_canary(audit, span, tally.canary, error);
     judge_ringers(span, &ringers, &tally.hits, &judgement);
@@ -208,6 +256,9 @@ static void pass_findings(JobAudit *audit, Span span, bool is_done) {
         if (!point_before(listed->at, span.end)) break;
         if (is_done && listed->is_factor && !listed->is_seen)
             fault(audit, "the unit %s left out the factor at %s", span_text(span).text,
+                  point_text(listed->at).text);
+        if (audit->job->search->host->review && !listed->is_seen)
+            fault(audit, "the finding at %s does not follow from the results",
                   point_text(listed->at).text);
         if (listed->is_conclusion &&
             point_before(span_of_row(listed->at.row).begin, audit->last_unfinished))
@@ -243,7 +294,8 @@ bool job_audit_unit(JobAudit *audit, const json_t *record, Error *error) {
     if (!strcmp(state, "skipped"))
         check_skipped(audit, span);
     else if (!is_done)
-        audit->found.is_complete = false, audit->last_unfinished = span.end;
+        audit->found.is_complete = false, audit->last_unfinished = span.end,
+        hits_clear(&audit->row);
     pass_findings(audit, span, is_done);
     return true;
 }
@@ -251,6 +303,8 @@ bool job_audit_unit(JobAudit *audit, const json_t *record, Error *error) {
 bool job_audit_finish(JobAudit *audit, Error *error) {
     if (!end_run(audit, error)) return false;
     check_joint(audit, audit->job->line.end);
+    if (audit->job->search->host->review)
+        pass_findings(audit, (Span){audit->reached, {UINT64_MAX, ~(u128)0}}, false);
     const struct JobClaims *claimed = &audit->claimed, *found = &audit->found;
     if (claimed->is_complete && !found->is_complete)
         fault(audit, "it is marked complete, but is not");
@@ -269,5 +323,6 @@ void job_audit_clear(JobAudit *audit) {
     free(audit->findings.items);
     free(audit->tails.items);
     free(audit->run.items);
+    hits_clear(&audit->row);
     *audit = (JobAudit){0};
 }

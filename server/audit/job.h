@@ -6,7 +6,7 @@
 // A finding as it was stored.
 typedef struct {
     Point at;
-    Key entry; // a digest
+    Key entry, list; // digests
     bool is_factor, is_conclusion;
     bool is_seen; // in the hits of a done unit
 } Listed;
@@ -37,6 +37,10 @@ typedef struct {
     size_t next_finding, next_tail; // the first that the units so far have not passed
     Point reached;                  // by the units so far
     Point last_unfinished;          // the end of the last unit that is not done
+
+    // For a search with `review`: the hits so far of a row that several units share.
+    HitList row;
+    Random random;
 
     // Done units in a row, whose canaries are checked together: counting primes is slow.
     struct {

@@ -1,4 +1,5 @@
 // Everything that an audit needs, as a stream of JSON records in a fixed order.
+#include "server/ledger/blobs.h"
 #include "server/ledger/query.h"
 
 // What the tables must agree on among themselves. Each row of a query is a fault, in words.
@@ -75,22 +76,43 @@ static void add_result(Ledger *ledger, json_t *record, int64_t lease, bool with_
     hits_clear(&ringers);
 }
 
-static void export_line(Ledger *ledger, int64_t job, bool for_audit, RecordSink sink) {
+static void export_input(Ledger *ledger, const json_t *spec, RecordSink sink) {
+    Hash hash;
+    Error ignored;
+    BlobPage page;
+    if (!blob_hash_read(spec, "input", &hash, &ignored)) return;
+    for (size_t number = 0; ledger_blob_page(ledger, &hash, number, &page); number++) {
+        json_t *record = blob_page_write(page);
+        if (json_object_set_new(record, "type", json_string("blob")) != 0)
+            query_fail_memory(ledger);
+        emit(ledger, sink, record);
+    }
+}
+
+// The findings come with their columns if `search` is given, and has any.
+static void export_findings(Ledger *ledger, int64_t job, const Search *search, RecordSink sink) {
     sqlite3_stmt *rows = SELECT_ALL(
         ledger,
         "SELECT point, list, entry, ends_row FROM findings WHERE job = ? ORDER BY point, entry",
         INTEGER(job));
-    while (query_step(ledger, rows))
+    while (query_step(ledger, rows)) {
+        Point at = column_point(ledger, rows, 0);
+        const char *list = column_text(rows, 1);
+        json_t *entry = column_json(ledger, rows, 2);
+        json_t *columns = search && search->tabulate ? search->tabulate(at, list, entry) : NULL;
         emit(ledger, sink,
-             json_pack("{s:s, s:s, s:s, s:o, s:b}", "type", "finding", "at",
-                       point_text(column_point(ledger, rows, 0)).text, "list", column_text(rows, 1),
-                       "entry", column_json(ledger, rows, 2), "ends_row",
-                       sqlite3_column_int(rows, 3)));
+             json_pack("{s:s, s:s, s:s, s:o, s:b, s:o*}", "type", "finding", "at",
+                       point_text(at).text, "list", list, "entry", entry, "ends_row",
+                       sqlite3_column_int(rows, 3), "columns", columns));
+    }
+}
 
-    rows = SELECT_ALL(ledger,
-                      "SELECT start, stop, state, iif(state = 'done', lease, 0) FROM units "
-                      "WHERE job = ? ORDER BY start",
-                      INTEGER(job));
+static void export_units(Ledger *ledger, int64_t job, bool for_audit, RecordSink sink) {
+    sqlite3_stmt *rows =
+        SELECT_ALL(ledger,
+                   "SELECT start, stop, state, iif(state = 'done', lease, 0) FROM units "
+                   "WHERE job = ? ORDER BY start",
+                   INTEGER(job));
     while (query_step(ledger, rows)) {
         Span span = column_span(ledger, rows, 0);
         json_t *record =
@@ -101,7 +123,7 @@ static void export_line(Ledger *ledger, int64_t job, bool for_audit, RecordSink 
     }
 }
 
-static void export_all(Ledger *ledger, bool for_audit, RecordSink sink) {
+static void export_all(Ledger *ledger, SearchTable searches, bool for_audit, RecordSink sink) {
     emit(ledger, sink, json_pack("{s:s, s:i}", "type", "divvy", "format", EXPORT_FORMAT));
     for (size_t i = 0; for_audit && i < COUNT_OF(INVARIANTS); i++)
         for (sqlite3_stmt *rows = SELECT_ALL(ledger, INVARIANTS[i], NO_VALUES);
@@ -111,17 +133,22 @@ static void export_all(Ledger *ledger, bool for_audit, RecordSink sink) {
 
     sqlite3_stmt *jobs = SELECT_ALL(ledger,
                                     "SELECT id, spec, finished_at IS NOT NULL, canary, units_done, "
-                                    "factor_count FROM jobs ORDER BY id",
+                                    "factor_count, search FROM jobs ORDER BY id",
                                     NO_VALUES);
     while (query_step(ledger, jobs)) {
         int64_t id = sqlite3_column_int64(jobs, 0);
+        json_t *spec = column_json(ledger, jobs, 1);
+        export_input(ledger, spec, sink);
         emit(ledger, sink,
              json_pack("{s:s, s:I, s:o, s:b, s:s, s:I, s:I}", "type", "job", "id", (json_int_t)id,
-                       "spec", column_json(ledger, jobs, 1), "complete",
-                       sqlite3_column_int(jobs, 2), "canary", column_text(jobs, 3), "units_done",
-                       sqlite3_column_int64(jobs, 4), "factor_count",
-                       sqlite3_column_int64(jobs, 5)));
-        export_line(ledger, id, for_audit, sink);
+                       "spec", spec, "complete", sqlite3_column_int(jobs, 2), "canary",
+                       column_text(jobs, 3), "units_done", sqlite3_column_int64(jobs, 4),
+                       "factor_count", sqlite3_column_int64(jobs, 5)));
+        Error ignored;
+        export_findings(ledger, id,
+                        for_audit ? NULL : search_find(searches, column_text(jobs, 6), &ignored),
+                        sink);
+        export_units(ledger, id, for_audit, sink);
     }
     emit(ledger, sink,
          json_pack("{s:s, s:I}", "type", "end", "jobs",
@@ -133,7 +160,7 @@ bool ledger_export(const char *path, SearchTable searches, bool for_audit, Recor
     Ledger *ledger = ledger_open(path, false, searches, error);
     if (!ledger) return false;
     ledger_begin(ledger, clock_now());
-    export_all(ledger, for_audit, sink);
+    export_all(ledger, searches, for_audit, sink);
     bool ok = ledger_end(ledger, error);
     ledger_close(ledger);
     return ok;

@@ -172,6 +172,12 @@ void ledger_run_credit(Ledger *ledger, int64_t lease);
 void ledger_run_withdraw(Ledger *ledger, int64_t lease, const char *why); // and its credit
 void ledger_run_void(Ledger *ledger, int64_t lease, const char *why);     // one with no result yet
 
+// The reason for withdrawing the runs of a row that failed its review. One of them is false.
+#define WITHDRAWN_IN_DOUBT "in doubt"
+
+// The latest of those that overlaps a span, before the lease `before`.
+bool ledger_run_doubted(Ledger *ledger, int64_t job, Span span, int64_t before, Run *run);
+
 // Whether this worker's machine has failed twice at a point, and if so, how far that reaches.
 bool ledger_failed_twice(Ledger *ledger, int64_t job, int64_t worker, Point *at);
 

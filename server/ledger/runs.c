@@ -1,15 +1,14 @@
 // Results after they were judged: their credit, their withdrawal, and where they failed.
 #include "server/ledger/query.h"
 
-bool ledger_run_find(Ledger *ledger, int64_t lease, Run *run) {
-    sqlite3_stmt *row = SELECT_ONE(
-        ledger,
-        "SELECT job, account, worker, repeats, start, reached, canary, work, "
-        "(SELECT " STANDS " FROM leases WHERE id = l.repeats) "
-        "FROM leases AS l JOIN workers ON workers.id = worker WHERE l.id = ? AND " STANDS,
-        INTEGER(lease));
+#define SELECT_RUN                                                                                 \
+    "SELECT job, account, worker, repeats, start, reached, canary, work, "                         \
+    "(SELECT " STANDS " FROM leases WHERE id = l.repeats), l.id "                                  \
+    "FROM leases AS l JOIN workers ON workers.id = worker WHERE "
+
+static bool read_run(Ledger *ledger, sqlite3_stmt *row, Run *run) {
     if (!row) return false;
-    *run = (Run){.lease = lease,
+    *run = (Run){.lease = sqlite3_column_int64(row, 9),
                  .job = sqlite3_column_int64(row, 0),
                  .account = sqlite3_column_int64(row, 1),
                  .worker = sqlite3_column_int64(row, 2),
@@ -20,6 +19,21 @@ bool ledger_run_find(Ledger *ledger, int64_t lease, Run *run) {
                  .is_confirming = sqlite3_column_int(row, 8)};
     sqlite3_reset(row);
     return true;
+}
+
+bool ledger_run_find(Ledger *ledger, int64_t lease, Run *run) {
+    return read_run(ledger, SELECT_ONE(ledger, SELECT_RUN "l.id = ? AND " STANDS, INTEGER(lease)),
+                    run);
+}
+
+bool ledger_run_doubted(Ledger *ledger, int64_t job, Span span, int64_t before, Run *run) {
+    sqlite3_stmt *row = SELECT_ONE(
+        ledger,
+        SELECT_RUN "l.id = (SELECT max(id) FROM leases INDEXED BY leases_doubted "
+                   "WHERE withdrawn = '" WITHDRAWN_IN_DOUBT "' AND job = ?1 AND stop > ?2 "
+                   "AND reached > ?2 AND start < ?3 AND id < ?4)",
+        INTEGER(job), POINT(span.begin), POINT(span.end), INTEGER(before));
+    return read_run(ledger, row, run);
 }
 
 int64_t ledger_run_next(Ledger *ledger, const RunFilter *filter, int64_t after, int64_t last) {

@@ -41,12 +41,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     const char *name = strsep(&text, "\n");
     Error error;
     const Search *search = search_find(searches_all(), name, &error);
-    if (search) parse(search, text);
+    if (search && search->parse) parse(search, text);
     mpz_t divisor;
     mpz_init_set_ui(divisor, 139);
     bool divides;
     for (size_t i = 0; !search && i < searches_all().count; i++)
-        searches_all().items[i]->divides(name, divisor, &divides, &error);
+        if (searches_all().items[i]->divides)
+            searches_all().items[i]->divides(name, divisor, &divides, &error);
     mpz_clear(divisor);
     free(copy);
     return 0;

@@ -230,4 +230,13 @@ END;
 CREATE TABLE unannounced (
     finding INTEGER PRIMARY KEY REFERENCES findings ON DELETE CASCADE
 ) STRICT;
+CREATE TABLE blobs (
+    id    INTEGER PRIMARY KEY,
+    hash  TEXT NOT NULL,
+    page  INTEGER NOT NULL,
+    size  INTEGER NOT NULL,
+    bytes BLOB NOT NULL,
+    UNIQUE (hash, page)
+) STRICT;
+CREATE INDEX leases_doubted ON leases (job, stop) WHERE withdrawn = 'in doubt';
 COMMIT;

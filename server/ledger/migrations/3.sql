@@ -40,3 +40,13 @@ CREATE TABLE unannounced (
 
 INSERT INTO history SELECT judged_at / 60 * 60, search, total(leases.work)
 FROM leases JOIN jobs ON jobs.id = job WHERE outcome = 'accepted' AND judged_at NOT NULL GROUP BY 1, 2;
+
+CREATE TABLE blobs (
+    id    INTEGER PRIMARY KEY,
+    hash  TEXT NOT NULL,
+    page  INTEGER NOT NULL,
+    size  INTEGER NOT NULL,
+    bytes BLOB NOT NULL,
+    UNIQUE (hash, page)
+) STRICT;
+CREATE INDEX leases_doubted ON leases (job, stop) WHERE withdrawn = 'in doubt';

@@ -1,0 +1,121 @@
+// Condensing on a GPU: a launch for each step, with a warp for each item of each task.
+#include <new>
+
+#include "kernels/gpu_calls.cuh"
+
+extern "C" {
+#include "kernels/determinant/batch.h"
+}
+
+#include "kernels/determinant/condense.h"
+#include "kernels/determinant/steps.h"
+
+namespace {
+
+// A tile takes most of a thread's registers, and three blocks of this size still fit.
+constexpr uint32_t THREADS = 128, LEAST_BLOCKS = 3;
+
+// For the layers of the tasks in hand. More would only spare launches.
+constexpr size_t MOST_CELL_BYTES = size_t{1} << 30;
+
+struct Launch {
+    Step step;
+    const uint32_t *words;
+    Task *tasks;
+    Cell *cells;
+    size_t task_cells;
+    uint32_t task_count;
+};
+
+template <bool FP64, bool CONDENSES>
+__global__ void __launch_bounds__(THREADS, LEAST_BLOCKS) take_step(const IN_PLACE Launch launch) {
+    uint32_t number = blockIdx.x * (THREADS / WARP) + threadIdx.x / WARP;
+    uint32_t task = number / launch.step.items, item = number % launch.step.items;
+    // Another warp may stall the task at any moment, and this one's lanes must agree.
+    if (task >= launch.task_count || __any_sync(~0U, launch.tasks[task].state != TASK_OPEN)) return;
+    Warp warp;
+    warp_begin(&warp, FP64, launch.tasks + task, launch.cells + task * launch.task_cells,
+               threadIdx.x % WARP);
+    if (CONDENSES)
+        step_condense(&warp, &launch.step, item);
+    else
+        step_other(&warp, &launch.step, item, launch.words);
+}
+
+struct GpuCondenser {
+    Condenser base;
+    int device;
+    size_t most_cells;
+    GpuBuffer<uint32_t> words;
+    GpuBuffer<Task> tasks;
+    GpuBuffer<Cell> cells;
+};
+
+template <bool FP64> void launch_step(const Launch &launch) {
+    uint32_t blocks = (launch.task_count * launch.step.items - 1) / (THREADS / WARP) + 1;
+    if (launch.step.kind == STEP_CONDENSE)
+        take_step<FP64, true><<<blocks, THREADS>>>(launch);
+    else
+        take_step<FP64, false><<<blocks, THREADS>>>(launch);
+}
+
+cudaError_t run_batch(GpuCondenser *self, const Batch *batch) {
+    size_t cells = task_cells(batch->order);
+    size_t at_once = LESSER(GREATER(self->most_cells / cells, 1), batch->task_count);
+    TRY(cudaSetDevice(self->device));
+    TRY(self->words.fill(batch->words, batch->word_count));
+    TRY(self->tasks.fill(batch->tasks, batch->task_count));
+    TRY(self->cells.reserve(at_once * cells));
+    for (size_t first = 0; first < batch->task_count && !flag_is_raised(batch->cancel);
+         first += at_once) {
+        Launch launch = {{},
+                         self->words.items,
+                         self->tasks.items + first,
+                         self->cells.items,
+                         cells,
+                         (uint32_t)LESSER(at_once, batch->task_count - first)};
+        for (size_t i = 0; i < batch->steps.count; i++) {
+            launch.step = batch->steps.items[i];
+            (batch->fp64 ? launch_step<true> : launch_step<false>)(launch);
+        }
+        TRY(cudaGetLastError());
+        TRY(cudaMemcpy(batch->tasks + first, launch.tasks, launch.task_count * sizeof(Task),
+                       cudaMemcpyDeviceToHost));
+    }
+    return cudaSuccess;
+}
+
+ScanStatus run_gpu(Condenser *base, const Batch *batch, Error *error) {
+    GpuCondenser *self = reinterpret_cast<GpuCondenser *>(base);
+    cudaError_t status = run_batch(self, batch);
+    if (status == cudaSuccess) return flag_is_raised(batch->cancel) ? SCAN_CANCELLED : SCAN_DONE;
+    gpu_report(status, self->device, error);
+    return SCAN_FAILED;
+}
+
+void close_gpu(Condenser *base) {
+    GpuCondenser *self = reinterpret_cast<GpuCondenser *>(base);
+    cudaSetDevice(self->device);
+    delete self;
+}
+
+cudaError_t start(GpuCondenser *self) {
+    cudaDeviceProp card;
+    size_t free_bytes, all_bytes;
+    TRY(gpu_start(self->device, &card));
+    TRY(cudaMemGetInfo(&free_bytes, &all_bytes));
+    self->most_cells = LESSER(free_bytes / 2, MOST_CELL_BYTES) / sizeof(Cell);
+    return gpu_has_fast_fp64(self->device, &self->base.prefers_fp64);
+}
+
+} // namespace
+
+Condenser *determinant_open_gpu(const Device *device, Error *error) {
+    GpuCondenser *self = new (std::nothrow)
+        GpuCondenser{{true, false, run_gpu, close_gpu}, (int)device->number, 0, {}, {}, {}};
+    cudaError_t status = self ? start(self) : cudaErrorMemoryAllocation;
+    if (status == cudaSuccess) return &self->base;
+    gpu_report(status, (int)device->number, error);
+    delete self;
+    return nullptr;
+}

@@ -1,0 +1,37 @@
+// The form in which matrices are stored and travel: whole numbers, in words of 32 bits.
+//
+// Each matrix is its order, the words in an entry and the words in its denominator; then its
+// entries by rows, in two's complement; then the denominator. Low words and bytes come first. Each
+// row has been multiplied by the least number that makes it whole, and the denominator is the
+// product of those. So one list of matrices has one form, however it was written.
+#pragma once
+
+#include <gmp.h>
+
+#include "common/blob.h"
+
+// The coordinator's own check of the largest order takes some seconds, and so does joining the
+// residues of the longest determinant.
+enum { MOST_ORDER = 2048, MOST_MATRICES = 1000000, MOST_BITS = 1 << 20 };
+
+typedef struct {
+    uint32_t order, width, denominator_width;
+    const uint32_t *entries, *denominator;
+} PackedMatrix;
+
+// Reads the matrix at word `*at`, and moves past it. The blob may come from a stranger.
+bool packed_next(const Blob *blob, size_t *at, PackedMatrix *matrix, Error *error);
+void packed_entry(mpz_t entry, const PackedMatrix *matrix, size_t index);
+void packed_denominator(mpz_t denominator, const PackedMatrix *matrix);
+
+// Takes matrices entry by entry, by rows. Each call refuses what is past a limit.
+typedef struct Packer Packer;
+Packer *packer_open(Error *error);
+void packer_close(Packer *packer);
+
+bool packer_begin(Packer *packer, size_t order, Error *error); // the last must be complete
+bool packer_add(Packer *packer, int64_t entry, Error *error);
+bool packer_add_fraction(Packer *packer, const mpq_t entry, Error *error); // in lowest terms
+
+// Hands over all that it has, which must be a matrix or more.
+bool packer_finish(Packer *packer, Blob *blob, Error *error);

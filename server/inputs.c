@@ -1,0 +1,40 @@
+// Jobs' inputs: taking them in, loading them, and handing them to workers.
+#include <stdlib.h>
+
+#include "server/handlers.h"
+#include "server/ledger/blobs.h"
+
+void coordinator_store_input(Coordinator *coordinator, const Job *job) {
+    if (!json_object_get(job->spec, "input")) return; // it made its own
+    for (size_t page = 0; page < blob_page_count(&job->input); page++)
+        ledger_blob_store(coordinator->ledger, blob_page(&job->input, page));
+}
+
+json_t *handle_add_blob(Coordinator *coordinator, const Post *post, Error *error) {
+    unsigned char *room = malloc(BLOB_PAGE_BYTES);
+    BlobPage page;
+    if (!(room || FAIL_MEMORY(error)) || !blob_page_read(&page, room, post->body, error))
+        return free(room), NULL;
+    ledger_begin(coordinator->ledger, post->now);
+    ledger_blob_store(coordinator->ledger, page);
+    free(room);
+    return coordinator_commit(
+        coordinator,
+        json_pack("{s:s, s:I}", "hash", page.hash.text, "page", (json_int_t)page.number), error);
+}
+
+json_t *handle_read_blob(Coordinator *coordinator, const Post *post, Error *error) {
+    const json_t *number = json_object_get(post->body, "page");
+    Hash hash;
+    if (!blob_hash_read(post->body, "hash", &hash, error)) return NULL;
+    if (!json_is_integer(number))
+        return FAIL_NULL(error, ERROR_INPUT, "\"page\" must be an integer");
+    ledger_begin(coordinator->ledger, post->now);
+    BlobPage page;
+    bool has_it =
+        ledger_blob_page(coordinator->ledger, &hash, (size_t)json_integer_value(number), &page);
+    if (!has_it)
+        coordinator_refuse(coordinator, ERROR_MISSING, "the blob %s has no page %lld", hash.text,
+                           json_integer_value(number));
+    return coordinator_commit(coordinator, has_it ? blob_page_write(page) : NULL, error);
+}

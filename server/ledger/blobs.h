@@ -1,0 +1,16 @@
+// blobs.c: the inputs of jobs, in pages.
+#pragma once
+
+#include "common/shelf.h"
+#include "server/ledger/ledger.h"
+
+// Replaces an earlier copy, unless a job rests on that.
+void ledger_blob_store(Ledger *ledger, BlobPage page);
+
+// The page's bytes last until the next call. False if there is no such page.
+bool ledger_blob_page(Ledger *ledger, const Hash *hash, size_t number, BlobPage *page);
+
+// Takes a job from the shelf, or opens it, loads its input and shelves it. It fails with
+// ERROR_MISSING if the input has not been sent.
+Job *ledger_job_open(Ledger *ledger, SearchTable searches, Shelf *shelf, const json_t *spec,
+                     Error *error);
