@@ -101,9 +101,11 @@ def test_bench_reports_checked_work_and_leaves_nothing(machine):
     report = machine.json("bench", "--seconds", "0.2", "--device", machine.device)
     figures, classic, *others = report["benchmarks"]
     assert figures["job"] == "M140000041, bits 75:76"
-    assert classic["job"] == "10^^10+23, primes 0:1000000000" and len(others) == 3
+    assert classic["job"] == "10^^10+23, primes 0:1000000000" and len(others) > 3
     for each in report["benchmarks"]:
-        assert each["ringers_found"] == 15 * each["units_done"] > 0
+        assert each["units_done"] > each["units_rejected"] == 0
+        if each["work_unit"] in ("k", "primes"):
+            assert each["ringers_found"] == 15 * each["units_done"]
     assert figures["ghz_days_per_day"] == pytest.approx(figures["rate"] * 86400 / 2.4685e12)
     assert not list(machine.folder.glob("divvy*"))
 

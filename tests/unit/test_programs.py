@@ -15,6 +15,8 @@ ON_THE_DEVICE = {
     "test_vectors",
     "test_worker",
     "test_tower_scan",
+    "test_determinant",
+    "test_fibonacci_primes",
     "test_tower_vectors",
 }
 WITH_A_COORDINATOR = {"test_coordinator", "test_offline", "test_trust", "test_worker"}
