@@ -15,10 +15,12 @@ enum { TILE_HEIGHT = TILE_ROWS + TILE_STEPS };
 // end.
 #ifdef __CUDA_ARCH__
 #define EACH_ROW UNROLL
+#define NO_UNROLL _Pragma("unroll 1")
 #define ROWS_TO_DO(most, real) (most)
 #else
 #define EACH_ROW
-#define ROWS_TO_DO(most, real) LESSER(most, real)
+#define NO_UNROLL
+#define ROWS_TO_DO(most, real) LESSER((uint32_t)(most), real)
 #endif
 
 typedef struct {
@@ -45,8 +47,8 @@ PORTABLE void tile_load(const Warp *warp, const Step *step, Tile *tile) {
     lanes_copy(warp, &tile->growth, &warp->one);
 }
 
-// One step, which leaves `rows` rows.
-PORTABLE void tile_condense(const Warp *warp, Tile *tile, uint32_t rows) {
+// One step. It works on `rows` rows, of which `sound` rest only on what the tile has loaded.
+PORTABLE void tile_condense(const Warp *warp, Tile *tile, uint32_t rows, uint32_t sound) {
     Residues below[TILE_HEIGHT - 1], above, right, diagonal; // products of divisors; neighbours
     lanes_copy(warp, &below[rows - 1], &warp->one);
     EACH_ROW
@@ -72,7 +74,8 @@ PORTABLE void tile_condense(const Warp *warp, Tile *tile, uint32_t rows) {
         lanes_copy(warp, &right, &diagonal);
         // A lane past the layer's end has no divisors either, but nothing rests on it.
         lanes_copy(warp, &tile->divisors[i], &diagonal);
-        if (tile->top + i + 1 >= tile->size) lanes_copy(warp, &tile->divisors[i], &warp->one);
+        if (i >= sound || tile->top + i + 1 >= tile->size)
+            lanes_copy(warp, &tile->divisors[i], &warp->one);
     }
     lanes_from_right(warp, &tile->divisor_factor, &tile->minor_factor);
     lanes_from_right(warp, &right, &tile->growth);
@@ -112,10 +115,21 @@ PORTABLE void step_condense(const Warp *warp, const Step *step, uint32_t item) {
     tile.left = item % step->items_across * TILE_COLUMNS;
     tile.size = step->size;
     tile_load(warp, step, &tile);
-    EACH_ROW
-    for (uint32_t done = 0; done < TILE_STEPS; done++)
-        if (!done || done < step->times)
-            tile_condense(warp, &tile,
-                          ROWS_TO_DO(TILE_HEIGHT - 1 - done, tile.size - 1 - tile.top));
+    if (warp->fp64) {
+        EACH_ROW
+        for (uint32_t done = 0; done < TILE_STEPS; done++) {
+            uint32_t rows = TILE_HEIGHT - 1 - done;
+            if (!done || done < step->times)
+                tile_condense(warp, &tile, ROWS_TO_DO(rows, tile.size - 1 - tile.top), rows);
+        }
+    } else {
+        // A product of integers is long, so the steps share one copy of the code.
+        uint32_t done = 0;
+        NO_UNROLL
+        do
+            tile_condense(warp, &tile, ROWS_TO_DO(TILE_HEIGHT - 1, tile.size - 1 - tile.top),
+                          TILE_HEIGHT - 1 - done);
+        while (++done < step->times);
+    }
     tile_store(warp, step, &tile);
 }
