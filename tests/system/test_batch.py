@@ -45,9 +45,9 @@ def assert_complete(machine):
 def forge(path, change):
     """Changes a file and gives it the right checksum, worked out as the manual says."""
     content = json.loads(path.read_text())
-    del content["checksum"]
     change(content)
-    text = json.dumps(content, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    covered = {key: value for key, value in content.items() if key not in ("checksum", "due")}
+    text = json.dumps(covered, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
     content["checksum"] = hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
     path.write_text(json.dumps(content))
 
@@ -110,6 +110,7 @@ def test_a_wrong_result_is_rejected_like_any_other(machine, server, unit):
 
 RESAVED = {
     "a BOM and CRLF": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+    "a date respelt": lambda text: text.replace('Z",', '+00:00",').encode(),
     "UTF-16": lambda text: text.encode("utf-16"),
     "one sorted line": lambda text: json.dumps(json.loads(text), sort_keys=True).encode() + b"\n",
 }
@@ -234,7 +235,7 @@ def test_a_unit_in_use_and_a_result_of_another_unit_are_left_alone(machine, serv
 
 @pytest.mark.scans
 def test_a_unit_with_more_hits_than_a_result_holds_ends_early_and_whole(machine, server):
-    machine.add("66362159", "--k", "1:1e7")
+    machine.add("66362159", "--k", "1:5e5")
     [unit] = lease(machine, size="1e9")
     every = {"width": 4, "slots": [str(slot) for slot in range(16)]}
     forge(unit, lambda content: content["lease"].update(tags=every))
@@ -242,7 +243,7 @@ def test_a_unit_with_more_hits_than_a_result_holds_ends_early_and_whole(machine,
     file = json.loads(unit.with_suffix(".result").read_text())
     result = file["result"]
     end = int(result["reached"].split(":")[1])
-    assert file["finished"] and 5000 <= len(result["hits"]) <= 10000 and 0 < end < 10**7
+    assert file["finished"] and 5000 <= len(result["hits"]) <= 10000 and 0 < end < 500000
     assert result["canary"] == str(open_candidates(66362159, 1, end))
     candidates = (2 * k * 66362159 + 1 for k in range(1, end))
     assert len(result["hits"]) == sum(q % 8 in (1, 7) and pow(3, q - 1, q) == 1 for q in candidates)

@@ -12,8 +12,7 @@ typedef struct {
     const WorkerConfig *config;
     const FilePairs *pairs;
     double checkpoint_seconds;
-    size_t next;          // atomic
-    ComputeCounts counts; // each atomic
+    size_t next; // atomic
 } Pile;
 
 // One device's thread.
@@ -22,12 +21,9 @@ typedef struct {
     const Device *device;
     Rig rig;
     pthread_t thread;
+    ComputeCounts counts;
     Error failure;
 } Hand;
-
-static size_t count_one(size_t *counter) {
-    return __atomic_fetch_add(counter, 1, __ATOMIC_SEQ_CST);
-}
 
 static void ignore_progress(void *context, const Search *search, Pulse pulse, bool ending) {
     (void)context, (void)search, (void)pulse, (void)ending;
@@ -119,10 +115,10 @@ static bool compute_pair(Hand *hand, const FilePair *pair, Error *error) {
         error_set(error, ERROR_INPUT, "%s needs a newer divvy: %s", pair->unit, error->message);
     if (!job) {
         log_line(&pile->config->log, LOG_WARNING, "%s", error->message);
-        count_one(&pile->counts.faulty);
+        hand->counts.faulty++;
     }
     bool ok = !job || file.is_finished || scan_unit(hand, job, pair, &unit.lease, &file, error);
-    if (job && ok && file.is_finished) count_one(&pile->counts.finished);
+    hand->counts.finished += job && ok && file.is_finished;
     job_close(job);
     result_clear(&file.result);
     lease_clear(&unit.lease);
@@ -135,7 +131,7 @@ static bool claim_and_compute(Hand *hand, const FilePair *pair, Error *error) {
     int lock = open(pair->unit, O_RDWR | O_CLOEXEC);
     bool ok = true;
     if (lock >= 0 && file_is_locked_by_another(lock))
-        count_one(&hand->pile->counts.busy);
+        hand->counts.busy++;
     else
         ok = compute_pair(hand, pair, error);
     if (lock >= 0) close(lock);
@@ -149,7 +145,7 @@ static void *work_through_pile(void *argument) {
     Error error;
     bool ok = rig_open(&hand->rig, hand->device, config->searches, config->kernel, &error);
     for (size_t i; ok && !flag_is_raised(config->interrupt) &&
-                   (i = count_one(&pile->next)) < pile->pairs->count;)
+                   (i = __atomic_fetch_add(&pile->next, 1, __ATOMIC_SEQ_CST)) < pile->pairs->count;)
         ok = claim_and_compute(hand, &pile->pairs->items[i], &error);
     if (!ok) hand->failure = error;
     rig_close(&hand->rig);
@@ -158,7 +154,8 @@ static void *work_through_pile(void *argument) {
 
 bool offline_compute(const WorkerConfig *config, const FilePairs *pairs, double checkpoint_seconds,
                      ComputeCounts *counts, Error *error) {
-    Pile pile = {config, pairs, checkpoint_seconds, 0, {0}};
+    Pile pile = {config, pairs, checkpoint_seconds, 0};
+    *counts = (ComputeCounts){0};
     size_t wanted = LESSER(config->devices->count, pairs->count), started = 0;
     Hand *hands = calloc(config->devices->count, sizeof *hands);
     if (!hands) return FAIL_MEMORY(error);
@@ -170,9 +167,11 @@ bool offline_compute(const WorkerConfig *config, const FilePairs *pairs, double 
     bool ok = started == wanted || FAIL(error, ERROR_SYSTEM, "cannot start a thread");
     for (Hand *hand = hands; hand < hands + started; hand++) {
         pthread_join(hand->thread, NULL);
+        counts->finished += hand->counts.finished;
+        counts->busy += hand->counts.busy;
+        counts->faulty += hand->counts.faulty;
         if (ok && hand->failure.kind) *error = hand->failure, ok = false;
     }
     free(hands);
-    *counts = pile.counts;
     return ok;
 }

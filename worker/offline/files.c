@@ -10,8 +10,13 @@
 
 enum { LARGEST_FILE = 256 << 20 };
 
-static bool take_checksum(const json_t *json, Key *checksum, Error *error) {
-    char *text = wire_dump(json);
+// It leaves out the date, which only people read.
+static bool take_checksum(json_t *json, Key *checksum, Error *error) {
+    json_t *covered = json_copy(json);
+    json_object_del(covered, "checksum");
+    json_object_del(covered, "due");
+    char *text = wire_dump(covered);
+    json_decref(covered);
     if (!text) return FAIL_MEMORY(error);
     *checksum = key_digest(text);
     free(text);
@@ -42,7 +47,6 @@ static bool check(json_t *json, const char *path, const char *kind, Error *error
                     OFFLINE_FORMAT);
     Key stated = {""}, actual;
     key_read(&stated, json_string_value(json_object_get(json, "checksum")));
-    json_object_del(json, "checksum");
     return take_checksum(json, &actual, error) &&
            (key_equal(&stated, &actual) ||
             FAIL(error, ERROR_INPUT, "%s is damaged: its checksum does not match", path));
@@ -75,7 +79,7 @@ bool unit_file_read(const char *path, UnitFile *unit, Error *error) {
     json_t *json = load(path, "unit", error), *lease = json_object_get(json, "lease");
     if (!json) return false;
     json_object_set_new(lease, "heartbeat_seconds", json_integer(0));
-    bool ok = wire_label(json, "due", &unit->due, error) && lease_read(&unit->lease, lease, error);
+    bool ok = lease_read(&unit->lease, lease, error);
     json_decref(json);
     return ok || damaged(path, error);
 }
