@@ -11,6 +11,7 @@
 #include "cli/report.h"
 #include "cli/settings.h"
 #include "common/number.h"
+#include "common/transfer.h"
 #include "worker/offline/files.h"
 
 typedef struct {
@@ -20,6 +21,8 @@ typedef struct {
     double days;
     LeaseRequest request;
     Client client;
+    SearchTable searches;
+    Job *job; // of the last unit, so that an input is fetched once
     Text due;
     bool is_capped;
 } Batch;
@@ -87,15 +90,25 @@ static json_t *ask_durably(Batch *batch, Error *error) {
     return file_write(batch->asking.text, id.text, error) ? ask(batch, &id, error) : NULL;
 }
 
-static bool save_unit(Batch *batch, const json_t *lease, Error *error) {
-    UnitFile unit = {.due = batch->due};
+static bool load_job(Batch *batch, Lease *lease, Error *error) {
+    if (!batch->job || !json_equal(batch->job->spec, lease->spec)) {
+        job_close(batch->job);
+        batch->job = link_open_job(&batch->client.link, batch->searches, lease->spec, NULL, error);
+    }
+    if (batch->job) lease->loaded = job_share(batch->job);
+    return batch->job;
+}
+
+static bool save_unit(Batch *batch, const json_t *json, Error *error) {
+    Lease lease;
     Path path;
-    bool ok = (lease_read(&unit.lease, lease, error) ||
+    bool ok = (lease_read(&lease, json, error) ||
                FAIL(error, ERROR_NETWORK, "the reply is not a lease: %s", error->message)) &&
-              path_format(&path, error, "%s/%s.unit", batch->folder, unit.lease.key.text) &&
-              unit_file_write(path.text, &unit, error);
+              load_job(batch, &lease, error) &&
+              path_format(&path, error, "%s/%s.unit", batch->folder, lease.key.text) &&
+              unit_file_write(path.text, &lease, batch->due.text, error);
     if (ok) puts(path.text);
-    lease_clear(&unit.lease);
+    lease_clear(&lease);
     return ok;
 }
 
@@ -127,7 +140,7 @@ static bool lease_and_report(Batch *batch, Error *error) {
 }
 
 bool batch_lease(Context *context, Error *error) {
-    Batch batch = {.folder = context->arguments.words[1], .days = 7};
+    Batch batch = {.folder = context->arguments.words[1], .days = 7, .searches = context->searches};
     if (!read_options(context, &batch, error) ||
         !settings_client(context, true, &batch.client, error) ||
         !path_format(&batch.asking, error, "%s/.asking", batch.folder) ||
@@ -144,6 +157,7 @@ bool batch_lease(Context *context, Error *error) {
                FAIL(error, ERROR_CONFLICT, "another divvy is leasing into %s", batch.folder)) &&
               lease_and_report(&batch, error);
     json_decref(batch.request.rates);
+    job_close(batch.job);
     close(lock);
     return ok;
 }

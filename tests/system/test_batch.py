@@ -88,6 +88,42 @@ def test_a_volunteers_batch_outlasts_restarts_and_can_be_returned_twice(machine)
     assert_complete(machine)
 
 
+@pytest.mark.scans
+def test_a_unit_file_carries_an_input_of_several_pages(machine, server):
+    # Each matrix is triangular, so its determinant is the product of its diagonal.
+    rows = [" ".join("0" * i + "1" * (40 - i)) for i in range(1, 40)]
+    text = "\n\n".join("\n".join([f"{-3 * n}" + 39 * " 1", *rows]) for n in range(2, 402))
+    (machine.folder / "matrices.txt").write_text(text)
+    machine.add("matrices.txt", search="determinant")
+    size = server.get("/v1/jobs/1")["work"] * 0.55
+    units = lease(machine, "--units", "9", size=str(int(size)))
+    assert len(units) == 2 and len(json.loads(units[1].read_text())["input"]) > 1
+    (machine.folder / "matrices.txt").unlink()
+
+    shutil.copy(units[0], short := machine.folder / "short.unit")
+    forge(short, lambda content: content["input"].pop())
+    assert "short.unit is damaged" in compute(machine, short).stderr
+    assert compute(machine, "batch").returncode == 0
+    assert outcomes(hand_in(machine, "batch")) == 2 * ["accepted"]
+    assert machine.json("status", "1")["determinants"] == [str(-3 * n) for n in range(2, 402)]
+    machine.check_ledger()
+
+
+@pytest.mark.scans
+@pytest.mark.parametrize(
+    "search, words", [("trimod", "--primes 0:1e6 --offset=-3:3"), ("fibonacci-primes", "3:600")]
+)
+def test_other_searches_give_what_a_run_gives(machine, server, search, words):
+    machine.add(*words.split(), search=search)
+    lease(machine, "--units", "99", size=str(int(server.get("/v1/jobs/1")["work"] / 3)))
+    assert compute(machine, "batch").returncode == 0
+    assert set(outcomes(hand_in(machine, "batch"))) == {"accepted"}
+    offline = machine.json("status", "1")
+    whole = machine.run(*words.split(), "--ledger", "run.db", search=search)
+    for key in ("complete", "canary", "factors", "primes", "probable_primes"):
+        assert offline.get(key) == whole.get(key)
+
+
 def test_late_results_count_unless_someone_else_was_first(machine, server):
     server.post("/v1/jobs", JOB)
     units = lease(machine, "--units", "3")

@@ -32,8 +32,9 @@ static void ignore_progress(void *context, const Search *search, Pulse pulse, bo
 // Adds about `*work` more of the lease to the result, and sizes the next slice. A slice with more
 // hits than the result has room for is dropped: then a result that is half full ends there, and the
 // coordinator gives out the rest in smaller units.
-static bool scan_slice(Hand *hand, const Job *job, const Lease *lease, ResultFile *file,
-                       double *work, Error *error) {
+static bool scan_slice(Hand *hand, const Lease *lease, ResultFile *file, double *work,
+                       Error *error) {
+    const Job *job = lease->loaded;
     Result *total = &file->result, part;
     Lease slice = *lease;
     slice.span.begin = total->reached;
@@ -55,9 +56,10 @@ static bool scan_slice(Hand *hand, const Job *job, const Lease *lease, ResultFil
     return ok;
 }
 
-static bool scan_unit(Hand *hand, const Job *job, const FilePair *pair, const Lease *lease,
-                      ResultFile *file, Error *error) {
+static bool scan_unit(Hand *hand, const FilePair *pair, const Lease *lease, ResultFile *file,
+                      Error *error) {
     const WorkerConfig *config = hand->pile->config;
+    const Job *job = lease->loaded;
     const SearchHost *host = job->search->host;
     Span todo = {file->result.reached, lease->span.end};
     double before = file->result.seconds, whole = host->work(job, lease->span);
@@ -65,7 +67,7 @@ static bool scan_unit(Hand *hand, const Job *job, const FilePair *pair, const Le
     file->build = worker_build();
     for (double work = job->search->first_work; !file->is_finished;) {
         if (flag_is_raised(config->interrupt)) return true;
-        if (!scan_slice(hand, job, lease, file, &work, error) ||
+        if (!scan_slice(hand, lease, file, &work, error) ||
             !result_file_write(pair->result, file, error))
             return false;
         if (!file->is_finished)
@@ -106,22 +108,19 @@ static bool resume(const Log *log, const FilePair *pair, const Lease *lease, Res
 // False only if the device or the disk failed.
 static bool compute_pair(Hand *hand, const FilePair *pair, Error *error) {
     Pile *pile = hand->pile;
-    UnitFile unit;
+    Lease lease;
     ResultFile file = {0};
-    Job *job = NULL;
-    if (unit_file_read(pair->unit, &unit, error) &&
-        resume(&pile->config->log, pair, &unit.lease, &file, error) &&
-        !(job = job_open(pile->config->searches, unit.lease.spec, error)))
-        error_set(error, ERROR_INPUT, "%s needs a newer divvy: %s", pair->unit, error->message);
-    if (!job) {
+    bool ok = true;
+    if (unit_file_read(pair->unit, &pile->config->searches, &lease, error) &&
+        resume(&pile->config->log, pair, &lease, &file, error)) {
+        ok = file.is_finished || scan_unit(hand, pair, &lease, &file, error);
+        hand->counts.finished += ok && file.is_finished;
+    } else {
         log_line(&pile->config->log, LOG_WARNING, "%s", error->message);
         hand->counts.faulty++;
     }
-    bool ok = !job || file.is_finished || scan_unit(hand, job, pair, &unit.lease, &file, error);
-    hand->counts.finished += job && ok && file.is_finished;
-    job_close(job);
     result_clear(&file.result);
-    lease_clear(&unit.lease);
+    lease_clear(&lease);
     return ok;
 }
 

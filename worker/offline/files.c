@@ -7,8 +7,9 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
-enum { LARGEST_FILE = 256 << 20 };
+enum { LARGEST_FILE = 2 * BLOB_MAX_BYTES };
 
 // It leaves out the date, which only people read.
 static bool take_checksum(json_t *json, Key *checksum, Error *error) {
@@ -57,8 +58,9 @@ static bool damaged(const char *path, Error *error) {
 }
 
 static json_t *load(const char *path, const char *kind, Error *error) {
-    size_t size;
-    char *text = file_read(path, LARGEST_FILE, &size, error);
+    struct stat facts;
+    size_t size = stat(path, &facts) == 0 ? (size_t)facts.st_size : 0;
+    char *text = file_read(path, LESSER(size, LARGEST_FILE), &size, error);
     if (!text) return NULL;
     json_t *json = wire_parse(text, text_narrow_to_ascii(text, size), error);
     free(text);
@@ -67,21 +69,39 @@ static json_t *load(const char *path, const char *kind, Error *error) {
     return NULL;
 }
 
-bool unit_file_write(const char *path, const UnitFile *unit, Error *error) {
-    json_t *lease = lease_write(&unit->lease);
-    json_object_del(lease, "heartbeat_seconds");
-    return save(path, "unit", json_pack("{s:s, s:o}", "due", unit->due.text, "lease", lease),
-                error);
+bool unit_file_write(const char *path, const Lease *lease, const char *due, Error *error) {
+    const Blob *input = &lease->loaded->input;
+    json_t *members = lease_write(lease), *pages = json_array();
+    json_object_del(members, "heartbeat_seconds");
+    for (size_t page = 0; input->bytes && page < blob_page_count(input); page++)
+        wire_append(&pages, blob_page_write(blob_page(input, page)));
+    return save(path, "unit",
+                json_pack("{s:s, s:o, s:o}", "due", due, "lease", members, "input", pages), error);
 }
 
-bool unit_file_read(const char *path, UnitFile *unit, Error *error) {
-    *unit = (UnitFile){0};
-    json_t *json = load(path, "unit", error), *lease = json_object_get(json, "lease");
+static bool load_input(Job *job, const json_t *pages, Error *error) {
+    BlobDraft draft = {0};
+    bool ok = true;
+    for (size_t page = 0; ok && !blob_draft_is_whole(&draft); page++)
+        ok = blob_draft_read(&draft, json_array_get(pages, page), error);
+    ok = ok && job_load(job, &draft.blob, error);
+    blob_clear(&draft.blob);
+    return ok;
+}
+
+bool unit_file_read(const char *path, const SearchTable *searches, Lease *lease, Error *error) {
+    *lease = (Lease){0};
+    json_t *json = load(path, "unit", error), *members = json_object_get(json, "lease");
     if (!json) return false;
-    json_object_set_new(lease, "heartbeat_seconds", json_integer(0));
-    bool ok = lease_read(&unit->lease, lease, error);
+    json_object_set_new(members, "heartbeat_seconds", json_integer(0));
+    bool ok = lease_read(lease, members, error) || damaged(path, error);
+    if (ok && searches && !(lease->loaded = job_open(*searches, lease->spec, error)))
+        ok = FAIL(error, ERROR_INPUT, "%s needs a newer divvy: %s", path, error->message);
+    if (lease->loaded && job_lacks_input(lease->loaded))
+        ok = load_input(lease->loaded, json_object_get(json, "input"), error) ||
+             damaged(path, error);
     json_decref(json);
-    return ok || damaged(path, error);
+    return ok;
 }
 
 json_t *result_file_message(const ResultFile *file) {

@@ -8,19 +8,18 @@
 enum { OFFLINE_FORMAT = 1 };
 
 typedef struct {
-    Lease lease;
-    Text due; // a UTC time, for people to read
-} UnitFile;
-
-typedef struct {
     Result result;
     bool is_finished; // else it is a checkpoint
     Text model, driver, build;
 } ResultFile;
 
-// A reader's errors name the file. Its lease or result is cleared even if it failed.
-bool unit_file_write(const char *path, const UnitFile *unit, Error *error);
-bool unit_file_read(const char *path, UnitFile *unit, Error *error);
+// The lease's job must be loaded: its input goes into the file. `due` is a time, for people.
+bool unit_file_write(const char *path, const Lease *lease, const char *due, Error *error);
+
+// A reader's errors name the file, and its lease or result is to be cleared even then. With
+// `searches`, which may be NULL, the lease's job is loaded too.
+bool unit_file_read(const char *path, const SearchTable *searches, Lease *lease, Error *error);
+
 bool result_file_write(const char *path, const ResultFile *file, Error *error);
 bool result_file_read(const char *path, ResultFile *file, Error *error);
 
