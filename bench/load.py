@@ -27,10 +27,10 @@ USUAL_HITS = 115
 
 
 @contextlib.contextmanager
-def serving(divvy: str, folder: Path) -> Iterator[tuple[Network, int]]:
+def serving(divvy: str, folder: Path, *options: str) -> Iterator[tuple[Network, int]]:
     log = folder / "log"
     with log.open("w") as file, subprocess.Popen(
-        [divvy, "serve", "--listen", "127.0.0.1:0"],
+        [divvy, "serve", "--listen", "127.0.0.1:0", *options],
         cwd=folder,
         env={"DIVVY_TOKEN": TOKEN},
         stderr=file,

@@ -32,7 +32,7 @@ def open_below(k: int) -> int:
 class Call:
     link: socket.socket
     began: float
-    handler: Handler
+    handler: Handler | None  # without one, the reply is not parsed
     received: bytes = b""
 
 
@@ -43,7 +43,7 @@ class Network:
         self.port, self.poller = port, select.epoll()
         self.calls: dict[int, Call] = {}
 
-    def call(self, path: str, token: str, body: Reply | None, handler: Handler) -> None:
+    def call(self, path: str, token: str, body: Reply | None, handler: Handler | None) -> None:
         text = json.dumps(body) if body else ""
         call = Call(socket.socket(), time.monotonic(), handler)
         call.link.connect(("127.0.0.1", self.port))
@@ -65,7 +65,8 @@ class Network:
             head, _, text = call.received.partition(b"\r\n\r\n")
             if head[9:12] != b"200":
                 raise RuntimeError(f"the coordinator answered {call.received!r}")
-            call.handler(json.loads(text), time.monotonic() - call.began)
+            if call.handler:
+                call.handler(json.loads(text), time.monotonic() - call.began)
 
 
 @dataclass

@@ -1,0 +1,144 @@
+#!/usr/bin/env python3
+"""Measures the dashboard of a large search on loopback, and what it costs the coordinator.
+
+The fleet is that of load.py. Chromium opens the page; then simulated readers ask for what the page
+asks for, as often as it does, first of an idle coordinator and then of one at its limit.
+"""
+
+import argparse
+import contextlib
+import itertools
+import os
+import sqlite3
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from browser import emulate, start_browser
+from load import IN_FLIGHT, TOKEN, WORKERS_A_TOKEN, enrol, prefill, serving, settle
+from simulated import EXPONENT, Fleet, Network
+
+PERIOD_SECONDS = 3
+VIEWS = "summary workers findings history volunteers?search=mersenne jobs jobs?job=1 map?job=1"
+
+# Both give the milliseconds until the next frame after the page shows what it should.
+UNTIL = """const [done] = arguments, began = %s;
+(function look() { %s ? requestAnimationFrame(() => done(performance.now() - began))
+                      : setTimeout(look, 2); })();"""
+LOADED = UNTIL % ("0", "document.querySelector('#pulse').textContent == 'Live'")
+FOUND = """const box = document.querySelector('#%(list)s input');
+box.value = '%(text)s'; box.dispatchEvent(new Event('input'));""" + UNTIL % (
+    "performance.now()",
+    "document.querySelector('#%(list)s tbody tr').textContent.includes('%(text)s')",
+)
+BYTES = (
+    """return performance.getEntries().reduce((sum, each) => sum + (each.transferSize ?? 0), 0)"""
+)
+
+
+def add_past(path: Path, factors: int) -> None:
+    """Made-up factors, a second run of 3% of the units, and a year of history."""
+    with contextlib.closing(sqlite3.connect(path)) as ledger:
+        ledger.executescript(
+            f"""BEGIN;
+            WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT {factors})
+            INSERT INTO findings SELECT i, 1, zeroblob(24), 'factors',
+                json_object('factor', printf('5%022d', i), 'number', 'M{EXPONENT}'), 0, unixepoch()
+                FROM n;
+            UPDATE leases SET repeats = id - 1 WHERE id % 33 = 0;
+            UPDATE jobs SET factor_count = {factors}, work_done = 1e7 * units_done,
+                work_checked = 1e7 * units_done / 33;
+            WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 525600)
+            INSERT INTO history SELECT (unixepoch() / 60 - i) * 60, 'mersenne', 1e11 FROM n;
+            COMMIT"""
+        )
+
+
+def open_page(port: int) -> None:
+    with start_browser() as browser:
+        emulate(browser, 1280, 900)
+        browser.get(f"http://127.0.0.1:{port}/dashboard/icon.svg")  # so that it has started
+        for name in ("with nothing cached", "again"):
+            browser.get(f"http://127.0.0.1:{port}/")
+            print(f"the page, {name}: {browser.execute_async_script(LOADED):.0f} ms")
+        elements = browser.execute_script("return document.querySelectorAll('*').length")
+        print(f"  {browser.execute_script(BYTES) / 1000:.0f} kB, {elements} elements")
+        for name, text in (("workers", "w777"), ("findings", "0000777")):
+            took = browser.execute_async_script(FOUND % {"list": name, "text": text})
+            print(f"a search of the {name}, with its pause for typing: {took:.0f} ms")
+
+
+class Readers:
+    """Open dashboards, and a scrape of the metrics every second."""
+
+    def __init__(self, network: Network, count: int) -> None:
+        paths = [f"/v1/views/{view}" for view in VIEWS.split()] * count
+        self.paths = paths + ["/metrics"] * PERIOD_SECONDS * bool(count)
+        self.network, self.began, self.asked = network, time.monotonic(), 0
+
+    def keep_up(self) -> None:
+        while self.asked < (time.monotonic() - self.began) / PERIOD_SECONDS * len(self.paths):
+            self.network.call(self.paths[self.asked % len(self.paths)], TOKEN, None, None)
+            self.asked += 1
+
+
+def cpu_seconds(pid: int) -> float:
+    fields = Path(f"/proc/{pid}/stat").read_text().split()
+    return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+
+
+def results_a_second(fleet: Fleet, readers: int, seconds: float, in_flight: int) -> float:
+    reading, turns = Readers(fleet.network, readers), itertools.cycle(list(fleet.leases))
+    fleet.accepted = 0
+    while time.monotonic() < reading.began + seconds:
+        while len(fleet.busy) < in_flight:
+            if (worker := next(turns)) not in fleet.busy:
+                fleet.turn(worker)
+        reading.keep_up()
+        fleet.network.poll()
+    accepted = fleet.accepted
+    settle(fleet.network)
+    return accepted / seconds
+
+
+def weigh_readers(fleet: Fleet, pid: int, readers: int, seconds: float) -> None:
+    before = cpu_seconds(pid)
+    results_a_second(fleet, readers, 3 * seconds, 0)
+    print(f"{readers} readers take {(cpu_seconds(pid) - before) / (3 * seconds):.1%} of a core")
+    rates: dict[int, list[float]] = {0: [], readers: []}
+    for count in (0, readers, readers, 0) * 2:
+        rates[count].append(results_a_second(fleet, count, seconds, IN_FLIGHT))
+    for count, each in rates.items():
+        spread = f"{min(each):.0f} to {max(each):.0f}"
+        print(f"results a second with {count} readers: {statistics.mean(each):.0f} ({spread})")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("divvy", type=lambda path: str(Path(path).resolve()))
+    parser.add_argument("--workers", type=int, default=10000)
+    parser.add_argument("--factors", type=int, default=100000)
+    parser.add_argument("--units", type=int, default=100000, help="finished before it starts")
+    parser.add_argument("--readers", type=int, default=20, help="open dashboards")
+    parser.add_argument("--seconds", type=float, default=8, help="of each of the eight phases")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch) / "divvy.db"
+        with serving(options.divvy, path.parent) as (network, _):
+            tokens = enrol(network, options.workers // WORKERS_A_TOKEN)
+        prefill(path, options.units)
+        add_past(path, options.factors)
+        os.sync()
+        with serving(options.divvy, path.parent, "--lease-seconds", "3600") as (network, pid):
+            fleet = Fleet(network, sqlite3.connect(f"file:{path}?mode=ro", uri=True), tokens)
+            for worker in range(options.workers):
+                fleet.lease(worker)
+                settle(network, IN_FLIGHT)
+            settle(network)
+            open_page(network.port)
+            weigh_readers(fleet, pid, options.readers, options.seconds)
+
+
+if __name__ == "__main__":
+    main()
