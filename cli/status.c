@@ -1,6 +1,4 @@
 // divvy status: how jobs stand, from a coordinator or straight from a ledger.
-#include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "cli/answer.h"
@@ -8,37 +6,9 @@
 #include "cli/reach.h"
 #include "cli/report.h"
 #include "cli/settings.h"
+#include "cli/table.h"
+#include "cli/watch.h"
 #include "common/number.h"
-
-static Text remarks(const json_t *job) {
-    Text state = report_text(job, "state"), text = {""};
-    if (strcmp(state.text, "active") != 0) text = text_of("  [%s]", state.text);
-    if (report_number(job, "priority") != 0)
-        text = text_of("%s  [priority %.0f]", text.text, report_number(job, "priority"));
-    if (report_number(job, "units_parked") > 0)
-        text = text_of("%s  [%.0f parked]", text.text, report_number(job, "units_parked"));
-    return text;
-}
-
-static void print_jobs(const json_t *jobs) {
-    if (!json_array_size(jobs)) {
-        puts("There are no jobs.");
-        return;
-    }
-    printf("%5s  %8s  %10s  %7s  %s\n", "JOB", "DONE", "ETA", "FACTORS", "SEARCH");
-    size_t i;
-    const json_t *job;
-    json_array_foreach (jobs, i, job) {
-        Text done = report_is_complete(job)
-                        ? text_of("complete")
-                        : text_of("%.2f%%", 100 * report_number(job, "progress"));
-        Text eta = report_number(job, "rate") > 0 ? text_duration(report_number(job, "eta_seconds"))
-                                                  : text_of("-");
-        printf("%5.0f  %8s  %10s  %7.0f  %s%s\n", report_number(job, "id"), done.text, eta.text,
-               report_number(job, "factor_count"), report_text(job, "title").text,
-               remarks(job).text);
-    }
-}
 
 static bool show_all(const Context *context, Link *link, Error *error) {
     json_t *status = link_get(link, "/v1/status", error);
@@ -47,13 +17,15 @@ static bool show_all(const Context *context, Link *link, Error *error) {
     if (ok && arguments_has(&context->arguments, "json"))
         report_print_json(status);
     else if (ok)
-        print_jobs(json_object_get(status, "jobs"));
+        table_print(context->searches, json_object_get(status, "jobs"), SIZE_MAX, status);
     json_decref(jobs);
     json_decref(status);
     return ok;
 }
 
 static bool show(const Context *context, Link *link, int64_t job, Error *error) {
+    if (arguments_has(&context->arguments, "watch") && !watch_run(context, link, job, error))
+        return false;
     return job ? answer_print(context, link, job, error) : show_all(context, link, error);
 }
 
@@ -61,6 +33,8 @@ static bool run(Context *context, Error *error) {
     const Arguments *arguments = &context->arguments;
     u128 job = 0;
     Reach reach;
+    if (arguments_has(arguments, "watch") && arguments_has(arguments, "json"))
+        return FAIL(error, ERROR_INPUT, "give either --watch or --json, not both");
     if ((arguments->word_count &&
          !number_parse_within(&job, arguments->words[0], "the job's id", 1, INT64_MAX, error)) ||
         !reach_open(&reach, context, false, error))
@@ -76,14 +50,18 @@ static bool run(Context *context, Error *error) {
 }
 
 static const Option OPTIONS[] = {
-    OPTION_SERVER,  OPTION_TOKEN_FILE,
-    OPTION_CA_FILE, {"ledger", "FILE", "read this ledger, whether or not it is in use"},
-    OPTION_JSON,    OPTIONS_END,
+    OPTION_SERVER,
+    OPTION_TOKEN_FILE,
+    OPTION_CA_FILE,
+    {"ledger", "FILE", "read this ledger, whether or not it is in use"},
+    {"watch", NULL, "show it again every 2 s; with a JOB, until that is complete"},
+    OPTION_JSON,
+    OPTIONS_END,
 };
 
 const Command COMMAND_STATUS = {
     .name = "status",
-    .usage = "[JOB] [--server URL | --ledger FILE] [--json]",
+    .usage = "[JOB] [--server URL | --ledger FILE] [--watch | --json]",
     .summary = "List the jobs, or show one with its factors.",
     .options = OPTIONS,
     .most_words = 1,
