@@ -174,17 +174,21 @@ class Server:
         self.process, self.port = process, port
         self.url = f"http://127.0.0.1:{port}"
 
-    def call(self, method, path, body=None, token=TOKEN):
-        """Returns the status and the parsed reply. A dict is sent as JSON, all else as it is."""
+    def fetch(self, path, token=TOKEN, method="GET", body=None):
+        """Returns the reply and its text."""
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         with contextlib.closing(
             http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
         ) as link:
-            link.request(
-                method, path, json.dumps(body) if isinstance(body, dict) else body, headers
-            )
+            link.request(method, path, body, headers)
             reply = link.getresponse()
-            return reply.status, json.loads(reply.read())
+            return reply, reply.read().decode()
+
+    def call(self, method, path, body=None, token=TOKEN):
+        """Returns the status and the parsed reply. A dict is sent as JSON, all else as it is."""
+        body = json.dumps(body) if isinstance(body, dict) else body
+        reply, text = self.fetch(path, token, method, body)
+        return reply.status, json.loads(text)
 
     def get(self, path):
         status, reply = self.call("GET", path)

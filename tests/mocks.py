@@ -48,6 +48,14 @@ def ask(number, **changes):
     return {**ASK, "identity": f"{number:032x}", "session": f"{number:031x}f", **changes}
 
 
+def park(server, failure="too hot"):
+    """Fails the first open unit on three machines, which also quarantines the first of them."""
+    for number in (1, 1, 1, 2, 3):
+        lease = server.post("/v1/leases", ask(number))["lease"]
+        broken = {"lease": lease["id"], "reached": lease["begin"], "canary": "0", "hits": []}
+        server.post("/v1/results", {**broken, "seconds": 0, "failure": failure})
+
+
 class Relay(http.server.BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))

@@ -46,6 +46,8 @@ function timeCell(job, now) {
     const complete = element("span", { class: "good" }, "Complete");
     return figure(complete, element("small", {}, ago(job.finished_at, now)));
   }
+  if (job.state === "active" && !job.units_leased)
+    return element("td", { class: "figure soft" }, "Waiting");
   if (job.eta_seconds === null) return blank();
   return element("td", { class: "figure", "data-suffix": "left" }, duration(job.eta_seconds));
 }

@@ -34,7 +34,7 @@ export function showSummary({ jobs, workers, searches, ...totals }) {
       "Factors found",
       count(totals.factor_count),
       "",
-      `${counted(jobs.active, "job")} running`,
+      counted(jobs.active, "active job"),
       ifAny(jobs.complete, "complete"),
     ),
     tile(

@@ -31,7 +31,8 @@ function stepFor(peak) {
 function drawTimes({ begin, period_seconds, periods }, area) {
   const name = period_seconds * periods > DAY ? date : clock;
   const least = (TICK_ROOM * periods) / area.width;
-  const every = [10, 12, 15, 18, 20, 30].find((n) => n >= least && periods % n <= 1) ?? periods;
+  const round = periods === 60 ? [10, 20, 30] : [12, 18, 36]; // numbers of periods
+  const every = round.find((n) => n >= least) ?? periods;
   const ticks = [];
   for (let i = 0; i < periods; i++) {
     const [time, x] = [begin + i * period_seconds, area.x + (area.width * (i + 0.5)) / periods];
@@ -52,7 +53,7 @@ function showFacts({ as_of, begin, period_seconds }, rates, pointed) {
   const time = begin + pointed * period_seconds;
   const facts = [
     fact("Average", rate(total / Math.max(as_of - since, 1), search.unit)),
-    fact("Total", `${quantity(total)} ${search.unit}`),
+    fact(`Total (${search.unit})`, quantity(total)),
   ];
   if (pointed in rates) {
     const when = period_seconds < DAY ? `${date(time)}, ${clock(time)}` : date(time);

@@ -1,11 +1,10 @@
 // Credit by volunteer, in one search at a time.
-import { blank, element, figure, foreign, progress } from "./dom.js";
+import { blank, element, figure, find, foreign, progress } from "./dom.js";
 import { count, counted, percent, quantity } from "./format.js";
 import { list } from "./list.js";
 import { picker } from "./picker.js";
 
 const pick = picker("#volunteers");
-let unit = "";
 
 /** @param {VolunteerRow} volunteer */
 function row({ id, rank, name, standing, workers, work, share, units_done }) {
@@ -21,7 +20,7 @@ function row({ id, rank, name, standing, workers, work, share, units_done }) {
       standing !== "good" && element("span", { class: "tag bad" }, standing),
     ),
     figure(count(workers)),
-    work ? element("td", { class: "figure", title: units }, `${quantity(work)} ${unit}`) : blank(),
+    work ? element("td", { class: "figure", title: units }, quantity(work)) : blank(),
     figure(progress(share, percent(share))),
   );
 }
@@ -32,8 +31,8 @@ const refreshList = list("volunteers", "No one has joined yet.", (view) =>
 
 /** @param {Summary} summary */
 export function refreshVolunteers({ searches }) {
-  const chosen = pick(searches);
-  unit = chosen.unit;
+  const { search, unit } = pick(searches);
+  find("#volunteers .work").textContent = unit ? `Work (${unit})` : "Work";
   // A search without a unit is one that this coordinator does not know.
-  return refreshList({ search: unit && chosen.search });
+  return refreshList({ search: unit && search });
 }

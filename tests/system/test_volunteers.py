@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness import TOKEN, factors_of, finish, wait_for
-from mocks import ASK, FACTORS, JOB, ask, scan
+from mocks import ASK, FACTORS, JOB, ask, park, scan
 
 pytestmark = pytest.mark.coordinator
 
@@ -163,10 +163,7 @@ def test_many_units_are_reopened_with_no_coordinator_running(machine, server):
 
 def test_a_parked_unit_and_a_quarantined_worker_are_shown(machine, server):
     server.post("/v1/jobs", JOB)
-    for number in (1, 1, 1, 2, 3):
-        lease = server.post("/v1/leases", ask(number))["lease"]
-        broken = {"lease": lease["id"], "reached": lease["begin"], "canary": "0", "hits": []}
-        server.post("/v1/results", {**broken, "seconds": 0, "failure": "too \x1b[2Jhot"})
+    park(server, "too \x1b[2Jhot")
     assert "[1 parked]" in say(machine, "status")
     assert "resumed: 100393:0 to 100393:30001 (too ?[2Jhot)\n" in say(machine, "status", "1")
     assert "1 quarantined" in say(machine, "token", "list")

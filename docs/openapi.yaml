@@ -1,0 +1,1029 @@
+openapi: 3.1.0
+info:
+  title: divvy
+  version: "1"
+  license: {name: MIT, identifier: MIT}
+  description: |
+    The coordinator's routes. protocol.md says how a worker uses them, and what a result must hold.
+
+    Every POST can be repeated safely. Readers must ignore keys that they do not know. Integers that
+    can pass 2^53 are decimal strings.
+servers:
+  - url: http://127.0.0.1:8423
+security: [{}, {token: []}] # reading takes a token only under `serve --private`
+tags:
+  - {name: status, description: The ledger as it is now. Each call takes the ledger's lock.}
+  - {name: views, description: "Cached summaries, for whatever asks again and again."}
+  - {name: operator, description: These take the operator's token.}
+  - {name: worker, description: These take the operator's token or a volunteer's.}
+
+paths:
+  /healthz:
+    get:
+      operationId: health
+      summary: Whether the ledger is working. It never waits, and answers 503 if it is stuck
+      tags: [status]
+      security: []
+      responses:
+        "200":
+          description: It is.
+          content:
+            application/json:
+              schema: {type: object, required: [ok], properties: {ok: {const: true}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /metrics:
+    get:
+      operationId: metrics
+      summary: The metrics that monitoring.md lists
+      tags: [views]
+      responses:
+        "200":
+          description: Prometheus's text format, version 0.0.4.
+          content: {text/plain: {schema: {type: string}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/status:
+    get:
+      operationId: getStatus
+      summary: Totals over all jobs
+      tags: [status]
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/jobs:
+    get:
+      operationId: listJobs
+      summary: The jobs, by id
+      tags: [status]
+      parameters:
+        - $ref: "#/components/parameters/After"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/JobPage"}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: addJob
+      summary: Add a job, or find the same one
+      tags: [operator]
+      security: [{token: []}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Spec"}}}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/AddedJob"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/jobs/{id}:
+    get:
+      operationId: getJob
+      summary: A job, with a page of its findings
+      tags: [status]
+      parameters:
+        - $ref: "#/components/parameters/JobId"
+        - $ref: "#/components/parameters/After"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/JobDetail"}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: controlJob
+      summary: Pause, resume or cancel a job, or set its priority
+      tags: [operator]
+      security: [{token: []}]
+      parameters:
+        - $ref: "#/components/parameters/JobId"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/JobControl"}}}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/JobDetail"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/factors:
+    get:
+      operationId: listFactors
+      summary: The factors, in the order found
+      tags: [status]
+      parameters:
+        - $ref: "#/components/parameters/OneJob"
+        - $ref: "#/components/parameters/After"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/FactorPage"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/smallest-factors:
+    get:
+      operationId: listSmallestFactors
+      summary: Each offset's smallest factor, for a job with a window
+      tags: [status]
+      parameters:
+        - $ref: "#/components/parameters/Job"
+        - $ref: "#/components/parameters/After"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/SmallestFactorPage"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/rows:
+    get:
+      operationId: getRow
+      summary: What a claim about one row, such as one exponent, rests on
+      tags: [status]
+      parameters:
+        - $ref: "#/components/parameters/Job"
+        - {name: row, in: query, required: true, schema: {type: integer, minimum: 1}}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Row"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/workers:
+    get:
+      operationId: listWorkers
+      summary: The devices, by id
+      tags: [status]
+      parameters:
+        - $ref: "#/components/parameters/After"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/WorkerPage"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/volunteers:
+    get:
+      operationId: listVolunteers
+      summary: The accounts, the operator's first
+      tags: [status]
+      parameters:
+        - $ref: "#/components/parameters/After"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/VolunteerPage"}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: addVolunteer
+      summary: Add a volunteer, or give a revoked one a new token
+      tags: [operator]
+      security: [{token: []}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewVolunteer"}}}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Name"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/revocations:
+    post:
+      operationId: revoke
+      summary: Refuse a volunteer's token, and end its leases
+      tags: [operator]
+      security: [{token: []}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Name"}}}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Name"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/pardons:
+    post:
+      operationId: pardon
+      summary: End the quarantine of an account and its devices
+      tags: [operator]
+      security: [{token: []}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Name"}}}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Name"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/allowances:
+    post:
+      operationId: allow
+      summary: Set how long, and how much, a volunteer may lease offline
+      tags: [operator]
+      security: [{token: []}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Allowance"}}}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Allowance"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/reopenings:
+    post:
+      operationId: reopen
+      summary: Take back the results that match
+      tags: [operator]
+      security: [{token: []}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Reopening"}}}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Reopened"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/leases:
+    post:
+      operationId: lease
+      summary: Ask for a unit
+      tags: [worker]
+      security: [{token: []}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/LeaseRequest"}}}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/LeaseReply"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/heartbeats:
+    post:
+      operationId: heartbeat
+      summary: Renew leases
+      tags: [worker]
+      security: [{token: []}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Heartbeat"}}}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/LostLeases"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/results:
+    post:
+      operationId: report
+      summary: Hand in a unit, or its first part
+      tags: [worker]
+      security: [{token: []}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Result"}}}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Verdict"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/offline-leases:
+    post:
+      operationId: leaseOffline
+      summary: Ask for a unit that takes no heartbeats
+      tags: [worker]
+      security: [{token: []}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/OfflineLeaseRequest"}}}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/LeaseReply"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/offline-results:
+    post:
+      operationId: reportOffline
+      summary: Hand in such a unit
+      tags: [worker]
+      security: [{token: []}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/OfflineResult"}}}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Verdict"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/views/summary:
+    get:
+      operationId: viewSummary
+      summary: Totals, and the rate of each search
+      tags: [views]
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/SummaryView"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/views/jobs:
+    get:
+      operationId: viewJobs
+      summary: Ten jobs, those in hand first
+      tags: [views]
+      parameters:
+        - $ref: "#/components/parameters/OneJob"
+        - $ref: "#/components/parameters/Match"
+        - $ref: "#/components/parameters/Skip"
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/JobsView"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/views/map:
+    get:
+      operationId: viewMap
+      summary: A job's coverage map
+      tags: [views]
+      parameters:
+        - $ref: "#/components/parameters/Job"
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/MapView"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/views/history:
+    get:
+      operationId: viewHistory
+      summary: The work that was accepted, over time
+      tags: [views]
+      parameters:
+        - {name: span, in: query, schema: {enum: [hour, day, month, year], default: hour}}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/HistoryView"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/views/findings:
+    get:
+      operationId: viewFindings
+      summary: Ten findings of any list, the newest first
+      tags: [views]
+      parameters:
+        - $ref: "#/components/parameters/OneJob"
+        - $ref: "#/components/parameters/Match"
+        - $ref: "#/components/parameters/Skip"
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/FindingsView"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/views/workers:
+    get:
+      operationId: viewWorkers
+      summary: Ten devices, the fastest first
+      tags: [views]
+      parameters:
+        - $ref: "#/components/parameters/Match"
+        - $ref: "#/components/parameters/Skip"
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/WorkersView"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/views/volunteers:
+    get:
+      operationId: viewVolunteers
+      summary: Ten accounts, by their credit
+      tags: [views]
+      parameters:
+        - {name: search, in: query, description: Whose work ranks them; else units do., schema: {type: string}}
+        - $ref: "#/components/parameters/Match"
+        - $ref: "#/components/parameters/Skip"
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/VolunteersView"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+
+  parameters:
+    After:
+      {name: after, in: query, description: The `next` of the page before., schema: {type: integer, minimum: 0}}
+    Limit:
+      {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 10000, default: 1000}}
+    Skip:
+      {name: skip, in: query, description: The `next` of the page before., schema: {type: integer, minimum: 0}}
+    Match:
+      {name: match, in: query, description: Only the rows with this text., schema: {type: string}}
+    OneJob:
+      {name: job, in: query, description: Only this job., schema: {type: integer, minimum: 1}}
+    Job:
+      {name: job, in: query, required: true, schema: {type: integer, minimum: 1}}
+    JobId:
+      {name: id, in: path, required: true, schema: {type: integer, minimum: 1}}
+
+  responses:
+    Error:
+      description: |
+        Nothing has changed. 400: a bad value. 401: no token, or a wrong one. 403: the operator's
+        route, or a quarantined worker. 404: no such route, job or lease. 409: at odds with what is
+        stored. 413: a body over 1 MiB. 429 and 503: try again after `Retry-After` seconds.
+      content:
+        application/json:
+          schema: {type: object, required: [error], properties: {error: {type: string}}}
+
+  schemas:
+    Key: {type: string, pattern: "^[0-9a-f]{32}$"}
+
+    Decimal: {type: string, pattern: "^-?[0-9]+$"}
+
+    Point: {type: string, pattern: "^[0-9]+:[0-9]+$", description: "ROW:COLUMN on a job's line."}
+
+    Time: {type: string, format: date-time, pattern: "^[0-9-]{10}T[0-9:]{8}Z$"}
+
+    Label: {type: string, description: "Under 128 bytes. It is anyone's text, so never markup."}
+
+    BySearch:
+      {type: object, additionalProperties: {type: number}, description: "Work, in each search's unit."}
+
+    Next: {type: [integer, "null"], description: "What to ask with for the next page, if there is one."}
+
+    Spec:
+      description: A job. Its other keys are its search's options, as command-line.md gives them.
+      type: object
+      required: [search]
+      properties:
+        search: {type: string}
+      additionalProperties: true
+      examples:
+        - {search: mersenne, exponents: ["67", "100:200"], bits: "1:40", stop_after_factor: false}
+        - {search: trimod, primes: "0:1e9", tower: 10^^10, offset: "-100:100"}
+
+    AddedJob:
+      type: object
+      required: [id, created]
+      properties:
+        id: {type: integer}
+        created: {type: boolean, description: False if it was there already.}
+
+    JobControl:
+      type: object
+      properties:
+        state: {enum: [active, paused, cancelled]}
+        priority: {type: integer, minimum: -1000000, maximum: 1000000}
+      minProperties: 1
+
+    Status:
+      type: object
+      required: [version, job_count, jobs_complete, units_done, units_leased, workers_busy, factor_count]
+      properties:
+        version: {type: string}
+        job_count: {type: integer}
+        jobs_complete: {type: integer}
+        units_done: {type: integer}
+        units_leased: {type: integer}
+        workers_busy: {type: integer}
+        factor_count: {type: integer}
+
+    Job:
+      description: command-line.md gives the meaning of each key.
+      type: object
+      required: [id, search, title, complete, state, priority, canary, progress, double_checked, work,
+        work_done, work_checked, rate, eta_seconds, factor_count, last_factor_id, ringers_found,
+        checks_waiting, units_done, units_leased, units_parked, units_rejected, units_reopened,
+        units_unchecked, added_at, finished_at]
+      properties:
+        id: {type: integer}
+        search: {type: string}
+        title: {type: string}
+        complete: {type: boolean}
+        state: {enum: [active, paused, cancelled]}
+        priority: {type: integer}
+        canary: {$ref: "#/components/schemas/Decimal"}
+        progress: {type: number, minimum: 0, maximum: 1}
+        double_checked: {type: number, minimum: 0, maximum: 1}
+        work: {type: number}
+        work_done: {type: number}
+        work_checked: {type: number}
+        rate: {type: number}
+        eta_seconds: {type: [number, "null"]}
+        factor_count: {type: integer}
+        last_factor_id: {type: integer}
+        ringers_found: {type: integer}
+        checks_waiting: {type: integer}
+        units_done: {type: integer}
+        units_leased: {type: integer}
+        units_parked: {type: integer}
+        units_rejected: {type: integer}
+        units_reopened: {type: integer}
+        units_unchecked: {type: integer}
+        added_at: {$ref: "#/components/schemas/Time"}
+        finished_at: {oneOf: [{$ref: "#/components/schemas/Time"}, {type: "null"}]}
+
+    JobPage:
+      type: object
+      required: [jobs, next]
+      properties:
+        jobs: {type: array, items: {$ref: "#/components/schemas/Job"}}
+        next: {$ref: "#/components/schemas/Next"}
+
+    JobDetail:
+      allOf:
+        - $ref: "#/components/schemas/Job"
+        - type: object
+          required: [spec, factors, other_factors, primes, parked, next]
+          properties:
+            spec: {$ref: "#/components/schemas/Spec"}
+            factors: {type: array, items: {$ref: "#/components/schemas/Factor"}}
+            other_factors: {type: array, items: {$ref: "#/components/schemas/Factor"}}
+            primes: {type: array, items: {type: string}}
+            offsets: {$ref: "#/components/schemas/Offsets"}
+            parked: {type: array, items: {$ref: "#/components/schemas/ParkedSpan"}}
+            next: {$ref: "#/components/schemas/Next"}
+
+    Offsets:
+      description: For a job with a window.
+      type: object
+      required: [count, without_factor, first_without_factor]
+      properties:
+        count: {$ref: "#/components/schemas/Decimal"}
+        without_factor: {$ref: "#/components/schemas/Decimal"}
+        first_without_factor: {type: array, items: {$ref: "#/components/schemas/Decimal"}}
+
+    ParkedSpan:
+      type: object
+      required: [begin, end, reason]
+      properties:
+        begin: {$ref: "#/components/schemas/Point"}
+        end: {$ref: "#/components/schemas/Point"}
+        reason: {type: string}
+
+    Factor:
+      type: object
+      required: [number, factor]
+      properties:
+        number: {type: string}
+        factor: {$ref: "#/components/schemas/Decimal"}
+        offset: {$ref: "#/components/schemas/Decimal", description: "Of the number, for a tower."}
+        composite: {const: true, description: For a divisor that could not be split.}
+
+    FoundFactor:
+      allOf:
+        - $ref: "#/components/schemas/Factor"
+        - type: object
+          required: [id, job, found_at]
+          properties:
+            id: {type: integer}
+            job: {type: integer}
+            found_at: {$ref: "#/components/schemas/Time"}
+
+    FactorPage:
+      type: object
+      required: [factors, next]
+      properties:
+        factors: {type: array, items: {$ref: "#/components/schemas/FoundFactor"}}
+        next: {$ref: "#/components/schemas/Next"}
+
+    SmallestFactor:
+      allOf:
+        - $ref: "#/components/schemas/Factor"
+        - type: object
+          required: [factor_count]
+          properties:
+            factor_count: {type: integer}
+
+    SmallestFactorPage:
+      type: object
+      required: [smallest_factors, next]
+      properties:
+        smallest_factors: {type: array, items: {$ref: "#/components/schemas/SmallestFactor"}}
+        next: {$ref: "#/components/schemas/Next"}
+
+    Entry: {type: [object, string], description: "A finding, as it appears in its list of the job's status."}
+
+    Row:
+      type: object
+      required: [spec, settled, findings, setups, last_lease, done_at]
+      properties:
+        spec: {$ref: "#/components/schemas/Spec"}
+        settled: {type: boolean, description: "No part of it is open, leased or parked."}
+        findings: {type: array, items: {$ref: "#/components/schemas/RowFinding"}}
+        setups: {type: array, items: {$ref: "#/components/schemas/Setup"}}
+        last_lease: {type: integer}
+        done_at: {type: integer, description: In Unix time.}
+
+    RowFinding:
+      type: object
+      required: [list, entry, ends_row]
+      properties:
+        list: {type: string}
+        entry: {$ref: "#/components/schemas/Entry"}
+        ends_row: {type: boolean}
+
+    Setup:
+      type: object
+      required: [device, model, build]
+      properties:
+        device: {$ref: "#/components/schemas/Label"}
+        model: {$ref: "#/components/schemas/Label"}
+        build: {$ref: "#/components/schemas/Label"}
+
+    Worker:
+      type: object
+      required: [id, name, volunteer, device, model, seen_at, units_done, units_leased, seconds, rate,
+        quarantine, credit]
+      properties:
+        id: {type: integer}
+        name: {$ref: "#/components/schemas/Label"}
+        volunteer: {$ref: "#/components/schemas/Label"}
+        device: {$ref: "#/components/schemas/Label"}
+        model: {$ref: "#/components/schemas/Label"}
+        seen_at: {$ref: "#/components/schemas/Time", description: To the minute.}
+        units_done: {type: integer}
+        units_leased: {type: integer}
+        seconds: {type: number}
+        rate: {type: number}
+        quarantine: {type: [string, "null"], description: The reason.}
+        credit: {$ref: "#/components/schemas/BySearch"}
+
+    WorkerPage:
+      type: object
+      required: [workers, next]
+      properties:
+        workers: {type: array, items: {$ref: "#/components/schemas/Worker"}}
+        next: {$ref: "#/components/schemas/Next"}
+
+    Volunteer:
+      type: object
+      required: [id, name, revoked, quarantine, most_leases, units_done, units_leased, workers,
+        workers_quarantined, credit]
+      properties:
+        id: {type: integer}
+        name: {$ref: "#/components/schemas/Label"}
+        revoked: {type: boolean}
+        quarantine: {type: [string, "null"], description: The reason.}
+        most_leases: {type: [integer, "null"]}
+        units_done: {type: integer}
+        units_leased: {type: integer}
+        workers: {type: integer}
+        workers_quarantined: {type: integer}
+        credit: {$ref: "#/components/schemas/BySearch"}
+
+    VolunteerPage:
+      type: object
+      required: [volunteers, next]
+      properties:
+        volunteers: {type: array, items: {$ref: "#/components/schemas/Volunteer"}}
+        next: {$ref: "#/components/schemas/Next"}
+
+    Name:
+      type: object
+      required: [name]
+      properties:
+        name: {$ref: "#/components/schemas/Label"}
+
+    NewVolunteer:
+      allOf:
+        - $ref: "#/components/schemas/Name"
+        - type: object
+          required: [token_hash]
+          properties:
+            token_hash: {$ref: "#/components/schemas/Key", description: The token's 16-byte BLAKE2b.}
+            leases: {type: integer, minimum: 1, default: 32}
+
+    Allowance:
+      allOf:
+        - $ref: "#/components/schemas/Name"
+        - type: object
+          properties:
+            days: {type: number, minimum: 0, maximum: 365}
+            share: {type: number, exclusiveMinimum: 0, maximum: 1, description: Of any one job's work.}
+
+    Reopening:
+      description: It needs at least one of the first four.
+      type: object
+      properties:
+        volunteer: {$ref: "#/components/schemas/Label"}
+        model: {$ref: "#/components/schemas/Label"}
+        driver: {$ref: "#/components/schemas/Label"}
+        build: {$ref: "#/components/schemas/Label"}
+        job: {type: integer}
+        after: {type: integer, description: The `next` of the reply before.}
+        last: {type: integer, description: The `last` of the reply before.}
+      additionalProperties: false
+
+    Reopened:
+      type: object
+      required: [reopened, last, next]
+      properties:
+        reopened: {type: integer}
+        last: {type: integer}
+        next: {$ref: "#/components/schemas/Next"}
+
+    LeaseRequest:
+      type: object
+      required: [identity, session, name, device, model, build, rates, holding]
+      properties:
+        identity: {$ref: "#/components/schemas/Key", description: The same across restarts.}
+        session: {$ref: "#/components/schemas/Key", description: New at each start.}
+        name: {$ref: "#/components/schemas/Label"}
+        device: {$ref: "#/components/schemas/Label"}
+        model: {$ref: "#/components/schemas/Label"}
+        driver: {$ref: "#/components/schemas/Label"}
+        build: {$ref: "#/components/schemas/Label"}
+        rates:
+          {$ref: "#/components/schemas/BySearch", description: "The searches that it can run, with its work a second, or 0."}
+        holding:
+          {type: array, items: {$ref: "#/components/schemas/Key"}, description: The leases that it knows it has.}
+        job: {type: integer}
+
+    OfflineLeaseRequest:
+      allOf:
+        - $ref: "#/components/schemas/LeaseRequest"
+        - type: object
+          required: [lease, work, seconds]
+          properties:
+            lease: {$ref: "#/components/schemas/Key", description: The id that the lease will have.}
+            work: {type: number, description: The unit's size.}
+            seconds: {type: number, description: The deadline.}
+
+    LeaseReply:
+      type: object
+      required: [lease]
+      properties:
+        lease: {oneOf: [{$ref: "#/components/schemas/Lease"}, {type: "null"}]}
+        idle:
+          {type: boolean, description: "With no lease: whether nothing that it could run is leased either."}
+        capped: {const: true, description: It holds all that it may.}
+
+    Lease:
+      type: object
+      required: [id, job, spec, begin, end, tags, heartbeat_seconds]
+      properties:
+        id: {$ref: "#/components/schemas/Key"}
+        job: {type: integer}
+        spec: {$ref: "#/components/schemas/Spec"}
+        begin: {$ref: "#/components/schemas/Point"}
+        end: {$ref: "#/components/schemas/Point"}
+        tags: {$ref: "#/components/schemas/Tags"}
+        heartbeat_seconds: {type: number}
+
+    Tags:
+      type: object
+      required: [width, slots]
+      properties:
+        width: {type: integer}
+        slots: {type: array, items: {$ref: "#/components/schemas/Decimal"}, minItems: 16, maxItems: 16}
+
+    Heartbeat:
+      type: object
+      required: [leases]
+      properties:
+        leases: {type: array, items: {$ref: "#/components/schemas/Pulse"}}
+
+    Pulse:
+      type: object
+      required: [id, work, rate]
+      properties:
+        id: {$ref: "#/components/schemas/Key"}
+        work: {type: number}
+        rate: {type: number}
+
+    LostLeases:
+      type: object
+      required: [lost]
+      properties:
+        lost: {type: array, items: {$ref: "#/components/schemas/Key"}}
+
+    Result:
+      type: object
+      required: [lease, reached, canary, seconds, hits]
+      properties:
+        lease: {$ref: "#/components/schemas/Key"}
+        reached: {$ref: "#/components/schemas/Point"}
+        canary: {$ref: "#/components/schemas/Decimal"}
+        seconds: {type: number}
+        hits: {type: array, maxItems: 10000, items: {type: string, pattern: "^[0-9]+:[0-9]+:[0-9]+$"}}
+        failure: {$ref: "#/components/schemas/Label", description: Why its device broke down.}
+
+    OfflineResult:
+      allOf:
+        - $ref: "#/components/schemas/Result"
+        - type: object
+          required: [model, build]
+          properties:
+            model: {$ref: "#/components/schemas/Label"}
+            driver: {$ref: "#/components/schemas/Label"}
+            build: {$ref: "#/components/schemas/Label"}
+
+    Verdict:
+      type: object
+      required: [lease, outcome, reason]
+      properties:
+        lease: {$ref: "#/components/schemas/Key"}
+        outcome: {enum: [accepted, rejected, released, unproven, superseded]}
+        reason: {type: string}
+
+    View:
+      type: object
+      required: [as_of]
+      properties:
+        as_of: {type: integer, description: "When it was made, in Unix time."}
+
+    SummaryView:
+      allOf:
+        - $ref: "#/components/schemas/View"
+        - type: object
+          required: [version, factor_count, factors_unannounced, volunteers, units_done, units_leased,
+            units_parked, results_accepted, results_rejected, jobs, workers, searches]
+          properties:
+            version: {type: string}
+            factor_count: {type: integer}
+            factors_unannounced: {type: integer}
+            volunteers: {type: integer}
+            units_done: {type: integer}
+            units_leased: {type: integer}
+            units_parked: {type: integer}
+            results_accepted: {type: integer}
+            results_rejected: {type: integer}
+            jobs: {$ref: "#/components/schemas/JobCounts"}
+            workers: {$ref: "#/components/schemas/WorkerCounts"}
+            searches:
+              {type: array, items: {$ref: "#/components/schemas/SearchRate"}, description: "Those that have a job, the busiest first."}
+
+    JobCounts:
+      type: object
+      required: [active, paused, cancelled, complete]
+      properties:
+        active: {type: integer}
+        paused: {type: integer}
+        cancelled: {type: integer}
+        complete: {type: integer}
+
+    WorkerCounts:
+      type: object
+      required: [working, idle, away, quarantined, revoked]
+      properties:
+        working: {type: integer, description: They hold a lease.}
+        idle: {type: integer, description: They have called in the last five minutes.}
+        away: {type: integer}
+        quarantined: {type: integer}
+        revoked: {type: integer}
+
+    SearchRate:
+      type: object
+      required: [search, unit, rate, work_done, workers]
+      properties:
+        search: {type: string}
+        unit: {type: string}
+        rate: {type: number}
+        work_done: {type: number}
+        workers: {type: integer}
+
+    JobsView:
+      allOf:
+        - $ref: "#/components/schemas/View"
+        - type: object
+          required: [jobs, next]
+          properties:
+            jobs: {type: array, items: {$ref: "#/components/schemas/JobRow"}}
+            next: {$ref: "#/components/schemas/Next"}
+
+    JobRow:
+      allOf:
+        - $ref: "#/components/schemas/Job"
+        - type: object
+          required: [unit, ghz_days_per_work]
+          properties:
+            unit: {type: string, description: Of its work.}
+            ghz_days_per_work: {type: number, description: "GIMPS's credit, or 0."}
+
+    MapView:
+      allOf:
+        - $ref: "#/components/schemas/View"
+        - type: object
+          required: [job, band_axis, slice_axis, edges, tick_every, bands]
+          properties:
+            job: {type: integer}
+            band_axis: {type: string}
+            slice_axis: {type: string}
+            edges: {type: array, items: {type: string}, description: One more than a band has cells.}
+            tick_every: {type: integer, description: How many cells lie between the edges worth printing.}
+            bands: {type: array, items: {$ref: "#/components/schemas/Band"}}
+
+    Band:
+      type: object
+      required: [first, last, cells]
+      properties:
+        first: {type: string}
+        last: {type: [string, "null"], description: Null if the band has one row.}
+        cells: {type: array, items: {$ref: "#/components/schemas/Cell"}}
+
+    Cell:
+      {type: [array, "null"], items: {type: integer}, minItems: 5, maxItems: 5, description: "Thousandths: double-checked, done, parked, leased, open. Null outside the job."}
+
+    HistoryView:
+      allOf:
+        - $ref: "#/components/schemas/View"
+        - type: object
+          required: [begin, period_seconds, periods, work]
+          properties:
+            begin:
+              {type: integer, description: "Of the first period, in Unix time. The last holds the present."}
+            period_seconds: {type: integer}
+            periods: {type: integer}
+            work:
+              {type: object, additionalProperties: {type: array, items: {type: number}}, description: By search.}
+
+    FindingsView:
+      allOf:
+        - $ref: "#/components/schemas/View"
+        - type: object
+          required: [findings, next]
+          properties:
+            findings: {type: array, items: {$ref: "#/components/schemas/FindingRow"}}
+            next: {$ref: "#/components/schemas/Next"}
+
+    FindingRow:
+      type: object
+      required: [id, job, list, entry, found_at]
+      properties:
+        id: {type: integer}
+        job: {type: integer}
+        list: {type: string}
+        entry: {$ref: "#/components/schemas/Entry", description: Text of over 200 bytes loses its middle.}
+        found_at: {$ref: "#/components/schemas/Time"}
+
+    WorkersView:
+      allOf:
+        - $ref: "#/components/schemas/View"
+        - type: object
+          required: [workers, next]
+          properties:
+            workers: {type: array, items: {$ref: "#/components/schemas/WorkerRow"}}
+            next: {$ref: "#/components/schemas/Next"}
+
+    WorkerRow:
+      type: object
+      required: [id, name, volunteer, device, model, standing, quarantine, rate, search, unit, units_done,
+        seen_at]
+      properties:
+        id: {type: integer}
+        name: {$ref: "#/components/schemas/Label"}
+        volunteer: {$ref: "#/components/schemas/Label"}
+        device: {$ref: "#/components/schemas/Label"}
+        model: {$ref: "#/components/schemas/Label"}
+        standing: {enum: [working, idle, away, quarantined, revoked]}
+        quarantine: {type: [string, "null"], description: The reason.}
+        rate: {type: number}
+        search: {type: [string, "null"], description: That it is working on.}
+        unit: {type: string}
+        units_done: {type: integer}
+        seen_at: {$ref: "#/components/schemas/Time"}
+
+    VolunteersView:
+      allOf:
+        - $ref: "#/components/schemas/View"
+        - type: object
+          required: [volunteers, next]
+          properties:
+            volunteers: {type: array, items: {$ref: "#/components/schemas/VolunteerRow"}}
+            next: {$ref: "#/components/schemas/Next"}
+
+    VolunteerRow:
+      type: object
+      required: [id, rank, name, work, share, units_done, workers, standing]
+      properties:
+        id: {type: integer}
+        rank: {type: integer}
+        name: {$ref: "#/components/schemas/Label"}
+        work: {type: number, description: In the search that was asked for.}
+        share: {type: number, description: In the search that was asked for.}
+        units_done: {type: integer}
+        workers: {type: integer}
+        standing: {enum: [good, quarantined, revoked]}
