@@ -111,6 +111,36 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/JobDetail"}}}
         default: {$ref: "#/components/responses/Error"}
 
+  /v1/blobs:
+    post:
+      operationId: addBlobPage
+      summary: Send a page of a job's input
+      tags: [operator]
+      security: [{token: []}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/BlobPage"}}}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/BlobPlace"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/blob-reads:
+    post:
+      operationId: readBlobPage
+      summary: Fetch a page of a job's input
+      tags: [worker]
+      security: [{token: []}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/BlobPlace"}}}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/BlobPage"}}}
+        default: {$ref: "#/components/responses/Error"}
+
   /v1/factors:
     get:
       operationId: listFactors
@@ -491,6 +521,22 @@ components:
         id: {type: integer}
         created: {type: boolean, description: False if it was there already.}
 
+    BlobPlace:
+      type: object
+      required: [hash, page]
+      properties:
+        hash: {type: string, pattern: "^[0-9a-f]{64}$", description: The whole blob's 32-byte BLAKE2b.}
+        page: {type: integer, description: From 0. A page holds 512 KiB.}
+
+    BlobPage:
+      allOf:
+        - $ref: "#/components/schemas/BlobPlace"
+        - type: object
+          required: [size, bytes]
+          properties:
+            size: {type: integer, description: Of the whole blob.}
+            bytes: {type: string, contentEncoding: base64}
+
     JobControl:
       type: object
       properties:
@@ -562,6 +608,10 @@ components:
             factors: {type: array, items: {$ref: "#/components/schemas/Factor"}}
             other_factors: {type: array, items: {$ref: "#/components/schemas/Factor"}}
             primes: {type: array, items: {type: string}}
+            probable_primes: {type: array, items: {type: string}}
+            composites: {type: array, items: {$ref: "#/components/schemas/Composite"}}
+            determinants:
+              {type: array, items: {type: string}, description: An integer or a fraction for each matrix.}
             offsets: {$ref: "#/components/schemas/Offsets"}
             parked: {type: array, items: {$ref: "#/components/schemas/ParkedSpan"}}
             next: {$ref: "#/components/schemas/Next"}
@@ -591,6 +641,16 @@ components:
         factor: {$ref: "#/components/schemas/Decimal"}
         offset: {$ref: "#/components/schemas/Decimal", description: "Of the number, for a tower."}
         composite: {const: true, description: For a divisor that could not be split.}
+
+    Composite:
+      description: It has one of the last three.
+      type: object
+      required: [number]
+      properties:
+        number: {type: string}
+        factor: {$ref: "#/components/schemas/Decimal"}
+        residue: {type: string}
+        algebraic_factor: {type: string}
 
     FoundFactor:
       allOf:
@@ -835,7 +895,7 @@ components:
       allOf:
         - $ref: "#/components/schemas/Result"
         - type: object
-          required: [model, build]
+          required: [model, driver, build]
           properties:
             model: {$ref: "#/components/schemas/Label"}
             driver: {$ref: "#/components/schemas/Label"}
@@ -918,10 +978,18 @@ components:
       allOf:
         - $ref: "#/components/schemas/Job"
         - type: object
-          required: [unit, ghz_days_per_work]
+          required: [unit, ghz_days_per_work, found]
           properties:
             unit: {type: string, description: Of its work.}
             ghz_days_per_work: {type: number, description: "GIMPS's credit, or 0."}
+            found: {type: array, items: {$ref: "#/components/schemas/FoundCount"}}
+
+    FoundCount:
+      type: object
+      required: [noun, count]
+      properties:
+        noun: {type: string}
+        count: {type: integer}
 
     MapView:
       allOf:
@@ -971,12 +1039,15 @@ components:
 
     FindingRow:
       type: object
-      required: [id, job, list, entry, found_at]
+      required: [id, job, search, list, point, entry, found_at]
       properties:
         id: {type: integer}
         job: {type: integer}
+        search: {type: string}
         list: {type: string}
-        entry: {$ref: "#/components/schemas/Entry", description: Text of over 200 bytes loses its middle.}
+        point: {$ref: "#/components/schemas/Point"}
+        entry:
+          {$ref: "#/components/schemas/Entry", description: Long text loses its middle. One known only by its place comes as its export's columns.}
         found_at: {$ref: "#/components/schemas/Time"}
 
     WorkersView:

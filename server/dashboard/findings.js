@@ -5,29 +5,26 @@ import { list } from "./list.js";
 
 let newest = Infinity; // the greatest id that has been shown
 
-/**
- * "probable_primes" gives "probable prime".
- * @param {string} name
- */
-const kindOf = (name) => name.replaceAll("_", " ").replace(/s$/, "");
+/** @param {string} key */
+const spaced = (key) => key.replaceAll("_", " ");
 
-/** @param {FindingRow} finding */
+/**
+ * An entry is a number's name alone, or an object that begins with what it is about.
+ * @param {FindingRow} finding
+ */
 function cells({ entry, list, job }) {
-  /** @type {Record<string, unknown>} */
-  const members = typeof entry === "object" ? entry : { value: entry };
-  const { number, factor, ...rest } = members;
-  const tag = list !== "factors" && element("span", { class: "tag" }, kindOf(list));
-  const words = Object.entries(rest).map(([key, value]) =>
-    key === "value" ? `${value}` : `${key} ${value}`,
-  );
-  const found = factor === undefined ? words.join(", ") : `${factor}`;
+  const { number, ...members } = typeof entry === "string" ? { number: entry } : entry;
+  const pairs = Object.entries(members).filter(([, value]) => value !== null && value !== "");
+  const subject = number ?? pairs.shift()?.join(" ");
+  const main = pairs.find(([key]) => key === "factor" || key === "value");
+  const words = main
+    ? `${main[1]}`
+    : pairs.map(([key, value]) => `${spaced(key)} ${value}`).join(", ");
+  const tag =
+    list !== "factors" && element("span", { class: "tag" }, spaced(list).replace(/s$/, ""));
   return [
-    element(
-      "td",
-      { title: `Job ${job}` },
-      number === undefined ? `Job ${job}` : foreign(`${number}`),
-    ),
-    element("td", {}, element("code", {}, found), tag),
+    element("td", { title: `Job ${job}` }, foreign(`${subject}`)),
+    element("td", {}, words !== "" && element("code", {}, words), tag),
   ];
 }
 

@@ -2,7 +2,7 @@
 import { refreshNow } from "./api.js";
 import { showCoverage } from "./coverage.js";
 import { blank, element, figure, find, progress } from "./dom.js";
-import { ago, count, duration, percent, rate } from "./format.js";
+import { ago, count, counted, duration, percent, rate } from "./format.js";
 import { list } from "./list.js";
 
 let chosen = 0; // by the reader
@@ -57,7 +57,7 @@ function timeCell(job, now) {
  * @param {number} now
  */
 function row(job, now) {
-  const factors = job.factor_count === 1 ? "factor" : "factors";
+  const [main, ...others] = job.found.map((each) => counted(each.count, each.noun));
   return element(
     "tr",
     { "data-key": job.id, class: job.id === (chosen || first) ? "chosen" : "" },
@@ -71,7 +71,7 @@ function row(job, now) {
     element("td", {}, progress(job.progress, percent(job.progress))),
     rateCell(job),
     timeCell(job, now),
-    element("td", { class: "figure", "data-suffix": factors }, count(job.factor_count)),
+    element("td", { class: "figure found" }, main, element("small", {}, others.join(", "))),
   );
 }
 

@@ -39,7 +39,7 @@ interface JobRow {
   rate: number;
   ghz_days_per_work: number;
   eta_seconds: number | null;
-  factor_count: number;
+  found: { noun: string; count: number }[];
   double_checked: number;
   units_done: number;
   units_leased: number;

@@ -85,8 +85,7 @@ HttpServer *http_start(const HttpConfig *config, Listener *listener, Error *erro
                             .is_encrypted = config->key};
     guard_init(&server->guard);
     server->started_at = clock_now().wall;
-    server->views =
-        view_cache_open(coordinator_ledger(config->coordinator), config->searches, error);
+    server->views = view_cache_open(config->coordinator, config->searches, error);
     if (server->views && pool_start(&server->pool, POOL_THREADS, error) &&
         pool_start(&server->viewer, 1, error)) {
         int socket = listener->socket;

@@ -11,6 +11,7 @@ static json_t *cell(Ledger *ledger, sqlite3_stmt *row, int column, bool is_json)
         double value = sqlite3_column_double(row, column);
         return isfinite(value) ? json_real(value) : json_null();
     }
+    case SQLITE_BLOB: return json_string(point_text(column_point(ledger, row, column)).text);
     case SQLITE_NULL: return json_null();
     default:
         return is_json ? column_json(ledger, row, column) : json_string(column_text(row, column));

@@ -32,7 +32,7 @@
 // clang-format on
 
 // A column named "KEY:json" holds JSON text. One named ":json" is an object to merge in, and
-// one named ":" is left out.
+// one named ":" is left out. A BLOB is a point.
 json_t *row_object(Ledger *ledger, sqlite3_stmt *row);
 
 // Takes over `value`, and fails the transaction if that or the object is NULL.

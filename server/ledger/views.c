@@ -104,11 +104,17 @@ json_t *ledger_view_jobs(Ledger *ledger, const RowFilter *filter) {
 json_t *ledger_view_findings(Ledger *ledger, const RowFilter *filter) {
     // clang-format off
     sqlite3_stmt *rows = SELECT_ALL(ledger,
-        "SELECT id, job, list, entry AS \"entry:json\", " DATE(found_at) " FROM findings "
+        "SELECT id, job, (SELECT search FROM jobs WHERE id = job) AS search, point, list, "
+        "entry AS \"entry:json\", " DATE(found_at) " FROM findings "
         "WHERE ?4 IN (0, job) AND " MATCHES("entry") " ORDER BY id DESC" PAGED,
         FILTER_VALUES(filter), INTEGER(filter->job));
     // clang-format on
     return page_of(ledger, "findings", rows, filter);
+}
+
+int64_t ledger_view_list_length(Ledger *ledger, int64_t job, const char *list) {
+    return SELECT_INTEGER(ledger, "SELECT count(*) FROM findings WHERE list = ? AND job = ?",
+                          TEXT(list), INTEGER(job));
 }
 
 json_t *ledger_view_workers(Ledger *ledger, const RowFilter *filter) {

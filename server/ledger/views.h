@@ -32,6 +32,8 @@ json_t *ledger_view_findings(Ledger *ledger, const RowFilter *filter);
 json_t *ledger_view_workers(Ledger *ledger, const RowFilter *filter);
 json_t *ledger_view_volunteers(Ledger *ledger, const RowFilter *filter);
 
+int64_t ledger_view_list_length(Ledger *ledger, int64_t job, const char *list);
+
 // The work of each search in `count` periods, the last of which holds the present.
 json_t *ledger_view_history(Ledger *ledger, int64_t period_seconds, int64_t count);
 

@@ -27,8 +27,8 @@ typedef struct {
 } Entry;
 
 struct ViewCache {
-    Ledger *ledger, *mirror;
-    SearchTable searches;
+    Ledger *ledger;
+    ViewSource source;
     double pulses_fresh_until, paid_until;
     pthread_mutex_t lock; // guards the entries, which only view_cache_get changes
     Entry entries[ENTRIES];
@@ -45,19 +45,20 @@ static double end_of_life(double cost) {
     return clock_seconds() + fmax(LEAST_LIFE_SECONDS, LIFE_PER_COST * cost);
 }
 
-ViewCache *view_cache_open(Ledger *ledger, SearchTable searches, Error *error) {
+ViewCache *view_cache_open(Coordinator *coordinator, SearchTable searches, Error *error) {
     ViewCache *cache = calloc(1, sizeof *cache);
     if (!cache) return NO_MEMORY(error);
     pthread_mutex_init(&cache->lock, NULL);
-    cache->ledger = ledger, cache->searches = searches;
-    cache->mirror = ledger_open_mirror(ledger, error);
-    return cache->mirror ? cache : (free(cache), NULL);
+    cache->ledger = coordinator_ledger(coordinator);
+    cache->source = (ViewSource){ledger_open_mirror(cache->ledger, error), searches,
+                                 coordinator_link(coordinator)->shelf};
+    return cache->source.ledger ? cache : (free(cache), NULL);
 }
 
 void view_cache_close(ViewCache *cache) {
     if (!cache) return;
     for (size_t i = 0; i < ENTRIES; i++) free(cache->entries[i].text);
-    ledger_close(cache->mirror);
+    ledger_close(cache->source.ledger);
     free(cache);
 }
 
@@ -97,9 +98,9 @@ char *view_cache_peek(ViewCache *cache, const ViewQuery *query) {
 static bool refresh_pulses(ViewCache *cache, Error *error) {
     if (clock_seconds() < cache->pulses_fresh_until) return true;
     double before = seconds_spent();
-    ledger_begin(cache->mirror, clock_now());
-    ledger_mirror_pulses(cache->mirror, cache->ledger);
-    bool ok = ledger_end(cache->mirror, error);
+    ledger_begin(cache->source.ledger, clock_now());
+    ledger_mirror_pulses(cache->source.ledger, cache->ledger);
+    bool ok = ledger_end(cache->source.ledger, error);
     cache->pulses_fresh_until = end_of_life(seconds_spent() - before);
     return ok;
 }
@@ -107,7 +108,7 @@ static bool refresh_pulses(ViewCache *cache, Error *error) {
 static Entry *remake(ViewCache *cache, const ViewQuery *query, const Vitals *vitals, Error *error) {
     if (!refresh_pulses(cache, error)) return NULL;
     double before = seconds_spent();
-    char *text = view_make(query, cache->mirror, cache->searches, vitals, error);
+    char *text = view_make(query, &cache->source, vitals, error);
     double cost = seconds_spent() - before;
     if (!is_plain(query))
         cache->paid_until = fmax(cache->paid_until, clock_seconds()) + DEBT_PER_COST * cost;

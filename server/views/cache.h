@@ -5,8 +5,8 @@
 
 typedef struct ViewCache ViewCache;
 
-// Close it before the ledger.
-ViewCache *view_cache_open(Ledger *ledger, SearchTable searches, Error *error);
+// Close it before the coordinator.
+ViewCache *view_cache_open(Coordinator *coordinator, SearchTable searches, Error *error);
 void view_cache_close(ViewCache *cache); // NULL is fine
 
 // A copy of the view if that is fresh, or NULL. It never waits, and any thread may ask.

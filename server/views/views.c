@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/number.h"
+#include "server/ledger/blobs.h"
 #include "server/ledger/views.h"
 #include "server/views/coverage.h"
 
@@ -19,28 +20,38 @@ static const struct {
              {"month", (int64_t)12 * HOUR, 60},
              {"year", (int64_t)5 * DAY, 73}};
 
+// One view in the making.
 typedef struct {
     Ledger *ledger;
     SearchTable searches;
+    Shelf *shelf;
     const ViewQuery *query;
     RowFilter filter;
 } Source;
 
-// A ledger may have jobs of a search that this program lacks. They only lose their units.
+// NULL if the row names none, or one that this program lacks. Such rows only lose some detail.
+static const Search *search_of(const Source *source, const json_t *row) {
+    Error unknown;
+    const char *name = json_string_value(json_object_get(row, "search"));
+    return name ? search_find(source->searches, name, &unknown) : NULL;
+}
+
 static void add_units(const Source *source, const json_t *rows) {
     size_t i;
     json_t *row;
     json_array_foreach (rows, i, row) {
-        Error unknown;
-        const char *name = json_string_value(json_object_get(row, "search"));
-        const Search *search = name ? search_find(source->searches, name, &unknown) : NULL;
+        const Search *search = search_of(source, row);
         json_object_set_new(row, "unit", json_string(search ? search->work_unit : ""));
     }
 }
 
-static Job *open_job(const Source *source, int64_t id, Error *error) {
+// Putting a job on the coordinator's shelf could push out one that workers need.
+static Job *load_job(const Source *source, int64_t id, Error *error) {
     json_t *spec = ledger_job_spec(source->ledger, id);
-    Job *job = job_open(source->searches, spec, error);
+    Shelf scratch = SHELF_EMPTY;
+    Job *job = shelf_find(source->shelf, spec);
+    if (!job) job = ledger_job_open(source->ledger, source->searches, &scratch, spec, error);
+    shelf_clear(&scratch);
     json_decref(spec);
     return job;
 }
@@ -64,15 +75,38 @@ static json_t *make_summary(const Source *source) {
     return summary;
 }
 
+// A search that names no lists of its own is about factors.
+static json_t *count_findings(const Source *source, const json_t *row, int64_t job) {
+    const Search *search = search_of(source, row);
+    if (!search || !search->lists)
+        return json_pack("[{s:s, s:O}]", "noun", "factor", "count",
+                         json_object_get(row, "factor_count"));
+    json_t *counts = json_array();
+    for (const ListForm *list = search->lists; list->name; list++)
+        wire_append(&counts, json_pack("{s:s, s:I}", "noun", list->noun, "count",
+                                       (json_int_t)ledger_view_list_length(source->ledger, job,
+                                                                           list->name)));
+    return counts;
+}
+
+static double ghz_days_per_work(const Source *source, int64_t id) {
+    Error unknown;
+    json_t *spec = ledger_job_spec(source->ledger, id);
+    Job *job = job_open(source->searches, spec, &unknown);
+    double credit = job ? job->ghz_days_per_work : 0;
+    job_close(job);
+    json_decref(spec);
+    return credit;
+}
+
 static json_t *make_jobs(const Source *source) {
     json_t *page = list_jobs(source), *rows = json_object_get(page, "jobs"), *row;
     add_units(source, rows);
     size_t i;
     json_array_foreach (rows, i, row) {
-        Error unknown;
-        Job *job = open_job(source, json_integer_value(json_object_get(row, "id")), &unknown);
-        json_object_set_new(row, "ghz_days_per_work", json_real(job ? job->ghz_days_per_work : 0));
-        job_close(job);
+        int64_t id = json_integer_value(json_object_get(row, "id"));
+        json_object_set_new(row, "ghz_days_per_work", json_real(ghz_days_per_work(source, id)));
+        json_object_set_new(row, "found", count_findings(source, row, id));
     }
     return page;
 }
@@ -88,11 +122,25 @@ static void shorten(json_t *value) {
                                .text);
 }
 
+// Where only its place says what an entry is for, the search's columns for it are shown instead.
+static void explain(const Source *source, json_t *row) {
+    const Search *search = search_of(source, row);
+    const char *name = json_string_value(json_object_get(row, "list")),
+               *place = json_string_value(json_object_get(row, "point"));
+    Point at;
+    if (!search || !name || !place || !point_read(&place, &at)) return;
+    for (const ListForm *list = search->lists; list && list->name; list++)
+        if (list->is_positional && !strcmp(list->name, name))
+            json_object_set_new(row, "entry",
+                                search->tabulate(at, name, json_object_get(row, "entry")));
+}
+
 static json_t *make_findings(const Source *source) {
     json_t *page = ledger_view_findings(source->ledger, &source->filter), *row, *member;
     size_t i;
     const char *key;
     json_array_foreach (json_object_get(page, "findings"), i, row) {
+        explain(source, row);
         json_t *entry = json_object_get(row, "entry");
         shorten(entry);
         json_object_foreach (entry, key, member) shorten(member);
@@ -118,7 +166,7 @@ static json_t *make_history(const Source *source) {
 static json_t *make_map(const Source *source) {
     json_decref(list_jobs(source));
     Error error;
-    Job *job = open_job(source, source->query->job, &error);
+    Job *job = load_job(source, source->query->job, &error);
     json_t *map = job ? coverage_of(source->ledger, job, source->query->job, &error) : NULL;
     if (!map) ledger_fail(source->ledger, &error);
     job_close(job);
@@ -193,9 +241,10 @@ bool view_query_read(ViewQuery *query, const View *view, Parameters parameters,
             FAIL(error, ERROR_INPUT, "name the job: ?job=ID"));
 }
 
-static char *make_json(const ViewQuery *query, Ledger *mirror, SearchTable searches, Moment now) {
-    const Source source = {mirror,
-                           searches,
+static char *make_json(const ViewQuery *query, const ViewSource *from, Moment now) {
+    const Source source = {from->ledger,
+                           from->searches,
+                           from->shelf,
                            query,
                            {query->job, query->match.text, query->search ? query->search->name : "",
                             query->skip, ROWS_IN_A_PAGE}};
@@ -207,12 +256,12 @@ static char *make_json(const ViewQuery *query, Ledger *mirror, SearchTable searc
     return text;
 }
 
-char *view_make(const ViewQuery *query, Ledger *mirror, SearchTable searches, const Vitals *vitals,
+char *view_make(const ViewQuery *query, const ViewSource *source, const Vitals *vitals,
                 Error *error) {
+    Ledger *mirror = source->ledger;
     Moment now = clock_now();
     ledger_begin(mirror, now);
-    char *text =
-        query->view->make ? make_json(query, mirror, searches, now) : metrics_of(mirror, vitals);
+    char *text = query->view->make ? make_json(query, source, now) : metrics_of(mirror, vitals);
     if (ledger_end(mirror, error)) return text ? text : NO_MEMORY(error);
     free(text);
     return NULL;

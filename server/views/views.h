@@ -9,6 +9,7 @@
 //     metrics.c   Prometheus's text
 #pragma once
 
+#include "common/shelf.h"
 #include "server/coordinator.h"
 #include "server/views/metrics.h"
 
@@ -36,6 +37,12 @@ const char *view_type(const View *view); // its Content-Type
 bool view_query_read(ViewQuery *query, const View *view, Parameters parameters,
                      SearchTable searches, Error *error);
 
+typedef struct {
+    Ledger *ledger; // a mirror
+    SearchTable searches;
+    Shelf *shelf; // the coordinator's, which a view may borrow from and never adds to
+} ViewSource;
+
 // The text of a view as it is now, for the caller to free.
-char *view_make(const ViewQuery *query, Ledger *mirror, SearchTable searches, const Vitals *vitals,
+char *view_make(const ViewQuery *query, const ViewSource *source, const Vitals *vitals,
                 Error *error);

@@ -4,6 +4,7 @@ import contextlib
 import http.client
 import http.server
 import os
+import re
 import shutil
 import threading
 
@@ -91,6 +92,9 @@ def test_an_empty_page_comes_to_life_by_itself_and_says_when_it_is_stale(server,
 def test_names_stay_text_and_the_page_fits_a_phone_in_the_dark(machine, server, page):
     machine.add("31", "--bits", "1:17")
     machine.add("--primes", "0:20", search="trimod")
+    machine.add("131:132", search="fibonacci-primes")
+    (machine.folder / "matrix.txt").write_text(f"{10**300} 0\n0 -3\n")
+    machine.add("matrix.txt", search="determinant")
     finish(machine.worker())
     job = server.post("/v1/jobs", JOB)["id"]
     park(server, failure=MARKUP)
@@ -104,6 +108,10 @@ def test_names_stay_text_and_the_page_fits_a_phone_in_the_dark(machine, server, 
     assert page.texts("#workers tbody tr:first-child bdi") == [MARKUP, "cpu:1", MARKUP, MARKUP]
     assert MARKUP in page.text("#volunteers") and page.texts("main b, td img") == []
     assert "M31 prime" in page.text("#findings") and "10^^10+23 13" in page.text("#findings")
+    assert "F131 probable prime" in page.text("#findings") and "1 determinant" in page.text("#jobs")
+    assert re.search(
+        r"index 1 -30+\.\.\.0+ \(302 characters\) ?determinant", page.text("#findings")
+    )
     for state in ("parked", "leased", "open"):
         assert page.find(f"#coverage path.{state}").get_attribute("d")
     assert page.find("#coverage path.done").get_attribute("d") == ""
@@ -112,7 +120,7 @@ def test_names_stay_text_and_the_page_fits_a_phone_in_the_dark(machine, server, 
     page.await_text("#workers .pager", "11–16")
     page.find("#workers input").send_keys("quarantined")
     wait_for(lambda: page.texts("#workers .status") == ["quarantined"])
-    page.find("#jobs tr[data-key='2']").click()
+    page.find("#jobs tr[data-key='4']").click()
     page.await_text("#coverage svg text", "share of the work")
     assert page.complaints() == []
 

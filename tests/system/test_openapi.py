@@ -1,5 +1,6 @@
 """docs/openapi.yaml, held to the server's routes and to its real replies."""
 
+import hashlib
 import re
 
 import jsonschema
@@ -17,6 +18,8 @@ SEARCHES = [
     ("mersenne", "31", "67", "--bits", "1:28"),
     ("mersenne", "29", "--bits", "18:19"),
     ("trimod", "--primes", "7:200", "--offset", "20:26"),
+    ("fibonacci-primes", "80:135"),
+    ("determinant", "matrices.txt"),
 ]
 
 
@@ -109,6 +112,9 @@ def test_the_check_refuses_a_key_too_many_or_too_few():
 
 
 def operate(api):
+    place = {"hash": hashlib.blake2b(b"abc", digest_size=32).hexdigest(), "page": 0}
+    api.post("/v1/blobs", {**place, "size": 3, "bytes": "YWJj"})
+    api.post("/v1/blob-reads", place)
     api.post("/v1/volunteers", {"name": "ann", "token_hash": "c" * 32, "leases": 4})
     api.post("/v1/allowances", {"name": "ann", "days": 2})
     api.post("/v1/revocations", {"name": "ann"})
@@ -125,7 +131,7 @@ def work(api, job):
     api.post("/v1/results", scan(lease))
     offline = ask(8, lease="d" * 32, work=1000, seconds=60)
     result = scan(api.post("/v1/offline-leases", offline)["lease"])
-    api.post("/v1/offline-results", {**result, "model": "Python", "build": "test"})
+    api.post("/v1/offline-results", {**result, "model": "Python", "driver": "", "build": "test"})
     held = api.post("/v1/leases", ask(7))["lease"]["id"]
     pulses = [{"id": key, "work": 5, "rate": 500} for key in (held, lease["id"])]
     assert api.post("/v1/heartbeats", {"leases": pulses})["lost"]
@@ -135,6 +141,7 @@ def work(api, job):
 
 def test_every_operation_answers_as_described(machine, server):
     api = Described(server)
+    (machine.folder / "matrices.txt").write_text("1 2\n3 4/5\n")
     jobs = [machine.add(*words, search=search) for search, *words in SEARCHES]
     finish(machine.worker())
     jobs.append(api.post("/v1/jobs", JOB)["id"])
