@@ -77,7 +77,11 @@ static bool find_lease(Coordinator *coordinator, Ask *ask) {
     ask->is_capped = account.most_leases && account.leases_held >= account.most_leases;
     if (ask->is_capped) return false;
     record->session = ledger_session_find(ledger, &ask->request.session);
-    if (!record->session) record->session = ledger_session_add(ledger, &ask->request.session);
+    if (!record->session) {
+        record->session = ledger_session_add(ledger, &ask->request.session);
+        log_line(&coordinator->config.log, LOG_INFO, "%s asks for a batch on %s, for %g days",
+                 account.name.text, ask->request.name.text, self->seconds / DAY);
+    }
     Unit unit;
     for (int64_t job = 0; ledger_job_next_live(ledger, ask->filter, &job);)
         if (leasing_choose(ledger, job, record->worker, &unit) &&

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -128,12 +129,14 @@ static bool lease_units(Batch *batch, size_t *count, Error *error) {
 static bool lease_and_report(Batch *batch, Error *error) {
     size_t count = 0;
     bool ok = lease_units(batch, &count, error);
+    fflush(stdout);
     if (count)
         fprintf(stderr, "Leased %s, due by %s.\n", report_count((double)count, "unit").text,
                 batch->due.text);
     if (!ok || count == batch->units) return ok;
-    const char *why = batch->is_capped ? "this token holds all that the operator allows it"
-                                       : "there is no open work";
+    const char *why = batch->is_capped     ? "this token holds all that the operator allows it"
+                      : batch->request.job ? "that job has no open work, or is not there"
+                                           : "there is no open work";
     if (!count) return FAIL(error, ERROR_SYSTEM, "no unit was leased: %s", why);
     fprintf(stderr, "That is fewer than were asked for: %s.\n", why);
     return true;
@@ -143,9 +146,9 @@ bool batch_lease(Context *context, Error *error) {
     Batch batch = {.folder = context->arguments.words[1], .days = 7, .searches = context->searches};
     if (!read_options(context, &batch, error) ||
         !settings_client(context, true, &batch.client, error) ||
-        !path_format(&batch.asking, error, "%s/.asking", batch.folder) ||
-        !file_make_folder(batch.folder, error))
+        !path_format(&batch.asking, error, "%s/.asking", batch.folder))
         return false;
+    if (mkdir(batch.folder, 0777) != 0 && !file_make_folder(batch.folder, error)) return false;
     batch.due = time_in(batch.days);
     int lock = open(batch.folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (lock < 0)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PATIENCE, ROOT, factors_of, finish, open_candidates, wait_for
+from harness import DIVVY, PATIENCE, ROOT, factors_of, finish, open_candidates, wait_for
 from mocks import FACTORS, JOB, proxy
 
 NO_COORDINATOR = {"DIVVY_SERVER": None, "DIVVY_TOKEN": None}
@@ -250,10 +250,29 @@ def test_a_lease_whose_reply_was_lost_goes_to_the_next_batch(machine, server):
         process = machine.start("batch", "lease", "batch", "--size", "4e4", "--server", url)
         wait_for(lambda: machine.count("leases"))
         process.kill()
+        process.wait()
     assert len(lease(machine, "--units", "9")) == machine.count("leases") == 3
     compute(machine, "batch")
     assert outcomes(hand_in(machine, "batch")) == 3 * ["accepted"]
     assert_complete(machine)
+
+
+def test_a_failed_write_loses_no_unit_and_no_checkpoint(machine, server):
+    machine.add("66362159", "--k", "1:6e7")
+    cramped = ["prlimit", "--fsize=200", "env", "--ignore-signal=XFSZ", DIVVY]
+    machine.program = cramped
+    done = machine.divvy("batch", "lease", "batch", "--size", "1e9")
+    assert done.returncode == 1 and "cannot write batch/" in done.stderr
+    machine.program = [DIVVY]
+    [unit] = lease(machine)
+    assert machine.count("leases") == 1 and list(unit.parent.iterdir()) == [unit]
+
+    folder = shutil.copytree(ROOT / "tests/batches/1", machine.folder / "stored")
+    unit = (folder / "whole.unit").rename(folder / "resumed.unit")
+    before = progress(unit)
+    machine.program = cramped
+    done = compute(machine, unit)
+    assert done.returncode == 1 and "cannot write" in done.stderr and progress(unit) == before
 
 
 def test_a_unit_in_use_and_a_result_of_another_unit_are_left_alone(machine, server):

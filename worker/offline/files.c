@@ -4,10 +4,13 @@
 // change on the way. For that, no value is a real number: tools respell those.
 #include "worker/offline/files.h"
 
+#include <errno.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { LARGEST_FILE = 2 * BLOB_MAX_BYTES };
 
@@ -24,17 +27,28 @@ static bool take_checksum(json_t *json, Key *checksum, Error *error) {
     return true;
 }
 
+// These files hold no secret and pass from hand to hand, so their mode is the umask's.
+static bool publish(const json_t *json, const char *path, Error *error) {
+    Path draft;
+    if (!path_format(&draft, error, "%s.tmp", path)) return false;
+    unlink(draft.text);
+    FILE *file = fopen(draft.text, "wxe");
+    bool ok = file && json_dumpf(json, file, JSON_INDENT(1) | JSON_ENSURE_ASCII) == 0 &&
+              fputc('\n', file) != EOF;
+    if (file && fclose(file) == 0 && ok) return file_publish(draft.text, path, error);
+    error_set(error, ERROR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
+    unlink(draft.text);
+    return false;
+}
+
 // Takes over `members`.
 static bool save(const char *path, const char *kind, json_t *members, Error *error) {
     json_t *json = json_pack("{s:s, s:i}", "divvy", kind, "format", OFFLINE_FORMAT);
     Key checksum;
-    char *text = json_object_update_new(json, members) == 0 &&
-                         take_checksum(json, &checksum, error) &&
-                         json_object_set_new(json, "checksum", json_string(checksum.text)) == 0
-                     ? json_dumps(json, JSON_INDENT(1) | JSON_ENSURE_ASCII)
-                     : NULL;
-    bool ok = text ? file_write(path, text, error) : FAIL_MEMORY(error);
-    free(text);
+    bool ok = json_object_update_new(json, members) == 0 && take_checksum(json, &checksum, error) &&
+                      json_object_set_new(json, "checksum", json_string(checksum.text)) == 0
+                  ? publish(json, path, error)
+                  : FAIL_MEMORY(error);
     json_decref(json);
     return ok;
 }
