@@ -55,12 +55,17 @@ static void join(mpz_t value, mpz_t modulus, const Prime *primes, const Hit *hit
 
 // A false value differs from the true one by a number that at most 20,000 of the 10^15 primes of
 // this length divide.
-static bool spot_check(const Matrix *matrix, uint64_t row, const mpz_t value, Review *review,
-                       Error *error) {
+static uint64_t draw_prime(Random *random) {
     const uint64_t least = (uint64_t)1 << (ELIMINATION_BITS - 1);
-    uint64_t prime, residue;
-    do prime = least | (uint64_t)random_below(review->random, least) | 1;
+    uint64_t prime;
+    do prime = least | (uint64_t)random_below(random, least) | 1;
     while (!prime_test(prime));
+    return prime;
+}
+
+static bool spot_check(const Matrix *matrix, uint64_t row, const mpz_t value, uint64_t prime, Review *review,
+                       Error *error) {
+    uint64_t residue;
     review->spot_checks++;
     return determinant_eliminate(&matrix->packed, prime, &residue, error) &&
            (residue == mpz_fdiv_ui(value, prime) ||
@@ -108,7 +113,7 @@ static bool review(const Job *job, Review *review, Error *error) {
     if (first >= end) return true;
     const Hit *hits =
         review->hits->items + determinant_points(self, (Span){review->span.begin, {first, 0}});
-    uint64_t wanted = checks_wanted(self, first, end, review);
+    uint64_t wanted = checks_wanted(self, first, end, review), secret = draw_prime(review->random);
     mpq_t value;
     mpq_init(value);
     bool ok = true;
@@ -121,7 +126,7 @@ static bool review(const Job *job, Review *review, Error *error) {
               FAIL(error, ERROR_INPUT, "the residues of matrix %llu disagree with its spare prime",
                    (unsigned long long)row + 1)) &&
              (!is_picked(review->random, end - row, &wanted) ||
-              spot_check(matrix, row, whole, review, error)) &&
+              spot_check(matrix, row, whole, secret, review, error)) &&
              add_determinant(matrix, row, value, review->findings, error);
     }
     mpq_clear(value);
