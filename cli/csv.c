@@ -57,9 +57,19 @@ static bool print_cell(const json_t *value, Error *error) {
     return true;
 }
 
-static const json_t *member(const json_t *entry, const char *key) {
-    if (json_is_object(entry)) return json_object_get(entry, key);
-    return !strcmp(key, "value") ? entry : NULL;
+static bool note_keys(void *keys, const json_t *record, Error *error) {
+    const char *key;
+    const json_t *value;
+    json_object_foreach (json_object_get(record, "columns"), key, value) {
+        size_t at = 0;
+        int order = 1;
+        while (at < json_array_size(keys) &&
+               (order = strcmp(key, json_string_value(json_array_get(keys, at)))) > 0)
+            at++;
+        if (order && json_array_insert_new(keys, at, json_string(key)) != 0)
+            return FAIL_MEMORY(error);
+    }
+    return true;
 }
 
 static bool print_row(void *keys, const json_t *record, Error *error) {
@@ -67,8 +77,8 @@ static bool print_row(void *keys, const json_t *record, Error *error) {
     for (size_t i = 0; i < COUNT_OF(BEFORE); i++)
         ok = ok && print_cell(json_object_get(record, BEFORE[i]), error);
     for (size_t i = 0; i < json_array_size(keys); i++)
-        ok = ok && print_cell(member(json_object_get(record, "entry"),
-                                     json_string_value(json_array_get(keys, i))),
+        ok = ok && print_cell(json_object_get(json_object_get(record, "columns"),
+                                              json_string_value(json_array_get(keys, i))),
                               error);
     for (size_t i = 0; i < COUNT_OF(AFTER); i++)
         ok = ok && print_cell(json_object_get(record, AFTER[i]), error);
@@ -77,13 +87,13 @@ static bool print_row(void *keys, const json_t *record, Error *error) {
 }
 
 void csv_export(Ledger *ledger, const Context *context) {
-    (void)context;
-    json_t *keys = ledger_finding_keys(ledger);
+    json_t *keys = json_array();
+    ledger_list_findings(ledger, context->searches, (RecordSink){note_keys, keys});
     for (size_t i = 0; i < COUNT_OF(BEFORE); i++) print_text(BEFORE[i]);
     for (size_t i = 0; i < json_array_size(keys); i++)
         print_text(json_string_value(json_array_get(keys, i)));
     for (size_t i = 0; i < COUNT_OF(AFTER); i++) print_text(AFTER[i]);
     puts("found_at");
-    ledger_list_findings(ledger, (RecordSink){print_row, keys});
+    ledger_list_findings(ledger, context->searches, (RecordSink){print_row, keys});
     json_decref(keys);
 }

@@ -1,6 +1,9 @@
 // The messages that pass between worker and coordinator. Readers ignore keys that they do not know.
 #include "common/message.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "common/number.h"
 
 enum { MOST_SEARCHES = 64 };
@@ -114,6 +117,31 @@ bool result_read(Result *result, const json_t *json, Error *error) {
            wire_hits(json, "hits", RESULT_MAX_HITS, &result->tally.hits, error) &&
            wire_amount(json, "seconds", &result->seconds, error) &&
            optional_label(json, "failure", &result->failure, error);
+}
+
+// Ledgers keep the digest of wire_dump's text. The hits are spliced into that, which is several
+// times faster than passing them through jansson.
+bool result_digest(const Result *result, Key *digest, Error *error) {
+    static const char opening[] = "\"hits\":[";
+    const HitList *hits = &result->tally.hits;
+    Result bare = *result;
+    bare.seconds = 0, bare.tally.hits = (HitList){0};
+    json_t *json = result_write(&bare);
+    char *frame = wire_dump(json);
+    char *text = frame ? malloc(strlen(frame) + 1 + hits->count * (WIRE_HIT_BYTES + 3)) : NULL;
+    json_decref(json);
+    if (!text) return free(frame), FAIL_MEMORY(error);
+    const char *rest = strstr(frame, opening) + strlen(opening);
+    char *at = mempcpy(text, frame, (size_t)(rest - frame));
+    for (size_t i = 0; i < hits->count; i++) {
+        if (i) *at++ = ',';
+        *at++ = '"', at = wire_write_hit(at, hits->items[i]), *at++ = '"';
+    }
+    stpcpy(at, rest);
+    *digest = key_digest(text);
+    free(text);
+    free(frame);
+    return true;
 }
 
 void result_clear(Result *result) {

@@ -71,6 +71,7 @@ bool heartbeat_read(Heartbeat *heartbeat, const json_t *json, Error *error);
 Result result_empty(const Lease *lease); // gives all of the lease back
 json_t *result_write(const Result *result);
 bool result_read(Result *result, const json_t *json, Error *error);
+bool result_digest(const Result *result, Key *digest, Error *error); // of all but its seconds
 void result_clear(Result *result);
 
 json_t *lease_keys_write(const LeaseKeys *keys);

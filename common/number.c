@@ -169,8 +169,11 @@ bool number_parse_signed_range(mpz_t begin, mpz_t end, const char *text, const c
 }
 
 bool number_read_decimal(const char **text, u128 *value) {
-    const char *start = *text;
-    for (*value = 0; **text >= '0' && **text <= '9'; ++*text)
+    const char *start = *text, *at = start;
+    uint64_t head = 0; // the 19 digits that cannot overflow it
+    for (; at - start < 19 && *at >= '0' && *at <= '9'; at++)
+        head = 10 * head + (uint64_t)(*at - '0');
+    for (*value = head, *text = at; **text >= '0' && **text <= '9'; ++*text)
         if (__builtin_mul_overflow(*value, 10, value) ||
             __builtin_add_overflow(*value, **text - '0', value))
             return false;
@@ -178,15 +181,19 @@ bool number_read_decimal(const char **text, u128 *value) {
 }
 
 // Every hit of every result passes through here, so it avoids printf and 128-bit division.
-Text number_text(u128 value) {
+char *number_write(char *to, u128 value) {
     char digits[40], *end = digits + sizeof digits, *at = end;
-    *--at = '\0';
     for (; value > UINT64_MAX; value /= 10) *--at = DIGITS[value % 10];
     uint64_t rest = (uint64_t)value;
     do *--at = DIGITS[rest % 10];
     while (rest /= 10);
+    while (at < end) *to++ = *at++;
+    return to;
+}
+
+Text number_text(u128 value) {
     Text text;
-    memcpy(text.text, at, (size_t)(end - at));
+    *number_write(text.text, value) = '\0';
     return text;
 }
 

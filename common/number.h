@@ -29,6 +29,7 @@ size_t number_sign_length(const char *text);
 bool number_read_decimal(const char **text, u128 *value);
 
 Text number_text(u128 value);
+char *number_write(char *to, u128 value); // up to 39 digits and no NUL; returns their end
 
 void number_to_mpz(mpz_t to, u128 value);
 u128 number_from_mpz(const mpz_t value); // the low 128 bits

@@ -141,11 +141,18 @@ json_t *wire_from_tags(const Tags *tags) {
     return json_pack("{s:i, s:o}", "width", (int)tags->width, "slots", slots);
 }
 
+char *wire_write_hit(char *to, Hit hit) {
+    to = number_write(to, hit.at.row), *to++ = ':';
+    to = number_write(to, hit.at.column), *to++ = ':';
+    return number_write(to, hit.value);
+}
+
 json_t *wire_from_hits(const HitList *hits) {
     json_t *array = json_array();
+    char text[WIRE_HIT_BYTES];
     for (size_t i = 0; i < hits->count; i++)
-        wire_append(&array, json_sprintf("%s:%s", point_text(hits->items[i].at).text,
-                                         number_text(hits->items[i].value).text));
+        wire_append(&array, json_stringn_nocheck(
+                                text, (size_t)(wire_write_hit(text, hits->items[i]) - text)));
     return array;
 }
 

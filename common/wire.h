@@ -33,6 +33,10 @@ bool wire_hits(const json_t *object, const char *key, size_t most, HitList *valu
 json_t *wire_from_tags(const Tags *tags);
 json_t *wire_from_hits(const HitList *hits);
 
+// "ROW:COLUMN:VALUE", with no NUL. Returns its end.
+enum { WIRE_HIT_BYTES = 81 };
+char *wire_write_hit(char *to, Hit hit);
+
 // Appends and takes over `item`. On failure frees the array, sets it to NULL and stays that way, so
 // that one check after the loop is enough.
 void wire_append(json_t **array, json_t *item);

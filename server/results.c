@@ -22,18 +22,6 @@ typedef struct {
     Peers peers;
 } Case;
 
-static bool take_digest(Case *self, Error *error) {
-    Result timeless = self->result;
-    timeless.seconds = 0;
-    json_t *json = result_write(&timeless);
-    char *text = wire_dump(json);
-    json_decref(json);
-    if (!text) return FAIL_MEMORY(error);
-    self->digest = key_digest(text);
-    free(text);
-    return true;
-}
-
 // Inside a transaction, which it fails if the lease is not the caller's, or has had a different
 // result.
 static bool load_lease(Coordinator *coordinator, Case *self) {
@@ -73,10 +61,12 @@ static void decide(LeaseRecord *lease, const char *outcome, const char *reason) 
 }
 
 // Some jobs have far more hits than their search can foresee. A worker then hands in prefixes that
-// are too short to check, and would do so for ever if units did not shrink.
+// are too short to check, and would do so for ever if units did not shrink. A search with
+// `review` knows its hits.
 static void note_room(const Books *books, const Case *self) {
     size_t hits = self->result.tally.hits.count;
-    if (self->judgement.fault.kind || span_is_empty(self->span)) return;
+    if (self->judgement.fault.kind || span_is_empty(self->span) || self->job->search->host->review)
+        return;
     double work = self->job->search->host->work(self->job, self->span);
     ledger_job_note_room(books->ledger, books->id, work * RESULT_MAX_HITS / 2 / (double)(hits + 1),
                          hits >= RESULT_MAX_HITS / 5);
@@ -153,15 +143,17 @@ static void announce(const Log *log, const Case *self, const Books *books, bool 
     if (self->lease.failed)
         log_line(log, LOG_WARNING, "job %lld: a unit failed on worker %lld: %s", job,
                  (long long)self->lease.worker, self->lease.reason.message);
-    for (size_t i = 0; i < LESSER(books->news.count, MOST_ANNOUNCED); i++) {
+    // A review finds something in every row, which is no news.
+    size_t count = self->job->search->host->review ? 0 : books->news.count;
+    for (size_t i = 0; i < LESSER(count, MOST_ANNOUNCED); i++) {
         char *entry = wire_dump(books->news.items[i].entry);
         if (entry)
             log_line(log, LOG_INFO, "job %lld: new in %s: %s", job, books->news.items[i].list,
                      entry);
         free(entry);
     }
-    if (books->news.count > MOST_ANNOUNCED)
-        log_line(log, LOG_INFO, "job %lld: and %zu more", job, books->news.count - MOST_ANNOUNCED);
+    if (count > MOST_ANNOUNCED)
+        log_line(log, LOG_INFO, "job %lld: and %zu more", job, count - MOST_ANNOUNCED);
     if (books->totals.finished && !was_finished)
         log_line(log, LOG_INFO, "job %lld is complete", job);
 }
@@ -206,7 +198,8 @@ static json_t *record_among_peers(Coordinator *coordinator, Case *self, Moment n
 
 json_t *handle_result(Coordinator *coordinator, const Post *post, Error *error) {
     Case self = {.account = post->account};
-    json_t *reply = result_read(&self.result, post->body, error) && take_digest(&self, error) &&
+    json_t *reply = result_read(&self.result, post->body, error) &&
+                            result_digest(&self.result, &self.digest, error) &&
                             load_and_judge(coordinator, &self, post->now, error)
                         ? record_among_peers(coordinator, &self, post->now, error)
                         : NULL;

@@ -63,8 +63,8 @@ static uint64_t draw_prime(Random *random) {
     return prime;
 }
 
-static bool spot_check(const Matrix *matrix, uint64_t row, const mpz_t value, uint64_t prime, Review *review,
-                       Error *error) {
+static bool spot_check(const Matrix *matrix, uint64_t row, const mpz_t value, uint64_t prime,
+                       Review *review, Error *error) {
     uint64_t residue;
     review->spot_checks++;
     return determinant_eliminate(&matrix->packed, prime, &residue, error) &&

@@ -4,7 +4,7 @@
 
 // A matrix of less work is never split, since a result that holds it whole is checked at once. A
 // part of a larger one has enough primes to keep several cores busy.
-enum { WHOLE_WORK = 10000000, LEAST_PRIMES = 8, MOST_POINTS = RESULT_MAX_HITS / 2 };
+enum { WHOLE_WORK = 10000000, LEAST_PRIMES = 8, MOST_POINTS = RESULT_MAX_HITS };
 
 // What starting on any residue costs, in minors.
 enum { SETTING_UP = 500 };

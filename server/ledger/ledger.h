@@ -275,11 +275,9 @@ bool ledger_row_next_searched(Ledger *ledger, int64_t job, uint64_t *row);
 
 int64_t ledger_job_next_of(Ledger *ledger, const char *search, int64_t after); // 0 if there is none
 
-// The keys that the entries of findings have. An entry that is no object has the key "value".
-json_t *ledger_finding_keys(Ledger *ledger);
-
-// Every finding, by job and in the order of its line, and a record for each job that has none.
-void ledger_list_findings(Ledger *ledger, RecordSink sink);
+// Every finding, by job and in the order of its line, and a record for each job that has none. A
+// finding is given as "columns": its search's, or else its entry's keys, or else "value".
+void ledger_list_findings(Ledger *ledger, SearchTable searches, RecordSink sink);
 
 // receipts.c: result lines for another project. A list holds objects with "line" and "appended".
 

@@ -82,24 +82,23 @@ int64_t ledger_job_next_of(Ledger *ledger, const char *search, int64_t after) {
                           INTEGER(after), TEXT(search));
 }
 
-json_t *ledger_finding_keys(Ledger *ledger) {
-    json_t *keys = json_array();
-    sqlite3_stmt *rows = SELECT_ALL(
-        ledger,
-        "SELECT DISTINCT iif(typeof(key) = 'text', key, 'value') FROM findings, json_each(entry) "
-        "ORDER BY 1",
-        NO_VALUES);
-    while (query_step(ledger, rows)) wire_append(&keys, json_string(column_text(rows, 0)));
-    if (!keys) query_fail_memory(ledger);
-    return keys;
+// Takes over the entry, and gives it as the columns of a table.
+static json_t *columns_of(const Search *search, Point at, const char *list, json_t *entry) {
+    if (json_is_null(entry)) return json_object();
+    if (!search || !search->tabulate)
+        return json_is_object(entry) ? entry : json_pack("{s:o}", "value", entry);
+    json_t *columns = search->tabulate(at, list, entry);
+    json_decref(entry);
+    return columns;
 }
 
 // The volunteer and the worker are those whose done unit holds the finding, if one does.
-void ledger_list_findings(Ledger *ledger, RecordSink sink) {
+void ledger_list_findings(Ledger *ledger, SearchTable searches, RecordSink sink) {
     sqlite3_stmt *rows = SELECT_ALL(
         ledger,
         "SELECT j.id, search, title, finished_at IS NOT NULL, list, coalesce(entry, 'null'), "
-        "a.name, w.name, strftime('%Y-%m-%dT%H:%M:%SZ', found_at, 'unixepoch') FROM jobs AS j "
+        "a.name, w.name, strftime('%Y-%m-%dT%H:%M:%SZ', found_at, 'unixepoch'), "
+        "coalesce(point, frontier) FROM jobs AS j "
         "LEFT JOIN findings AS f ON f.job = j.id LEFT JOIN leases AS l ON l.id = ("
         "  SELECT iif(state = 'done', lease, NULL) FROM units WHERE job = j.id AND start <= point "
         "  ORDER BY start DESC LIMIT 1) "
@@ -107,13 +106,16 @@ void ledger_list_findings(Ledger *ledger, RecordSink sink) {
         "ORDER BY j.id, point, entry",
         NO_VALUES);
     while (query_step(ledger, rows)) {
-        json_t *record = json_pack(
-            "{s:I, s:s, s:s, s:b, s:s, s:o, s:s, s:s, s:s}", "job", sqlite3_column_int64(rows, 0),
-            "search", column_text(rows, 1), "title", column_text(rows, 2), "complete",
-            sqlite3_column_int(rows, 3), "list", column_text(rows, 4), "entry",
-            column_json(ledger, rows, 5), "volunteer", column_text(rows, 6), "worker",
-            column_text(rows, 7), "found_at", column_text(rows, 8));
         Error error;
+        json_t *columns = columns_of(search_find(searches, column_text(rows, 1), &error),
+                                     column_point(ledger, rows, 9), column_text(rows, 4),
+                                     column_json(ledger, rows, 5));
+        json_t *record =
+            json_pack("{s:I, s:s, s:s, s:b, s:s, s:o, s:s, s:s, s:s}", "job",
+                      sqlite3_column_int64(rows, 0), "search", column_text(rows, 1), "title",
+                      column_text(rows, 2), "complete", sqlite3_column_int(rows, 3), "list",
+                      column_text(rows, 4), "columns", columns, "volunteer", column_text(rows, 6),
+                      "worker", column_text(rows, 7), "found_at", column_text(rows, 8));
         if (!(record ? sink.take(sink.context, record, &error) : FAIL_MEMORY(&error)))
             ledger_fail(ledger, &error);
         json_decref(record);

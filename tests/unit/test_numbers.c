@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "common/factorize.h"
+#include "common/message.h"
 #include "common/order.h"
 #include "common/primes.h"
 #include "tests/unit/support.h"
@@ -135,4 +136,22 @@ TEST(orders_agree_with_counting) {
         assert_int_equal(mpz_get_ui(order), counted);
     }
     mpz_clears(modulus, order, NULL);
+}
+
+// A result that was judged before an upgrade must be known again after it.
+TEST(a_results_digest_is_that_of_its_json) {
+    Hit hits[] = {{{0, 0}, 0}, {{UINT64_MAX, ~(u128)0}, UINT64_MAX}};
+    for (size_t count = 0; count <= COUNT_OF(hits); count++) {
+        Result result = {.lease = {"0123456789abcdef0123456789abcdef"},
+                         .tally = {{hits, count, count}, 7},
+                         .failure = {"\"hits\":[ \xc3\xa9"}};
+        json_t *json = result_write(&result);
+        char *text = wire_dump(json);
+        Key digest;
+        result.seconds = 5;
+        OK(result_digest(&result, &digest, &error));
+        assert_string_equal(digest.text, key_digest(text).text);
+        free(text);
+        json_decref(json);
+    }
 }
