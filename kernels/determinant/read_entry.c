@@ -38,7 +38,7 @@ static bool is_not_finite(Slice text) {
     size_t length = (size_t)(text.end - text.begin);
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (length == strlen(names[i]) && !strncasecmp(text.begin, names[i], length)) return true;
-    return false;
+    return length > 1 && *text.begin == '#' && text.begin[1] >= 'A'; // a spreadsheet's error
 }
 
 // The decimal mark is the last one, unless that is repeated. Alone before three digits, it could as

@@ -43,15 +43,21 @@ static bool holds(Slice text, const char *part) {
     return memmem(text.begin, (size_t)(text.end - text.begin), part, strlen(part));
 }
 
+// A spreadsheet's #N/A or #DIV/0! is a cell.
+static bool starts_comment(const char *at) {
+    if (*at != '#') return at[0] == '/' && at[1] == '/';
+    size_t capitals = strspn(at + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    return !capitals || !at[capitals + 1] || !strchr("/!?", at[capitals + 1]);
+}
+
 // A % starts a comment only at the beginning, since 5 % is not 5.
 static Slice without_comment(Slice line) {
     const char *first = trim(line, "\"", "").begin;
-    if (first < line.end && (*first == '%' || *first == '#'))
+    if (first < line.end && (*first == '%' || starts_comment(first)))
         return (Slice){line.begin, line.begin};
     if (!holds(line, "#") && !holds(line, "//")) return line;
     for (const char *at = line.begin; at < line.end; at++)
-        if ((*at == '#' || (at[0] == '/' && at[1] == '/')) &&
-            (at == line.begin || is_space(at[-1])))
+        if (starts_comment(at) && (at == line.begin || is_space(at[-1])))
             return (Slice){line.begin, at};
     return line;
 }
@@ -150,8 +156,9 @@ static void note_mark(Table *self, Slice cell) {
 static bool add_entry(Table *self, Slice cell, Error *error) {
     if (self->separator == ',' && holds(cell, " "))
         return FAIL(error, ERROR_INPUT,
-                    "it is ambiguous whether commas or spaces part the entries: if they are "
-                    "spaces, give --decimal point or --decimal comma");
+                    "'%s' is ambiguous, or not a number: if spaces part the entries, and commas "
+                    "do not, give --decimal point or --decimal comma",
+                    slice_excerpt(cell).text);
     entry_read(&self->entry, cell, self->mark);
     note_mark(self, cell);
     if (entry_pack(&self->entry, cell, self->packer, error)) return !self->must_restart;
@@ -184,14 +191,15 @@ static bool add_row(Table *self, Error *error) {
     return true;
 }
 
-static bool end_matrix(Table *self, Error *error) {
+static bool end_matrix(Table *self, bool has_more, Error *error) {
     if (!self->rows) return true;
     if (self->rows + 1 == self->order && self->odd_title.kind)
         return FAIL(error, ERROR_INPUT, "%s, and without that row the matrix is not square",
                     self->odd_title.message);
     if (self->rows < self->order)
-        return FAIL(error, ERROR_INPUT, "line %zu: the matrix is not square: it is %zu by %zu",
-                    self->first_line, self->rows, self->order);
+        return FAIL(error, ERROR_INPUT, "line %zu: the matrix is not square: it is %zu by %zu%s",
+                    self->first_line, self->rows, self->order,
+                    has_more ? text_of(", as the blank line %zu ends it", self->line).text : "");
     self->rows = 0, self->has_labels = false, self->odd_title.kind = ERROR_NONE;
     return true;
 }
@@ -201,7 +209,8 @@ static bool read_line(Table *self, Slice whole, bool was_mark_given, Error *erro
     Slice uncommented = without_comment(whole), line = trim(uncommented, "[{", "]},;");
     bool is_between = self->rows == self->order || !self->rows;
     if (trim(line, "\",;", "").begin == line.end)
-        return (!is_between && uncommented.end < whole.end) || end_matrix(self, error);
+        return (!is_between && uncommented.end < whole.end) ||
+               end_matrix(self, *whole.end && whole.end[1], error);
     self->separator = separator_of(line, was_mark_given);
     split(self, line);
     if (!is_between || !(counts_columns(self) || is_title(self)))
@@ -217,7 +226,7 @@ static bool read_lines(Table *self, const char *text, bool was_mark_given, Blob 
                        Error *error) {
     for (Slice line; !self->must_restart && text_next_line(&text, &line, &self->line);)
         if (!read_line(self, line, was_mark_given, error)) return false;
-    if (self->must_restart || !end_matrix(self, error)) return false;
+    if (self->must_restart || !end_matrix(self, false, error)) return false;
     // A last line with a number in it is more likely a slip than a title.
     const Error *fault = self->ambiguity.kind ? &self->ambiguity : &self->odd_title;
     if (fault->kind) return *error = *fault, false;
