@@ -44,15 +44,9 @@ static struct stat facts_of(const Lock *lock) {
     return stat(lock->file.text, &facts) == 0 ? facts : (struct stat){0};
 }
 
-static bool has_due_stage(const Queue *queue) {
-    for (size_t i = 0; i < queue->stages.count; i++)
-        if (stage_is_due(&queue->stages.items[i])) return true;
-    return false;
-}
-
 bool folder_is_settled(const Folder *folder, const Queue *queue) {
     const struct stat now = facts_of(&folder->work), *seen = &folder->work_seen;
-    return folder->is_in_step && !has_due_stage(queue) && !facts_of(&folder->add).st_mode &&
+    return folder->is_in_step && !queue_has_due(queue) && !facts_of(&folder->add).st_mode &&
            now.st_ino == seen->st_ino && now.st_size == seen->st_size &&
            now.st_mtim.tv_sec == seen->st_mtim.tv_sec &&
            now.st_mtim.tv_nsec == seen->st_mtim.tv_nsec;
@@ -105,7 +99,7 @@ static bool write_results(Folder *folder, Ledger *ledger, Queue *queue, bool *is
                           Error *error) {
     json_t *unsent = NULL;
     bool ok = catch_up(folder, ledger, queue, &unsent, error);
-    if (ok && has_due_stage(queue))
+    if (ok && queue_has_due(queue))
         ok = receipts_store(ledger, queue, &folder->is_in_doubt, error) &&
              catch_up(folder, ledger, queue, &unsent, error);
     if (ok && json_array_size(unsent)) ok = lock_try(&folder->results, folder->log, error);

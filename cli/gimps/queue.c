@@ -277,6 +277,12 @@ bool queue_has_unfinished(const Queue *queue) {
     return false;
 }
 
+bool queue_has_due(const Queue *queue) {
+    for (size_t i = 0; i < queue->stages.count; i++)
+        if (stage_is_due(&queue->stages.items[i])) return true;
+    return false;
+}
+
 void queue_clear(Queue *queue) {
     for (size_t i = 0; i < queue->stages.count; i++) clear_stage(&queue->stages.items[i]);
     free(queue->stages.items);

@@ -45,6 +45,7 @@ bool queue_tend(Queue *queue, Worktodo *worktodo, Error *error);
 bool queue_look(Queue *queue, Error *error); // the same, but adds none
 
 bool queue_has_unfinished(const Queue *queue);
+bool queue_has_due(const Queue *queue);
 bool stage_is_due(const Stage *stage); // it is finished, and the next of its line to be claimed
 bool stage_is_leased(const Stage *stage);
 void queue_clear(Queue *queue);

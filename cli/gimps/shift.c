@@ -9,7 +9,7 @@
 #include "cli/signals.h"
 #include "worker/backoff.h"
 
-static const double TICK_SECONDS = 0.05, IDLE_TICK_SECONDS = 0.25, REMOTE_LOOK_SECONDS = 0.5;
+static const double TICK_SECONDS = 0.05, IDLE_TICK_SECONDS = 0.25, REMOTE_LOOK_SECONDS = 0.2;
 
 typedef struct {
     Context *context;
@@ -72,12 +72,16 @@ static bool is_idle(const Shift *self) {
            folder_is_settled(&self->folder, &self->queue);
 }
 
+// There are finished stages, and no more results to wait for.
+static bool has_only_results(const Shift *self) {
+    return queue_has_due(&self->queue) && !queue_has_unfinished(&self->queue);
+}
+
 // A worker ends by itself only when all its devices have failed; worker_stop then says why.
 static bool work(Shift *self, Meter *meter, Error *error) {
     while (!flag_is_raised(self->queue.interrupt)) {
-        // Stages that are finished, and nothing else: there are no more results to gather.
-        bool is_urgent = self->queue.stages.count && !queue_has_unfinished(&self->queue);
-        if (!tend_folder(self, is_urgent, error) || !tend_queue(self, error)) return false;
+        if (!tend_folder(self, has_only_results(self), error) || !tend_queue(self, error))
+            return false;
         if (!self->plan->server && !self->worker && queue_has_unfinished(&self->queue) &&
             !start_worker(self, error))
             return false;
@@ -88,6 +92,7 @@ static bool work(Shift *self, Meter *meter, Error *error) {
             log_line(&self->plan->log, LOG_INFO, "waiting for work in %s",
                      self->folder.work.file.text);
         self->is_idle = is_idle(self);
+        if (has_only_results(self) && self->folder.is_in_step) continue;
         double tick = self->is_idle ? IDLE_TICK_SECONDS : TICK_SECONDS;
         if (!self->worker)
             clock_sleep(tick);
