@@ -116,7 +116,8 @@ static bool write_results(Folder *folder, Ledger *ledger, Queue *queue, bool *is
 
 // The work file's lock is held, and so is always taken first, as AutoPrimeNet takes them.
 static bool take_in_add_file(Folder *folder, Error *error) {
-    if (!facts_of(&folder->add).st_mode) return folder->add_seen_at = 0, true;
+    if (!facts_of(&folder->add).st_mode)
+        return folder->add_seen_at = folder->add.refused_since = 0, true;
     if (folder->add_seen_at == 0) folder->add_seen_at = clock_seconds();
     if (clock_seconds() < folder->add_seen_at + ADD_SECONDS) return true;
     if (!lock_try(&folder->add, folder->log, error)) return false;

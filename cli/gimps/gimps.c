@@ -60,9 +60,9 @@ static bool check_folder(const char *path, Error *error) {
            FAIL(error, ERROR_INPUT, "%s is not a folder: name the one that holds " WORK_FILE, path);
 }
 
-// An option for this machine's devices outweighs $DIVVY_SERVER.
+// An option for work on this machine outweighs $DIVVY_SERVER.
 static bool wants_server(const Arguments *arguments, bool *wants, Error *error) {
-    static const char *const local[] = {"device", "kernel", "unit-seconds"};
+    static const char *const local[] = {"device", "kernel", "unit-seconds", "on-factor"};
     *wants = arguments_has(arguments, "server") || settings_environment("DIVVY_SERVER");
     for (size_t i = 0; i < COUNT_OF(local); i++) {
         if (!arguments_has(arguments, local[i])) continue;
@@ -102,6 +102,8 @@ static const Option OPTIONS[] = {
     OPTION_DEVICE,
     OPTION_KERNEL,
     {"unit-seconds", "S", "how much work a crash may cost (default: 6)"},
+    OPTION_ON_FACTOR,
+    OPTION_ON_FACTOR_SECONDS,
     {"server", "URL", "share each assignment among its workers (default: $DIVVY_SERVER)"},
     OPTION_TOKEN_FILE,
     OPTION_CA_FILE,

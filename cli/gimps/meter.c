@@ -39,7 +39,7 @@ Meter meter_begin(const char *folder, const Log *log) {
                    .line_seconds = isatty(STDERR_FILENO) ? 10 : 60};
     DIR *listing = opendir(folder);
     for (const struct dirent *entry; listing && (entry = readdir(listing));)
-        if (!fnmatch("M[0-9]*_[0-9]*-[0-9]*_" CLASSES ".ckp", entry->d_name, 0))
+        if (!fnmatch("M[0-9]*_[0-9]*-[0-9]*_" CLASSES ".ckp*", entry->d_name, 0))
             remove_file(&meter, entry->d_name);
     if (listing) closedir(listing);
     return meter;

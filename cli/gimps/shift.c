@@ -7,6 +7,7 @@
 #include "cli/gimps/meter.h"
 #include "cli/local.h"
 #include "cli/signals.h"
+#include "server/announcer.h"
 #include "worker/backoff.h"
 
 static const double TICK_SECONDS = 0.05, IDLE_TICK_SECONDS = 0.25, REMOTE_LOOK_SECONDS = 0.2;
@@ -15,6 +16,7 @@ typedef struct {
     Context *context;
     const ShiftPlan *plan;
     Coordinator *coordinator; // of the folder's ledger; with a server, that holds only receipts
+    Announcer announcer;
     Folder folder;
     Queue queue;
     const Search *search;
@@ -136,17 +138,21 @@ static bool open_and_work(Shift *self, Error *error) {
     if (plan->server)
         log_line(&plan->log, LOG_INFO, "sharing the work among the workers of %s",
                  plan->server->url);
-    bool ok = (plan->server || queue_adopt(&self->queue, coordinator_ledger(self->coordinator),
-                                           self->config.searches, error)) &&
+    Ledger *ledger = coordinator_ledger(self->coordinator);
+    bool ok = announcer_start(&self->announcer, ledger, self->config.interrupt, error) &&
+              (plan->server || queue_adopt(&self->queue, ledger, self->config.searches, error)) &&
               work_and_stop(self, error);
+    announcer_stop(&self->announcer);
     queue_clear(&self->queue);
     coordinator_close(self->coordinator);
     return ok;
 }
 
 bool shift_run(Context *context, const ShiftPlan *plan, Error *error) {
-    Shift self = {.context = context, .plan = plan, .random = random_secret()};
+    Shift self = {
+        .context = context, .plan = plan, .announcer.log = plan->log, .random = random_secret()};
     if (!(self.search = search_find(context->searches, "mersenne", error)) ||
+        !announcing_read(&self.announcer.what, &context->arguments, error) ||
         (!plan->server && !local_worker(context, &self.config, &self.devices, error)))
         return false;
     bool ok =

@@ -1,12 +1,14 @@
 """Exports for GIMPS and for spreadsheets."""
 
+import contextlib
 import csv
 import io
+import sqlite3
 
 import pytest
 
 from gimps import Folder, Forger, claims, parse
-from harness import finish
+from harness import ROOT, finish
 from mocks import FACTORS
 
 
@@ -73,6 +75,20 @@ def test_each_exponent_has_its_line_and_a_part_of_a_range_claims_only_factors(ma
     stopped, by_k = (claim for claim in claims(results) if claim not in whole)
     assert stopped[:3] == (100393, 1, 32) and stopped[3][0] == FACTORS[0]
     assert by_k == (100393, 20, 22, FACTORS[:2])
+
+
+def test_an_old_ledger_gives_the_same_bytes_to_every_later_divvy(machine):
+    with contextlib.closing(sqlite3.connect(machine.folder / "divvy.db")) as ledger:
+        ledger.executescript((ROOT / "tests/ledgers/2.sql").read_text())
+    text = export(machine, "gimps")
+    assert claims(parse(text))[-1] == (100393, 20, 22, FACTORS[:2])
+    assert text.startswith(
+        '{"exponent":31, "worktype":"TF", "status":"NF", "bitlo":1, "bithi":30, '
+        '"rangecomplete":true, "program":{"name":"divvy", "version":"0.1.0", "kernel":"cpu", '
+        '"details":"AMD EPYC (CPU)"}, "timestamp":"2026-12-25 16:13:54", '
+        '"os":{"os": "Linux", "architecture": ""}, '
+        '"checksum":{"version":1, "checksum":"46AA71A2"}}\n'
+    )
 
 
 def test_a_vast_job_exports_what_is_done_of_it(machine, server):

@@ -59,14 +59,15 @@ def test_a_level_with_only_a_product_is_nf_and_an_unknown_part_is_shown(machine)
     assert re.search("info .* a product of factors, with the known factor 1606289\n", log)
     assert re.search("warning .* part 3011791 is not known.* Factor=100393,21,22\n", log)
 
-    folder.work.write_text("Factor=100393,21,22\nFactor=100393,20,21\nFactor=100393,42,43\n")
+    folder.work.write_text("Factor=100393,20,22\nFactor=100393,41,43\n")
     log = folder.run().stderr
-    assert claims(folder.results())[1:3] == [
-        (100393, 21, 22, [3011791]),
-        (100393, 20, 21, [1606289]),
-    ]
-    assert claims(folder.results())[3] == (100393, 42, 43, [])
+    assert claims(folder.results())[1:] == [(100393, 20, 22, FACTORS[:2]), (100393, 41, 43, [])]
     assert "warning" not in log and log.count("with the known factor") == 2
+
+
+def test_the_users_program_is_run_for_a_factor(machine):
+    done = Folder(machine, "Factor=100043,1,20\n").run("--on-factor", "/bin/echo")
+    assert "M100043 200087\n" in done.stderr
 
 
 def test_stopping_at_a_factor_claims_no_range_and_passes_known_ones(machine):
