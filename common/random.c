@@ -27,6 +27,13 @@ Random random_fork(Random *random) {
     return fork;
 }
 
+Random random_for(const Random *random, const Key *name) {
+    Random derived = {0};
+    crypto_generichash(derived.key, sizeof derived.key, (const unsigned char *)name->text,
+                       strlen(name->text), random->key, sizeof random->key);
+    return derived;
+}
+
 uint64_t random_word(Random *random) {
     if (!random->left) {
         random->blocks++;

@@ -17,7 +17,8 @@ typedef struct {
 
 Random random_secret(void);
 Random random_seeded(uint64_t seed);
-Random random_fork(Random *random); // a stream of its own, for another thread
+Random random_fork(Random *random);                       // a stream of its own, for another thread
+Random random_for(const Random *random, const Key *name); // the same each time; it draws nothing
 
 uint64_t random_word(Random *random);
 u128 random_below(Random *random, u128 limit); // limit > 0

@@ -42,7 +42,8 @@ static bool load_lease(Coordinator *coordinator, Case *self) {
 static bool load_and_judge(Coordinator *coordinator, Case *self, Moment now, Error *error) {
     ledger_begin(coordinator->ledger, now);
     if (load_lease(coordinator, self)) self->job = coordinator_job(coordinator, self->lease.job);
-    self->random = random_fork(&coordinator->config.random);
+    // Copies of a result that are sent at once must not race each other with different spot checks.
+    self->random = random_for(&coordinator->config.random, &self->result.lease);
     if (!ledger_end(coordinator->ledger, error)) return false;
     if (*self->lease.outcome.text) return true; // a repeat, which gets the stored outcome
 

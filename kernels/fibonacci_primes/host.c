@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "common/number.h"
+#include "common/primes.h"
 #include "kernels/fibonacci_primes/fibonacci_primes.h"
 
 // Every factor and every prime is recomputed. A residue costs as much to check as to find, so of
@@ -37,8 +38,8 @@ static bool divides_properly(uint64_t divisor, uint32_t n) {
     mpz_t number;
     mpz_init(number);
     mpz_fib_ui(number, n);
-    bool does =
-        divisor > 1 && mpz_cmp_ui(number, divisor) > 0 && mpz_divisible_ui_p(number, divisor);
+    bool does = prime_test(divisor) && mpz_cmp_ui(number, divisor) > 0 &&
+                mpz_divisible_ui_p(number, divisor);
     mpz_clear(number);
     return does;
 }
