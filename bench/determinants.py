@@ -30,8 +30,9 @@ def time_flint(library: str, entries: "array.array[int]", order: int) -> tuple[f
     seconds, answers = 0.0, []
     for first in range(0, len(entries), order**2):
         # A matrix begins with the address of its entries, and a small fmpz is a plain long.
-        longs = array.array("l", entries[first : first + order**2]).tobytes()
-        ctypes.memmove(matrix[0], longs, len(longs))
+        end = first + order**2
+        longs = array.array("l", entries[first:end]).tobytes()
+        ctypes.memmove(ctypes.c_void_p(matrix[0]), longs, len(longs))
         began = time.perf_counter()
         flint.fmpz_mat_det(ctypes.byref(determinant), matrix)
         seconds += time.perf_counter() - began

@@ -27,11 +27,11 @@ void packed_denominator(mpz_t denominator, const PackedMatrix *matrix);
 // Takes matrices entry by entry, by rows. Each call refuses what is past a limit.
 typedef struct Packer Packer;
 Packer *packer_open(Error *error);
-void packer_close(Packer *packer);
+void packer_close(Packer *self);
 
-bool packer_begin(Packer *packer, size_t order, Error *error); // the last must be complete
-bool packer_add(Packer *packer, int64_t entry, Error *error);
-bool packer_add_fraction(Packer *packer, const mpq_t entry, Error *error); // in lowest terms
+bool packer_begin(Packer *self, size_t order, Error *error); // the last must be complete
+bool packer_add(Packer *self, int64_t entry, Error *error);
+bool packer_add_fraction(Packer *self, const mpq_t entry, Error *error); // in lowest terms
 
 // Hands over all that it has, which must be a matrix or more.
-bool packer_finish(Packer *packer, Blob *blob, Error *error);
+bool packer_finish(Packer *self, Blob *blob, Error *error);

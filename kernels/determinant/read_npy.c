@@ -89,7 +89,9 @@ static double float_of(uint64_t bits, size_t bytes) {
     unsigned fraction_bits = bytes == 2   ? 10
                              : bytes == 4 ? 23
                                           : 52,
-             sign_at = 8 * (unsigned)bytes - 1;
+             sign_at = bytes == 2   ? 15
+                       : bytes == 4 ? 31
+                                    : 63;
     int top = (1 << (sign_at - fraction_bits)) - 1, exponent = (int)(bits >> fraction_bits) & top;
     uint64_t unit = (uint64_t)1 << fraction_bits, fraction = bits % unit + (exponent ? unit : 0);
     if (exponent == top) return NAN;

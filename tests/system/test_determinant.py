@@ -182,7 +182,8 @@ def test_a_lie_in_a_shared_matrix_that_fools_the_spare_prime_is_traced(machine):
     server = machine.serve("--double-check", "0")
     machine.add("m.txt", search="determinant")
     eve = machine.volunteer("eve")
-    others = math.prod(PRIMES[8 : prime_count(made[0][0])])  # a multiple of all but Eve's primes
+    count = prime_count(made[0][0])
+    others = math.prod(PRIMES[8:count])  # a multiple of all but Eve's primes
     assert work(server, made, 1, eve, rate=1, lie=lambda *_: others)["outcome"] == "accepted"
     while work(server, made, 2, eve) and not server.get("/v1/jobs/1")["units_reopened"]:
         pass

@@ -72,7 +72,8 @@ TEST(a_long_test_can_be_stopped_and_gives_gmps_residue) {
     const uint32_t n = 21611; // just too long for one call of GMP
     Flag cancel = {0};
     Hit by_bits, at_once;
-    assert_true(index_test(n, &cancel, &by_bits) && index_test(n, NULL, &at_once));
+    assert_true(index_test(n, &cancel, &by_bits));
+    assert_true(index_test(n, NULL, &at_once));
     assert_int_equal(by_bits.at.column, VERDICT_RESIDUE);
     assert_int_equal(by_bits.value, at_once.value);
     flag_set(&cancel, true);
