@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
-"""Times `divvy gimps` on folders of short assignments, to show that each costs the same in a long one.
+"""Times `divvy gimps` on folders of short assignments, to see that a long one costs no more a line.
 
     bench/assignments.py build/divvy [COUNT...] [-- OPTION...]
 
-Each assignment is a few hundred values of k, so nearly all of its cost is divvy's own. The time of a
-folder with one assignment, which is the start and the self-test, is taken off the others.
+Each assignment is a few hundred values of k, so nearly all of its cost is divvy's own. The time of
+a folder with one assignment, which is the start and the self-test, is taken off the others. The
+folders are made in the current one.
 """
 
 import json
@@ -50,8 +51,9 @@ def main() -> None:
     words = sys.argv[1:] + ["--"] * ("--" not in sys.argv)
     if words[0] == "--":
         sys.exit(__doc__)
-    counts = [int(word) for word in words[1:][: words.index("--") - 1]] or [1000, 10000]
-    options = words[words.index("--") :][1:] or ["--device", "cpu:1"]
+    split = words.index("--")
+    counts = [int(word) for word in words[1:split]] or [1000, 10000]
+    options = words[split:][1:] or ["--device", "cpu:1"]
     command = [words[0], "gimps", "--exit-when-idle", "--log-level", "error", *options]
     work = {count: exponents(count) for count in [1, *counts]}
     # In turns, so that a change in the machine's load falls on all alike.

@@ -8,7 +8,7 @@
 static const double STAGE_WORK = 1.155e12;
 
 u128 levels_last_k(uint64_t p, unsigned bits) {
-    return u128_ones(bits - 1) / p;
+    return (u128_ones(LESSER(bits, 128)) >> 1) / p;
 }
 
 double levels_work(Levels levels) {
