@@ -5,8 +5,10 @@ PACKAGES ?= $(BUILD)/packages
 
 .PHONY: install uninstall deb dist
 
-install: $(BUILD)/divvy
-	@deploy/package/install $< '$(DESTDIR)$(PREFIX)' '$(PREFIX)'
+# sudo has a PATH of its own. Building again there might find no nvcc, and leave out the GPU code.
+install: $(if $(and $(SUDO_USER),$(wildcard $(BUILD)/divvy)),,$(BUILD)/divvy)
+	@deploy/package/install $(BUILD)/divvy '$(DESTDIR)$(PREFIX)' '$(PREFIX)'
+	@echo "Installed $$($(BUILD)/divvy --version) in" '$(DESTDIR)$(PREFIX)'
 
 uninstall:
 	@deploy/package/install --remove '$(DESTDIR)$(PREFIX)'

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from deploying import call, do_the_main_job, make, make_from_tested, need, need_root
-from harness import ROOT, certify
+from harness import DIVVY, ROOT, certify
 
 DOCS = "share/doc/divvy"
 
@@ -98,6 +98,12 @@ def test_the_tarball_needs_only_glibc_and_trusts_the_hosts_certificates(machine,
     assert "cannot trust the certificate" in machine.divvy("status").stderr
     shutil.copy(tmp_path / "site.pem", bundle)
     do_the_main_job(machine)
+
+
+def test_sudo_installs_the_program_that_was_built(tmp_path):
+    make_from_tested(tmp_path, "help")
+    make("install", f"BUILD={tmp_path}/build", f"PREFIX={tmp_path}", "SUDO_USER=ann", "CC=false")
+    assert (tmp_path / "bin/divvy").read_bytes() == DIVVY.read_bytes()
 
 
 def test_the_installed_manual_has_no_broken_link(tmp_path):

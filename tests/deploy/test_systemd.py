@@ -1,8 +1,9 @@
 """The installed systemd units: checked by systemd, and their commands run without it."""
 
 import configparser
-import os
+import contextlib
 import socket
+import sqlite3
 import subprocess
 
 import pytest
@@ -30,12 +31,9 @@ def command_of(unit, machine, options="", backups="14"):
 
 def test_systemd_finds_no_fault_and_little_exposure(units):
     analyze = need("systemd-analyze")
-    env = {**os.environ, "MANPATH": str(units.parents[2] / "share/man")}
     names = sorted(units.iterdir())
     assert len(names) == 4
-    done = subprocess.run(
-        [analyze, "verify", "--man=no", *names], env=env, capture_output=True, text=True
-    )
+    done = subprocess.run([analyze, "verify", "--man=no", *names], capture_output=True, text=True)
     assert done.returncode == 0 and "divvy" not in done.stdout + done.stderr
     for name in units.glob("*.service"):
         call(analyze, "security", "--offline=true", "--threshold=25", name)
@@ -73,3 +71,13 @@ def test_the_units_commands_do_a_job_and_back_it_up(machine, units):
         finish(process)
     machine.program = [units.parents[2] / "bin/divvy"]
     assert factors_of(machine.json("status", "1", "--ledger", newest)) == [("M67", 193707721)]
+
+
+def test_a_backup_that_fails_its_audit_pushes_no_older_one_out(machine, units):
+    backup = command_of(units / "divvy-backup.service", machine, backups="1")
+    machine.run("67", "--bits", "1:30", "--ledger", "divvy/divvy.db")
+    with contextlib.closing(sqlite3.connect(machine.folder / "divvy/divvy.db")) as ledger:
+        ledger.executescript("UPDATE jobs SET canary = '1'")
+    (older := machine.folder / "divvy-backups/divvy-20010101T000000Z.db").touch()
+    assert subprocess.run(backup, capture_output=True).returncode == 1
+    assert list(older.parent.glob("divvy-*")) == [older]

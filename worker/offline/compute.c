@@ -8,6 +8,9 @@
 
 #include "worker/rig.h"
 
+// A short slice says little about a far longer one.
+static const double MOST_GROWTH = 256;
+
 typedef struct {
     const WorkerConfig *config;
     const FilePairs *pairs;
@@ -49,7 +52,8 @@ static bool scan_slice(Hand *hand, const Lease *lease, ResultFile *file, double 
         ok = tally_add(&total->tally, &part.tally, error);
         total->reached = part.reached, total->seconds += part.seconds;
         file->is_finished = point_equal(total->reached, lease->span.end);
-        if (done > 0) *work = done * hand->pile->checkpoint_seconds / GREATER(part.seconds, 1e-3);
+        double growth = hand->pile->checkpoint_seconds / GREATER(part.seconds, 1e-6);
+        if (done > 0) *work = done * LESSER(growth, MOST_GROWTH);
         *work = GREATER(*work, 1);
     }
     result_clear(&part);
