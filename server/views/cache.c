@@ -115,10 +115,11 @@ static Entry *remake(ViewCache *cache, const ViewQuery *query, const Vitals *vit
     if (!text) return NULL;
     Entry *entry = find(cache, query);
     if (!entry) entry = find_room(cache);
+    char *stale = entry->text;
     pthread_mutex_lock(&cache->lock);
-    free(entry->text);
-    *entry = (Entry){*query, text, end_of_life(cost)};
+    entry->query = *query, entry->text = text, entry->fresh_until = end_of_life(cost);
     pthread_mutex_unlock(&cache->lock);
+    free(stale);
     return entry;
 }
 
