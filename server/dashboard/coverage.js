@@ -64,7 +64,7 @@ function cellBox({ bands, edges }, grid, band, slice) {
   return {
     x,
     y,
-    width: Math.round(grid.x + (slice + 1) * across) - x - (across >= 5 ? 1 : 0),
+    width: Math.round(grid.x + (slice + 1) * across) - x - (across >= 7 ? 1 : 0),
     height: Math.round(grid.y + (band + 1) * down) - y - 1,
   };
 }

@@ -49,7 +49,7 @@ function timeCell(job, now) {
   if (job.state === "active" && !job.units_leased)
     return element("td", { class: "figure soft" }, "Waiting");
   if (job.eta_seconds === null) return blank();
-  return element("td", { class: "figure", "data-suffix": "left" }, duration(job.eta_seconds));
+  return element("td", { class: "figure left" }, duration(job.eta_seconds));
 }
 
 /**
