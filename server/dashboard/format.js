@@ -25,9 +25,11 @@ export const grouped = (text) =>
  * @param {number} value
  */
 export function quantity(value) {
+  // "167 k" would read badly before the unit k.
+  if (value < 999500) return Number(value.toPrecision(3)).toLocaleString("en-US");
   let step = 0;
   for (; value >= 999.5 && step + 1 < PREFIXES.length; step++) value /= 1000;
-  return `${Number(value.toPrecision(3))} ${PREFIXES[step]}`.trim();
+  return `${Number(value.toPrecision(3))} ${PREFIXES[step]}`;
 }
 
 /**

@@ -7,7 +7,7 @@ import { label, outline, plot } from "./plot.js";
 
 /** @typedef {import("./plot.js").Box} Box */
 
-const [SIDE, HEADING, AXIS, TICK_ROOM, DAY] = [48, 24, 18, 80, 86400];
+const [SIDE, HEADING, AXIS, TICK_ROOM, DAY] = [54, 24, 18, 80, 86400];
 
 const section = find("#throughput");
 const pick = picker("#throughput");

@@ -15,7 +15,7 @@ function row({ id, rank, name, standing, workers, work, share, units_done }) {
     element(
       "td",
       { class: "name" },
-      element("span", { class: "rank" }, count(rank)),
+      element("span", { class: "rank" }, work ? count(rank) : "–"),
       foreign(name),
       standing !== "good" && element("span", { class: "tag bad" }, standing),
     ),

@@ -1,7 +1,7 @@
 // How long views are kept, and how much time they may take.
 //
-// A view is kept for a hundred times as long as it took to make. So it is a second old on a small
-// ledger, and on the largest it still takes 1% of a core. That bounds the plain views, which are
+// A view is kept for 200 times as long as it took to make. So it is a second old on a small
+// ledger, and on the largest it still takes 0.5% of a core. That bounds the plain views, which are
 // few. The others, of any job, page or text, also share one allowance.
 #include "server/views/cache.h"
 
@@ -15,7 +15,7 @@
 enum {
     ENTRIES = 128,
     LEAST_LIFE_SECONDS = 1,
-    LIFE_PER_COST = 100,
+    LIFE_PER_COST = 200,
     DEBT_PER_COST = 20,     // the shared allowance is a twentieth of a core,
     MOST_DEBT_SECONDS = 60, // in bursts of three seconds
 };

@@ -76,8 +76,8 @@ def test_an_empty_page_comes_to_life_by_itself_and_says_when_it_is_stale(server,
     page.await_text("#jobs tbody tr", "M100393, k 1:120000 Job 1 · mersenne 27.7% 500 k/s 3 min 2")
     page.await_text("#findings tbody tr", f"M100393 {FACTORS[1]} just now | M100393 {FACTORS[0]}")
     page.await_text("#workers tbody tr", "rig cpu:1 operator Python 500 k/s 1 just now working")
-    page.await_text("#volunteers tbody tr", "operator 1 34.6 k 100%")
-    page.await_text("#throughput .facts", "Total (k) 34.6 k")
+    page.await_text("#volunteers tbody tr", "operator 1 34,600 100%")
+    page.await_text("#throughput .facts", "Total (k) 34,600")
     assert "No jobs yet" not in page.texts("h2") and page.complaints() == []
 
     page.script("getSelection().selectAllChildren(document.querySelector('#findings code'))")

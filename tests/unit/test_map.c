@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/map.h"
 #include "kernels/progression/job.h"
+#include "kernels/progression/map.h"
 #include "kernels/table.h"
 #include "tests/unit/support.h"
 
@@ -23,16 +23,11 @@ static const struct {
     {"2^63:2^64", "k", "1:1e9"},
 };
 
-static Map *open_map(const Job *job) {
+static void check_sum(Job *job, Random *random) {
     Map *map;
     OK(map = map_open(job, &error));
     assert_in_range(map->band_count, 1, MAP_MOST_BANDS);
     assert_in_range(map->slice_count, 1, MAP_MOST_SLICES);
-    return map;
-}
-
-static void check_sum(Job *job, Random *random) {
-    Map *map = open_map(job);
     MapCells whole = {0}, parts = {0};
     map->cover(map, job->line, &whole);
     Span rest = job->line;
@@ -87,7 +82,8 @@ TEST(one_candidate_shows_in_the_cell_that_is_labelled_with_it) {
     Random random = random_seeded(8);
     for (size_t i = 0; i < COUNT_OF(JOBS); i++) {
         Job *job = mersenne_job(JOBS[i].exponents, JOBS[i].key, JOBS[i].range);
-        Map *map = open_map(job);
+        Map *map;
+        OK(map = progression_map(job, &error));
         uint64_t first = job->line.begin.row, last = job->line.end.row - 1;
         for (int round = 0; round < rounds(40); round++) {
             uint64_t p =
