@@ -30,10 +30,10 @@ typedef struct {
     Key key;
     int64_t job;
     json_t *spec;
+    Job *loaded; // the worker's: its job, if that has an input; lease_clear closes it
     Span span;
     Tags tags;
     double heartbeat_seconds;
-    Job *loaded; // the worker's: its job, if that has an input; lease_clear closes it
 } Lease;
 
 // How one lease is coming along.

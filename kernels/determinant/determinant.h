@@ -39,10 +39,11 @@ static inline const DeterminantJob *determinant_of(const Job *job) {
     return (const DeterminantJob *)job;
 }
 
-// Matrices that the job makes up itself, always the same, with entries of so many bits.
-#define DETERMINANT_SAMPLE(count, order, bits)                                                     \
-    "{\"search\": \"determinant\", \"count\": " #count ", \"order\": " #order ", \"bits\": " #bits \
-    "}"
+// Matrices that the job makes up itself, always the same: of at most this rank, with entries of so
+// many bits.
+#define DETERMINANT_SAMPLE(count, order, rank, bits)                                               \
+    "{\"search\": \"determinant\", \"count\": " #count ", \"order\": " #order ", \"rank\": " #rank \
+    ", \"bits\": " #bits "}"
 
 // spec.c
 Job *determinant_open(const json_t *spec, Error *error);

@@ -85,12 +85,13 @@ static ScanStatus scan(Scanner *scanner, const Job *base, Span span, const ScanO
     return status;
 }
 
-// Entries of one bit stall, and need mixing or pivots. The last has several tiles each way. The
-// answers agree with PARI/GP.
+// Entries of one bit need mixing, and a low rank needs pivots. Order 35 has several tiles each way.
+// The answers agree with PARI/GP.
 static const KnownJob KNOWN[] = {
-    {DETERMINANT_SAMPLE(1, 2, 64), "24335874813325458036062425383208765098", false},
-    {DETERMINANT_SAMPLE(12, 5, 1), "0 0 -1 0 0 -1 0 0 0 0 1 1", false},
-    {DETERMINANT_SAMPLE(1, 35, 1), "-2897979175", false},
+    {DETERMINANT_SAMPLE(1, 2, 2, 64), "24335874813325458036062425383208765098", false},
+    {DETERMINANT_SAMPLE(12, 5, 5, 1), "0 0 -1 0 0 -1 0 0 0 0 1 1", false},
+    {DETERMINANT_SAMPLE(1, 35, 35, 1), "-2897979175", false},
+    {DETERMINANT_SAMPLE(1, 9, 5, 8), "0", false},
     {NULL, NULL, false},
 };
 

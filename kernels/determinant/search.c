@@ -64,8 +64,8 @@ static const ListForm LISTS[] = {
 };
 
 static const char *const BENCH_SPECS[] = {
-    DETERMINANT_SAMPLE(10000, 32, 32),
-    DETERMINANT_SAMPLE(1, 400, 32),
+    DETERMINANT_SAMPLE(10000, 32, 32, 32),
+    DETERMINANT_SAMPLE(1, 400, 400, 32),
     NULL,
 };
 

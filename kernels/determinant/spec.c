@@ -96,21 +96,35 @@ bool determinant_load(Job *job, Error *error) {
     return list_primes(self, primes, error);
 }
 
-// The entries are the signed top bits of Knuth's 64-bit congruential generator.
-static bool make_sample(Job *job, int64_t count, int64_t order, int64_t bits, Error *error) {
+// The entries are the signed top bits of Knuth's 64-bit congruential generator. It goes back to
+// where the matrix began after every `rank` rows.
+static bool pack_sample(Packer *packer, int64_t order, int64_t rank, int64_t bits, uint64_t *state,
+                        Error *error) {
+    const uint64_t start = *state;
+    bool ok = packer_begin(packer, (size_t)order, error);
+    for (int64_t row = 0; ok && row < order; row++) {
+        if (row % rank == 0) *state = start;
+        for (int64_t column = 0; ok && column < order; column++) {
+            *state = *state * 6364136223846793005U + 1442695040888963407U;
+            ok = packer_add(packer, (int64_t)*state >> (64 - bits), error);
+        }
+    }
+    return ok;
+}
+
+static bool make_sample(Job *job, const json_t *spec, Error *error) {
+    int64_t count, order, rank, bits;
+    if (!wire_id(spec, "count", &count, error) || !wire_id(spec, "order", &order, error) ||
+        !wire_id(spec, "rank", &rank, error) || !wire_id(spec, "bits", &bits, error))
+        return false;
     if (bits > MOST_SAMPLE_BITS)
         return FAIL(error, ERROR_INPUT, "\"bits\" must be at most %d", MOST_SAMPLE_BITS);
     Packer *packer = packer_open(error);
     if (!packer) return false;
     uint64_t state = 0;
     bool ok = true;
-    for (int64_t matrix = 0; ok && matrix < count; matrix++) {
-        ok = packer_begin(packer, (size_t)order, error);
-        for (int64_t i = 0; ok && i < order * order; i++) {
-            state = state * 6364136223846793005U + 1442695040888963407U;
-            ok = packer_add(packer, (int64_t)state >> (64 - bits), error);
-        }
-    }
+    for (int64_t i = 0; ok && i < count; i++)
+        ok = pack_sample(packer, order, rank, bits, &state, error);
     ok = ok && packer_finish(packer, &job->input, error) && determinant_load(job, error);
     packer_close(packer);
     return ok;
@@ -118,15 +132,13 @@ static bool make_sample(Job *job, int64_t count, int64_t order, int64_t bits, Er
 
 static bool read_spec(Job *job, const json_t *spec, Error *error) {
     bool is_sample = json_object_get(spec, "order");
-    if (json_object_size(spec) != (is_sample ? 4 : 2))
+    if (json_object_size(spec) != (is_sample ? 5 : 2))
         return FAIL(error, ERROR_INPUT,
-                    "a determinant job has either \"input\", or \"count\", \"order\" and \"bits\"");
+                    "a determinant job has either an input, or a count, order, rank and bits");
     job->spec = json_deep_copy(spec);
     if (!job->spec) return FAIL_MEMORY(error);
-    if (!is_sample) return blob_hash_read(spec, "input", &job->input.hash, error);
-    int64_t count, order, bits;
-    return wire_id(spec, "count", &count, error) && wire_id(spec, "order", &order, error) &&
-           wire_id(spec, "bits", &bits, error) && make_sample(job, count, order, bits, error);
+    return is_sample ? make_sample(job, spec, error)
+                     : blob_hash_read(spec, "input", &job->input.hash, error);
 }
 
 Job *determinant_open(const json_t *spec, Error *error) {

@@ -68,9 +68,11 @@ bool ledger_job_control(Ledger *ledger, int64_t job, const char *state, const in
         TEXT(state), INTEGER(priority != NULL), INTEGER(priority ? *priority : 0), INTEGER(job));
 }
 
+#define PASSES_FILTER                                                                              \
+    "state = 'active' AND ?2 IN (0, id) AND search IN (SELECT key FROM json_each(?1)) "
 #define LIVE_JOBS                                                                                  \
-    "FROM jobs INDEXED BY jobs_live WHERE state = 'active' AND (finished_at IS NULL OR "           \
-    "checks_waiting) AND ?2 IN (0, id) AND search IN (SELECT key FROM json_each(?1)) "
+    "FROM jobs INDEXED BY jobs_live WHERE (finished_at IS NULL OR checks_waiting) "                \
+    "AND " PASSES_FILTER
 
 bool ledger_job_next_live(Ledger *ledger, JobFilter filter, int64_t *job) {
     const Value *values = VALUES(TEXT(filter.searches), INTEGER(filter.job), INTEGER(*job));
@@ -87,9 +89,11 @@ bool ledger_job_next_live(Ledger *ledger, JobFilter filter, int64_t *job) {
     return *job;
 }
 
+// A complete job counts too, while a second run of it is out.
 bool ledger_jobs_are_leased(Ledger *ledger, JobFilter filter) {
     return SELECT_INTEGER(ledger,
-                          "SELECT 1 " LIVE_JOBS "AND EXISTS (SELECT 1 FROM pulses WHERE job = id)",
+                          "SELECT 1 FROM (SELECT DISTINCT job FROM pulses) CROSS JOIN jobs ON id = "
+                          "job WHERE " PASSES_FILTER,
                           TEXT(filter.searches), INTEGER(filter.job));
 }
 

@@ -148,51 +148,55 @@ TEST(determinants_at_hadamards_bound_fit_their_primes) {
         fmpz_mat_clear(matrices + i), fmpz_clear(expected + i);
 }
 
-// The scanner would hide a method that always stalls, by falling back on the next.
-static Method first_method_that_works(Shape shape, slong n, Random *random) {
-    fmpz_mat_t matrix;
-    make_matrix(matrix, shape, n, random);
-    for (slong i = 0; shape == DENSE && i < n * n; i++)
-        fmpz_set_ui(fmpz_mat_entry(matrix, i / n, i % n), random_word(random));
+// False if it stalls. Otherwise the residue must be right.
+static bool method_works(Method method, const fmpz_mat_t matrix, bool fp64) {
     Job *job = job_of(matrix, 1);
     const PackedMatrix *packed = &determinant_of(job)->matrices.items[0].packed;
     Condenser *condenser = (Condenser *)test_scanner(&DETERMINANT);
-    Task task = {.state = TASK_STALLED};
-    Batch batch = {packed->entries,
-                   (size_t)(n * n) * packed->width,
-                   &task,
-                   1,
-                   packed->order,
-                   {0},
-                   condenser->prefers_fp64,
-                   NULL};
-    Method method = METHOD_PLAIN;
-    for (; method < METHOD_PIVOTAL; method++) {
-        task = (Task){.prime = determinant_of(job)->primes[0].value, .width = packed->width};
-        OK(determinant_schedule(&batch.steps, packed->order, method, &error));
-        OK(condenser->run(condenser, &batch, &error) == SCAN_DONE);
-        if (task.state == TASK_DONE) break;
-    }
+    Task task = {.prime = determinant_of(job)->primes[0].value, .width = packed->width};
+    Batch batch = {.words = packed->entries,
+                   .word_count = (size_t)(packed->denominator - packed->entries),
+                   .tasks = &task,
+                   .task_count = 1,
+                   .order = packed->order,
+                   .fp64 = fp64 && condenser->has_fp64};
+    OK(determinant_schedule(&batch.steps, packed->order, method, &error));
+    OK(condenser->run(condenser, &batch, &error) == SCAN_DONE);
+    fmpz_t determinant = {0};
+    fmpz_mat_det(determinant, matrix);
+    if (task.state == TASK_DONE)
+        assert_int_equal(task.residue, fmpz_fdiv_ui(determinant, task.prime));
+    fmpz_clear(determinant);
     free(batch.steps.items);
-    fmpz_mat_clear(matrix);
     job_close(job);
-    return method;
+    return task.state == TASK_DONE;
 }
 
-TEST(only_singular_matrices_need_pivots) {
+// The scanner would hide a method that always stalls, and gives pivots only singular matrices.
+TEST(each_method_does_all_that_it_should_on_its_own) {
     Random random = random_seeded(4);
     for (slong n = 20; n < 20 + rounds(50); n++) {
-        assert_int_equal(first_method_that_works(DENSE, n, &random), METHOD_PLAIN);
-        assert_int_equal(first_method_that_works(PERMUTATION, n, &random), METHOD_MIXED);
+        bool fp64 = random_word(&random) % 2;
+        fmpz_mat_t matrix;
+        make_matrix(matrix, n % 2 ? PERMUTATION : SIGNS, n, &random);
+        assert_false(method_works(METHOD_PLAIN, matrix, fp64));
+        assert_true(method_works(METHOD_MIXED, matrix, fp64));
+        assert_true(method_works(METHOD_PIVOTAL, matrix, fp64));
+        for (slong i = 0; i < n * n; i++)
+            fmpz_set_ui(fmpz_mat_entry(matrix, i / n, i % n), random_word(&random));
+        assert_true(method_works(METHOD_PLAIN, matrix, fp64));
+        for (slong i = 0; i < 3 * n; i++) fmpz_zero(fmpz_mat_entry(matrix, i / n, i % n));
+        assert_false(method_works(METHOD_MIXED, matrix, fp64));
+        assert_true(method_works(METHOD_PIVOTAL, matrix, fp64));
+        fmpz_mat_clear(matrix);
     }
-    assert_int_equal(first_method_that_works(SIGNS, 70, &random), METHOD_MIXED);
 }
 
 TEST(any_split_gives_the_same_tally) {
     Random random = random_seeded(5);
     Job *job;
-    OK(job = job_open_text(searches_all(), DETERMINANT_SAMPLE(2, 75, 64), &error));
+    OK(job = job_open_text(searches_all(), DETERMINANT_SAMPLE(2, 75, 75, 64), &error));
     check_splits(job, &random, 1, 1);
-    OK(job = job_open_text(searches_all(), DETERMINANT_SAMPLE(300, 7, 3), &error));
+    OK(job = job_open_text(searches_all(), DETERMINANT_SAMPLE(300, 7, 7, 3), &error));
     check_splits(job, &random, 1, 1);
 }
