@@ -24,7 +24,7 @@ stage() {
 package_of() {
     local path
     path=$(realpath "$1")
-    { dpkg-query --search "$path" || dpkg-query --search "${path#/usr}"; } 2>/dev/null |
+    { dpkg-query --search "$path" "${path#/usr}" 2>/dev/null || true; } |
         sed -E '/^diversion/d; s/: \/.*//' | grep -m1 .
 }
 
