@@ -104,7 +104,14 @@ static bool is_word(Slice cell) {
     return !has_digit && cell.begin < cell.end;
 }
 
-// A title or a header has at least as many words as numbers. A lone 1O is a slip, and no title.
+// As 12, 1O or 1+2i do, but not "2 by 2".
+static bool looks_like_number(Slice cell) {
+    cell = trim(cell, "+-.(", "");
+    return cell.begin < cell.end && isdigit((unsigned char)*cell.begin) && !holds(cell, " ");
+}
+
+// A title or a header has at least as many words as numbers. After one that has a number, a line
+// that begins with one is a row with a slip in it, so that a whole matrix is not passed over.
 static bool is_title(Table *self) {
     size_t words = 0, numbers = 0;
     Slice word = {0};
@@ -112,12 +119,12 @@ static bool is_title(Table *self) {
         entry_read(&self->entry, *cell, self->mark);
         if (self->entry.kind == ENTRY_NOT_FINITE || self->entry.kind == ENTRY_TOO_LONG)
             return false;
-        numbers += self->entry.kind == ENTRY_NUMBER;
-        if (self->entry.kind == ENTRY_OTHER && is_word(*cell)) word = *cell, words++;
+        if (self->entry.kind == ENTRY_NUMBER || (is_word(*cell) && looks_like_number(*cell)))
+            numbers++;
+        else if (is_word(*cell))
+            word = *cell, words++;
     }
-    if (!words || words < numbers) return false;
-    if (self->cell_count == 1 && isdigit((unsigned char)*trim(word, "+-", "").begin) &&
-        !holds(word, " "))
+    if (!words || words < numbers || (self->odd_title.kind && looks_like_number(self->cells[0])))
         return false;
     self->odd_title.kind = ERROR_NONE;
     if (numbers)

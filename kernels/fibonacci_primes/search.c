@@ -1,4 +1,5 @@
 // The fibonacci-primes search's row in the table, and its findings in words and in columns.
+#include <stdio.h> // before gmp.h, for gmp_fprintf
 #include <stdlib.h>
 #include <string.h>
 
