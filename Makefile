@@ -7,7 +7,7 @@ JOBS ?= $(shell nproc)
 MAKEFLAGS += $(if $(filter 0,$(MAKELEVEL)),-j$(JOBS)) --no-print-directory
 
 # The FP64 arithmetic depends on every rounding, so neither compiler may fuse operations.
-C_NEEDS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -pthread -ffp-contract=off -fno-math-errno
+C_NEEDS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -pthread -ffp-contract=off -fno-math-errno -fopenmp-simd
 C_WARNINGS := -Wall -Wextra -Wconversion -Wshadow $(if $(WERROR),-Werror)
 CUDA_FLAGS := -std=c++17 -I. -O3 -lineinfo -fmad=false -arch=$(if $(CUDA_ARCH),sm_$(CUDA_ARCH),all-major) \
 	-Xcompiler -Wall,-Wextra,-Wconversion,-ffp-contract=off $(if $(WERROR),-Werror all-warnings -Xcompiler -Werror)

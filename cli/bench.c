@@ -100,6 +100,7 @@ static const Option OPTIONS[] = {
     {"seconds", "S", "take new units of each job for this long (default: 10)"},
     OPTION_DEVICE,
     OPTION_KERNEL,
+    OPTION_GENTLE,
     OPTION_JSON,
     OPTIONS_END,
 };

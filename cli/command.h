@@ -32,6 +32,7 @@ extern const Command COMMAND_RUN, COMMAND_SERVE, COMMAND_ADD, COMMAND_WORK, COMM
 // clang-format off
 #define OPTION_DEVICE {"device", "D", "auto (every GPU, else every core), gpu, gpu:N, cpu or cpu:THREADS"}
 #define OPTION_KERNEL {"kernel", "NAME", "use this kernel where it applies (default: the fastest)"}
+#define OPTION_GENTLE {"gentle", NULL, "leave room for a desktop: rest the GPU, or yield the CPU"}
 #define OPTION_JSON {"json", NULL, "print one JSON object"}
 #define OPTION_SERVER {"server", "URL", "the coordinator (default: $DIVVY_SERVER, or " DEFAULT_ADDRESS ")"}
 #define OPTION_TOKEN_FILE {"token-file", "FILE", "a file that holds the token (default: $DIVVY_TOKEN)"}

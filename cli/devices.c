@@ -1,32 +1,55 @@
-// divvy devices: what this machine can scan with.
+// divvy devices: what this machine can scan with, and how.
 #include <stdio.h>
 
 #include "cli/command.h"
+#include "common/memo.h"
 #include "worker/devices.h"
 
-static void print_devices(const DeviceList *devices) {
-    for (const Device *device = devices->items; device < devices->items + devices->count; device++)
+// A device that cannot be opened is still listed, with the reason.
+static void print_choices(const Search *search, const Device *device) {
+    if (!search->scan->choices) return;
+    Error error;
+    Scanner *scanner = search->scan->open(device, &error);
+    json_t *choices = scanner ? search->scan->choices(scanner) : NULL;
+    printf("  %-17s %s\n", search->name,
+           choices   ? json_string_value(choices)
+           : scanner ? "out of memory"
+                     : error.message);
+    fflush(stdout);
+    json_decref(choices);
+    if (scanner) search->scan->close(scanner);
+}
+
+static void print_devices(const Context *context, const DeviceList *devices) {
+    for (const Device *device = devices->items; device < devices->items + devices->count;
+         device++) {
         printf("%-8s %s: %s\n", device->name.text, device->model.text, device->details.text);
+        for (size_t i = 0; i < context->searches.count; i++)
+            print_choices(context->searches.items[i], device);
+    }
 }
 
 static bool run(Context *context, Error *error) {
-    (void)context;
+    if (arguments_has(&context->arguments, "retime")) memo_forget_all();
     DeviceList devices;
     if (devices_choose(&devices, "gpu", error))
-        print_devices(&devices);
+        print_devices(context, &devices);
     else
         printf("%-8s %s\n", "gpu", error->message);
     if (!devices_choose(&devices, "cpu", error)) return false;
-    print_devices(&devices);
+    print_devices(context, &devices);
     return true;
 }
 
-static const Option OPTIONS[] = {OPTIONS_END};
+static const Option OPTIONS[] = {
+    {"retime", NULL, "forget the kernels' timings, and take them again"},
+    OPTIONS_END,
+};
 
 const Command COMMAND_DEVICES = {
     .name = "devices",
-    .usage = "",
-    .summary = "List the GPUs and the CPU, under the names that --device takes.",
+    .usage = "[--retime]",
+    .summary = "List the GPUs and the CPU as --device names them, with the kernels that they use.",
     .options = OPTIONS,
     .run = run,
 };

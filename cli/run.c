@@ -30,6 +30,7 @@ static const Option OPTIONS[] = {
     {"ledger", "FILE", "where progress is kept (default: " DEFAULT_LEDGER ")"},
     OPTION_DEVICE,
     OPTION_KERNEL,
+    OPTION_GENTLE,
     {"unit-seconds", "S", "how much work a crash may cost (default: 6)"},
     OPTION_ON_FACTOR,
     OPTION_ON_FACTOR_SECONDS,

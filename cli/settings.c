@@ -124,5 +124,9 @@ bool settings_worker(const Context *context, WorkerConfig *config, Error *error)
 }
 
 bool settings_devices(const Context *context, DeviceList *devices, Error *error) {
-    return devices_choose(devices, arguments_get(&context->arguments, "device", "auto"), error);
+    if (!devices_choose(devices, arguments_get(&context->arguments, "device", "auto"), error))
+        return false;
+    for (size_t i = 0; i < devices->count; i++)
+        devices->items[i].gentle = arguments_has(&context->arguments, "gentle");
+    return true;
 }

@@ -41,6 +41,7 @@ static const Option OPTIONS[] = {
     OPTION_CA_FILE,
     OPTION_DEVICE,
     OPTION_KERNEL,
+    OPTION_GENTLE,
     {"state", "DIR", "where unsent results are kept (default: ~/.local/state/divvy/worker-N)"},
     {"name", "NAME", "what the coordinator calls this worker (default: the host's name)"},
     {"exit-when-idle", NULL, "exit once no work is open or leased to anyone"},

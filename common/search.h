@@ -108,6 +108,9 @@ typedef struct {
     // Whether this device has one of `kernels`.
     bool (*has_kernel)(const Scanner *scanner, const char *kernel);
 
+    // Optional, for `divvy devices`: a JSON string that says which kernel runs where.
+    json_t *(*choices)(const Scanner *scanner);
+
     const char *const *kernels; // the values for ScanOptions.kernel; ends with NULL
     const KnownJob *known;      // ends with a NULL spec
 } SearchScan;

@@ -39,7 +39,8 @@ size_t gpu_list(Device *devices, size_t most, Error *why) {
                                      "driver for CUDA %s",
                                      card.major, card.minor, card.multiProcessorCount,
                                      card.totalGlobalMem >> 20, version_text(driver).text),
-                             driver_version(driver)};
+                             driver_version(driver),
+                             false};
     }
     if (!listed)
         error_set(why, ERROR_INPUT, "%s",

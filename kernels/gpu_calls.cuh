@@ -4,6 +4,7 @@
 #include <cuda_runtime.h>
 
 extern "C" {
+#include "common/clock.h"
 #include "common/error.h"
 }
 
@@ -26,6 +27,16 @@ inline cudaError_t gpu_start(int device, cudaDeviceProp *card) {
     TRY(cudaSetDevice(device));
     TRY(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync));
     return cudaGetDeviceProperties(card, device);
+}
+
+// If `gentle`, lets the queued launches end, and leaves the card idle for half as long as that
+// took. Call it every few milliseconds' worth of launches.
+inline cudaError_t gpu_rest(bool gentle) {
+    if (!gentle) return cudaSuccess;
+    double began = clock_seconds();
+    TRY(cudaDeviceSynchronize());
+    clock_sleep((clock_seconds() - began) / 2);
+    return cudaSuccess;
 }
 
 inline void gpu_report(cudaError_t status, int device, Error *error) {

@@ -5,12 +5,10 @@
 #include "kernels/fibonacci_primes/fibonacci_primes.h"
 #include "kernels/mersenne/mersenne.h"
 #include "kernels/trimod/trimod.h"
+#include "kernels/wagstaff/wagstaff.h"
 
 static const Search *const SEARCHES[] = {
-    &MERSENNE,
-    &TRIMOD,
-    &FIBONACCI_PRIMES,
-    &DETERMINANT,
+    &MERSENNE, &TRIMOD, &WAGSTAFF, &FIBONACCI_PRIMES, &DETERMINANT,
 };
 
 SearchTable searches_all(void) {

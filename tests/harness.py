@@ -50,6 +50,7 @@ class Machine:
         self.on_gpu = device.startswith("gpu")
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(("DIVVY_", "XDG_"))}
         self.env.update(HOME=str(folder), DIVVY_TOKEN=TOKEN, TERM="xterm")
+        self.env["XDG_CACHE_HOME"] = str(folder.parent / "cache")  # tests share their timings
         self.program = [DIVVY]
         self.started = []
 

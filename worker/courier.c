@@ -40,7 +40,7 @@ static void note_failure(Courier *self, const Error *error) {
 
 static void deliver(Courier *self) {
     Station *station = self->station;
-    Result result = station->outbox[0];
+    Result result = station->outbox[0].result;
     Error error;
     pthread_mutex_unlock(&self->crew->lock);
     Delivery delivery = spool_deliver(&self->crew->spool, &result, &self->crew->give_up, &error);
@@ -64,7 +64,7 @@ static void deliver(Courier *self) {
 }
 
 static void give_back_next(Station *station) {
-    station->outbox[station->outbox_count++] = result_empty(&station->next);
+    station->outbox[station->outbox_count++] = (Letter){result_empty(&station->next), false};
     lease_clear(&station->next);
     station->has_next = false;
 }
@@ -74,7 +74,7 @@ static Heartbeat leases_in_hand(const Station *station) {
     if (station->is_scanning) held.items[held.count++] = station->pulse;
     if (station->has_next) held.items[held.count++].lease = station->next.key;
     for (size_t i = 0; i < station->outbox_count; i++)
-        held.items[held.count++].lease = station->outbox[i].lease;
+        held.items[held.count++].lease = station->outbox[i].result.lease;
     return held;
 }
 
@@ -163,7 +163,8 @@ static void run_errand(Courier *self) {
     double now = clock_seconds();
     bool holds_any = leases_in_hand(station).count, may_lease = now < self->crew->leasing_ends;
     bool needs_lease = station->wants_lease && !station->has_next && !station->outbox_count;
-    double deliver_at = station->outbox_count ? self->retry_at : HUGE_VAL;
+    double deliver_at =
+        station->outbox_count && !station->outbox[0].is_unsaved ? self->retry_at : HUGE_VAL;
     double heartbeat_at = holds_any && !station->stopping ? self->heartbeat_at : HUGE_VAL;
     double ask_at = needs_lease && may_lease && !station->stopping
                         ? fmax(self->retry_at, self->ask_at)
@@ -187,7 +188,9 @@ static void run_errand(Courier *self) {
 // Once it is stopping, a station makes one try at handing in. What fails stays in the spool.
 static bool is_done(const Courier *self) {
     const Station *station = self->station;
-    if (!station->stopping || station->is_scanning || station->has_next) return false;
+    if (!station->stopping || station->is_scanning || station->has_next ||
+        station_unsaved(self->station))
+        return false;
     return !station->outbox_count || self->retry_at > clock_seconds();
 }
 
@@ -196,7 +199,7 @@ void *station_courier(void *argument) {
     Courier self = {.station = station, .crew = station->crew, .random = random_secret()};
     pthread_mutex_lock(&self.crew->lock);
     while (!is_done(&self)) run_errand(&self);
-    while (station->outbox_count) result_clear(&station->outbox[--station->outbox_count]);
+    while (station->outbox_count) result_clear(&station->outbox[--station->outbox_count].result);
     station->finished = true;
     pthread_cond_broadcast(&self.crew->changed);
     pthread_mutex_unlock(&self.crew->lock);

@@ -1,12 +1,12 @@
 // From --device to the devices that it names.
 #include "worker/devices.h"
 
-#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "common/number.h"
 #include "kernels/gpu.h"
+#include "kernels/threads.h"
 
 enum { MAX_THREADS = 1024 };
 
@@ -20,24 +20,17 @@ static Text cpu_model(void) {
     return model;
 }
 
-// The cores that this process may use, which a batch system may have narrowed.
-static unsigned usable_cores(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
-}
-
 static bool choose_cpu(DeviceList *devices, const char *number, Error *error) {
-    u128 count = usable_cores();
+    u128 count = threads_cores();
     if (number &&
         !number_parse_within(&count, number, "the number of threads", 1, MAX_THREADS, error))
         return false;
     unsigned threads = (unsigned)count;
-    devices->items[0] = (Device){false,
-                                 threads,
-                                 text_of("cpu:%u", threads),
-                                 cpu_model(),
-                                 text_of("%u thread%s", threads, threads > 1 ? "s" : ""),
-                                 {""}};
+    devices->items[0] =
+        (Device){.number = threads,
+                 .name = text_of("cpu:%u", threads),
+                 .model = cpu_model(),
+                 .details = text_of("%u thread%s", threads, threads > 1 ? "s" : "")};
     devices->count = 1;
     return true;
 }

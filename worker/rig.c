@@ -3,6 +3,8 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include "common/clock.h"
 #include "worker/selftest.h"
@@ -102,7 +104,11 @@ static bool scan_blocks(Rig *rig, const Job *job, const Lease *lease, const Scan
 
 bool rig_scan(Rig *rig, const Lease *lease, const Flag *cancel, RigWatcher watcher, Result *result,
               Error *error) {
-    const ScanOptions options = {.tags = lease->tags, .kernel = rig->kernel, .cancel = cancel};
+    const ScanOptions options = {
+        .tags = lease->tags, .kernel = rig->kernel, .gentle = rig->device.gentle, .cancel = cancel};
+    // A CPU scan's threads take this one's priority, and the rest of the worker keeps its own.
+    if (rig->device.gentle && !rig->device.is_gpu)
+        setpriority(PRIO_PROCESS, (id_t)gettid(), PRIO_MAX);
     *result = result_empty(lease);
     Job *job =
         lease->loaded ? job_share(lease->loaded) : job_open(rig->searches, lease->spec, error);

@@ -1,4 +1,4 @@
-// A station's scanning thread.
+// A station's scanning thread, and its clerk.
 #include "worker/station.h"
 
 #include "common/transfer.h"
@@ -69,11 +69,11 @@ static void scan_next(Station *station) {
     Result result;
     Error error;
     bool ok = scan_lease(station, &lease, &result, &error);
-    if (point_before(lease.span.begin, result.reached)) spool_save(&crew->spool, &result);
+    bool has_work = point_before(lease.span.begin, result.reached);
     lease_clear(&lease);
 
     pthread_mutex_lock(&crew->lock);
-    station->outbox[station->outbox_count++] = result;
+    station->outbox[station->outbox_count++] = (Letter){result, has_work};
     station->is_scanning = false;
     station->wants_lease = true;
     if (!ok) station_stop(station, &error);
@@ -91,5 +91,32 @@ void *station_scan(void *argument) {
     }
     pthread_mutex_unlock(&station->crew->lock);
     job_close(station->loaded);
+    return NULL;
+}
+
+Letter *station_unsaved(Station *station) {
+    for (size_t i = 0; i < station->outbox_count; i++)
+        if (station->outbox[i].is_unsaved) return &station->outbox[i];
+    return NULL;
+}
+
+// The courier leaves an unsaved letter alone, but may move it up the outbox.
+void *station_clerk(void *argument) {
+    Station *station = argument;
+    Crew *crew = station->crew;
+    pthread_mutex_lock(&crew->lock);
+    while (!station->stopping || station->is_scanning || station_unsaved(station)) {
+        if (!station_unsaved(station)) {
+            pthread_cond_wait(&crew->changed, &crew->lock);
+            continue;
+        }
+        Result result = station_unsaved(station)->result;
+        pthread_mutex_unlock(&crew->lock);
+        spool_save(&crew->spool, &result);
+        pthread_mutex_lock(&crew->lock);
+        station_unsaved(station)->is_unsaved = false;
+        pthread_cond_broadcast(&crew->changed);
+    }
+    pthread_mutex_unlock(&crew->lock);
     return NULL;
 }

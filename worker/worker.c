@@ -14,7 +14,7 @@ static const double HAND_IN_SECONDS = 1.5;
 
 struct Worker {
     Crew crew;
-    pthread_t threads[2 * MAX_DEVICES];
+    pthread_t threads[3 * MAX_DEVICES];
     size_t thread_count, station_count;
     Station stations[];
 };
@@ -67,6 +67,7 @@ static bool start_stations(Worker *worker, Error *error) {
     for (Station *station = worker->stations;
          ok && station < worker->stations + worker->station_count; station++) {
         ok = start_thread(worker, station_scan, station, error) &&
+             start_thread(worker, station_clerk, station, error) &&
              start_thread(worker, station_courier, station, error);
         station->finished = !ok;
     }

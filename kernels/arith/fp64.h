@@ -14,13 +14,14 @@
 #include "kernels/arith/power.h"
 #include "kernels/arith/round.h"
 
-enum { FP64_HIGH_BITS = 48, FP64_MAX_SPLIT = 44 };
+enum { FP64_HIGH_BITS = 48, FP64_MAX_SPLIT = 44, FP64_MAX_SHIFT = 44 };
 
 typedef struct {
     uint64_t exponent;
     int steps;         // squarings after the start
     unsigned split;    // log2 of S
-    double start;      // 2 to the power of the exponent's top bits; at most q^2
+    double start;      // a power of two, from q/2 to q^2
+    double shift;      // the one that takes it to 2 to the power of the exponent's top bits
     double scale;      // S
     double round;      // FP64_ROUND * S: rounds to a multiple of S
     double round_less; // round + 16 S
@@ -46,9 +47,12 @@ static inline unsigned fp64_reach(unsigned least_bits) {
 static inline Fp64Plan fp64_plan(uint64_t exponent, unsigned least_bits, unsigned most_bits) {
     Fp64Plan plan;
     plan.exponent = exponent;
-    for (plan.steps = 0; exponent >> plan.steps > 2 * (uint64_t)(least_bits - 1);) plan.steps++;
+    const uint64_t longest_start = 2 * (uint64_t)(least_bits - 1);
+    for (plan.steps = 0; exponent >> plan.steps > longest_start + FP64_MAX_SHIFT;) plan.steps++;
+    uint64_t top = exponent >> plan.steps, start = LESSER(top, longest_start);
     plan.split = most_bits > FP64_HIGH_BITS ? most_bits - FP64_HIGH_BITS : 0;
-    plan.start = ldexp(1, (int)(exponent >> plan.steps));
+    plan.start = ldexp(1, (int)start);
+    plan.shift = ldexp(1, (int)(top - start));
     plan.scale = ldexp(1, (int)plan.split);
     plan.round = FP64_ROUND * plan.scale;
     plan.round_less = plan.round + 16 * plan.scale;
@@ -77,14 +81,14 @@ PORTABLE Fp64 fp64_candidate(const Fp64Plan *plan, const Fp64Base *base, uint32_
     return q;
 }
 
-// The first quotient digit of h < 1.73 q^2: a multiple of S, within 0.61 S of h/q - 16 S. Taking it
+// The first quotient digit of h < 1.73 q^2: a multiple of S, within 0.62 S of h/q - 16 S. Taking it
 // 16 units short keeps the partial remainders positive and within a factor of two of each other, so
 // that their differences are exact (Sterbenz's lemma).
 PORTABLE double fp64_first_digit(const Fp64Plan *plan, double h, double inverse) {
     return fma(h, inverse, plan->round) - plan->round_less;
 }
 
-// x = 2^(top bits of the exponent) mod q. These are the steps of fp64_square that a power of two
+// The start mod q. These are the steps of fp64_square that a power of two
 // needs, and its bounds apply. The start is at least q/2 and so a multiple of S^2.
 PORTABLE Fp64 fp64_begin(const Fp64Plan *plan, Fp64 q, double inverse) {
     double q1 = fp64_first_digit(plan, plan->start, inverse);
@@ -96,10 +100,21 @@ PORTABLE Fp64 fp64_begin(const Fp64Plan *plan, Fp64 q, double inverse) {
     return x;
 }
 
+// high + a b - digit q.low, where high is a multiple of S and the products are integers below 2^50
+// S. They are split exactly into a multiple of S (held in v, beside the rounder) and two remainders
+// of at most S/2.
+PORTABLE Fp64 fp64_finish(const Fp64Plan *plan, double high, double a, double b, double digit,
+                          Fp64 q) {
+    double u = fma(a, b, plan->round), low1 = fma(a, b, plan->round - u);
+    double v = fma(-digit, q.low, u), low2 = fma(-digit, q.low, u - v);
+    Fp64 x = {high + (v - plan->round), low1 + low2};
+    return x;
+}
+
 // x^2 mod q, or 2 x^2 mod q.
 PORTABLE Fp64 fp64_square(const Fp64Plan *plan, Fp64 x, Fp64 q, double inverse, bool twice) {
-    double yh = twice ? x.high + x.high : x.high, yl = twice ? x.low + x.low : x.low;
-    double cross = yl + yl;                          // |cross| <= 4 S
+    double cross = x.low + x.low; // |yh cross| <= 4 S |x.high|
+    double yh = twice ? x.high + x.high : x.high, yl = twice ? cross : x.low;
     double h = x.high * yh, l = fma(x.high, yh, -h); // h + l is exact; both are multiples of S^2
     double q1 = fp64_first_digit(plan, h, inverse);
 
@@ -107,21 +122,24 @@ PORTABLE Fp64 fp64_square(const Fp64Plan *plan, Fp64 x, Fp64 q, double inverse, 
     double t = fma(-q1, q.high, h) + l;
     // a1 and a2 lie within (16 +- 6.1) q S. Each was rounded, by a multiple of S of at most
     // 0.044 q, and e1 and e2 are exactly those errors.
-    double a1 = fma(x.high, cross, t), e1 = fma(x.high, cross, t - a1);
+    double a1 = fma(yh, cross, t), e1 = fma(yh, cross, t - a1);
     double a2 = fma(-q1, q.low, a1), e2 = fma(-q1, q.low, a1 - a2);
 
     // The second digit: an integer below 23 S, within 0.59 of a2/q.
     double q0 = fma(a2, inverse, FP64_ROUND) - FP64_ROUND;
     double r = fma(-q0, q.high, a2); // a multiple of S below 0.59 q + 12 S^2 < 2^50 S: exact
 
-    // The low products, under 14 S^2 together, are split exactly into a multiple of S (held in v,
-    // beside the rounder) and two remainders of at most S/2.
-    double u = fma(x.low, yl, plan->round), low1 = fma(x.low, yl, plan->round - u);
-    double v = fma(-q0, q.low, u), low2 = fma(-q0, q.low, u - v);
+    // The low products are under 14 S^2 together. |x| <= 0.59 q + |e1| + |e2| + 2 S^2 < 0.93 q.
+    return fp64_finish(plan, r + (e1 + e2), x.low, yl, q0, q);
+}
 
-    // |x| <= 0.59 q + |e1| + |e2| + 2 S^2 < 0.93 q.
-    Fp64 result = {(r + (e1 + e2)) + (v - plan->round), low1 + low2};
-    return result;
+// x times a power of two up to 2^FP64_MAX_SHIFT, mod q. It takes any x with |low| <= 8 S that is
+// then below 2^44 q. The digit is within 0.51 of the quotient, and the remainder of the high parts
+// is a multiple of S below 2^49 S.
+PORTABLE Fp64 fp64_shift(const Fp64Plan *plan, Fp64 x, double factor, Fp64 q, double inverse) {
+    double high = x.high * factor;
+    double digit = fma(fma(x.low, factor, high), inverse, FP64_ROUND) - FP64_ROUND;
+    return fp64_finish(plan, fma(-digit, q.high, high), x.low, factor, digit, q);
 }
 
 // The low 64 bits of x's residue in [0, q).
@@ -153,23 +171,21 @@ PORTABLE void fp64_powers(const Fp64Plan *plan, const Fp64Base *base, const uint
     EACH_LANE
     for (int i = 0; i < POWER_LANES; i++) {
         Fp64 q = fp64_candidate(plan, base, index[i]);
-        double inverse = 1.0 / (q.high + q.low); // two roundings: within 2^-52 of 1/q
+        double inverse = fp64_reciprocal(q.high + q.low); // within 2.1 * 2^-53 of 1/q
         Fp64 x = fp64_begin(plan, q, inverse);
         lanes.high[i] = x.high, lanes.low[i] = x.low;
         lanes.q_high[i] = q.high, lanes.q_low[i] = q.low, lanes.inverse[i] = inverse;
     }
-    Fp64Plan kept = *plan;
-    KEEP_IN_REGISTER("d", kept.round);
-    KEEP_IN_REGISTER("d", kept.round_less);
-    for (int left = plan->steps; left > 0; left -= 32) {
-        uint32_t word = ladder_word(plan->exponent, left);
-        for (int step = LESSER(left, 32); step; step--, word <<= 1) {
-            if (word >> 31)
-                fp64_square_lanes(&kept, &lanes, true);
-            else
-                fp64_square_lanes(&kept, &lanes, false);
+    if (plan->shift != 1) {
+        EACH_LANE
+        for (int i = 0; i < POWER_LANES; i++) {
+            Fp64 x = {lanes.high[i], lanes.low[i]}, q = {lanes.q_high[i], lanes.q_low[i]};
+            x = fp64_shift(plan, x, plan->shift, q, lanes.inverse[i]);
+            lanes.high[i] = x.high, lanes.low[i] = x.low;
         }
     }
+    EACH_BIT(plan->exponent, plan->steps, fp64_square_lanes(plan, &lanes, true),
+             fp64_square_lanes(plan, &lanes, false));
     EACH_LANE
     for (int i = 0; i < POWER_LANES; i++) {
         Fp64 x = {lanes.high[i], lanes.low[i]};

@@ -41,6 +41,17 @@ static inline unsigned mont_reach(int limbs) {
     return (unsigned)LESSER(MONT_LIMB_BITS * limbs - 3, 128);
 }
 
+// The same in the form that the other kinds of arithmetic have.
+#define MONT_REACH(limbs)                                                                          \
+    static inline unsigned mont_reach_##limbs(unsigned least_bits) {                               \
+        (void)least_bits;                                                                          \
+        return mont_reach(limbs);                                                                  \
+    }
+MONT_REACH(2)
+MONT_REACH(3)
+MONT_REACH(4)
+MONT_REACH(5)
+
 PORTABLE Limbs mont_limbs(u128 value) {
     Limbs x;
     UNROLL
@@ -77,16 +88,6 @@ PORTABLE Limbs mont_candidate(const MontBase *base, uint32_t index, int limbs) {
         sum >>= MONT_LIMB_BITS;
     }
     return q;
-}
-
-// -1/q mod 2^32. Newton's steps take the 5 correct bits of 3q xor 2 to 40.
-PORTABLE uint32_t mont_inverse(uint32_t q) {
-    uint32_t inverse = (3 * q) ^ 2;
-    UNROLL
-    for (int i = 0; i < 3; i++) inverse *= 2 - q * inverse;
-    inverse = 0 - inverse;
-    KEEP_IN_REGISTER("r", inverse);
-    return inverse;
 }
 
 // x / 2^60, within a relative 5 * 2^-24. The scale keeps 2^129 inside a float's range.
@@ -194,7 +195,7 @@ PORTABLE void mont_powers(const MontPlan *plan, const MontBase *base, const uint
         Limbs candidate = mont_candidate(base, index[i], limbs);
         mont_store(&x, i, plan->seed, limbs);
         mont_store(&q, i, candidate, limbs);
-        inverse[i] = mont_inverse(candidate.limb[0]);
+        inverse[i] = word_minus_inverse(candidate.limb[0]);
         reciprocal[i] = mont_reciprocal(candidate, limbs);
     }
     for (int left = plan->shifts; left > 0; left -= MONT_MAX_SHIFT) {
@@ -205,15 +206,8 @@ PORTABLE void mont_powers(const MontPlan *plan, const MontBase *base, const uint
             mont_store(&x, i, shifted, limbs);
         }
     }
-    for (int left = plan->steps; left > 0; left -= 32) {
-        uint32_t word = ladder_word(plan->ladder, left);
-        for (int step = LESSER(left, 32); step; step--, word <<= 1) {
-            if (word >> 31)
-                mont_square_lanes(&x, &q, inverse, true, limbs);
-            else
-                mont_square_lanes(&x, &q, inverse, false, limbs);
-        }
-    }
+    EACH_BIT(plan->ladder, plan->steps, mont_square_lanes(&x, &q, inverse, true, limbs),
+             mont_square_lanes(&x, &q, inverse, false, limbs));
     EACH_LANE
     for (int i = 0; i < POWER_LANES; i++)
         powers[i] = mont_residue(mont_load(&x, i, limbs), mont_load(&q, i, limbs), limbs);

@@ -1,6 +1,6 @@
-// What the two ways of computing 2^p mod q have in common.
+// What the three ways of computing 2^p mod q have in common.
 //
-// Both test candidates q = first + index * stride, POWER_LANES at a time, and both come in three
+// All test candidates q = first + index * stride, POWER_LANES at a time, and all come in three
 // steps: a plan for an exponent and a range of q, a base for one progression, and the residues.
 // The same source runs in CUDA kernels, in the CPU scan, and in the tests against GMP.
 #pragma once
@@ -8,13 +8,17 @@
 #include "common/base.h"
 
 // Independent chains of arithmetic: two hide a GPU's latency within its registers, and on a CPU
-// the compiler turns 32 into several vectors.
+// the compiler turns 32 into several vectors. GCC must be told to interleave those vectors; one at
+// a time, their chains are too long for the processor to overlap.
 #ifdef __CUDACC__
 #define POWER_LANES 2
 #define EACH_LANE UNROLL
-#else
+#elif defined(__clang__)
 #define POWER_LANES 32
 #define EACH_LANE
+#else
+#define POWER_LANES 32
+#define EACH_LANE _Pragma("omp simd simdlen(16)")
 #endif
 
 // An index is below 2^POWER_INDEX_BITS.
@@ -28,8 +32,47 @@ enum { POWER_INDEX_BITS = 19 };
 #define KEEP_IN_REGISTER(kind, variable) (void)(variable)
 #endif
 
-// The next 32 of an exponent's `left` lowest bits, from the top of a word down: 32-bit instructions
-// then steer the ladder. Needs 0 < left < 64.
-PORTABLE uint32_t ladder_word(uint64_t exponent, int left) {
-    return (uint32_t)(exponent << (64 - left) >> 32);
+// Runs one of two statements for each of an exponent's `steps` lowest bits, from the top down. The
+// bits are taken a word at a time, so that 32-bit instructions steer the ladder. Needs steps < 64.
+#define EACH_BIT(exponent, steps, if_set, if_clear)                                                \
+    for (int left = steps; left > 0; left -= 32) {                                                 \
+        uint32_t bits = (uint32_t)((exponent) << (64 - left) >> 32);                               \
+        for (int step = LESSER(left, 32); step; step--, bits <<= 1) {                              \
+            if (bits >> 31)                                                                        \
+                if_set;                                                                            \
+            else                                                                                   \
+                if_clear;                                                                          \
+        }                                                                                          \
+    }
+
+// -1/q mod 2^32. Newton's steps take the 5 correct bits of -3q xor 2 to 40.
+PORTABLE uint32_t word_minus_inverse(uint32_t q) {
+    uint32_t inverse = (0 - 3 * q) ^ 2;
+    UNROLL
+    for (int i = 0; i < 3; i++) inverse *= 2 + q * inverse;
+    KEEP_IN_REGISTER("r", inverse);
+    return inverse;
+}
+
+// a b + c mod 2^32. Left to itself, nvcc would regroup a chain of these into more instructions.
+PORTABLE uint32_t word_mad(uint32_t a, uint32_t b, uint32_t c) {
+#ifdef __CUDA_ARCH__
+    asm("mad.lo.u32 %0, %1, %2, %0;" : "+r"(c) : "r"(a), "r"(b));
+    return c;
+#else
+    return a * b + c;
+#endif
+}
+
+// The upper half of a b + c mod 2^64.
+PORTABLE uint32_t word_mad_upper(uint32_t a, uint32_t b, uint64_t c) {
+#ifdef __CUDA_ARCH__
+    uint32_t upper;
+    asm("{ .reg .b32 lower; mad.lo.cc.u32 lower, %1, %2, %3; madc.hi.u32 %0, %1, %2, %4; }"
+        : "=r"(upper)
+        : "r"(a), "r"(b), "r"((uint32_t)c), "r"((uint32_t)(c >> 32)));
+    return upper;
+#else
+    return (uint32_t)(((uint64_t)a * b + c) >> 32);
+#endif
 }

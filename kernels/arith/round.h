@@ -2,6 +2,7 @@
 // no conversion instruction, which is slow on a GPU and absent from AVX2.
 #pragma once
 
+#include <math.h>
 #include <string.h>
 
 #include "common/base.h"
@@ -15,11 +16,33 @@ PORTABLE uint64_t fp64_to_bits(double value) {
     return bits;
 }
 
+PORTABLE double fp64_from_bits(uint64_t bits) {
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+// A power of two, plus `word` units in its last place.
+PORTABLE double fp64_with_word(double power, uint32_t word) {
+    return fp64_from_bits(fp64_to_bits(power) | word);
+}
+
 // `rounder` plus `count` units in its last place, less `rounder`: an exact conversion of a signed
 // count below 2^51.
 PORTABLE double fp64_from_count(uint64_t count, double rounder) {
-    uint64_t bits = fp64_to_bits(rounder) + count;
-    double sum;
-    memcpy(&sum, &bits, sizeof sum);
-    return sum - rounder;
+    return fp64_from_bits(fp64_to_bits(rounder) + count) - rounder;
+}
+
+// 1/x, within a relative 1.1 * 2^-53. A GPU's own division also provides for subnormal numbers and
+// the last bit, at three times the cost. Its first guess errs by e < 2^-19, and this step leaves
+// e^3.
+PORTABLE double fp64_reciprocal(double x) {
+#ifdef __CUDA_ARCH__
+    double guess;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
+    double e = fma(-x, guess, 1.0);
+    return fma(fma(e, e, e), guess, guess);
+#else
+    return 1 / x;
+#endif
 }

@@ -3,20 +3,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/arith/power.h"
-#include "kernels/progression/roots.h"
+#include "kernels/progression/cpu_sieve.h"
+#include "kernels/threads.h"
 
 enum {
-    CLASS_BITS = 1 << POWER_INDEX_BITS, // the longest class: 64 KiB, which stays in the cache
-    TASK_BITS = 1 << 17,                // about a millisecond: a thread takes this much at a time
+    TASK_BITS = 1 << 17, // about a millisecond: a thread takes this much at a time
     BATCH = 32 * POWER_LANES,
 };
 
 typedef struct {
     Sweeper base;
     SievingPrimes primes;
+    ByteLists lists;
     unsigned threads;
 } CpuSweeper;
+
+typedef struct Hand Hand;
 
 // One call of `run`. The lock guards the harvest and everything after it.
 typedef struct {
@@ -24,6 +26,9 @@ typedef struct {
     const Sweep *sweeps;
     size_t count;
     const ScanOptions *options;
+    Hand *hands; // one for each thread
+    Root *roots; // and its share of these
+    Tickets seats;
     pthread_mutex_t lock;
     Harvest *harvest;
     size_t next_sweep;
@@ -31,43 +36,35 @@ typedef struct {
 } Run;
 
 // A thread's own memory.
-typedef struct {
+struct Hand {
     Run *run;
     const Sweep *sweep; // what the next three were prepared for
     OpenClasses classes;
     uint32_t prime_count;
     Root *roots;
-    uint64_t struck[CLASS_BITS / 64];
+    Bitmap struck;
     // The queue of survivors, which are at the offsets origin + spacing * index[i].
     uint32_t origin, spacing;
     size_t queued;
     uint32_t index[BATCH + 64];
     uint64_t residues[BATCH + 64];
     uint64_t walked;
-    pthread_t thread;
-} Hand;
+};
 
 static void prepare(Hand *hand, const Sweep *sweep) {
     const SievingPrimes *primes = &hand->run->sweeper->primes;
     // A prime pays for finding its place if it strikes a class about once.
     uint32_t limit = hand->run->options->sieve_limit;
-    hand->prime_count = sieving_primes_below(primes, limit ? limit : sweep->count / WHEEL);
+    uint32_t count =
+        sieving_primes_below(primes, limit ? limit : LESSER(sweep->depth, sweep->count / WHEEL));
     RootSeed seed = root_seed(sweep);
-    for (uint32_t i = 0; i < hand->prime_count; i++)
-        hand->roots[i] = root_find(&seed, primes->items[i]);
+    hand->prime_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        Root root = root_small(&seed, primes->items[i], CLASS_BITS);
+        if (root.prime == primes->items[i]) hand->roots[hand->prime_count++] = root;
+    }
     sweep_open_classes(sweep, &hand->classes);
     hand->sweep = sweep;
-}
-
-static void sieve(Hand *hand, uint32_t open_class, uint32_t length) {
-    const uint32_t *primes = hand->run->sweeper->primes.items;
-    memset(hand->struck, 0, (length + 63) / 64 * sizeof(uint64_t));
-    for (uint32_t i = 0; i < hand->prime_count; i++) {
-        uint32_t prime = primes[i];
-        for (uint32_t at = root_in_class(hand->roots[i], prime, open_class); at < length;
-             at += prime)
-            hand->struck[at / 64] |= (uint64_t)1 << at % 64;
-    }
 }
 
 static void record(Run *run, Match match) {
@@ -85,9 +82,9 @@ static void test(Hand *hand, size_t count) {
     sweep->kernel->cpu(sweep,
                        &(Batch){sweep->first + hand->origin * sweep->step,
                                 hand->spacing * sweep->step, padded, hand->index, hand->residues});
-    const Tags *tags = &hand->run->options->tags;
+    const Tags tags = hand->run->options->tags;
     for (size_t i = 0; i < count; i++)
-        if (tags_match(tags, hand->residues[i]))
+        if (tags_match(&tags, hand->residues[i]))
             record(hand->run, (Match){(uint64_t)(sweep - hand->run->sweeps),
                                       hand->origin + (uint64_t)hand->spacing * hand->index[i],
                                       hand->residues[i]});
@@ -101,17 +98,15 @@ static void sweep_class(Hand *hand, uint32_t open_class, bool is_last) {
     bool shares = hand->sweep->count <= CLASS_BITS;
     hand->origin = shares ? 0 : open_class;
     hand->spacing = shares ? 1 : WHEEL;
-    uint32_t first = open_class - hand->origin, apart = WHEEL / hand->spacing;
     uint32_t length = sweep_class_length(hand->sweep->count, open_class);
-    sieve(hand, open_class, length);
+    bitmap_sieve(&hand->struck, length, hand->roots, hand->prime_count, open_class);
     for (uint32_t at = 0; at < length; at += 64) {
-        uint32_t bits = LESSER(length - at, 64);
+        uint32_t bits = LESSER(length - at, 64), *added = hand->index + hand->queued;
         hand->walked += bits;
-        uint64_t alive = ~hand->struck[at / 64] & UINT64_MAX >> (64 - bits);
-        size_t queued = hand->queued;
-        for (; alive; alive &= alive - 1)
-            hand->index[queued++] = first + apart * (at + (uint32_t)__builtin_ctzll(alive));
-        hand->queued = queued;
+        uint64_t alive = ~hand->struck.words[at / 64] & UINT64_MAX >> (64 - bits);
+        size_t count = byte_lists_append(&hand->run->sweeper->lists, alive, at, added);
+        for (size_t i = 0; shares && i < count; i++) added[i] = open_class + WHEEL * added[i];
+        hand->queued += count;
         if (hand->queued > BATCH - POWER_LANES)
             test(hand, hand->queued / POWER_LANES * POWER_LANES);
     }
@@ -134,9 +129,14 @@ static const Sweep *claim(Run *run, uint32_t *begin, uint32_t *end) {
 }
 
 static void *work(void *argument) {
-    Hand *hand = argument;
+    Run *run = argument;
+    size_t seat;
+    tickets_take(&run->seats, &seat);
+    Hand *hand = &run->hands[seat];
+    hand->run = run;
+    hand->roots = run->roots + seat * run->sweeper->primes.count;
     uint32_t begin, end;
-    for (const Sweep *sweep; (sweep = claim(hand->run, &begin, &end));) {
+    for (const Sweep *sweep; (sweep = claim(run, &begin, &end));) {
         if (sweep != hand->sweep) prepare(hand, sweep);
         end = LESSER(end, hand->classes.count);
         for (uint32_t i = begin; i < end; i++)
@@ -148,23 +148,21 @@ static void *work(void *argument) {
 static ScanStatus run_cpu(Sweeper *base, const Sweep *sweeps, size_t count,
                           const ScanOptions *options, Harvest *harvest, Error *error) {
     const CpuSweeper *sweeper = (const CpuSweeper *)base;
-    Run run = {sweeper, sweeps, count, options, PTHREAD_MUTEX_INITIALIZER, harvest, 0, 0};
-    Hand *hands = calloc(sweeper->threads, sizeof *hands);
-    Root *roots = calloc(sweeper->threads * sweeper->primes.count, sizeof *roots);
-    unsigned started = 0;
-    for (; hands && roots && started < sweeper->threads; started++) {
-        hands[started].run = &run;
-        hands[started].roots = roots + started * sweeper->primes.count;
-        if (pthread_create(&hands[started].thread, NULL, work, &hands[started]) != 0) break;
-    }
-    for (unsigned i = 0; i < started; i++) pthread_join(hands[i].thread, NULL);
-    for (unsigned i = 0; i < started; i++) harvest->walked += hands[i].walked;
-    free(hands);
-    free(roots);
-    if (!started) {
-        error_set(error, ERROR_SYSTEM, "cannot start a thread for the CPU scan");
-        return SCAN_FAILED;
-    }
+    Run run = {.sweeper = sweeper,
+               .sweeps = sweeps,
+               .count = count,
+               .options = options,
+               .hands = calloc(sweeper->threads, sizeof(Hand)),
+               .roots = calloc(sweeper->threads * sweeper->primes.count, sizeof(Root)),
+               .seats = {0, sweeper->threads},
+               .lock = PTHREAD_MUTEX_INITIALIZER,
+               .harvest = harvest};
+    bool ok = (run.hands && run.roots) || FAIL_MEMORY(error);
+    if (ok) threads_run(sweeper->threads, work, &run);
+    for (unsigned i = 0; ok && i < sweeper->threads; i++) harvest->walked += run.hands[i].walked;
+    free(run.hands);
+    free(run.roots);
+    if (!ok) return SCAN_FAILED;
     if (harvest->match_count > scan_match_limit(options)) return SCAN_FULL;
     return run.next_sweep < count ? SCAN_CANCELLED : SCAN_DONE;
 }
@@ -181,10 +179,13 @@ Sweeper *sweeper_open_cpu(const Device *device, const SweepKernel *kernels, size
     sweeper->base = (Sweeper){.kernels = kernels,
                               .kernel_count = count,
                               .longest = (uint64_t)WHEEL * CLASS_BITS,
-                              .trial = (uint64_t)WHEEL * 16,
+                              .trial = (uint64_t)WHEEL * 256 * device->number,
+                              .shallowest = CLASS_BITS,
+                              .deepest = CLASS_BITS,
                               .run = run_cpu,
                               .close = close_cpu};
     sweeper->threads = device->number;
+    byte_lists_init(&sweeper->lists);
     if (sieving_primes_init(&sweeper->primes, CLASS_BITS, error)) return &sweeper->base;
     close_cpu(&sweeper->base);
     return NULL;

@@ -35,6 +35,7 @@ struct GpuSweeper {
     uint32_t segment_bits, launch_segments;
     SievingPrimes primes;
     uint32_t *device_primes;
+    uint4 *patterns;
     Harvest *harvest;
     Lane lanes[STREAMS];
     uint32_t next_lane;
@@ -46,11 +47,25 @@ struct GpuSweeper {
 
 constexpr uint32_t SETUP_THREADS = 256;
 
-__global__ void find_roots(RootSeed seed, const IN_PLACE OpenClasses open, const uint32_t *primes,
-                           uint32_t count, Root *roots, uint16_t *classes) {
+__global__ void draw_patterns(const uint32_t *primes, uint32_t *patterns) {
+    const uint32_t words = PATTERN_LENGTH * PATTERN_BITS / 32;
+    for (uint32_t w = threadIdx.x; w < words; w += SETUP_THREADS) {
+        uint32_t word = 0;
+        for (uint32_t bit = 0; bit < 32 && blockIdx.x < PATTERN_PRIMES; bit++)
+            word |= (uint32_t)((32 * w + bit) % primes[blockIdx.x] == 0) << bit;
+        patterns[blockIdx.x * words + w] = word;
+    }
+}
+
+__global__ void find_roots(RootSeed seed, const IN_PLACE OpenClasses open,
+                           const IN_PLACE SieveArguments a, const uint32_t *primes, Root *roots,
+                           uint16_t *classes) {
     uint32_t i = blockIdx.x * SETUP_THREADS + threadIdx.x;
     if (i < open.count) classes[i] = open.items[i];
-    if (i < count) roots[i] = root_find(&seed, primes[i]);
+    if (i >= a.prime_count) return;
+    roots[i] = i < PATTERN_PRIMES  ? root_pattern(&seed, primes[i], a.segment_bits, PATTERN_BITS)
+               : i < a.small_count ? root_small(&seed, primes[i], a.segment_bits)
+                                   : root_large(&seed, primes[i]);
 }
 
 // A stream's first launch in a sweep has none before it to strike its large primes.
@@ -61,8 +76,8 @@ __global__ void strike_first(const IN_PLACE SieveArguments a) {
 cudaError_t prepare_lane(const GpuSweeper &self, const Lane &lane, const Sweep &sweep,
                          const OpenClasses &open, const SieveArguments &a) {
     uint32_t blocks = GREATER(a.prime_count, open.count) / SETUP_THREADS + 1;
-    find_roots<<<blocks, SETUP_THREADS, 0, lane.stream>>>(root_seed(&sweep), open, a.primes,
-                                                          a.prime_count, lane.roots, lane.classes);
+    find_roots<<<blocks, SETUP_THREADS, 0, lane.stream>>>(
+        root_seed(&sweep), open, a, self.device_primes, lane.roots, lane.classes);
     TRY(cudaGetLastError());
     if (a.prime_count == a.small_count) return cudaSuccess;
     // Launches wipe what they read, but a cancelled sweep leaves strikes behind.
@@ -82,7 +97,8 @@ cudaError_t pace(Lane &lane) {
 SieveArguments plan_sweep(const GpuSweeper &self, const Sweep &sweep, const ScanOptions &options) {
     uint32_t length = sweep_class_length(sweep.count, 0);
     // A prime pays for finding its place if it strikes about one class in four.
-    uint64_t limit = options.sieve_limit ? options.sieve_limit : 4 * (uint64_t)length;
+    uint64_t limit =
+        options.sieve_limit ? options.sieve_limit : LESSER(sweep.depth, 4 * (uint64_t)length);
     if (!options.sieve_limit && length <= self.segment_bits)
         limit = LESSER(limit, self.segment_bits);
 
@@ -92,8 +108,9 @@ SieveArguments plan_sweep(const GpuSweeper &self, const Sweep &sweep, const Scan
     a.segments = (length + self.segment_bits - 1) / self.segment_bits;
     a.prime_count = GREATER(sieving_primes_below(&self.primes, limit), PATTERN_PRIMES);
     a.small_count = LESSER(sieving_primes_below(&self.primes, self.segment_bits), a.prime_count);
-    a.primes = self.device_primes;
-    a.tags = options.tags;
+    a.class_bits = a.segments * a.segment_bits;
+    a.patterns = self.patterns;
+    a.tags = options.tags, a.tag_mask = (uint32_t)tags_mask(&options.tags);
     a.harvest = self.harvest;
     return a;
 }
@@ -121,9 +138,12 @@ cudaError_t queue_sweep(GpuSweeper &self, const Sweep &sweep, size_t number,
         uint32_t threads = a.now.count * a.segments * BLOCK_THREADS;
         a.large_rounds =
             a.ahead.count ? (a.prime_count - a.small_count + threads - 1) / threads : 0;
+        // At least one bit in eight survives, and that many batches must see the large primes out.
+        a.large_burst = a.large_rounds / (a.segment_bits / 8 / BLOCK_WARPS / BATCH) + 1;
         launch.stream = lane.stream;
         if (n < STREAMS) TRY(prepare_lane(self, lane, sweep, open, a));
         TRY(sweep.kernel->gpu(&sweep, &launch));
+        TRY(gpu_rest(options.gentle && self.next_lane % STREAMS == 0));
         TRY(pace(lane));
     }
     return cudaSuccess;
@@ -163,13 +183,13 @@ void close_gpu(Sweeper *base) {
             if (event) cudaEventDestroy(event);
         cudaFree(lane.roots), cudaFree(lane.classes), cudaFree(lane.bitmaps);
     }
-    cudaFree(self->device_primes), cudaFree(self->harvest);
+    cudaFree(self->device_primes), cudaFree(self->patterns), cudaFree(self->harvest);
     sieving_primes_clear(&self->primes);
     delete self;
 }
 
-// Sizes the segments and launches for the card, and sets how deep it can afford to sieve.
-cudaError_t choose_shape(GpuSweeper &self, uint32_t *depth) {
+// Sizes the segments and launches for the card.
+cudaError_t choose_shape(GpuSweeper &self) {
     cudaDeviceProp card;
     TRY(gpu_start(self.device, &card));
     const size_t overhead = 2048; // the kernel's static shared memory, and CUDA's own for a block
@@ -177,15 +197,11 @@ cudaError_t choose_shape(GpuSweeper &self, uint32_t *depth) {
     while (BLOCKS_PER_SM * (block_shared_bytes(self.segment_bits) + overhead) >
            card.sharedMemPerMultiprocessor)
         self.segment_bits /= 2;
-    self.launch_segments =
-        LESSER((uint32_t)card.multiProcessorCount, MAX_CLASS_BITS / self.segment_bits);
+    self.launch_segments = LESSER((uint32_t)card.multiProcessorCount, (uint32_t)ROOT_MAX_SEGMENTS);
 
-    // Striking a bitmap that has left the L2 cache is four times slower, and no longer pays.
-    size_t bitmaps_in_use = 2 * BLOCKS_PER_SM * self.bitmap_words() * sizeof(uint32_t);
-    bool bitmaps_fit = bitmaps_in_use <= (size_t)card.l2CacheSize;
-    *depth = bitmaps_fit ? DEEPEST : self.segment_bits;
+    self.base.shallowest = self.segment_bits, self.base.deepest = DEEPEST;
     self.base.longest = (uint64_t)WHEEL * self.launch_segments * self.segment_bits;
-    self.base.trial = (uint64_t)WHEEL * self.launch_segments * 2048;
+    self.base.trial = (uint64_t)WHEEL * self.launch_segments * self.segment_bits / 32;
     return cudaSuccess;
 }
 
@@ -203,7 +219,10 @@ cudaError_t allocate(GpuSweeper &self) {
         TRY(cudaMalloc(&lane.classes, sizeof(OpenClasses)));
         TRY(cudaMalloc(&lane.bitmaps, 2 * self.bitmap_words() * sizeof(uint32_t)));
     }
-    return cudaSuccess;
+    TRY(cudaMalloc(&self.patterns, (PATTERN_PRIMES + 1) * PATTERN_LENGTH * sizeof(uint4)));
+    draw_patterns<<<PATTERN_PRIMES + 1, SETUP_THREADS>>>(
+        self.device_primes, reinterpret_cast<uint32_t *>(self.patterns));
+    return cudaGetLastError();
 }
 
 } // namespace
@@ -212,11 +231,10 @@ Sweeper *sweeper_open_gpu(const Device *device, const SweepKernel *kernels, size
                           Error *error) {
     GpuSweeper *self = new (std::nothrow) GpuSweeper();
     if (!self) return error_set(error, ERROR_SYSTEM, "out of memory"), nullptr;
-    self->base = {kernels, count, 0, 0, run_gpu, close_gpu};
+    self->base = {kernels, count, 0, 0, 0, 0, run_gpu, close_gpu};
     self->device = (int)device->number;
-    uint32_t depth = 0;
-    cudaError_t status = choose_shape(*self, &depth);
-    bool ok = status == cudaSuccess && sieving_primes_init(&self->primes, depth, error) &&
+    cudaError_t status = choose_shape(*self);
+    bool ok = status == cudaSuccess && sieving_primes_init(&self->primes, DEEPEST, error) &&
               (status = allocate(*self)) == cudaSuccess;
     if (ok) return &self->base;
     if (status != cudaSuccess) gpu_report(status, self->device, error);

@@ -1,6 +1,6 @@
 // The GPU kernel: a block sieves one segment in shared memory, then its warps test the survivors.
 //
-// It is a template over the test, a struct that is passed by value and has
+// It is a template over the test, a struct that is made from a sweep, is passed by value and has
 //     Base base(u128 first, u128 stride) const;
 //     void residues(const Base &, const uint32_t *index, uint64_t *residues) const;
 #pragma once
@@ -9,55 +9,100 @@
 
 // A warp's share of the segment, and the queue that packs its survivors into full batches.
 struct Survivors {
-    uint16_t *queue;      // bits, counted from `origin`
-    uint32_t origin, end; // the share, in bits
+    static constexpr uint32_t ENTRY = sizeof(uint16_t);
+    uint32_t queue, top;  // addresses in shared memory. An entry is a bit, counted from `origin`
+    uint32_t origin, end; // the share starts at this bit, and has this many
+    uint32_t words;       // its address
     uint32_t at, alive;   // this lane's word, by its first bit, and the survivors still in it
-    uint32_t queued, walked;
+    uint32_t walked;
 
-    __device__ Survivors(const Segment &s, uint16_t *queues) : alive(0), queued(0), walked(0) {
+    __device__ Survivors(const Segment &s, uint32_t segment_bits) : alive(0), walked(0) {
         uint32_t warp = threadIdx.x / 32;
-        queue = queues + warp * QUEUE;
+        top = queue = shared_address(s) + segment_bits / 8 + warp * QUEUE * ENTRY;
         origin = s.words() * warp / BLOCK_WARPS * 32;
-        end = min(s.words() * (warp + 1) / BLOCK_WARPS * 32, s.bits);
-        at = origin + threadIdx.x % 32 * 32 - 1024;
+        end = min(s.words() * (warp + 1) / BLOCK_WARPS * 32, s.bits) - origin;
+        words = shared_address(s) + origin / 8;
+        at = threadIdx.x % 32 * 32 - 1024;
     }
 
     // These two are votes, which tells the compiler that the warp stays together.
-    __device__ bool needs_refill() const {
-        return __any_sync(ALL_LANES, queued < BATCH && (alive || at + 1024 < end));
+    __device__ bool lacks_a_batch() const {
+        return __any_sync(ALL_LANES, top < queue + BATCH * ENTRY);
     }
     __device__ bool is_empty() const {
-        return __all_sync(ALL_LANES, !queued);
+        return __all_sync(ALL_LANES, top == queue);
     }
 
-    // Needs queued < BATCH, and then cannot overflow however few bits the sieve struck.
-    __device__ void refill(const Segment &s) {
-        if (!alive && at + 1024 < end) {
+    // Needs the lack of a batch, and then cannot overflow however few bits the sieve struck. False
+    // if the share is used up.
+    __device__ bool refill() {
+        bool moves = !alive && at + 1024 < end;
+        if (moves) {
             at += 1024;
-            uint32_t in_range = ALL_LANES >> (32 - min(end - at, 32U));
-            walked += (uint32_t)__popc(in_range);
-            alive = ~s.struck[at / 32] & in_range;
+            uint32_t bits = min(end - at, 32U);
+            walked += bits;
+            alive = ~*static_cast<uint32_t *>(__cvta_shared_to_generic(words + at / 8)) &
+                    ALL_LANES >> (32 - bits);
         }
+        if (!__any_sync(ALL_LANES, moves || alive)) return false;
         uint32_t mine = min((uint32_t)__popc(alive), QUEUE_TAKE), upto = mine;
 #pragma unroll
-        for (uint32_t distance = 1; distance < 32; distance *= 2) {
-            uint32_t below = __shfl_up_sync(ALL_LANES, upto, distance);
-            if (threadIdx.x % 32 >= distance) upto += below;
-        }
-#pragma unroll 1
-        for (uint32_t slot = queued + upto - mine; slot < queued + upto; slot++) {
-            uint32_t bit = 31 - (uint32_t)__clz((int)alive);
-            queue[slot] = (uint16_t)(at - origin + bit);
-            alive ^= 1U << bit;
-        }
-        queued += __shfl_sync(ALL_LANES, upto, 31);
+        for (uint32_t distance = 1; distance < 32; distance *= 2) add_from_below(upto, distance);
+        uint32_t slot = top + (upto - mine) * ENTRY;
+        top += __shfl_sync(ALL_LANES, upto, 31) * ENTRY;
+#pragma unroll
+        for (uint32_t i = 0; i < QUEUE_TAKE; i++) push(slot + i * ENTRY);
         __syncwarp();
+        return true;
+    }
+
+    // Makes up a last batch with copies of the share's first bit. Returns how many it had.
+    __device__ uint32_t pad() {
+        uint32_t count = (top - queue) / ENTRY;
+        static_assert(2 * BATCH <= QUEUE, "a batch of padding must fit");
+#pragma unroll
+        for (uint32_t i = 0; i < POWER_LANES; i++) *entry(top, threadIdx.x % 32 + 32 * i) = 0;
+        top = queue + BATCH * ENTRY;
+        __syncwarp();
+        return count;
+    }
+
+    __device__ void pop_batch(uint32_t *index) {
+        top -= BATCH * ENTRY;
+#pragma unroll
+        for (uint32_t i = 0; i < POWER_LANES; i++)
+            index[i] = origin + *entry(top, threadIdx.x % 32 + 32 * i);
+        __syncwarp();
+    }
+
+  private:
+    static __device__ uint16_t *entry(uint32_t address, uint32_t i) {
+        return static_cast<uint16_t *>(__cvta_shared_to_generic(address)) + i;
+    }
+
+    // One step of a prefix sum. The shuffle itself says whether there is a lane that far below.
+    static __device__ void add_from_below(uint32_t &sum, uint32_t distance) {
+        asm volatile("{ .reg .pred exists; .reg .b32 below;"
+                     "shfl.sync.up.b32 below | exists, %0, %1, 0, -1;"
+                     "@exists add.u32 %0, %0, below; }"
+                     : "+r"(sum)
+                     : "r"(distance));
+    }
+
+    // Moves the highest survivor, if there is one, to the queue. No branch is taken.
+    __device__ void push(uint32_t slot) {
+        asm volatile("{ .reg .pred any; .reg .b32 bit, mask; setp.ne.u32 any, %0, 0;"
+                     "bfind.u32 bit, %0; shl.b32 mask, 1, bit; xor.b32 %0, %0, mask;"
+                     "add.u32 bit, bit, %2; @any st.shared.u16 [%1], bit; }"
+                     : "+r"(alive)
+                     : "r"(slot), "r"(at)
+                     : "memory");
     }
 };
 static_assert((1 << POWER_INDEX_BITS) / BLOCK_WARPS + 32 <= 1 << 16, "a share must fit the queue");
 
-// A thread's share of the large primes, which it strikes for the next launch, one between each two
-// batches. The arithmetic hides that traffic; a kernel of its own would find no registers to run
+// A thread's share of the large primes, which it strikes for the next launch, a few before each
+// batch. The arithmetic hides that traffic; a kernel of its own would find no registers to run
 // in.
 struct LargeShare {
     uint32_t next, rounds_left;
@@ -68,32 +113,42 @@ struct LargeShare {
 
     __device__ explicit LargeShare(const SieveArguments &a) : rounds_left(a.large_rounds) {
         uint32_t block = blockIdx.y * gridDim.x + blockIdx.x, warp = threadIdx.x / 32;
-        next = (warp * gridDim.x * gridDim.y + block) * 32 + threadIdx.x % 32;
+        next = a.small_count + (warp * gridDim.x * gridDim.y + block) * 32 + threadIdx.x % 32;
     }
 
-    __device__ void strike_one(const SieveArguments &a) {
-        strike_large(a, a.ahead, a.small_count + next);
-        next += threads();
-        rounds_left--;
+    __device__ void strike(const SieveArguments &a, uint32_t most) {
+#pragma unroll 1
+        for (uint32_t n = min(most, rounds_left); n; n--, rounds_left--, next += threads())
+            strike_large(a, a.ahead, next);
     }
 };
 
+// What a block's threads all read.
+template <class Test> struct BlockConstants {
+    uint32_t tag_words[TAG_SLOTS]; // the tags' low words, which settle nearly every candidate
+    typename Test::Base base;
+};
+
+// The batch's first `count` entries are survivors.
 template <class Test>
-static __device__ __forceinline__ void test_batch(const SieveArguments &a, const Test &test,
-                                                  const typename Test::Base &base, const Tags &tags,
-                                                  const Segment &s, Survivors &survivors) {
-    uint32_t lane = threadIdx.x % 32, taken = min(survivors.queued, BATCH), index[POWER_LANES];
-    survivors.queued -= taken;
-#pragma unroll
-    for (uint32_t i = 0; i < POWER_LANES; i++)
-        index[i] =
-            survivors.origin + survivors.queue[survivors.queued + min(lane + 32 * i, taken - 1)];
-    __syncwarp();
+static __device__ __forceinline__ void
+test_batch(const SieveArguments &a, const Test &test, const BlockConstants<Test> &constants,
+           const Segment &s, Survivors &survivors, uint32_t count) {
+    uint32_t index[POWER_LANES];
     uint64_t residues[POWER_LANES];
-    test.residues(base, index, residues);
+    survivors.pop_batch(index);
+    test.residues(constants.base, index, residues);
+    bool is_near = false;
 #pragma unroll
     for (uint32_t i = 0; i < POWER_LANES; i++) {
-        if (!tags_match(&tags, residues[i]) || lane + 32 * i >= taken) continue;
+        uint32_t word = (uint32_t)residues[i];
+        is_near |= !((word ^ constants.tag_words[word % TAG_SLOTS]) & a.tag_mask);
+    }
+    if (!__any_sync(ALL_LANES, is_near)) return;
+#pragma unroll
+    for (uint32_t i = 0; i < POWER_LANES; i++) {
+        uint32_t place = threadIdx.x % 32 + 32 * i;
+        if (!tags_match(&a.tags, residues[i]) || place >= count) continue;
         uint64_t slot = atomicAdd((unsigned long long *)&a.harvest->match_count, 1);
         uint64_t offset = s.open_class + (uint64_t)WHEEL * (s.start + index[i]);
         if (slot < MAX_MATCHES) a.harvest->matches[slot] = {a.sweep, offset, residues[i]};
@@ -104,28 +159,27 @@ template <class Test>
 static __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS_PER_SM)
     sieve_and_test(const IN_PLACE SieveArguments a, const IN_PLACE Test test) {
     extern __shared__ __align__(16) uint32_t shared[];
-    __shared__ Tags tags;
-    __shared__ typename Test::Base base;
+    __shared__ BlockConstants<Test> constants;
 
     Segment s = {a.classes[a.now.first + blockIdx.y], blockIdx.x * a.segment_bits, 0, shared};
     uint32_t length = sweep_class_length(a.count, s.open_class);
     s.bits = length > s.start ? min(length - s.start, a.segment_bits) : 0;
-    if (threadIdx.x == 0) {
-        tags = a.tags;
-        base = test.base(a.first + (s.open_class + (uint64_t)WHEEL * s.start) * a.step,
-                         WHEEL * a.step);
-    }
+    if (threadIdx.x < TAG_SLOTS)
+        constants.tag_words[threadIdx.x] = (uint32_t)a.tags.slots[threadIdx.x];
+    if (threadIdx.x == 0)
+        constants.base = test.base(a.first + (s.open_class + (uint64_t)WHEEL * s.start) * a.step,
+                                   WHEEL * a.step);
     sieve_segment(a, s);
 
     LargeShare large(a);
-    Survivors survivors(s, reinterpret_cast<uint16_t *>(shared + a.segment_bits / 32));
-    for (;;) {
-        while (survivors.needs_refill()) survivors.refill(s);
-        if (survivors.is_empty()) break;
-        if (large.rounds_left) large.strike_one(a);
-        test_batch(a, test, base, tags, s, survivors);
+    Survivors survivors(s, a.segment_bits);
+    for (bool last = false; !last;) {
+        while (!last && survivors.lacks_a_batch()) last = !survivors.refill();
+        large.strike(a, last ? a.large_rounds : a.large_burst);
+        if (last && survivors.is_empty()) break;
+        uint32_t count = last ? survivors.pad() : BATCH;
+        test_batch(a, test, constants, s, survivors, count);
     }
-    while (large.rounds_left) large.strike_one(a);
 
     uint32_t walked = survivors.walked;
     for (int distance = 16; distance; distance /= 2)
@@ -133,14 +187,14 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS_PER_SM)
     if (threadIdx.x % 32 == 0) atomicAdd((unsigned long long *)&a.harvest->walked, walked);
 }
 
-// The body of a GpuTest.
-template <class Test> static int launch_test(const Test &test, const GpuLaunch *launch) {
+// A GpuTest.
+template <class Test> static int launch_test(const Sweep *sweep, const GpuLaunch *launch) {
     const SieveArguments &a = launch->arguments;
     size_t shared_bytes = block_shared_bytes(a.segment_bits);
     cudaError_t status = cudaFuncSetAttribute(
         sieve_and_test<Test>, cudaFuncAttributeMaxDynamicSharedMemorySize, (int)shared_bytes);
     if (status != cudaSuccess) return status;
     dim3 grid(a.segments, a.now.count);
-    sieve_and_test<<<grid, BLOCK_THREADS, shared_bytes, launch->stream>>>(a, test);
+    sieve_and_test<<<grid, BLOCK_THREADS, shared_bytes, launch->stream>>>(a, Test(sweep));
     return cudaGetLastError();
 }

@@ -15,11 +15,11 @@ constexpr uint32_t BLOCK_THREADS = 512, BLOCK_WARPS = BLOCK_THREADS / 32, BLOCKS
 // A warp queues at most this many survivors from each lane at a time, and tests a batch at a time.
 constexpr uint32_t QUEUE_TAKE = 10, BATCH = 32 * POWER_LANES, QUEUE = 32 * QUEUE_TAKE + BATCH;
 
-// The longest class that the sieve's estimated quotients allow.
-constexpr uint32_t MAX_CLASS_BITS = 1 << 28;
-
-// The primes from 13 to 61 are applied as patterns; every launch has at least those.
-constexpr uint32_t PATTERN_PRIMES = 13;
+// The primes from 13 to 127 are not struck but copied, from tables of their multiples. Every launch
+// has at least those. A table is a segment long, from any of a prime's starting points. The last is
+// blank, for a prime that must not sieve.
+constexpr uint32_t PATTERN_PRIMES = 26, PATTERN_BITS = 8 * sizeof(uint4);
+constexpr uint32_t PATTERN_LENGTH = (1 << POWER_INDEX_BITS) / PATTERN_BITS + 128;
 
 constexpr size_t block_shared_bytes(uint32_t segment_bits) {
     return segment_bits / 8 + BLOCK_WARPS * QUEUE * sizeof(uint16_t);
@@ -36,13 +36,15 @@ struct ClassGroup {
 struct SieveArguments {
     u128 first, step;
     uint64_t count, sweep;
-    uint32_t segment_bits, segments;
+    uint32_t segment_bits, segments, class_bits;
     uint32_t small_count, prime_count; // there are large primes if these differ
-    const uint32_t *primes;
     const Root *roots;
+    const uint4 *patterns;
     const uint16_t *classes;
     ClassGroup now, ahead;
     uint32_t large_rounds; // how many large primes each thread strikes for `ahead`
+    uint32_t large_burst;  // and how many of them before each batch of tests
+    uint32_t tag_mask;     // the low word of tags_mask
     Tags tags;
     Harvest *harvest;
 };
@@ -52,21 +54,23 @@ struct GpuLaunch {
     cudaStream_t stream;
 };
 
-// Strikes prime i, if there is one, into a group's bitmap. A whole warp calls this together. The
-// tables stream past the cache, which the bitmaps need.
+static __device__ __forceinline__ Root as_root(uint4 words) {
+    return {words.x, words.y, words.z, words.w};
+}
+
+// Strikes prime i, if there is one, into the bitmap of a group that is not empty. A whole warp
+// calls this together. The roots stream past the cache, which the bitmaps need.
 static __device__ __forceinline__ void strike_large(const SieveArguments &a,
                                                     const ClassGroup &group, uint32_t i) {
-    bool is_spare = i >= a.prime_count;
-    i = min(i, a.prime_count - 1);
-    uint32_t prime = __ldcs(a.primes + i);
-    uint2 pair = __ldcs(reinterpret_cast<const uint2 *>(a.roots + i));
-    uint32_t class_bits = a.segments * a.segment_bits, end = is_spare ? 0 : class_bits;
+    Root root = i < a.prime_count ? as_root(__ldcs(reinterpret_cast<const uint4 *>(a.roots + i)))
+                                  : root_never();
+    uint32_t position = group.first, end = 0;
 #pragma unroll 1
-    for (uint32_t n = 0; n < group.count; n++) {
-        uint32_t *bitmap = group.bitmap + n * (class_bits / 32);
-        uint32_t at = root_in_class({pair.x, pair.y}, prime, a.classes[group.first + n]);
+    do {
+        uint32_t at = end + root_in_class(root, a.classes[position]);
+        end += a.class_bits;
 #pragma unroll 1
-        for (; at < end; at += prime) atomicOr(bitmap + at / 32, 1U << at % 32);
+        for (; at < end; at += root.prime) atomicOr(group.bitmap + at / 32, 1U << at % 32);
         __syncwarp();
-    }
+    } while (++position < group.first + group.count);
 }

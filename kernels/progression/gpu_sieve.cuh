@@ -16,58 +16,41 @@ struct Segment {
     __device__ uint32_t words() const {
         return (bits + 31) / 32;
     }
+    __device__ uint32_t first_strike(Root root) const {
+        return root_in_segment(root, open_class, blockIdx.x);
+    }
 };
 
-// The first bit of the segment that a prime strikes, or ROOT_NEVER.
-static __device__ __forceinline__ uint32_t first_strike(const Segment &s, Root root,
-                                                        uint32_t prime) {
-    uint32_t at = root_in_class(root, prime, s.open_class) - s.start % prime;
-    return root.first == ROOT_NEVER ? ROOT_NEVER : min(at, at + prime);
-}
-
-// The same without a division, for a prime above 4096. A class has at most 2^28 bits, so the
-// quotient is below 2^17, and its estimate is within 0.6 of it.
-static __device__ __forceinline__ uint32_t first_strike_quickly(const Segment &s, Root root,
-                                                                uint32_t prime) {
-    float distance = __fmaf_rn((float)s.open_class, (float)root.per_class, -(float)s.start);
-    uint32_t quotient = (uint32_t)__float2int_rn(__fdividef(distance, (float)prime));
-    uint32_t at = root.first + s.open_class * root.per_class - s.start - quotient * prime;
-    at = min(at, at + prime);
-    return root.first == ROOT_NEVER ? ROOT_NEVER : min(at, at - prime);
-}
-
-// The bits that a prime below 64 strikes in one word.
-template <uint32_t Prime>
-static __device__ __forceinline__ uint32_t pattern(uint32_t first, uint32_t word) {
-    constexpr uint64_t multiples = 1 | 1ULL << Prime | (Prime < 32 ? 1ULL << 2 * Prime % 64 : 0);
-    uint32_t shift = (first + word * (Prime - 32 % Prime)) % Prime;
-    return __funnelshift_lc(0, first == ROOT_NEVER ? 0 : (uint32_t)multiples, shift);
-}
-
-static __device__ __forceinline__ uint32_t patterns(const uint32_t *f, uint32_t w) {
-    return pattern<13>(f[0], w) | pattern<17>(f[1], w) | pattern<19>(f[2], w) |
-           pattern<23>(f[3], w) | pattern<29>(f[4], w) | pattern<31>(f[5], w) |
-           pattern<37>(f[6], w) | pattern<41>(f[7], w) | pattern<43>(f[8], w) |
-           pattern<47>(f[9], w) | pattern<53>(f[10], w) | pattern<59>(f[11], w) |
-           pattern<61>(f[12], w);
+static __device__ __forceinline__ Root load_root(const SieveArguments &a, uint32_t i) {
+    return as_root(__ldg(reinterpret_cast<const uint4 *>(a.roots + i)));
 }
 
 // Starts the segment from the patterns and the large primes' strikes, which it wipes for reuse.
 static __device__ __forceinline__ void lay_patterns(const SieveArguments &a, const Segment &s) {
-    uint32_t mine = min(threadIdx.x % 32, PATTERN_PRIMES - 1), f[PATTERN_PRIMES];
-    uint32_t first = first_strike(s, a.roots[mine], a.primes[mine]);
-#pragma unroll
-    for (uint32_t i = 0; i < PATTERN_PRIMES; i++) f[i] = __shfl_sync(ALL_LANES, first, (int)i);
-
     bool deep = a.prime_count > a.small_count;
-    uint32_t *large = a.now.bitmap + (blockIdx.y * a.segments + blockIdx.x) * (a.segment_bits / 32);
-    uint32_t words = deep ? a.segment_bits / 32 : s.words();
-    for (uint32_t w = 4 * threadIdx.x; w < words; w += 4 * BLOCK_THREADS) {
-        uint4 four = deep ? __ldcg(reinterpret_cast<uint4 *>(large + w)) : uint4{};
-        *reinterpret_cast<uint4 *>(s.struck +
-                                   w) = {four.x | patterns(f, w), four.y | patterns(f, w + 1),
-                                         four.z | patterns(f, w + 2), four.w | patterns(f, w + 3)};
-        if (deep) __stcg(reinterpret_cast<uint4 *>(large + w), uint4{});
+    uint32_t length = ((deep ? a.segment_bits : s.bits) + PATTERN_BITS - 1) / PATTERN_BITS;
+    if (threadIdx.x / 32 * 32 >= length) return;
+
+    uint32_t mine = min(threadIdx.x % 32, PATTERN_PRIMES - 1), starts[PATTERN_PRIMES];
+    uint32_t start = min(mine * PATTERN_LENGTH + s.first_strike(load_root(a, mine)),
+                         PATTERN_PRIMES * PATTERN_LENGTH);
+#pragma unroll
+    for (uint32_t i = 0; i < PATTERN_PRIMES; i++) starts[i] = __shfl_sync(ALL_LANES, start, (int)i);
+
+    uint4 *large = reinterpret_cast<uint4 *>(a.now.bitmap) +
+                   (blockIdx.y * a.class_bits + s.start) / PATTERN_BITS;
+#pragma unroll 1
+    for (uint32_t at = threadIdx.x; at < length; at += BLOCK_THREADS) {
+        uint4 struck = deep ? __ldcg(large + at) : uint4{};
+        const uint4 *patterns = a.patterns + at;
+        KEEP_IN_REGISTER("l", patterns);
+#pragma unroll
+        for (uint32_t i = 0; i < PATTERN_PRIMES; i++) {
+            uint4 more = __ldg(patterns + starts[i]);
+            struck = {struck.x | more.x, struck.y | more.y, struck.z | more.z, struck.w | more.w};
+        }
+        reinterpret_cast<uint4 *>(s.struck)[at] = struck;
+        if (deep) __stcg(large + at, uint4{});
     }
 }
 
@@ -88,9 +71,10 @@ static __device__ __forceinline__ void strike_by_warps(const SieveArguments &a, 
     uint32_t lane = threadIdx.x % 32, end = min(WARP_PRIMES, a.small_count);
     uint32_t bitmap = shared_address(s), past = bitmap + 4 * s.words();
     for (uint32_t base = PATTERN_PRIMES; base < end; base += BLOCK_THREADS) {
-        uint32_t i = base + lane * BLOCK_WARPS + threadIdx.x / 32,
-                 my_prime = i < end ? a.primes[i] : 0;
-        uint32_t my_first = i < end ? first_strike(s, a.roots[i], my_prime) : ROOT_NEVER;
+        uint32_t i = base + lane * BLOCK_WARPS + threadIdx.x / 32;
+        Root root = load_root(a, min(i, end - 1));
+        uint32_t my_first = s.first_strike(root);
+        uint32_t my_prime = my_first == ROOT_NEVER ? 0 : root.prime;
         for (uint32_t turn = 0; turn < 32 && base + turn * BLOCK_WARPS < end; turn++) {
             uint32_t prime = __shfl_sync(ALL_LANES, my_prime, (int)turn);
             uint32_t at = __shfl_sync(ALL_LANES, my_first, (int)turn) + lane * prime;
@@ -107,9 +91,9 @@ static __device__ __forceinline__ void strike_by_threads(const SieveArguments &a
     uint32_t bitmap = shared_address(s);
     for (uint32_t base = WARP_PRIMES; base < a.small_count; base += BLOCK_THREADS) {
         // Spare threads repeat the last prime, which does no harm.
-        uint32_t i = min(base + threadIdx.x, a.small_count - 1), prime = a.primes[i];
+        Root root = load_root(a, min(base + threadIdx.x, a.small_count - 1));
 #pragma unroll 1
-        for (uint32_t at = first_strike_quickly(s, a.roots[i], prime); at < s.bits; at += prime)
+        for (uint32_t at = s.first_strike(root); at < s.bits; at += root.prime)
             strike(bitmap + at / 32 * 4, 1U << at % 32);
         __syncwarp();
     }

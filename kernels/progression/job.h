@@ -1,9 +1,9 @@
-// A job over prime exponents p, each with a range of k, where the candidates are q = 2kp + 1.
-// The exponent is the row, and k is the column. This is the part that such searches share.
+// A job over prime exponents p, each with a range of k, where the candidates are q = 2kp +- 1.
+// The exponent is the row, and k is the column.
 #pragma once
 
 #include "common/primes.h"
-#include "common/search.h"
+#include "kernels/progression/family.h"
 
 // The primes from `first` to `last`, both of which are prime.
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
     bool by_bits;
     u128 from, to; // bit levels, or k
     bool stop_after_factor;
-    u128 (*k_limit)(uint64_t p); // no k from here on can give a proper divisor
+    const Family *family;
 } ProgressionJob;
 
 // The candidates of one exponent: k_begin <= k < k_end.
@@ -43,15 +43,14 @@ static inline const ProgressionJob *progression_of(const Job *job) {
     return (const ProgressionJob *)job;
 }
 
-static inline u128 progression_candidate(uint64_t p, u128 k) {
-    return 2 * k * p + 1;
+static inline const Family *family_of(const Job *job) {
+    return progression_of(job)->family;
 }
 
-// spec.c: between words, JSON and the job. `prefix` is the letter that names the numbers.
+// spec.c: between words, JSON and the job.
 json_t *progression_parse(const char *const *words, size_t count, const Arguments *arguments,
                           Error *error);
-Job *progression_open(const Search *search, const json_t *spec, char prefix,
-                      u128 (*k_limit)(uint64_t p), Error *error);
+Job *progression_open(const Search *search, const Family *family, const json_t *spec, Error *error);
 void progression_close(Job *job);
 
 // rows.c: walking, measuring and cutting the line.
@@ -61,6 +60,9 @@ void rows_clear(RowWalk *walk);
 
 // The job's whole range for p, perhaps empty. False if p is not one of its exponents.
 bool progression_row(const Job *job, uint64_t p, Row *row);
+
+// The first k whose candidate is past `bound`, which this overwrites; or 2^128 - 1.
+u128 progression_k_past(const Family *family, uint64_t p, mpz_t bound);
 
 double progression_work(const Job *job, Span span);
 Point progression_cut(const Job *job, Span within, double work);

@@ -3,22 +3,35 @@
 
 #include "kernels/progression/sweep.h"
 
-// Where a prime that must not sieve strikes first: past any bitmap, with room to add to it.
-#define ROOT_NEVER 0x80000000U
-
-// In class c, the prime divides the candidates whose index is first + c * per_class, modulo it.
-typedef struct __attribute__((aligned(8))) {
+// In class c, a prime divides the candidates whose index is first + c * per_class, modulo it.
+typedef struct {
     uint32_t first, per_class;
+} RootPlaces;
+
+// The same as fractions of the prime, in units of 2^-32. Sums of those wrap where the index would,
+// so finding a place takes three products and no division. Each is rounded up, which does no harm
+// as long as the excess stays below 1/prime.
+typedef struct __attribute__((aligned(16))) {
+    uint32_t prime, first, per_class;
+    uint32_t
+        extra; // of a small prime, the step for each segment; of a large one, more of per_class
 } Root;
+
+// Where a prime that must not sieve strikes first: past any bitmap, with room to add to it.
+#define ROOT_NEVER 0x7fffffffU
+
+// A small prime's place has an excess of under WHEEL + ROOT_MAX_SEGMENTS = 2^13 units.
+enum { ROOT_SMALL_LIMIT = 1 << 19, ROOT_MAX_SEGMENTS = (1 << 13) - WHEEL };
 
 typedef struct {
     u128 first, step;
-    uint32_t short_step, short_least; // the step and first % step, capped at 2^32 - 1
+    uint32_t short_step; // capped at 2^32 - 1
+    bool two_sided;
 } RootSeed;
 
 static inline RootSeed root_seed(const Sweep *sweep) {
     RootSeed seed = {sweep->first, sweep->step, (uint32_t)LESSER(sweep->step, UINT32_MAX),
-                     (uint32_t)LESSER(sweep->first % sweep->step, UINT32_MAX)};
+                     sweep->two_sided};
     return seed;
 }
 
@@ -39,29 +52,74 @@ PORTABLE uint64_t root_invert(uint32_t a, uint32_t prime) {
     return (uint32_t)(u < 0 ? u + (int32_t)prime : u);
 }
 
-// A prime that lies in the progression does not sieve at all: it could be a divisor itself. Few
-// primes do, and in return no divisor, prime or composite, is ever struck.
-PORTABLE Root root_find(const RootSeed *seed, uint32_t prime) {
-    Root root = {ROOT_NEVER, 0};
+// A prime that has the form of a divisor does not sieve at all: it could be one. Few
+// primes do, and in return no divisor, prime or composite, is ever struck. Places are counted in
+// steps of `unit`, modulo the prime.
+PORTABLE bool root_places(const RootSeed *seed, uint32_t prime, uint32_t unit, RootPlaces *places) {
     uint64_t step = root_reduce(seed->step, prime);
-    if (!step || prime % seed->short_step == seed->short_least) return root;
-    uint64_t minus_inverse = prime - root_invert((uint32_t)(step * WHEEL % prime), prime);
-    root.first = (uint32_t)(root_reduce(seed->first, prime) * minus_inverse % prime);
-    root.per_class = (uint32_t)(step * minus_inverse % prime);
+    uint32_t side = prime % seed->short_step;
+    if (!step || side == 1 || (seed->two_sided && side == seed->short_step - 1)) return false;
+    uint64_t minus_inverse = prime - root_invert((uint32_t)(step * WHEEL * unit % prime), prime);
+    places->first = (uint32_t)(root_reduce(seed->first, prime) * minus_inverse % prime);
+    places->per_class = (uint32_t)(step * minus_inverse % prime);
+    return true;
+}
+
+PORTABLE uint32_t root_fraction(uint32_t place, uint32_t prime) {
+    return (uint32_t)((((uint64_t)place << 32) + prime - 1) / prime);
+}
+
+PORTABLE Root root_never(void) {
+    Root root = {2 * ROOT_NEVER, 1U << 31, 0, 0};
     return root;
 }
 
-// The least index that the prime strikes in a class, or ROOT_NEVER.
-PORTABLE uint32_t root_in_class(Root root, uint32_t prime, uint32_t open_class) {
-    // The quotient is below 4620, so an estimate that is a relative 2^-20 short is off by 0 or 1.
-    float product = (float)open_class * (float)root.per_class * (1 - 0x1p-20F);
+// For a prime below ROOT_SMALL_LIMIT, in classes that are cut into segments of `segment_bits`.
+PORTABLE Root root_small(const RootSeed *seed, uint32_t prime, uint32_t segment_bits) {
+    RootPlaces places;
+    if (!root_places(seed, prime, 1, &places)) return root_never();
+    Root root = {prime, root_fraction(places.first, prime), root_fraction(places.per_class, prime),
+                 root_fraction(prime - segment_bits % prime, prime)};
+    return root;
+}
+
+// For a prime whose multiples are laid out from bit 0 in a table, `unit` bits to an entry: its
+// place is then the entry that a segment starts from. `unit` is a power of two that divides a
+// segment.
+PORTABLE Root root_pattern(const RootSeed *seed, uint32_t prime, uint32_t segment_bits,
+                           uint32_t unit) {
+    RootPlaces places;
+    if (!root_places(seed, prime, prime - unit % prime, &places)) return root_never();
+    Root root = {prime, root_fraction(places.first, prime), root_fraction(places.per_class, prime),
+                 root_fraction(segment_bits / unit % prime, prime)};
+    return root;
+}
+
+// For any prime. per_class has 64 bits here, and 2 units make up for rounding it down.
+PORTABLE Root root_large(const RootSeed *seed, uint32_t prime) {
+    RootPlaces places;
+    if (!root_places(seed, prime, 1, &places)) return root_never();
+    uint64_t scaled = (uint64_t)places.per_class << 32;
+    Root root = {prime, root_fraction(places.first, prime) + 2, (uint32_t)(scaled / prime),
+                 (uint32_t)((scaled % prime << 32) / prime)};
+    return root;
+}
+
+PORTABLE uint32_t root_scale(uint32_t fraction, uint32_t number) {
 #ifdef __CUDA_ARCH__
-    uint32_t quotient = (uint32_t)__fdividef(product, (float)prime);
+    return __umulhi(fraction, number);
 #else
-    uint32_t quotient = (uint32_t)(product / (float)prime);
+    return (uint32_t)((uint64_t)fraction * number >> 32);
 #endif
-    uint32_t at = root.first + open_class * root.per_class - quotient * prime; // < 3 prime
-    at = LESSER(at, at - prime);
-    at = LESSER(at, at - prime);
-    return root.first == ROOT_NEVER ? ROOT_NEVER : at;
+}
+
+// The least index that a small prime strikes in a segment, or ROOT_NEVER.
+PORTABLE uint32_t root_in_segment(Root root, uint32_t open_class, uint32_t segment) {
+    return root_scale(root.first + open_class * root.per_class + segment * root.extra, root.prime);
+}
+
+// The least index that a large prime strikes in a class, or ROOT_NEVER.
+PORTABLE uint32_t root_in_class(Root root, uint32_t open_class) {
+    return root_scale(root.first + open_class * root.per_class + root_scale(root.extra, open_class),
+                      root.prime);
 }

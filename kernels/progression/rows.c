@@ -1,6 +1,7 @@
 // Walking, measuring and cutting the line of a progression job.
 #include <math.h>
 
+#include "common/number.h"
 #include "kernels/progression/job.h"
 
 enum {
@@ -15,9 +16,32 @@ static u128 k_at_level(uint64_t p, u128 bits) {
     return u128_ones((unsigned)bits - 1) / p + 1;
 }
 
+u128 progression_k_past(const Family *family, uint64_t p, mpz_t bound) {
+    mpz_add_ui(bound, bound, 1);
+    unsigned long rest = mpz_fdiv_q_ui(bound, bound, 2 * p);
+    if (mpz_sizeinbase(bound, 2) > 127) return u128_ones(128);
+    // The bound is 2kp - 1 + rest.
+    u128 k = number_from_mpz(bound);
+    bool is_past = rest < 2 && k && !(family->below && k % 2);
+    return k + !is_past;
+}
+
+// No k from here on can give a proper divisor, which leaves a cofactor of the least candidate or
+// more.
+static u128 k_limit(const Family *family, uint64_t p) {
+    if (p > family->largest_small) return u128_ones(128);
+    mpz_t bound;
+    mpz_init(bound);
+    family->number(bound, p);
+    mpz_fdiv_q_ui(bound, bound, (unsigned long)family_candidate(family, p, 1));
+    u128 limit = progression_k_past(family, p, bound);
+    mpz_clear(bound);
+    return limit;
+}
+
 static Row whole_row(const ProgressionJob *job, uint64_t p) {
     u128 begin = job->by_bits ? k_at_level(p, job->from) : job->from;
-    u128 end = job->by_bits ? k_at_level(p, job->to) : job->to, limit = job->k_limit(p);
+    u128 end = job->by_bits ? k_at_level(p, job->to) : job->to, limit = k_limit(job->family, p);
     return (Row){p, begin, GREATER(begin, LESSER(end, limit))};
 }
 

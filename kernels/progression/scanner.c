@@ -1,19 +1,17 @@
-// Scanning a progression job: picks kernels, plans sweeps, and turns matches into hits.
-#include "kernels/progression/scanner.h"
-
-#include <math.h>
+// Scanning a progression job: plans sweeps, and turns matches into hits.
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/clock.h"
 #include "common/list.h"
-#include "kernels/progression/job.h"
+#include "kernels/progression/progression.h"
+#include "kernels/progression/tuning.h"
+
+const char *const PROGRESSION_KERNELS[] = {"fp64", "int", "mixed", NULL};
 
 typedef struct {
     Sweeper *sweeper;
-    unsigned open_mod_8;
+    Tuning tuning;
     Harvest harvest;
-    double seconds[]; // what each kernel took over the same trial
 } ProgressionScanner;
 
 typedef struct {
@@ -21,42 +19,17 @@ typedef struct {
     size_t count, capacity;
 } SweepList;
 
-static ScanStatus run(ProgressionScanner *self, const Sweep *sweeps, size_t count,
-                      const ScanOptions *options, Error *error) {
-    self->harvest.walked = self->harvest.match_count = 0;
-    return self->sweeper->run(self->sweeper, sweeps, count, options, &self->harvest, error);
-}
-
-// Which kernel is fastest depends on the device: GeForce cards run FP64 at 1/64 of the rate. The
-// trial is at 56 bits, which all kernels reach. The best of three rides out loading and warming up.
-static bool time_kernels(ProgressionScanner *self, Error *error) {
-    const ScanOptions options = {.tags.width = 64};
-    // The step is short, to stay below 2^57: for a timing, candidates need only be odd.
-    Sweep trial = {.row = 140000041,
-                   .first = ((u128)1 << 55) + 1,
-                   .step = 26,
-                   .count = self->sweeper->trial,
-                   .open_mod_8 = self->open_mod_8};
-    for (int round = 0; round < 3; round++)
-        for (size_t i = 0; i < self->sweeper->kernel_count; i++) {
-            trial.kernel = &self->sweeper->kernels[i];
-            double began = clock_seconds();
-            if (run(self, &trial, 1, &options, error) == SCAN_FAILED) return false;
-            self->seconds[i] = fmin(round ? self->seconds[i] : HUGE_VAL, clock_seconds() - began);
-        }
-    return true;
-}
-
-Scanner *progression_scanner_open(Sweeper *sweeper, unsigned open_mod_8, Error *error) {
+Scanner *progression_scanner_open(Sweeper *sweeper, const char *kernels_name, const Device *device,
+                                  Error *error) {
     if (!sweeper) return NULL;
-    ProgressionScanner *self = calloc(1, sizeof *self + sweeper->kernel_count * sizeof(double));
+    ProgressionScanner *self = calloc(1, sizeof *self);
     if (!self) {
         sweeper->close(sweeper);
         return NO_MEMORY(error);
     }
     self->sweeper = sweeper;
-    self->open_mod_8 = open_mod_8;
-    if (time_kernels(self, error)) return (Scanner *)self;
+    if (tuning_find(&self->tuning, sweeper, kernels_name, device, &self->harvest, error))
+        return (Scanner *)self;
     progression_scanner_close((Scanner *)self);
     return NULL;
 }
@@ -74,36 +47,45 @@ bool progression_has_kernel(const Scanner *scanner, const char *kernel) {
     return false;
 }
 
-// The fastest kernel that reaches `bits`, among those with the wanted name if any of them does.
-// The widest kernel reaches everything.
-static const SweepKernel *choose_kernel(const ProgressionScanner *self, unsigned bits,
-                                        const char *wanted) {
-    const SweepKernel *kernels = self->sweeper->kernels, *best = kernels;
-    double best_seconds = HUGE_VAL;
-    for (size_t i = 0; i < self->sweeper->kernel_count; i++) {
-        const double unwanted = 1e6;
-        double seconds =
-            self->seconds[i] + (wanted && strcmp(wanted, kernels[i].name) != 0) * unwanted;
-        if (kernels[i].reach(bits) >= bits && seconds < best_seconds)
-            best = &kernels[i], best_seconds = seconds;
-    }
-    return best;
+static Sweep choose_at(const ProgressionScanner *self, unsigned bits) {
+    Sweep sweep = {.row = TRIAL_ROW, .first = u128_ones(bits)};
+    tuning_choose(&self->tuning, self->sweeper, NULL, &sweep);
+    return sweep;
 }
 
-static bool plan_row(const ProgressionScanner *self, Row row, const char *wanted,
-                     SweepList *sweeps) {
-    for (u128 k = row.k_begin; k < row.k_end;) {
-        Sweep sweep = {row.p, progression_candidate(row.p, k), 2 * (u128)row.p, 0, self->open_mod_8,
-                       NULL};
-        unsigned bits = sweep_least_bits(&sweep);
-        sweep.kernel = choose_kernel(self, bits, wanted);
-        u128 in_reach = (u128_ones(sweep.kernel->reach(bits)) - sweep.first) / sweep.step + 1;
+json_t *progression_choices(const Scanner *scanner) {
+    const ProgressionScanner *self = (const ProgressionScanner *)scanner;
+    const unsigned least_worth_telling = 32, usual = 76;
+    Text text = {""};
+    for (unsigned bits = least_worth_telling; bits <= 128; bits++) {
+        const char *name = choose_at(self, bits).kernel->name;
+        if (bits == 128 || strcmp(name, choose_at(self, bits + 1).kernel->name) != 0)
+            text = *text.text ? text_of("%s, %s to %u", text.text, name, bits)
+                              : text_of("%s to %u bits", name, bits);
+    }
+    return json_sprintf("%s; at %u bits it sieves to 2^%u", text.text, usual,
+                        u128_bits(choose_at(self, usual).depth) - 1);
+}
+
+// Adds the sweeps of a row's candidates 2kp + sign. Those of the wrong parity of k lie in closed
+// classes.
+static bool plan_row(const ProgressionScanner *self, const Family *family, Row row, int sign,
+                     const char *wanted, SweepList *sweeps) {
+    Sweep sweep = {.row = row.p,
+                   .step = 2 * (u128)row.p,
+                   .open_mod_40 = sign > 0 ? family->above : family->below,
+                   .two_sided = family->below,
+                   .variant = family->variant};
+    for (u128 k = row.k_begin; k < row.k_end; k += sweep.count) {
+        sweep.first = sign > 0 ? k * sweep.step + 1 : k * sweep.step - 1;
+        tuning_choose(&self->tuning, self->sweeper, wanted, &sweep);
+        unsigned reach = sweep.kernel->reach(sweep_least_bits(&sweep));
+        u128 in_reach = (u128_ones(reach) - sweep.first) / sweep.step + 1;
         // Equal sweeps: a short one at the end would be sieved less deeply.
         u128 left = LESSER(row.k_end - k, in_reach),
              parts = (left - 1) / self->sweeper->longest + 1;
         sweep.count = (uint64_t)((left - 1) / parts + 1);
         if (!LIST_PUSH(sweeps, sweep)) return false;
-        k += sweep.count;
     }
     return true;
 }
@@ -118,8 +100,8 @@ static bool gather_hits(const Harvest *harvest, const SweepList *sweeps, Tally *
         const Sweep *sweep = &sweeps->items[match.sweep];
         u128 q = sweep->first + match.offset * sweep->step;
         if (match.residue && !prime_test(q)) continue;
-        if (!hits_add(&tally->hits, (Hit){{sweep->row, q / sweep->step}, match.residue}, error))
-            return false;
+        Hit hit = {{sweep->row, family_column(sweep->row, q)}, match.residue};
+        if (!hits_add(&tally->hits, hit, error)) return false;
     }
     hits_sort(&tally->hits);
     tally->canary = harvest->walked;
@@ -131,12 +113,17 @@ ScanStatus progression_scan(Scanner *scanner, const Job *job, Span span, const S
     ProgressionScanner *self = (ProgressionScanner *)scanner;
     SweepList sweeps = {0};
     RowWalk walk = rows_begin(job, span);
+    const Family *family = family_of(job);
     bool planned = true;
     for (Row row; planned && rows_next(&walk, &row);)
-        planned = plan_row(self, row, options->kernel, &sweeps) || FAIL_MEMORY(error);
+        planned = (plan_row(self, family, row, 1, options->kernel, &sweeps) &&
+                   (!family->below || plan_row(self, family, row, -1, options->kernel, &sweeps))) ||
+                  FAIL_MEMORY(error);
     rows_clear(&walk);
-    ScanStatus status =
-        planned ? run(self, sweeps.items, sweeps.count, options, error) : SCAN_FAILED;
+    self->harvest.walked = self->harvest.match_count = 0;
+    ScanStatus status = planned ? self->sweeper->run(self->sweeper, sweeps.items, sweeps.count,
+                                                     options, &self->harvest, error)
+                                : SCAN_FAILED;
     if (status == SCAN_DONE && !gather_hits(&self->harvest, &sweeps, tally, error))
         status = SCAN_FAILED;
     free(sweeps.items);

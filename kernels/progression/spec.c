@@ -7,7 +7,7 @@
 #include "common/list.h"
 #include "common/number.h"
 #include "common/wire.h"
-#include "kernels/progression/job.h"
+#include "kernels/progression/progression.h"
 
 // The spec travels with every lease, and must fit a message.
 enum { MAX_EXPONENT_ITEMS = 10000 };
@@ -33,52 +33,67 @@ json_t *progression_parse(const char *const *words, size_t count, const Argument
     return spec ? spec : FAIL_NULL(error, ERROR_INPUT, "an exponent or range is not valid UTF-8");
 }
 
-static bool refuse_composite(const mpz_t exponent, Error *error) {
+bool progression_read_name(const Family *family, const char *name, mpz_t p, Error *error) {
+    if (toupper((unsigned char)name[0]) != family->prefix)
+        return FAIL(error, ERROR_MISSING, "not a number of this search");
+    return number_parse(p, name + 1, family->row_name, error);
+}
+
+static bool refuse_composite(const char *noun, const mpz_t exponent, Error *error) {
     Text shown = number_text(number_from_mpz(exponent));
     PrimeFactors factors;
     if (factorize(&factors, exponent, FACTORIZE_MOST) && factors.count)
-        error_set(error, ERROR_INPUT, "exponent %s is not prime: it has the factor %s", shown.text,
+        error_set(error, ERROR_INPUT, "%s %s is not prime: it has the factor %s", noun, shown.text,
                   number_text(number_from_mpz(factors.items[0])).text);
     else
-        error_set(error, ERROR_INPUT, "exponent %s is not prime", shown.text);
+        error_set(error, ERROR_INPUT, "%s %s is not prime", noun, shown.text);
     factorize_clear(&factors);
     return false;
 }
 
 // One prime or a range A:B, with the prefix letters already gone.
-static bool read_bare_exponents(Exponents *item, const char *text, Error *error) {
+static bool read_bare_exponents(Exponents *item, const char *text, const Family *family,
+                                Error *error) {
+    const char *noun = family->row_name;
     mpz_t first, last;
     mpz_inits(first, last, NULL);
     bool is_range = strchr(text, ':');
-    bool ok = is_range ? number_parse_range(first, last, text, "exponent range", error)
-                       : number_parse(first, text, "exponent", error);
+    bool ok = is_range
+                  ? number_parse_range(first, last, text, text_of("%s range", noun).text, error)
+                  : number_parse(first, text, noun, error);
     mpz_sub_ui(last, is_range ? last : first, is_range);
     if (ok && mpz_sizeinbase(last, 2) > 64)
-        ok = FAIL(error, ERROR_INPUT, "exponent %s is too large: exponents must be below 2^64",
+        ok = FAIL(error, ERROR_INPUT, "%s %s is too large: it must be below 2^64", noun,
                   text_excerpt(text).text);
     if (ok) item->first = prime_first(mpz_get_ui(first), mpz_get_ui(last));
     if (ok && !item->first)
-        ok = is_range ? FAIL(error, ERROR_INPUT, "exponent range %s holds no prime",
+        ok = is_range ? FAIL(error, ERROR_INPUT, "%s range %s holds no prime", noun,
                              text_excerpt(text).text)
-                      : refuse_composite(first, error);
+                      : refuse_composite(noun, first, error);
     if (ok) item->last = is_range ? prime_last(item->first, mpz_get_ui(last)) : item->first;
+    if (ok && item->last < family->least_row)
+        ok =
+            FAIL(error, ERROR_INPUT, "%s %s is too small: %c%s is the first number to search", noun,
+                 text_excerpt(text).text, family->prefix, number_text(family->least_row).text);
+    if (ok) item->first = GREATER(item->first, family->least_row);
     mpz_clears(first, last, NULL);
     return ok;
 }
 
-static bool read_exponents(Exponents *item, const char *text, char prefix, Error *error) {
+static bool read_exponents(Exponents *item, const char *text, const Family *family, Error *error) {
     if (!text) return FAIL(error, ERROR_INPUT, "\"exponents\" must hold strings");
     char bare[sizeof(Text)];
     size_t used = 0;
     for (size_t i = 0; text[i]; i++) {
         bool starts_number = (!i || text[i - 1] == ':') && isdigit((unsigned char)text[i + 1]);
-        if (starts_number && toupper((unsigned char)text[i]) == prefix) continue;
+        if (starts_number && toupper((unsigned char)text[i]) == family->prefix) continue;
         if (used + 1 == sizeof bare)
-            return FAIL(error, ERROR_INPUT, "exponent %s is too long", text_excerpt(text).text);
+            return FAIL(error, ERROR_INPUT, "%s %s is too long", family->row_name,
+                        text_excerpt(text).text);
         bare[used++] = text[i];
     }
     bare[used] = '\0';
-    return read_bare_exponents(item, bare, error);
+    return read_bare_exponents(item, bare, family, error);
 }
 
 static int compare_exponents(const void *a, const void *b) {
@@ -100,16 +115,17 @@ static void merge_exponents(ProgressionJob *job) {
     job->exponents.count = kept + 1;
 }
 
-static bool read_all_exponents(ProgressionJob *job, const json_t *spec, char prefix, Error *error) {
+static bool read_all_exponents(ProgressionJob *job, const json_t *spec, Error *error) {
     json_t *words;
     if (!wire_array(spec, "exponents", MAX_EXPONENT_ITEMS, &words, error)) return false;
     for (size_t i = 0; i < json_array_size(words); i++) {
         Exponents item;
-        if (!read_exponents(&item, json_string_value(json_array_get(words, i)), prefix, error))
+        if (!read_exponents(&item, json_string_value(json_array_get(words, i)), job->family, error))
             return false;
         if (!LIST_PUSH(&job->exponents, item)) return FAIL_MEMORY(error);
     }
-    if (!job->exponents.count) return FAIL(error, ERROR_INPUT, "give at least one exponent");
+    if (!job->exponents.count)
+        return FAIL(error, ERROR_INPUT, "give at least one %s", job->family->row_name);
     merge_exponents(job);
     return true;
 }
@@ -158,7 +174,8 @@ static Text exponents_text(Exponents item) {
 }
 
 // Fills in the fields of Job.
-static bool describe(ProgressionJob *job, char prefix, Error *error) {
+static bool describe(ProgressionJob *job, Error *error) {
+    const char prefix = job->family->prefix;
     const char *range_key = job->by_bits ? "bits" : "k";
     Text range = text_of("%s:%s", number_text(job->from).text, number_text(job->to).text);
     json_t *exponents = json_array();
@@ -178,19 +195,20 @@ static bool describe(ProgressionJob *job, char prefix, Error *error) {
     job->base.title = text_of("%s, %s %s%s", numbers.text, range_key, range.text,
                               job->stop_after_factor ? ", to the first factor" : "");
     job->base.line = (Span){span_of_row(first).begin, span_of_row(last).end};
-    bool credited = job->by_bits ? job->from >= 64 : progression_candidate(first, job->from) >> 64;
+    bool credited =
+        job->by_bits ? job->from >= 64 : family_candidate(job->family, first, job->from) >> 64;
     job->base.ghz_days_per_work = credited ? 1 / K_PER_GHZ_DAY : 0;
     return job->base.spec || FAIL_MEMORY(error);
 }
 
-Job *progression_open(const Search *search, const json_t *spec, char prefix,
-                      u128 (*k_limit)(uint64_t p), Error *error) {
+Job *progression_open(const Search *search, const Family *family, const json_t *spec,
+                      Error *error) {
     ProgressionJob *job = calloc(1, sizeof *job);
     if (!job) return NO_MEMORY(error);
     job->base.search = search;
-    job->k_limit = k_limit;
-    if (read_all_exponents(job, spec, prefix, error) && read_range(job, spec, error) &&
-        read_switches(job, spec, error) && describe(job, prefix, error))
+    job->family = family;
+    if (read_all_exponents(job, spec, error) && read_range(job, spec, error) &&
+        read_switches(job, spec, error) && describe(job, error))
         return &job->base;
     progression_close(&job->base);
     return NULL;

@@ -8,7 +8,7 @@ void sweep_open_classes(const Sweep *sweep, OpenClasses *classes) {
     uint32_t q = (uint32_t)(sweep->first % period);
     classes->count = 0;
     for (uint16_t c = 0; c < LESSER(sweep->count, WHEEL); c++, q = (q + step) % period)
-        if (sweep->open_mod_8 >> q % 8 & 1 && q % 3 && q % 5 && q % 7 && q % 11)
+        if (sweep->open_mod_40 >> q % 40 & 1 && q % 3 && q % 7 && q % 11)
             classes->items[classes->count++] = c;
 }
 

@@ -1,7 +1,7 @@
 // Sieving and testing runs of an arithmetic progression. The CPU and the GPU implement this.
 //
 // A sweep's candidates fall into WHEEL classes by their offset. A class is open if its candidates
-// have an allowed residue mod 8 and are prime to 3, 5, 7 and 11. Each open class is a progression
+// have an allowed residue mod 40 and are prime to 3, 7 and 11. Each open class is a progression
 // of its own: it is sieved as a bitmap, and the survivors are tested and checked against the tags.
 #pragma once
 
@@ -22,7 +22,10 @@ typedef struct {
     uint64_t row;
     u128 first, step; // step is twice an odd prime
     uint64_t count;
-    unsigned open_mod_8; // bit r is set for each of the two allowed residues r
+    uint64_t open_mod_40; // bit r is set for each allowed residue r; eight at most
+    bool two_sided;       // divisors can be -1 as well as 1, modulo the step
+    int variant;          // for the kernel
+    uint32_t depth;       // primes below this may sieve, where they pay
     const SweepKernel *kernel;
 } Sweep;
 
@@ -65,10 +68,11 @@ struct SweepKernel {
 // A device's own struct begins with this one.
 typedef struct Sweeper Sweeper;
 struct Sweeper {
-    const SweepKernel *kernels;
+    const SweepKernel *kernels; // the first reaches 2^128
     size_t kernel_count;
     uint64_t longest; // the most candidates in one sweep
-    uint64_t trial;   // a few milliseconds' worth, for timing the kernels
+    uint64_t trial; // a few milliseconds' worth in an eighth of the classes, for timing the kernels
+    uint32_t shallowest, deepest; // the depths to choose between
 
     // Fills a harvest whose counts start at 0.
     ScanStatus (*run)(Sweeper *sweeper, const Sweep *sweeps, size_t count,

@@ -205,6 +205,7 @@ cudaError_t test_range(GpuEngine &self, const Request &request, Haul *haul, bool
 
     for (uint64_t at = request.begin, turn = 0; at < request.end; turn++) {
         const Lane &lane = self.lanes[turn % STREAMS];
+        TRY(gpu_rest(request.options->gentle && turn % STREAMS == 0));
         TRY(cudaStreamSynchronize(lane.stream));
         if ((*cancelled = flag_is_raised(request.options->cancel))) break;
         const uint64_t begin = at;

@@ -13,18 +13,11 @@ typedef struct {
     Haul haul;
 } TrimodScanner;
 
-static Engine *open_engine(const Device *device, Error *error) {
-#ifdef DIVVY_CUDA
-    if (device->is_gpu) return trimod_open_gpu(device, error);
-#endif
-    return trimod_open_cpu(device, error);
-}
-
 static Scanner *open_scanner(const Device *device, Error *error) {
     TrimodScanner *self = calloc(1, sizeof *self);
     if (!self) return NO_MEMORY(error);
     trial_init(&self->trial);
-    self->engine = open_engine(device, error);
+    self->engine = FOR_DEVICE(device, trimod_open_gpu, trimod_open_cpu)(device, error);
     if (self->engine) return (Scanner *)self;
     free(self);
     return NULL;
@@ -44,6 +37,12 @@ static bool has_kernel(const Scanner *scanner, const char *kernel) {
 static bool wants_fp64(const Engine *engine, const char *kernel) {
     if (kernel && !strcmp(kernel, "int")) return false;
     return kernel && !strcmp(kernel, "fp64") ? engine->has_fp64 : engine->prefers_fp64;
+}
+
+static json_t *choices(const Scanner *scanner) {
+    return json_string(wants_fp64(((const TrimodScanner *)scanner)->engine, NULL)
+                           ? "fp64 to 51 bits, int to 64"
+                           : "int");
 }
 
 static ScanStatus gather_hits(const TrimodScanner *self, const TrimodJob *job, Span span,
@@ -112,6 +111,7 @@ const SearchScan TRIMOD_SCAN = {
     .close = close_scanner,
     .scan = scan,
     .has_kernel = has_kernel,
+    .choices = choices,
     .kernels = KERNEL_NAMES,
     .known = KNOWN,
 };

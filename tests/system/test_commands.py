@@ -89,8 +89,8 @@ def test_devices_and_selftest(machine):
     assert re.search(rf"^{kind}:\d+ ", machine.divvy("devices").stdout, re.MULTILINE)
     done = machine.divvy("selftest", "--device", machine.device)
     assert done.returncode == 0
-    for search in ("mersenne", "trimod"):
-        assert {"fp64", "int"} == set(
+    for search in ("mersenne", "wagstaff", "trimod"):
+        assert {"fp64", "int", *["mixed"] * (search != "trimod")} == set(
             re.findall(rf"{kind}:\d+, {search}, (\w+) kernel: passed", done.stdout)
         )
 

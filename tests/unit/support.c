@@ -89,13 +89,23 @@ static Job *open_spec(json_t *spec) {
     return job;
 }
 
+Job *family_job(const char *search, const char *rows, const char *key, const char *range) {
+    json_t *spec = mersenne_spec(rows, key, range, false);
+    json_object_set_new(spec, "search", json_string(search));
+    return open_spec(spec);
+}
+
+Job *family_window(const char *search, uint64_t p, u128 k_begin, u128 k_end) {
+    return family_job(search, number_text(p).text, "k",
+                      text_of("%s:%s", number_text(k_begin).text, number_text(k_end).text).text);
+}
+
 Job *mersenne_job(const char *exponents, const char *key, const char *range) {
-    return open_spec(mersenne_spec(exponents, key, range, false));
+    return family_job("mersenne", exponents, key, range);
 }
 
 Job *mersenne_window(uint64_t p, u128 k_begin, u128 k_end) {
-    return mersenne_job(number_text(p).text, "k",
-                        text_of("%s:%s", number_text(k_begin).text, number_text(k_end).text).text);
+    return family_window("mersenne", p, k_begin, k_end);
 }
 
 json_t *trimod_spec(const char *tower, const char *primes, const char *offset) {
@@ -161,13 +171,16 @@ void check_splits(Job *job, Random *random, unsigned shallowest, unsigned deepes
     OK(judge_tally(job, job->line, &challenge, &whole, &judgement, &error));
     if (judgement.fault.kind) fail_msg("%s: %s", job->title.text, judgement.fault.message);
 
+    const char *const *kernels = job->search->scan->kernels;
+    size_t kernel_count = 0;
+    while (kernels[kernel_count]) kernel_count++;
     double work = host->work(job, job->line);
     for (Span rest = job->line; !span_is_empty(rest);) {
         double share = random_fraction(random);
         Span piece = {rest.begin, host->cut(job, rest, work * share * share)};
         unsigned depth_bits = shallowest + (unsigned)random_below(random, deepest - shallowest + 1);
         ScanOptions options = {.tags = challenge.tags,
-                               .kernel = job->search->scan->kernels[random_word(random) % 2],
+                               .kernel = kernels[random_below(random, kernel_count)],
                                .sieve_limit = (uint32_t)skewed(random, depth_bits)};
         Tally part = scan(job, piece, options);
         OK(tally_add(&sum, &part, &error));

@@ -47,6 +47,10 @@ json_t *mersenne_spec(const char *exponents, const char *key, const char *range,
 Job *mersenne_job(const char *exponents, const char *key, const char *range);
 Job *mersenne_window(uint64_t p, u128 k_begin, u128 k_end);
 
+// The same for any search over q = 2kp +- 1.
+Job *family_job(const char *search, const char *rows, const char *key, const char *range);
+Job *family_window(const char *search, uint64_t p, u128 k_begin, u128 k_end);
+
 // `offset` is one number or a window.
 json_t *trimod_spec(const char *tower, const char *primes, const char *offset);
 Job *trimod_job(const char *tower, uint64_t begin, u128 end, const char *offset);

@@ -1,6 +1,7 @@
 // The kernels' arithmetic, compiled for the host, against GMP: at every width and at its bounds.
 #include "common/primes.h"
 #include "kernels/arith/fp64.h"
+#include "kernels/arith/mixed.h"
 #include "kernels/arith/montgomery.h"
 #include "kernels/progression/roots.h"
 #include "tests/unit/support.h"
@@ -83,7 +84,16 @@ static Fp64 draw_operand(Random *random, u128 q, unsigned split) {
     return (Fp64){(double)(sign * high), (double)(sign * low)};
 }
 
-TEST(an_fp64_squaring_keeps_its_bounds_from_their_edges) {
+// Requires the bounds that hold between steps, and returns x mod q.
+static u128 check_fp64(const Fp64Plan *plan, Fp64 x, u128 q) {
+    i128 value = (i128)x.high + (i128)x.low;
+    assert_true(fmod(x.high, plan->scale) == 0 && fabs(x.low) <= plan->scale &&
+                x.low == floor(x.low));
+    assert_true((u128)(value < 0 ? -value : value) * 100 < q * 93);
+    return (u128)(value + (i128)q) % q;
+}
+
+TEST(fp64_steps_keep_their_bounds_from_their_edges) {
     Random random = random_seeded(2);
     for (unsigned split = 0; split <= FP64_MAX_SPLIT; split++) {
         unsigned least = GREATER(2 * split + 4, 5), most = FP64_HIGH_BITS + split;
@@ -93,15 +103,84 @@ TEST(an_fp64_squaring_keeps_its_bounds_from_their_edges) {
             Fp64Base base = fp64_base(&plan, q, 0);
             Fp64 modulus = fp64_candidate(&plan, &base, 0), x = draw_operand(&random, q, split);
             bool twice = round / 2 % 2;
-            Fp64 y = fp64_square(&plan, x, modulus, 1 / (modulus.high + modulus.low), twice);
-
-            i128 before = (i128)x.high + (i128)x.low, after = (i128)y.high + (i128)y.low;
-            assert_true(fmod(y.high, plan.scale) == 0 && fabs(y.low) <= plan.scale &&
-                        y.low == floor(y.low));
-            assert_true((u128)(after < 0 ? -after : after) * 100 < q * 93);
-            assert_true((u128)(after + (i128)q) % q ==
+            double inverse = 1 / (modulus.high + modulus.low);
+            i128 before = (i128)x.high + (i128)x.low;
+            Fp64 y = fp64_square(&plan, x, modulus, inverse, twice);
+            assert_true(check_fp64(&plan, y, q) ==
                         scaled_square((u128)(before + (i128)q), twice, q));
+
+            y = fp64_shift(&plan, x, ldexp(1, FP64_MAX_SHIFT), modulus, inverse);
+            u128 shifted = (u128)(before + (i128)q) % q;
+            for (int i = 0; i < 2; i++) shifted = (shifted << FP64_MAX_SHIFT / 2) % q;
+            assert_true(check_fp64(&plan, y, q) == shifted);
         }
+    }
+}
+
+TEST(mixed_powers_agree_with_gmp_for_every_pair_of_widths) {
+    Random random = random_seeded(6);
+    for (unsigned least = MIXED_LEAST_BITS; least <= MIXED_MOST_BITS; least++)
+        for (unsigned most = least; most <= mixed_reach(least); most++)
+            for (int round = 0; round < rounds(most == MIXED_MOST_BITS ? 60 : 4); round++) {
+                Progression drawn = draw_progression(&random, least, most);
+                uint64_t p = draw_exponent(&random, most), powers[POWER_LANES];
+                MixedPlan plan = mixed_plan(p, least);
+                MixedBase base = mixed_base(drawn.first, drawn.stride);
+                mixed_powers(&plan, &base, drawn.index, powers);
+                check_powers(p, &drawn, powers);
+            }
+    assert_int_equal(mixed_reach(MIXED_LEAST_BITS - 1), 0);
+}
+
+static const i128 MIXED_ERROR = 11 << 26; // 5.5 U
+
+// A number at or near 0.6 q, whose estimate is as far off as it may be.
+static Mixed draw_mixed(Random *random, u128 q, i128 *value) {
+    i128 limit = (i128)(q * 6 / 10) - 2 * MIXED_ERROR;
+    i128 size = limit - (i128)random_below(random, random_word(random) % 2 ? q / 999 : (u128)limit);
+    double estimate = (double)(random_word(random) % 2 ? size : -size);
+    i128 error = random_word(random) % 2 ? MIXED_ERROR : (i128)random_below(random, MIXED_ERROR);
+    *value = (i128)estimate + (random_word(random) % 2 ? error : -error);
+    return (Mixed){estimate * 0x1p-32, (uint32_t)*value};
+}
+
+// Requires the bounds that hold between steps, and returns x mod q.
+static u128 check_mixed(Mixed x, u128 q) {
+    i128 estimate = (i128)(x.estimate * 0x1p32);
+    i128 error = (int32_t)(x.word - (uint32_t)estimate), value = estimate + error;
+    assert_true(error >= -MIXED_ERROR && error <= MIXED_ERROR);
+    assert_true((u128)(value < 0 ? -value : value) * 10 < q * 6);
+    return (u128)(value + (i128)q) % q;
+}
+
+TEST(mixed_steps_keep_their_bounds_from_their_edges) {
+    Random random = random_seeded(7);
+    const MixedPlan plan = mixed_plan(79 + 2 * MIXED_MAX_SHIFT, 80);
+    assert_true(plan.shift == ldexp(1, MIXED_MAX_SHIFT));
+    for (int round = 0; round < rounds(400000); round++) {
+        unsigned spread = MIXED_MOST_BITS - MIXED_LEAST_BITS + 1, edge = (unsigned)round % 4;
+        unsigned bits = edge > 1
+                            ? MIXED_MOST_BITS
+                            : MIXED_LEAST_BITS + edge * (unsigned)random_below(&random, spread);
+        u128 q = skewed(&random, bits) | 1;
+        MixedBase base = mixed_base(q, 0);
+        MixedModulus modulus = mixed_candidate(&base, 0);
+        i128 value;
+        Mixed x = draw_mixed(&random, q, &value);
+        u128 residue = (u128)(value + (i128)q) % q;
+        bool twice = round / 4 % 2;
+        assert_true(check_mixed(mixed_square(&plan.constants, x, &modulus, twice), q) ==
+                    scaled_square(residue, twice - MIXED_RADIX_BITS, q));
+        assert_true(check_mixed(mixed_shift(&plan, x, &modulus), q) ==
+                    (residue << MIXED_MAX_SHIFT) % q);
+        assert_int_equal(mixed_residue(&plan.constants, x, &modulus), (uint64_t)residue);
+
+        // The estimate alone cannot tell the sign of a number this small.
+        i128 tiny = round % 7 - 3;
+        Mixed near_zero = {(double)(round % 2 ? MIXED_ERROR - 3 : 3 - MIXED_ERROR) * 0x1p-32,
+                           (uint32_t)tiny};
+        assert_int_equal(mixed_residue(&plan.constants, near_zero, &modulus),
+                         (uint64_t)((u128)(tiny + (i128)q) % q));
     }
 }
 
@@ -154,7 +233,7 @@ TEST(integer_steps_stay_below_2q_from_just_below_it) {
             Limbs modulus = mont_limbs(q), operand = add_limbs(x, q);
             bool twice = round / 2 % 2;
             Limbs square =
-                mont_square(operand, modulus, mont_inverse(modulus.limb[0]), twice, limbs);
+                mont_square(operand, modulus, word_minus_inverse(modulus.limb[0]), twice, limbs);
             assert_true(reduced(square, q) == scaled_square(x, twice - MONT_LIMB_BITS * limbs, q));
             assert_int_equal(mont_residue(operand, modulus, limbs), (uint64_t)x);
             assert_int_equal(mont_residue(mont_limbs(x), modulus, limbs), (uint64_t)x);
@@ -166,24 +245,39 @@ TEST(integer_steps_stay_below_2q_from_just_below_it) {
         }
 }
 
+// `place` must be the least index from `start` on at which the prime divides the class's candidate.
+static void check_place(const Sweep *sweep, uint32_t prime, uint32_t open_class, uint64_t start,
+                        uint32_t place) {
+    if (prime == sweep->step / 2 || prime % sweep->step == 1) {
+        assert_int_equal(place, ROOT_NEVER);
+        return;
+    }
+    u128 offset = (open_class + (u128)WHEEL * (start + place)) % prime;
+    assert_true(place < prime && (sweep->first % prime + offset * sweep->step) % prime == 0);
+}
+
 TEST(a_root_is_the_first_multiple_in_its_class) {
     Random random = random_seeded(5);
     for (int round = 0; round < rounds(100000); round++) {
-        uint64_t p = prime_first((uint64_t)skewed(&random, 4 + (unsigned)random_below(&random, 60)),
-                                 UINT64_MAX);
-        uint64_t ceiling = (uint64_t)skewed(&random, 4 + (unsigned)random_below(&random, 27));
+        uint64_t p = prime_last(3, GREATER(3, (uint64_t)skewed(&random, 3 + (unsigned)round % 62)));
+        unsigned bits = round % 4 ? 4 + (unsigned)random_below(&random, 27) : 19;
+        uint64_t ceiling = (uint64_t)skewed(&random, bits);
         uint32_t prime = (uint32_t)prime_last(13, GREATER(13, ceiling));
         Sweep sweep = {.step = 2 * (u128)p};
         sweep.first = random_below(&random, ~(u128)0 / sweep.step) * sweep.step + 1;
         RootSeed seed = root_seed(&sweep);
         uint32_t open_class = round % 3 ? (uint32_t)random_below(&random, WHEEL) : WHEEL - 1;
-        uint32_t at = root_in_class(root_find(&seed, prime), prime, open_class);
-        if (prime == p || prime % sweep.step == 1) {
-            assert_int_equal(at, ROOT_NEVER);
-        } else {
-            assert_true(at < prime);
-            assert_true(
-                (sweep.first % prime + (open_class + (u128)WHEEL * at) * sweep.step) % prime == 0);
-        }
+        check_place(&sweep, prime, open_class, 0,
+                    root_in_class(root_large(&seed, prime), open_class));
+        if (prime >= ROOT_SMALL_LIMIT) continue;
+
+        const uint32_t length = 1U << (16 + round % 4), unit = 128, last = ROOT_MAX_SEGMENTS - 1;
+        uint32_t segment = round % 3 ? (uint32_t)random_below(&random, last) : last;
+        uint32_t place = root_in_segment(root_small(&seed, prime, length), open_class, segment);
+        check_place(&sweep, prime, open_class, (uint64_t)segment * length, place);
+        uint32_t entry =
+            root_in_segment(root_pattern(&seed, prime, length, unit), open_class, segment);
+        assert_true(place == ROOT_NEVER ? entry == ROOT_NEVER
+                                        : entry < prime && (entry * unit + place) % prime == 0);
     }
 }

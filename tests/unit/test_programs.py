@@ -32,11 +32,12 @@ def cases():
 
 
 @pytest.mark.parametrize("program, name", list(cases()))
-def test_in_c(program, name, pytestconfig):
+def test_in_c(program, name, pytestconfig, tmp_path_factory):
     env = {
         "DIVVY_VECTORS": str(ROOT.parent / "shared/vectors"),
         **os.environ,
         "DIVVY_TEST_DEVICE": pytestconfig.getoption("device"),
+        "XDG_CACHE_HOME": str(tmp_path_factory.getbasetemp() / "cache"),
     }
     done = subprocess.run(
         [BUILD / "tests/unit" / program, name],
@@ -55,23 +56,25 @@ def test_in_c(program, name, pytestconfig):
 @pytest.mark.gpu
 @pytest.mark.scans
 @pytest.mark.parametrize("tool", ["memcheck", "initcheck", "synccheck", "racecheck"])
-def test_compute_sanitizer_is_clean(tool):
+def test_compute_sanitizer_is_clean(tool, tmp_path):
     """The self-test reaches every kernel at every width, and the large primes."""
     sanitizer = shutil.which("compute-sanitizer", path=os.environ["PATH"] + ":/usr/local/cuda/bin")
     if not sanitizer:
         pytest.skip("needs compute-sanitizer")
+    env = {**os.environ, "DIVVY_TEST_DEVICE": "gpu:0", "XDG_CACHE_HOME": str(tmp_path)}
+    subprocess.run([BUILD / "divvy", "devices"], env=env, check=True)  # takes the long timings
     commands = [[BUILD / "divvy", "selftest", "--device", "gpu:0"]]
     if tool == "racecheck":
-        # It is far too slow for long scans, and so for the 30 launches that time the kernels.
+        # It is far too slow for long scans.
         commands = [
-            ["--launch-skip", "30", BUILD / "tests/unit/test_scan", "a_short_scan_*"],
+            [BUILD / "tests/unit/test_scan", "a_short_scan_*"],
             [BUILD / "tests/unit/test_tower_scan", "a_short_scan_*"],
         ]
     for command in commands:
         done = subprocess.run(
             [sanitizer, "--tool", tool, "--error-exitcode", "9", *command],
             text=True,
-            env={**os.environ, "DIVVY_TEST_DEVICE": "gpu:0"},
+            env=env,
             timeout=900,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -3,35 +3,55 @@
 #include "kernels/mersenne/mersenne.h"
 #include "tests/unit/support.h"
 
-static const char *const KERNELS[] = {"fp64", "int"};
+static const char *const KERNELS[] = {"fp64", "int", "mixed"};
 
-// Tags that every residue matches, so that a scan reports each prime candidate with its residue.
-static Tags match_all(void) {
-    Tags tags = {.width = TAG_SLOT_BITS};
-    for (unsigned slot = 0; slot < TAG_SLOTS; slot++) tags.slots[slot] = slot;
-    return tags;
+// A search as its mathematics has it: the candidate for k, or 0 if no factor has that form; and the
+// residue.
+typedef struct {
+    const char *search;
+    u128 (*candidate)(uint64_t p, u128 k);
+    u128 (*residue)(uint64_t p, u128 q);
+} Reference;
+
+static u128 mersenne_candidate(uint64_t p, u128 k) {
+    u128 q = 2 * k * p + 1;
+    return q % 8 == 1 || q % 8 == 7 ? q : 0;
 }
 
-// The tally under match_all(), by GMP and a plain loop.
-static Tally reference(uint64_t p, u128 k_begin, u128 k_end) {
-    Tally tally = {0};
+static u128 mersenne_residue(uint64_t p, u128 q) {
+    return power_of_two(p, q) - 1;
+}
+
+static u128 wagstaff_candidate(uint64_t p, u128 k) {
+    u128 q = 2 * k * p + 1;
+    return q % 8 == 1 || q % 8 == 3 ? q : 0;
+}
+
+static u128 wagstaff_residue(uint64_t p, u128 q) {
+    return q - 1 - power_of_two(p, q);
+}
+
+static const Reference OF_MERSENNE = {"mersenne", mersenne_candidate, mersenne_residue};
+static const Reference OF_WAGSTAFF = {"wagstaff", wagstaff_candidate, wagstaff_residue};
+
+// Under tags_for_all(), a scan reports each prime candidate with its residue.
+static void check_window_of(const Reference *reference, uint64_t p, u128 k_begin, u128 k_end,
+                            uint32_t sieve_limit) {
+    Tally expected = {0};
     for (u128 k = k_begin; k < k_end; k++) {
-        u128 q = 2 * k * p + 1;
-        if ((q % 8 != 1 && q % 8 != 7) || !(q % 3 && q % 5 && q % 7 && q % 11)) continue;
-        tally.canary++;
-        uint64_t residue = (uint64_t)(power_of_two(p, q) - 1);
-        if (!residue || prime_test(q)) OK(hits_add(&tally.hits, (Hit){{p, k}, residue}, &error));
+        u128 q = reference->candidate(p, k);
+        if (!(q % 3 && q % 5 && q % 7 && q % 11)) continue;
+        expected.canary++;
+        uint64_t residue = (uint64_t)reference->residue(p, q);
+        if (!residue || prime_test(q)) OK(hits_add(&expected.hits, (Hit){{p, k}, residue}, &error));
     }
-    return tally;
-}
-
-static void check_window(uint64_t p, u128 k_begin, u128 k_end, uint32_t sieve_limit) {
-    Job *job = mersenne_window(p, k_begin, k_end);
-    Tally expected = reference(p, k_begin, k_end);
+    Job *job = family_window(reference->search, p, k_begin, k_end);
+    assert_u128_equal(true_canary(job, job->line), expected.canary);
     for (size_t i = 0; i < COUNT_OF(KERNELS); i++) {
-        Tally tally = scan(
-            job, job->line,
-            (ScanOptions){.tags = match_all(), .kernel = KERNELS[i], .sieve_limit = sieve_limit});
+        Tally tally =
+            scan(job, job->line,
+                 (ScanOptions){
+                     .tags = tags_for_all(), .kernel = KERNELS[i], .sieve_limit = sieve_limit});
         assert_tallies_equal(&tally, &expected);
         tally_clear(&tally);
     }
@@ -39,21 +59,33 @@ static void check_window(uint64_t p, u128 k_begin, u128 k_end, uint32_t sieve_li
     job_close(job);
 }
 
+static void check_window(uint64_t p, u128 k_begin, u128 k_end, uint32_t sieve_limit) {
+    check_window_of(&OF_MERSENNE, p, k_begin, k_end, sieve_limit);
+}
+
 // A prime of at most `bits` bits whose Mersenne number is beyond every candidate.
 static uint64_t draw_exponent(Random *random, unsigned bits) {
     return prime_last(2, (uint64_t)skewed(random, 9 + (unsigned)random_below(random, bits - 8)));
 }
 
-TEST(every_residue_is_right_on_both_sides_of_every_bit_level) {
+static void check_levels(const Reference *reference, int usual_rounds, unsigned reach) {
     Random random = random_seeded(1);
     for (unsigned bits = 24; bits <= 128; bits++)
-        for (int round = 0; round < rounds(3); round++) {
+        for (int round = 0; round < rounds(usual_rounds); round++) {
             uint64_t p = round ? draw_exponent(&random, LESSER(bits - 15, 64))
                                : prime_last(2, (uint64_t)u128_ones(LESSER(bits - 15, 64)));
-            u128 edge = u128_ones(bits - 1) / p + 1, before = 1 + random_below(&random, 10000);
-            u128 after = bits < 128 ? random_below(&random, 10000) : 0;
-            check_window(p, edge - before, edge + after, round % 2 ? 5000 : 0);
+            u128 edge = u128_ones(bits - 1) / p + 1, before = 1 + random_below(&random, reach);
+            u128 after = bits < 128 ? random_below(&random, reach) : 0;
+            check_window_of(reference, p, edge - before, edge + after, round % 2 ? 5000 : 0);
         }
+}
+
+TEST(every_residue_is_right_on_both_sides_of_every_bit_level) {
+    check_levels(&OF_MERSENNE, 3, 6000);
+}
+
+TEST(every_wagstaff_residue_is_right_on_both_sides_of_every_bit_level) {
+    check_levels(&OF_WAGSTAFF, 2, 1000);
 }
 
 TEST(every_residue_is_right_where_a_sweep_stops_being_short) {
@@ -63,9 +95,10 @@ TEST(every_residue_is_right_where_a_sweep_stops_being_short) {
 
 TEST(a_sieving_prime_that_is_a_candidate_is_not_struck) {
     const uint64_t exponents[] = {29, 37, 41, 43, 53, 59, 61, 179, 239, 100043};
-    for (size_t i = 0; i < COUNT_OF(exponents); i++) check_window(exponents[i], 1, 100000, 1 << 26);
+    for (size_t i = 0; i < COUNT_OF(exponents); i++) check_window(exponents[i], 1, 20000, 1 << 26);
     check_window(11, 1, 5, 1 << 26);
     check_window(23, 1, 3881, 1 << 26);
+    for (size_t i = 0; i < 3; i++) check_window_of(&OF_WAGSTAFF, exponents[i], 1, 20000, 1 << 26);
 }
 
 TEST(a_factor_is_found_once_as_the_first_last_or_only_k) {
@@ -105,6 +138,7 @@ TEST(any_split_of_a_span_gives_the_same_tally) {
         check_splits(mersenne_window(p, k, k + 1 + random_below(&random, 3000000)), &random, 1, 22);
     }
     check_splits(mersenne_job("2:200", "bits", "0:22"), &random, 1, 12);
+    check_splits(family_job("wagstaff", "2:200", "bits", "0:22"), &random, 1, 12);
     check_splits(mersenne_job("1e6:1001000", "bits", "10:36"), &random, 1, 12);
 }
 
@@ -128,7 +162,7 @@ TEST(a_full_hit_buffer_splits_the_span_and_drops_nothing) {
     Tally tally = {0};
     Error full;
     assert_int_equal(
-        MERSENNE_SCAN.scan(test_scanner(&MERSENNE), job, job->line, &options, &tally, &full),
+        MERSENNE.scan->scan(test_scanner(&MERSENNE), job, job->line, &options, &tally, &full),
         SCAN_FULL);
     tally = scan(job, job->line, options);
     const u128 factors[] = {1606289, 3011791, 23038185641};

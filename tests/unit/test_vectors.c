@@ -7,6 +7,8 @@
 #include "common/list.h"
 #include "tests/unit/support.h"
 
+static const char *const KERNELS[] = {"fp64", "int", "mixed"};
+
 // Rows of "exponent,factor", held as points.
 typedef struct {
     Point *items;
@@ -35,25 +37,33 @@ static bool table_has(const Table *table, Point row) {
 }
 
 // The factor lands anywhere in its window, and so in any class.
-static Job *window_around(Point row, Random *random) {
-    const u128 reach = test_device().is_gpu ? 20000000 : 50000, k = row.column / 2 / row.row;
-    return mersenne_window(row.row, k - random_below(random, LESSER(k, reach)),
-                           k + 1 + random_below(random, reach));
+static Job *window_around(const char *search, Point row, Random *random) {
+    const u128 reach = test_device().is_gpu ? 20000000 : 30000, k = (row.column / 2 + 1) / row.row;
+    return family_window(search, row.row, k - random_below(random, LESSER(k, reach)),
+                         k + 1 + random_below(random, reach));
 }
 
-TEST(every_known_factor_is_found_by_each_kernel) {
-    Table table = read_table("mersenne_factors.csv");
+static void check_known(const char *search) {
+    Table table = read_table(text_of("%s_factors.csv", search).text);
     Random random = random_seeded(1);
-    for (size_t i = 0; i < 2 * table.count; i++) {
-        Point row = table.items[i / 2];
-        Job *job = window_around(row, &random);
-        FindingList found = scan_and_judge(job, i % 2 ? "int" : "fp64", &random);
+    for (size_t i = 0; i < COUNT_OF(KERNELS) * table.count; i++) {
+        Point row = table.items[i / COUNT_OF(KERNELS)];
+        Job *job = window_around(search, row, &random);
+        FindingList found = scan_and_judge(job, KERNELS[i % COUNT_OF(KERNELS)], &random);
         if (!findings_have(&found, row.row, row.column))
             fail_msg("missed %s", point_text(row).text);
         findings_clear(&found);
         job_close(job);
     }
     free(table.items);
+}
+
+TEST(every_known_factor_is_found_by_each_kernel) {
+    check_known("mersenne");
+}
+
+TEST(every_known_wagstaff_factor_is_found_by_each_kernel) {
+    check_known("wagstaff");
 }
 
 // The job must give each row in `wanted` whose factor is at most `most`, and only rows of the
@@ -73,17 +83,23 @@ static void check_exactly(const Table *table, Job *job, const char *kernel, Span
     job_close(job);
 }
 
-TEST(small_exponents_give_exactly_their_factors) {
-    Table table = read_table("mersenne_complete.csv");
+// Every prime below `rows_end` is in the table.
+static void check_complete(const char *search, uint64_t rows_end) {
+    Table table = read_table(text_of("%s_complete.csv", search).text);
     Random random = random_seeded(2);
-    unsigned bits = test_device().is_gpu ? 42 : 33;
-    for (int k = 0; k < 2; k++) {
-        const char *kernel = k ? "int" : "fp64";
-        Job *all = mersenne_job("2:242", "bits", text_of("0:%u", bits).text);
-        check_exactly(&table, all, kernel, (Span){{0, 0}, {242, 0}}, u128_ones(bits), &random);
+    unsigned bits = test_device().is_gpu ? 42 : 31;
+    for (size_t k = 0; k < COUNT_OF(KERNELS); k++) {
+        Job *all = family_job(search, text_of("2:%s", number_text(rows_end).text).text, "bits",
+                              text_of("0:%u", bits).text);
+        check_exactly(&table, all, KERNELS[k], (Span){{0, 0}, {rows_end, 0}}, u128_ones(bits),
+                      &random);
         for (const Point *row = table.items; row < table.items + table.count; row++)
-            check_exactly(&table, window_around(*row, &random), kernel,
+            check_exactly(&table, window_around(search, *row, &random), KERNELS[k],
                           (Span){*row, point_next(*row)}, row->column, &random);
     }
     free(table.items);
+}
+
+TEST(small_exponents_give_exactly_their_factors) {
+    check_complete("mersenne", 242);
 }

@@ -21,14 +21,14 @@ static struct {
 } faulty;
 
 static Job *open_faulty(const json_t *spec, Error *error) {
-    Job *job = MERSENNE_HOST.open(spec, error);
+    Job *job = MERSENNE.host->open(spec, error);
     if (job) job->search = &faulty.search;
     return job;
 }
 
 static ScanStatus scan_faultily(Scanner *scanner, const Job *job, Span span,
                                 const ScanOptions *options, Tally *tally, Error *error) {
-    ScanStatus status = MERSENNE_SCAN.scan(scanner, job, span, options, tally, error);
+    ScanStatus status = MERSENNE.scan->scan(scanner, job, span, options, tally, error);
     bool in_kernel = faulty.kernel && options->kernel && !strcmp(faulty.kernel, options->kernel);
     if (!in_kernel && span.begin.row != faulty.exponent) return status;
     if (faulty.fault == MISCOUNTS) tally->canary--;
@@ -42,7 +42,7 @@ static ScanStatus scan_faultily(Scanner *scanner, const Job *job, Span span,
 // Runs a worker until it ends by itself, and returns why it did.
 static Error work(Desk *desk, size_t device_count, Fault fault, const char *kernel,
                   uint64_t exponent) {
-    faulty.search = MERSENNE, faulty.host = MERSENNE_HOST, faulty.scan = MERSENNE_SCAN;
+    faulty.search = MERSENNE, faulty.host = *MERSENNE.host, faulty.scan = *MERSENNE.scan;
     faulty.search.host = &faulty.host, faulty.search.scan = &faulty.scan;
     faulty.host.open = open_faulty, faulty.scan.scan = scan_faultily;
     faulty.fault = fault, faulty.kernel = kernel, faulty.exponent = exponent;

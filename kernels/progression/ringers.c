@@ -1,10 +1,9 @@
-// Drawing the ringers of a Mersenne lease: prime candidates whose residues become its tags.
+// Drawing the ringers of a lease: prime candidates whose residues become its tags.
 #include <math.h>
 #include <stdlib.h>
 
 #include "common/list.h"
-#include "kernels/mersenne/mersenne.h"
-#include "kernels/progression/job.h"
+#include "kernels/progression/progression.h"
 
 enum {
     // Up to this many values of k, the coordinator also tests every candidate itself.
@@ -24,6 +23,7 @@ typedef struct {
 typedef struct {
     Stretch *items;
     size_t count, capacity;
+    const Family *family;
     u128 size;
     double primes; // about how many of the candidates are prime
 } Field;
@@ -34,8 +34,8 @@ static bool survey(const Job *job, Span span, Field *field, Error *error) {
     for (Row row; ok && rows_next(&walk, &row);) {
         ok = LIST_PUSH(field, ((Stretch){row, field->size})) || FAIL_MEMORY(error);
         field->size += row.k_end - row.k_begin;
-        // Odd numbers are prime with chance 2 / ln q, and half of them are +-1 (mod 8).
-        double last = (double)progression_candidate(row.p, row.k_end - 1);
+        // Odd numbers are prime with chance 2 / ln q, and half of them are in open classes.
+        double last = (double)family_candidate(field->family, row.p, row.k_end - 1);
         field->primes += (double)(row.k_end - row.k_begin) / log(last);
     }
     rows_clear(&walk);
@@ -65,11 +65,11 @@ static bool starts_low(const Field *field) {
 
 // Near a power of two, and when p is only a few times q's length, neighbouring candidates have
 // residues with the same low bits. A tag from there would match far too many of them.
-static bool is_regular(uint64_t p, u128 q, u128 residue) {
+static bool is_regular(const Family *family, uint64_t p, u128 q, u128 residue) {
     const unsigned low_bits = 0x7f;
-    for (u128 step = 2 * (u128)p, near = 1; near <= 3; near++) {
+    for (u128 step = (family->below ? 4 : 2) * (u128)p, near = 1; near <= 3; near++) {
         u128 neighbour = q > near * step ? q - near * step : q + near * step;
-        if ((mersenne_residue(p, neighbour) ^ residue) & low_bits) return false;
+        if ((family->residue(p, neighbour) ^ residue) & low_bits) return false;
     }
     return true;
 }
@@ -101,11 +101,11 @@ static bool draw_ringers(const Field *field, Random *random, Challenge *challeng
         bool by_log =
             starts_low(field) && challenge->ringers.count < LOG_RINGERS && draw < draws / 4;
         Point at = (by_log ? draw_by_log : draw_evenly)(field, random);
-        u128 q = progression_candidate(at.row, at.column);
-        if (!mersenne_is_open(q) || has_small_factor(q)) continue;
-        u128 residue = mersenne_residue(at.row, q);
+        u128 q = family_candidate(field->family, at.row, at.column);
+        if (!family_is_open(field->family, at.column, q) || has_small_factor(q)) continue;
+        u128 residue = field->family->residue(at.row, q);
         if (challenge_has_room(challenge, (uint64_t)residue) && prime_test(q) &&
-            !is_regular(at.row, q, residue) &&
+            !is_regular(field->family, at.row, q, residue) &&
             !challenge_add(challenge, (Hit){at, (uint64_t)residue}, error))
             return false;
     }
@@ -117,8 +117,8 @@ static bool recompute(const Field *field, Challenge *challenge, Error *error) {
     for (size_t i = 0; i < field->count; i++) {
         Row row = field->items[i].row;
         for (u128 k = row.k_begin; k < row.k_end; k++) {
-            u128 q = progression_candidate(row.p, k);
-            if (mersenne_is_open(q) && !mersenne_residue(row.p, q) &&
+            u128 q = family_candidate(field->family, row.p, k);
+            if (family_is_open(field->family, k, q) && !field->family->residue(row.p, q) &&
                 !challenge_add(challenge, (Hit){{row.p, k}, 0}, error))
                 return false;
         }
@@ -126,9 +126,9 @@ static bool recompute(const Field *field, Challenge *challenge, Error *error) {
     return true;
 }
 
-bool mersenne_challenge(const Job *job, Span span, Random *random, Challenge *challenge,
-                        Error *error) {
-    Field field = {0};
+bool progression_challenge(const Job *job, Span span, Random *random, Challenge *challenge,
+                           Error *error) {
+    Field field = {.family = family_of(job)};
     bool ok = survey(job, span, &field, error);
     *challenge = challenge_begin(field.primes);
     if (ok && field.count) ok = draw_ringers(&field, random, challenge, error);

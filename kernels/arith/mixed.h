@@ -1,0 +1,227 @@
+// 2^p mod q for odd q from 2^40 to 2^80, in doubles and integers together: 13 FP64 operations and
+// 6 integer products a squaring.
+//
+// A number is its low 32 bits, which are exact, and an estimate that is good to 2^30. Together they
+// fix it. So the doubles need no error terms, and the integers no high words.
+//
+// With R = 2^32, a square is reduced from both ends: x' = (x^2 + m q) / R - Q q. Montgomery's digit
+// m comes from the integers, and leaves Barrett's digit Q short enough for one double.
+//
+// Every double here is a number divided by R, but the comments speak of the numbers themselves.
+// Errors are in units of U = 2^27, so rounding costs U/2 below 2^80 and U below 2^81. Between steps
+//     |x| < 0.6 q,    and the estimate is within 5.5 U.
+#pragma once
+
+#include "kernels/arith/power.h"
+#include "kernels/arith/round.h"
+
+enum { MIXED_LEAST_BITS = 41, MIXED_MOST_BITS = 80, MIXED_RADIX_BITS = 32, MIXED_MAX_SHIFT = 48 };
+
+typedef struct {
+    double estimate;
+    uint32_t word;
+} Mixed;
+
+// Minus a number, exactly, in two forms: head + tail, and upper 2^32 - word (mod 2^64).
+typedef struct {
+    double head;    // a multiple of 4 U, within 2 U of minus the estimate
+    uint32_t lower; // 2^31 - tail, where |tail| <= 7.5 U
+    uint32_t upper;
+} MixedParts;
+
+// These never change. They come with the plan because a GPU instruction has no room for a literal
+// of more than 32 bits, and nvcc would build each again for every use.
+typedef struct {
+    double rounder, tail_bias[2];
+} MixedConstants;
+
+typedef struct {
+    double high, low; // their sum is q, and |low| <= U/2
+    double inverse;   // within 2.1 * 2^-53 of 1/q
+    double unbias;    // -2^20 high
+    uint32_t words[2], word_inverse;
+} MixedModulus;
+
+typedef struct {
+    uint64_t ladder;     // the exponent less log2 R, as in montgomery.h
+    int steps;           // squarings after the start
+    double seed;         // a power of two, from R to 2^48 q
+    double shift;        // the power of two that takes the seed to the start
+    uint32_t shift_word; // its low 32 bits
+    MixedConstants constants;
+} MixedPlan;
+
+typedef struct {
+    uint64_t first_upper, stride_upper;
+    uint32_t first_word, stride_word;
+} MixedBase;
+
+static inline unsigned mixed_reach(unsigned least_bits) {
+    return least_bits < MIXED_LEAST_BITS ? 0 : MIXED_MOST_BITS;
+}
+
+// Every q has at least `least_bits` bits, and 2^exponent > q.
+static inline MixedPlan mixed_plan(uint64_t exponent, unsigned least_bits) {
+    const uint64_t longest_seed = least_bits - 1 + MIXED_MAX_SHIFT;
+    MixedPlan plan;
+    plan.ladder = exponent - MIXED_RADIX_BITS;
+    plan.steps = 0;
+    while ((plan.ladder >> plan.steps) + MIXED_RADIX_BITS > longest_seed + MIXED_MAX_SHIFT)
+        plan.steps++;
+    uint64_t start = (plan.ladder >> plan.steps) + MIXED_RADIX_BITS;
+    uint64_t seed = LESSER(start, longest_seed);
+    plan.seed = ldexp(1, (int)seed - MIXED_RADIX_BITS);
+    plan.shift = ldexp(1, (int)(start - seed));
+    plan.shift_word = (uint32_t)((uint64_t)1 << (start - seed));
+    plan.constants.rounder = FP64_ROUND / 8 + 0.5;
+    plan.constants.tail_bias[0] = 0x1p21 + 1, plan.constants.tail_bias[1] = 0x1p22 + 2;
+    return plan;
+}
+
+PORTABLE MixedBase mixed_base(u128 first, u128 stride) {
+    MixedBase base = {(uint64_t)(first >> 32), (uint64_t)(stride >> 32), (uint32_t)first,
+                      (uint32_t)stride};
+    return base;
+}
+
+PORTABLE MixedModulus mixed_candidate(const MixedBase *base, uint32_t index) {
+    uint64_t lower = base->first_word + (uint64_t)index * base->stride_word;
+    uint64_t upper = base->first_upper + index * base->stride_upper + (lower >> 32);
+    double above = fp64_from_bits(fp64_to_bits(FP64_ROUND) + upper) - (FP64_ROUND + 0x1p20);
+    double below = fp64_with_word(0x1p20, (uint32_t)lower);
+    MixedModulus q;
+    q.high = above + below;
+    q.low = (above - q.high) + below;
+    q.inverse = fp64_reciprocal(q.high);
+    q.unbias = -0x1p20 * q.high;
+    q.words[0] = (uint32_t)lower, q.words[1] = (uint32_t)upper;
+    q.word_inverse = word_minus_inverse(q.words[0]);
+    return q;
+}
+
+// The rounder leaves head + 2^31, in units of 2^29, in the low bits of the sum. Adding the word to
+// that gives 2^31 - tail in the lower half, which cannot carry, and so `upper` in the upper half.
+PORTABLE MixedParts mixed_parts(const MixedConstants *constants, Mixed x) {
+    double sum = constants->rounder - x.estimate;
+    uint64_t bits = (fp64_to_bits(sum) << 29) + x.word;
+    MixedParts parts = {sum - constants->rounder, (uint32_t)bits, (uint32_t)(bits >> 32)};
+    return parts;
+}
+
+// The tail times -2, or times -4.
+PORTABLE double mixed_cross(const MixedConstants *constants, MixedParts parts, bool twice) {
+    return fp64_with_word(twice ? 0x1p22 : 0x1p21, parts.lower) - constants->tail_bias[twice];
+}
+
+// Reduces the number leading + trailing, whose low bits are `word`. The quotient is taken from
+// `whole`, which is that sum rounded once. It is below 0.73 * 2^48, and so is within 0.58 of the
+// true one. The caller accounts for the rounding of the two partial remainders; their sum adds U/2.
+PORTABLE Mixed mixed_reduce(double whole, double leading, double trailing, uint32_t word,
+                            const MixedModulus *q) {
+    double rounded = fma(whole, -q->inverse, FP64_ROUND), less = rounded - FP64_ROUND;
+    Mixed x = {fma(less, q->high, leading) + fma(less, q->low, trailing),
+               word_mad((uint32_t)fp64_to_bits(rounded), q->words[0], word)};
+    return x;
+}
+
+// x times a power of two up to 2^MIXED_MAX_SHIFT. Both partial remainders are below 2^80.
+PORTABLE Mixed mixed_shift(const MixedPlan *plan, Mixed x, const MixedModulus *q) {
+    MixedParts parts = mixed_parts(&plan->constants, x);
+    double head = parts.head * -plan->shift;
+    double tail = mixed_cross(&plan->constants, parts, false) * (plan->shift / 2);
+    return mixed_reduce(head + tail, head, tail, x.word * plan->shift_word, q);
+}
+
+// x^2 / R mod q, or 2 x^2 / R mod q. The errors below add up to 5.5 U.
+PORTABLE Mixed mixed_square(const MixedConstants *constants, Mixed x, const MixedModulus *q,
+                            bool twice) {
+    MixedParts parts = mixed_parts(constants, x);
+
+    uint64_t square = (uint64_t)x.word * x.word << twice;
+    uint32_t m = (uint32_t)square * q->word_inverse;
+    uint32_t word = word_mad(m, q->words[1], word_mad_upper(m, q->words[0], square));
+    word = word_mad(word_mad(x.word, parts.upper, 0), 0 - (2U << twice), word);
+
+    // m q / R, less than q: U/2 for leaving out q.low, and U/2 for the rounding.
+    double rest = fma(fp64_with_word(0x1p20, m), q->high, q->unbias);
+    // x^2 - head^2 is twice the tail times minus the estimate, but for (5.5 U)^2 at most. Doubled
+    // and divided by R, that is under 0.57 q, with an error of 1.9 U. The rounding adds U.
+    rest = fma(x.estimate, mixed_cross(constants, parts, twice), rest);
+
+    // What `whole` lost in rounding is below 2^74, and is recovered to within U.
+    double other = twice ? parts.head + parts.head : parts.head;
+    double whole = fma(parts.head, other, rest), lost = fma(parts.head, other, -whole) + rest;
+
+    // The leading remainder is exact, unless `whole` is below q/2, when the two errors of U above
+    // are halved. The trailing one is below 2^76, and errs by 0.05 U.
+    return mixed_reduce(whole, whole, lost, word, q);
+}
+
+// The low 64 bits of x's residue in [0, q).
+PORTABLE uint64_t mixed_residue(const MixedConstants *constants, Mixed x, const MixedModulus *q) {
+    MixedParts parts = mixed_parts(constants, x);
+    bool is_negative = fma(mixed_cross(constants, parts, false), -0.5, parts.head) > 0;
+    return x.word - ((uint64_t)parts.upper << 32) +
+           (is_negative ? (uint64_t)q->words[1] << 32 | q->words[0] : 0);
+}
+
+// The lanes are kept as parallel arrays, which is the form that a CPU's compiler vectorises.
+typedef struct {
+    double estimate[POWER_LANES], high[POWER_LANES], low[POWER_LANES], inverse[POWER_LANES],
+        unbias[POWER_LANES];
+    uint32_t word[POWER_LANES], words[2][POWER_LANES], word_inverse[POWER_LANES];
+} MixedLanes;
+
+PORTABLE Mixed mixed_load(const MixedLanes *lanes, int i, MixedModulus *q) {
+    q->high = lanes->high[i], q->low = lanes->low[i];
+    q->inverse = lanes->inverse[i], q->unbias = lanes->unbias[i];
+    q->words[0] = lanes->words[0][i], q->words[1] = lanes->words[1][i];
+    q->word_inverse = lanes->word_inverse[i];
+    Mixed x = {lanes->estimate[i], lanes->word[i]};
+    return x;
+}
+
+PORTABLE void mixed_store(MixedLanes *lanes, int i, Mixed x) {
+    lanes->estimate[i] = x.estimate, lanes->word[i] = x.word;
+}
+
+PORTABLE void mixed_square_lanes(const MixedConstants *constants, MixedLanes *lanes, bool twice) {
+    EACH_LANE
+    for (int i = 0; i < POWER_LANES; i++) {
+        MixedModulus q;
+        Mixed x = mixed_load(lanes, i, &q);
+        mixed_store(lanes, i, mixed_square(constants, x, &q, twice));
+    }
+}
+
+// The low 64 bits of 2^exponent mod q, for POWER_LANES candidates.
+PORTABLE void mixed_powers(const MixedPlan *plan, const MixedBase *base, const uint32_t *index,
+                           uint64_t *powers) {
+    MixedLanes lanes;
+    EACH_LANE
+    for (int i = 0; i < POWER_LANES; i++) {
+        MixedModulus q = mixed_candidate(base, index[i]);
+        KEEP_IN_REGISTER("d", q.unbias);
+        lanes.high[i] = q.high, lanes.low[i] = q.low;
+        lanes.inverse[i] = q.inverse, lanes.unbias[i] = q.unbias;
+        lanes.words[0][i] = q.words[0], lanes.words[1][i] = q.words[1];
+        lanes.word_inverse[i] = q.word_inverse;
+        mixed_store(&lanes, i, mixed_reduce(plan->seed, plan->seed, 0, 0, &q));
+    }
+    if (plan->shift_word != 1) {
+        EACH_LANE
+        for (int i = 0; i < POWER_LANES; i++) {
+            MixedModulus q;
+            Mixed x = mixed_load(&lanes, i, &q);
+            mixed_store(&lanes, i, mixed_shift(plan, x, &q));
+        }
+    }
+    EACH_BIT(plan->ladder, plan->steps, mixed_square_lanes(&plan->constants, &lanes, true),
+             mixed_square_lanes(&plan->constants, &lanes, false));
+    EACH_LANE
+    for (int i = 0; i < POWER_LANES; i++) {
+        MixedModulus q;
+        Mixed x = mixed_load(&lanes, i, &q);
+        powers[i] = mixed_residue(&plan->constants, x, &q);
+    }
+}

@@ -1,0 +1,93 @@
+// The kernels for 2^p +- 1 on the GPU: the shared sieve in front of each kind of arithmetic.
+#include "kernels/progression/gpu_kernel.cuh"
+
+extern "C" {
+#include "kernels/arith/fp64.h"
+#include "kernels/arith/mixed.h"
+#include "kernels/arith/montgomery.h"
+#include "kernels/progression/powers.h"
+}
+
+namespace {
+
+struct Fp64Powers {
+    using Base = Fp64Base;
+    Fp64Plan plan;
+
+    explicit Fp64Powers(const Sweep *sweep)
+        : plan(fp64_plan(sweep->row, sweep_least_bits(sweep), sweep_most_bits(sweep))) {}
+    __device__ Base base(u128 first, u128 stride) const {
+        return fp64_base(&plan, first, stride);
+    }
+    __device__ void powers(const Base &base, const uint32_t *index, uint64_t *powers) const {
+        fp64_powers(&plan, &base, index, powers);
+    }
+};
+
+struct MixedPowers {
+    using Base = MixedBase;
+    MixedPlan plan;
+
+    explicit MixedPowers(const Sweep *sweep)
+        : plan(mixed_plan(sweep->row, sweep_least_bits(sweep))) {}
+    __device__ Base base(u128 first, u128 stride) const {
+        return mixed_base(first, stride);
+    }
+    __device__ void powers(const Base &base, const uint32_t *index, uint64_t *powers) const {
+        mixed_powers(&plan, &base, index, powers);
+    }
+};
+
+template <int LimbCount> struct IntegerPowers {
+    using Base = MontBase;
+    MontPlan plan;
+
+    explicit IntegerPowers(const Sweep *sweep)
+        : plan(mont_plan(sweep->row, sweep_least_bits(sweep), LimbCount)) {}
+    __device__ Base base(u128 first, u128 stride) const {
+        return mont_base(first, stride);
+    }
+    __device__ void powers(const Base &base, const uint32_t *index, uint64_t *powers) const {
+        mont_powers(&plan, &base, index, powers, LimbCount);
+    }
+};
+
+template <class Powers> struct PowerTest {
+    struct Base {
+        typename Powers::Base inner;
+        uint64_t first, stride;
+    };
+    Powers arithmetic;
+    bool plus_one;
+
+    explicit PowerTest(const Sweep *sweep)
+        : arithmetic(sweep), plus_one(sweep->variant == POWER_PLUS_ONE) {}
+    __device__ Base base(u128 first, u128 stride) const {
+        return {arithmetic.base(first, stride), (uint64_t)first, (uint64_t)stride};
+    }
+    __device__ void residues(const Base &base, const uint32_t *index, uint64_t *residues) const {
+        arithmetic.powers(base.inner, index, residues);
+        if (plus_one) {
+#pragma unroll
+            for (int i = 0; i < POWER_LANES; i++)
+                residues[i] = base.first + index[i] * base.stride - residues[i];
+        }
+#pragma unroll
+        for (int i = 0; i < POWER_LANES; i++) residues[i]--;
+    }
+};
+
+const SweepKernel KERNELS[] = {
+    {"int", mont_reach_5, nullptr, launch_test<PowerTest<IntegerPowers<5>>>},
+    {"int", mont_reach_4, nullptr, launch_test<PowerTest<IntegerPowers<4>>>},
+    {"int", mont_reach_3, nullptr, launch_test<PowerTest<IntegerPowers<3>>>},
+    {"int", mont_reach_2, nullptr, launch_test<PowerTest<IntegerPowers<2>>>},
+    {"fp64", fp64_reach, nullptr, launch_test<PowerTest<Fp64Powers>>},
+    {"mixed", mixed_reach, nullptr, launch_test<PowerTest<MixedPowers>>},
+};
+
+} // namespace
+
+Sweeper *powers_open_gpu(const Device *device, Error *error) {
+    return sweeper_open_gpu(device, KERNELS, COUNT_OF(KERNELS), error);
+}

@@ -1,0 +1,7 @@
+// The Wagstaff search: prime factors of (2^p + 1) / 3, which are all q = 2kp + 1 with q = 1 or 3
+// (mod 8).
+#pragma once
+
+#include "common/search.h"
+
+extern const Search WAGSTAFF;
