@@ -65,7 +65,7 @@ def test_each_exponent_has_its_line_and_a_part_of_a_range_claims_only_factors(ma
     machine.run("100043:100060", "100393", "--bits", "1:25")
     machine.run("100393", "100049", "--bits", "1:32", "--stop-after-factor")
     machine.run("100393", "100003", "--k", "1:20")
-    machine.run("--primes", "0:200", search="trimod")
+    machine.run("29", "--bits", "1:9", search="wagstaff")
     results = parse(export(machine, "gimps"))
     whole = [claim for claim, result in zip(claims(results), results) if result["rangecomplete"]]
     assert whole == [
