@@ -9,7 +9,7 @@ import { DIGIT, label, outline, plot } from "./plot.js";
 // In the order of a cell's shares, which are thousandths.
 const STATES = ["checked", "done", "parked", "leased", "open"];
 const NAMES = ["Double-checked", "Done", "Parked", "Leased", "Open"];
-const [HEADING, AXIS, TALLEST_BAND, LINE] = [18, 34, 120, 14];
+const [HEADING, AXIS, TALLEST_BAND, LINE] = [18, 34, 90, 14];
 
 const section = find("#coverage");
 /** @type {Coverage | null} */
