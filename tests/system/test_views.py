@@ -142,6 +142,26 @@ def test_a_view_is_made_once_for_many_readers_whatever_they_add_to_its_address(s
     )
 
 
+def test_more_queries_than_the_cache_holds_each_get_their_own_answer(server):
+    server.post("/v1/jobs", JOB)
+    for skip in range(300):
+        assert len(view(server, f"jobs?skip={skip % 150}")["jobs"]) == (skip % 150 == 0)
+
+
+def test_an_older_ledger_gets_its_history_from_its_results(machine):
+    with contextlib.closing(sqlite3.connect(machine.folder / "divvy.db")) as ledger:
+        ledger.executescript((ROOT / "tests/ledgers/2.sql").read_text())
+        ledger.executescript("UPDATE leases SET judged_at = unixepoch() - 7200 WHERE judged_at")
+    server = machine.serve()
+    [(accepted,)] = machine.query("SELECT total(work) FROM leases WHERE outcome = 'accepted'")
+    assert view(server, "history")["work"] == {}
+    day = view(server, "history?span=day")["work"]
+    assert sum(map(sum, day.values())) == pytest.approx(accepted) and accepted > 0
+    server.process.terminate()
+    finish(server.process)
+    assert [path.name for path in machine.folder.glob("divvy.db*")] == ["divvy.db"]
+
+
 def test_a_bad_query_is_named(server):
     for target, status, cause in [
         ("jobs?skip=-1", 400, "skip="),
