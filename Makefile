@@ -116,7 +116,7 @@ $(BUILD)/dashboard.inc: $(DASHBOARD) server/dashboard $(BUILD)/settings
 $(call objects,server/http/assets.c): $(BUILD)/dashboard.inc
 
 # The fuzzers never scan, and the unrolled scans take longer to instrument than all the rest.
-$(call objects,$(wildcard kernels/*/cpu*.c)): OWN_CFLAGS = $(SCAN_CFLAGS)
+$(call objects,$(wildcard kernels/*/*cpu*.c)): OWN_CFLAGS = $(SCAN_CFLAGS)
 
 $(BUILD)/%.c.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)

@@ -30,6 +30,7 @@ static const Option OPTIONS[] = {
     {"give-back", NULL, "return: also hand in what is unfinished, which ends those leases"},
     OPTION_DEVICE,
     OPTION_KERNEL,
+    OPTION_GENTLE,
     OPTION_SERVER,
     OPTION_TOKEN_FILE,
     OPTION_CA_FILE,
@@ -44,7 +45,7 @@ typedef struct {
 
 static const Verb VERBS[] = {
     {"lease", batch_lease, " size units days job name server token-file ca-file "},
-    {"compute", batch_compute, " checkpoint-seconds device kernel "},
+    {"compute", batch_compute, " checkpoint-seconds device kernel gentle "},
     {"return", batch_return, " give-back server token-file ca-file "},
 };
 

@@ -137,7 +137,7 @@ def test_late_results_count_unless_someone_else_was_first(machine, server):
 
 
 def test_a_wrong_result_is_rejected_like_any_other(machine, server, unit):
-    compute(machine, unit)
+    assert compute(machine, unit, "--gentle").returncode == 0
     forge(unit.with_suffix(".result"), lambda content: content["result"].update(hits=[]))
     done = hand_in(machine, "batch")
     assert outcomes(done, 1) == ["rejected"] and "a ringer is missing" in done.stdout
