@@ -15,7 +15,7 @@ import threading
 import pytest
 
 from harness import PATIENCE, ROOT, finish, wait_for
-from mocks import ASK, FACTORS, JOB, ask, scan
+from mocks import ASK, FACTORS, JOB, ask, park, scan
 
 pytestmark = pytest.mark.coordinator
 
@@ -32,6 +32,33 @@ def metrics(server):
         name: float(value)
         for name, _, value in (line.rpartition(" ") for line in lines if line[0] != "#")
     }
+
+
+def test_the_map_shows_each_state_where_it_is(machine):
+    server = machine.serve("--double-check", "100")
+    server.post("/v1/jobs", JOB)
+    ann, bob = machine.volunteer("ann"), machine.volunteer("bob")
+    park(server)  # the first quarter
+    first = server.post("/v1/leases", ask(5), ann)["lease"]
+    server.post("/v1/results", scan(first), ann)
+    again = server.post("/v1/leases", ask(6, rates={"mersenne": 250}), bob)["lease"]
+    assert again["begin"] == first["begin"]
+    server.post("/v1/results", scan(again), bob)
+    server.post("/v1/leases", ask(5), ann)
+
+    chart = view(server, "map?job=1")
+    [band] = chart["bands"]
+    assert (band["first"], band["last"], chart["slice_axis"]) == ("100393", None, "k")
+    assert (chart["edges"][0], chart["edges"][-1]) == ("1", "120000")
+    wanted = [PARKED] * 16 + [CHECKED] * 8 + [DONE] * 8 + [LEASED] * 16 + [OPEN] * 16
+    assert [cell.index(max(cell)) for cell in band["cells"]] == wanted
+    assert all(sum(cell) == 1000 and max(cell) > 990 for cell in band["cells"])
+
+    server.post("/v1/reopenings", {"volunteer": "ann"})
+    wanted[16:48] = [OPEN] * 32
+    wait_for(
+        lambda: [c.index(max(c)) for c in view(server, "map?job=1")["bands"][0]["cells"]] == wanted
+    )
 
 
 def test_one_small_lease_shows_in_the_largest_job(machine, server):

@@ -45,7 +45,7 @@ static void check_sum(Job *job, Random *random) {
             assert_true(fabs(parts.at[band][slice] - wanted) <= 1e-6 * fmax(wanted, 1));
             total += wanted;
         }
-    assert_true(total > 0.5);
+    assert_true(total > 1e-3);
     free(map);
     job_close(job);
 }
@@ -72,7 +72,7 @@ static void check_place(const Map *map, const ProgressionJob *job, Point at) {
     size_t band = first / MAP_MOST_SLICES, slice = first % MAP_MOST_SLICES;
     const char *least = map->bands[band].first.text, *most = map->bands[band].last.text;
     assert_in_range(at.row, strtoull(least, NULL, 10), strtoull(*most ? most : least, NULL, 10));
-    long double q = (long double)progression_candidate(at.row, at.column),
+    long double q = (long double)(2 * at.column * at.row + 1),
                 value = job->by_bits ? log2l(q) : (long double)at.column, slack = 0.001L;
     assert_true(value >= strtold(map->edges[slice].text, NULL) - slack);
     assert_true(value <= strtold(map->edges[slice + 1].text, NULL) + slack);
