@@ -53,6 +53,14 @@ static void refuse_size(Request *request) {
     refuse(request, 413, text_of("the body is over %d bytes", MESSAGE_MAX_BYTES).text);
 }
 
+// A browser keeps several connections for as long as the page is open. It may, while half of them
+// are left for the workers.
+static bool must_close(const Request *request) {
+    Guard *guard = &request->server->guard;
+    return request->guarded->is_surplus ||
+           (request->type && guard_count_connections(guard) > guard->most_connections / 2);
+}
+
 static enum MHD_Result respond(Request *request) {
     guard_turn(&request->server->guard, request->guarded, TURN_REPLY);
     struct MHD_Response *response =
@@ -76,7 +84,7 @@ static enum MHD_Result respond(Request *request) {
     if (status == 401) MHD_add_response_header(response, "WWW-Authenticate", "Bearer");
     if (status == 405) MHD_add_response_header(response, "Allow", "GET, HEAD, POST");
     if (status == 429 || status == 503) MHD_add_response_header(response, "Retry-After", "1");
-    if (request->guarded->is_surplus) MHD_add_response_header(response, "Connection", "close");
+    if (must_close(request)) MHD_add_response_header(response, "Connection", "close");
     enum MHD_Result result = MHD_queue_response(request->connection, status, response);
     MHD_destroy_response(response);
     return result;

@@ -6,6 +6,7 @@ import os
 import pty
 import re
 import select
+import socket
 import sqlite3
 import struct
 import subprocess
@@ -187,6 +188,15 @@ def test_an_older_ledger_gets_its_history_from_its_results(machine):
     server.process.terminate()
     finish(server.process)
     assert [path.name for path in machine.folder.glob("divvy.db*")] == ["divvy.db"]
+
+
+def test_readers_keep_their_connections_only_while_there_is_room(machine):
+    server = machine.serve("--connections", "20")
+    assert server.fetch("/v1/views/summary")[0].headers["Connection"] is None
+    with contextlib.ExitStack() as stack:
+        for _ in range(10):
+            stack.enter_context(socket.create_connection(("127.0.0.1", server.port)))
+        wait_for(lambda: server.fetch("/v1/views/summary")[0].headers["Connection"] == "close")
 
 
 def test_a_bad_query_is_named(server):
