@@ -68,7 +68,7 @@ typedef struct {
     size_t task_count;
     uint32_t order;
     StepList steps;
-    bool fp64;
+    bool fp64, gentle;
     const Flag *cancel;
 } Batch;
 

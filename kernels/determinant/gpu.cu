@@ -18,6 +18,8 @@ constexpr uint32_t THREADS = 128, LEAST_BLOCKS = 3;
 // For the layers of the tasks in hand. More would only spare launches.
 constexpr size_t MOST_CELL_BYTES = size_t{1} << 30;
 
+constexpr size_t STEPS_BETWEEN_RESTS = 8; // a few milliseconds
+
 struct Launch {
     Step step;
     const uint32_t *words;
@@ -77,6 +79,7 @@ cudaError_t run_batch(GpuCondenser *self, const Batch *batch) {
         for (size_t i = 0; i < batch->steps.count; i++) {
             launch.step = batch->steps.items[i];
             (batch->fp64 ? launch_step<true> : launch_step<false>)(launch);
+            TRY(gpu_rest(batch->gentle && i % STEPS_BETWEEN_RESTS == STEPS_BETWEEN_RESTS - 1));
         }
         TRY(cudaGetLastError());
         TRY(cudaMemcpy(batch->tasks + first, launch.tasks, launch.task_count * sizeof(Task),

@@ -21,6 +21,10 @@ static bool has_kernel(const Scanner *scanner, const char *kernel) {
            (!strcmp(kernel, "fp64") && ((const Condenser *)scanner)->has_fp64);
 }
 
+static json_t *choices(const Scanner *scanner) {
+    return json_string(((const Condenser *)scanner)->prefers_fp64 ? "fp64" : "int");
+}
+
 // No residue is as large.
 static const uint64_t UNKNOWN = UINT64_MAX;
 
@@ -73,6 +77,7 @@ static ScanStatus scan(Scanner *scanner, const Job *base, Span span, const ScanO
                    .fp64 = kernel && has_kernel(scanner, kernel)
                                ? !strcmp(kernel, "fp64")
                                : ((Condenser *)scanner)->prefers_fp64,
+                   .gentle = options->gentle,
                    .cancel = options->cancel};
     ScanStatus status = batch.tasks || FAIL_MEMORY(error) ? SCAN_DONE : SCAN_FAILED;
     for (size_t i = 0; status == SCAN_DONE && i < hits->count; i++) {
@@ -102,6 +107,7 @@ const SearchScan DETERMINANT_SCAN = {
     .close = close_scanner,
     .scan = scan,
     .has_kernel = has_kernel,
+    .choices = choices,
     .kernels = KERNEL_NAMES,
     .known = KNOWN,
 };

@@ -35,6 +35,17 @@ static bool has_kernel(const Scanner *scanner, const char *kernel) {
            (!strcmp(kernel, "fp64") && ((const PrimesScanner *)scanner)->has_fp64);
 }
 
+static json_t *choices(const Scanner *scanner) {
+    return json_sprintf("%s for trial factoring, then GMP on the CPU",
+                        ((const PrimesScanner *)scanner)->prefers_fp64 ? "fp64" : "int");
+}
+
+// A GPU is soon done, and leaves the tests to the host's cores.
+static size_t testing_threads(const Device *device, bool gentle) {
+    if (!device->is_gpu) return device->number;
+    return gentle ? (threads_cores() + 1) / 2 : threads_cores();
+}
+
 // What the threads of one scan share. Each hit belongs to the trial of the same number.
 typedef struct {
     IndexTrial *trials;
@@ -123,9 +134,8 @@ static ScanStatus scan(Scanner *scanner, const Job *job, Span span, const ScanOp
     ok = ok && try_divisors(&self->device, &shift, error);
     shift.tickets = (Tickets){0, hits->count};
     if (ok)
-        threads_run(
-            LESSER(self->device.is_gpu ? threads_cores() : self->device.number, hits->count),
-            test_the_rest, &shift);
+        threads_run(LESSER(testing_threads(&self->device, options->gentle), hits->count),
+                    test_the_rest, &shift);
     for (size_t i = 0; ok && i < hits->count; i++) tally->canary += shift.trials[i].tested;
     free(shift.trials);
     return !ok ? SCAN_FAILED : flag_is_raised(options->cancel) ? SCAN_CANCELLED : SCAN_DONE;
@@ -145,6 +155,7 @@ const SearchScan FIBONACCI_PRIMES_SCAN = {
     .close = close_scanner,
     .scan = scan,
     .has_kernel = has_kernel,
+    .choices = choices,
     .kernels = KERNEL_NAMES,
     .known = KNOWN,
 };
