@@ -85,6 +85,8 @@ def test_an_empty_page_comes_to_life_by_itself_and_says_when_it_is_stale(server,
     page.await_text("#jobs tbody tr", "paused")
     assert page.script("return getSelection().toString()") == str(FACTORS[1])
     server.process.kill()
+    server.process.wait()
+    page.find("#throughput label:last-child").click()  # which asks at once
     page.await_text("#trouble", "does not answer. These figures are from")
     assert page.text("#pulse") == "Retrying" and "M100393" in page.text("#findings")
 
