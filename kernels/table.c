@@ -2,13 +2,14 @@
 #include "kernels/table.h"
 
 #include "kernels/determinant/determinant.h"
+#include "kernels/fibonacci/fibonacci.h"
 #include "kernels/fibonacci_primes/fibonacci_primes.h"
 #include "kernels/mersenne/mersenne.h"
 #include "kernels/trimod/trimod.h"
 #include "kernels/wagstaff/wagstaff.h"
 
 static const Search *const SEARCHES[] = {
-    &MERSENNE, &TRIMOD, &WAGSTAFF, &FIBONACCI_PRIMES, &DETERMINANT,
+    &MERSENNE, &TRIMOD, &WAGSTAFF, &FIBONACCI, &FIBONACCI_PRIMES, &DETERMINANT,
 };
 
 SearchTable searches_all(void) {

@@ -60,6 +60,11 @@ static inline unsigned mixed_reach(unsigned least_bits) {
     return least_bits < MIXED_LEAST_BITS ? 0 : MIXED_MOST_BITS;
 }
 
+static inline MixedConstants mixed_constants(void) {
+    MixedConstants constants = {FP64_ROUND / 8 + 0.5, {0x1p21 + 1, 0x1p22 + 2}};
+    return constants;
+}
+
 // Every q has at least `least_bits` bits, and 2^exponent > q.
 static inline MixedPlan mixed_plan(uint64_t exponent, unsigned least_bits) {
     const uint64_t longest_seed = least_bits - 1 + MIXED_MAX_SHIFT;
@@ -73,8 +78,7 @@ static inline MixedPlan mixed_plan(uint64_t exponent, unsigned least_bits) {
     plan.seed = ldexp(1, (int)seed - MIXED_RADIX_BITS);
     plan.shift = ldexp(1, (int)(start - seed));
     plan.shift_word = (uint32_t)((uint64_t)1 << (start - seed));
-    plan.constants.rounder = FP64_ROUND / 8 + 0.5;
-    plan.constants.tail_bias[0] = 0x1p21 + 1, plan.constants.tail_bias[1] = 0x1p22 + 2;
+    plan.constants = mixed_constants();
     return plan;
 }
 
@@ -157,6 +161,15 @@ PORTABLE Mixed mixed_square(const MixedConstants *constants, Mixed x, const Mixe
     return mixed_reduce(whole, whole, lost, word, q);
 }
 
+// x / R mod q.
+PORTABLE Mixed mixed_divide(const MixedConstants *constants, Mixed x, const MixedModulus *q) {
+    uint64_t low_bits = x.word - ((uint64_t)mixed_parts(constants, x).upper << 32);
+    uint32_t m = x.word * q->word_inverse;
+    uint32_t word = word_mad(m, q->words[1], word_mad_upper(m, q->words[0], low_bits));
+    double whole = fma(x.estimate, 0x1p-32, fma(fp64_with_word(0x1p20, m), q->high, q->unbias));
+    return mixed_reduce(whole, whole, 0.0, word, q);
+}
+
 // The low 64 bits of x's residue in [0, q).
 PORTABLE uint64_t mixed_residue(const MixedConstants *constants, Mixed x, const MixedModulus *q) {
     MixedParts parts = mixed_parts(constants, x);
@@ -171,6 +184,17 @@ typedef struct {
         unbias[POWER_LANES];
     uint32_t word[POWER_LANES], words[2][POWER_LANES], word_inverse[POWER_LANES];
 } MixedLanes;
+
+// Puts a candidate in a lane.
+PORTABLE MixedModulus mixed_begin(MixedLanes *lanes, int i, const MixedBase *base, uint32_t index) {
+    MixedModulus q = mixed_candidate(base, index);
+    KEEP_IN_REGISTER("d", q.unbias);
+    lanes->high[i] = q.high, lanes->low[i] = q.low;
+    lanes->inverse[i] = q.inverse, lanes->unbias[i] = q.unbias;
+    lanes->words[0][i] = q.words[0], lanes->words[1][i] = q.words[1];
+    lanes->word_inverse[i] = q.word_inverse;
+    return q;
+}
 
 PORTABLE Mixed mixed_load(const MixedLanes *lanes, int i, MixedModulus *q) {
     q->high = lanes->high[i], q->low = lanes->low[i];
@@ -200,12 +224,7 @@ PORTABLE void mixed_powers(const MixedPlan *plan, const MixedBase *base, const u
     MixedLanes lanes;
     EACH_LANE
     for (int i = 0; i < POWER_LANES; i++) {
-        MixedModulus q = mixed_candidate(base, index[i]);
-        KEEP_IN_REGISTER("d", q.unbias);
-        lanes.high[i] = q.high, lanes.low[i] = q.low;
-        lanes.inverse[i] = q.inverse, lanes.unbias[i] = q.unbias;
-        lanes.words[0][i] = q.words[0], lanes.words[1][i] = q.words[1];
-        lanes.word_inverse[i] = q.word_inverse;
+        MixedModulus q = mixed_begin(&lanes, i, base, index[i]);
         mixed_store(&lanes, i, mixed_reduce(plan->seed, plan->seed, 0, 0, &q));
     }
     if (plan->shift_word != 1) {

@@ -146,6 +146,50 @@ PORTABLE Limbs mont_square(Limbs x, Limbs q, uint32_t inverse, bool twice, int l
     return result;
 }
 
+// x / R mod q, for any x. The result is at most q.
+PORTABLE Limbs mont_divide(Limbs x, Limbs q, uint32_t inverse, int limbs) {
+    EACH_LIMB(round) {
+        uint32_t multiple = x.limb[0] * inverse & MONT_MASK;
+        uint64_t sum = 0;
+        EACH_LIMB(i) {
+            sum += x.limb[i] + (uint64_t)multiple * q.limb[i];
+            if (i) x.limb[i - 1] = (uint32_t)sum & MONT_MASK;
+            sum >>= MONT_LIMB_BITS;
+        }
+        x.limb[limbs - 1] = (uint32_t)sum;
+    }
+    return x;
+}
+
+// x + y - z, which must lie within R of 0. If it is negative, so is the top limb as an int32_t.
+PORTABLE Limbs mont_sum(Limbs x, Limbs y, Limbs z, int limbs) {
+    int32_t carry = 0;
+    EACH_LIMB(i) {
+        uint32_t sum = x.limb[i] + y.limb[i] - z.limb[i] + (uint32_t)carry;
+        x.limb[i] = i + 1 < limbs ? sum & MONT_MASK : sum;
+        carry = (int32_t)sum >> MONT_LIMB_BITS;
+    }
+    return x;
+}
+
+PORTABLE Limbs mont_times_four(Limbs x, int limbs) {
+    Limbs result = {{0}};
+    EACH_LIMB(i)
+    result.limb[i] = (x.limb[i] << 2 & MONT_MASK) | (i ? x.limb[i - 1] >> (MONT_LIMB_BITS - 2) : 0);
+    return result;
+}
+
+PORTABLE Limbs mont_choose(bool takes_x, Limbs x, Limbs y, int limbs) {
+    EACH_LIMB(i) x.limb[i] = takes_x ? x.limb[i] : y.limb[i];
+    return x;
+}
+
+// x's residue in [0, q).
+PORTABLE Limbs mont_least(Limbs x, Limbs q, int limbs) {
+    const Limbs zero = {{0}}, less = mont_sum(x, zero, q, limbs);
+    return mont_choose((int32_t)less.limb[limbs - 1] < 0, x, less, limbs);
+}
+
 // The low 64 bits of x's residue in [0, q).
 PORTABLE uint64_t mont_residue(Limbs x, Limbs q, int limbs) {
     int32_t borrow = 0;
@@ -184,28 +228,40 @@ PORTABLE void mont_square_lanes(LimbLanes *x, const LimbLanes *q, const uint32_t
     }
 }
 
+// Puts a candidate in each lane, with what mont_square and mont_shift need of it.
+PORTABLE void mont_begin(LimbLanes *q, uint32_t *inverse, float *reciprocal, const MontBase *base,
+                         const uint32_t *index, int limbs) {
+    EACH_LANE
+    for (int i = 0; i < POWER_LANES; i++) {
+        Limbs candidate = mont_candidate(base, index[i], limbs);
+        mont_store(q, i, candidate, limbs);
+        inverse[i] = word_minus_inverse(candidate.limb[0]);
+        reciprocal[i] = mont_reciprocal(candidate, limbs);
+    }
+}
+
+PORTABLE void mont_shift_lanes(LimbLanes *x, const LimbLanes *q, const float *reciprocal, int bits,
+                               int limbs) {
+    for (int left = bits; left > 0; left -= MONT_MAX_SHIFT) {
+        EACH_LANE
+        for (int i = 0; i < POWER_LANES; i++) {
+            Limbs shifted = mont_shift(mont_load(x, i, limbs), mont_load(q, i, limbs),
+                                       reciprocal[i], LESSER(left, MONT_MAX_SHIFT), limbs);
+            mont_store(x, i, shifted, limbs);
+        }
+    }
+}
+
 // The low 64 bits of 2^exponent mod q, for POWER_LANES candidates.
 PORTABLE void mont_powers(const MontPlan *plan, const MontBase *base, const uint32_t *index,
                           uint64_t *powers, int limbs) {
     LimbLanes x, q;
     uint32_t inverse[POWER_LANES];
     float reciprocal[POWER_LANES];
+    mont_begin(&q, inverse, reciprocal, base, index, limbs);
     EACH_LANE
-    for (int i = 0; i < POWER_LANES; i++) {
-        Limbs candidate = mont_candidate(base, index[i], limbs);
-        mont_store(&x, i, plan->seed, limbs);
-        mont_store(&q, i, candidate, limbs);
-        inverse[i] = word_minus_inverse(candidate.limb[0]);
-        reciprocal[i] = mont_reciprocal(candidate, limbs);
-    }
-    for (int left = plan->shifts; left > 0; left -= MONT_MAX_SHIFT) {
-        EACH_LANE
-        for (int i = 0; i < POWER_LANES; i++) {
-            Limbs shifted = mont_shift(mont_load(&x, i, limbs), mont_load(&q, i, limbs),
-                                       reciprocal[i], LESSER(left, MONT_MAX_SHIFT), limbs);
-            mont_store(&x, i, shifted, limbs);
-        }
-    }
+    for (int i = 0; i < POWER_LANES; i++) mont_store(&x, i, plan->seed, limbs);
+    mont_shift_lanes(&x, &q, reciprocal, plan->shifts, limbs);
     EACH_BIT(plan->ladder, plan->steps, mont_square_lanes(&x, &q, inverse, true, limbs),
              mont_square_lanes(&x, &q, inverse, false, limbs));
     EACH_LANE

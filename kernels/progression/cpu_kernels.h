@@ -1,7 +1,8 @@
 // Compiles a search's CPU kernels once for each instruction set, and picks a set at run time.
 //
 // Include it after defining the PORTABLE functions test_fp64 and test_mixed, which take what a
-// CpuTest takes, and test_int, which also takes the number of limbs.
+// CpuTest takes, and test_int, which also takes the number of limbs. FP64_REACH and MIXED_REACH
+// name the reaches of the first two.
 #pragma once
 
 #include "kernels/cpu.h"
@@ -29,8 +30,8 @@
     CPU_TEST(set##_fp64, TARGET, test_fp64(sweep, batch))                                          \
     CPU_TEST(set##_mixed, TARGET, test_mixed(sweep, batch))                                        \
     static const SweepKernel set##_kernels[] = {INTEGER_ROWS(set),                                 \
-                                                {"fp64", fp64_reach, set##_fp64, NULL},            \
-                                                {"mixed", mixed_reach, set##_mixed, NULL}};
+                                                {"fp64", FP64_REACH, set##_fp64, NULL},            \
+                                                {"mixed", MIXED_REACH, set##_mixed, NULL}};
 // NOLINTEND(bugprone-macro-parentheses)
 
 INTEGER_TESTS(plain, )

@@ -38,6 +38,8 @@ PORTABLE void test_int(const Sweep *sweep, const Batch *batch, int limbs) {
     powers_to_residues(sweep, batch);
 }
 
+#define FP64_REACH fp64_reach
+#define MIXED_REACH mixed_reach
 #include "kernels/progression/cpu_kernels.h"
 
 Sweeper *powers_open_cpu(const Device *device, Error *error) {

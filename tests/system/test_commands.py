@@ -89,7 +89,7 @@ def test_devices_and_selftest(machine):
     assert re.search(rf"^{kind}:\d+ ", machine.divvy("devices").stdout, re.MULTILINE)
     done = machine.divvy("selftest", "--device", machine.device)
     assert done.returncode == 0
-    for search in ("mersenne", "wagstaff", "trimod"):
+    for search in ("mersenne", "wagstaff", "fibonacci", "trimod"):
         assert {"fp64", "int", *["mixed"] * (search != "trimod")} == set(
             re.findall(rf"{kind}:\d+, {search}, (\w+) kernel: passed", done.stdout)
         )

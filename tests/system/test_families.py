@@ -1,5 +1,7 @@
 """The searches that share Mersenne's sieve, as their users run them."""
 
+import functools
+
 import pytest
 
 from harness import factors_of
@@ -25,6 +27,36 @@ def test_wagstaff_agrees_with_trial_division(machine):
     machine.check_ledger()
 
 
+def fibonacci(n):
+    a, b = 0, 1
+    for _ in range(n):
+        a, b = b, a + b
+    return a
+
+
+@pytest.mark.scans
+def test_fibonacci_agrees_with_trial_division(machine):
+    status = machine.run("0:400", "--bits", "0:16", search="fibonacci")
+    factors, primes = by_trial_division("F", functools.cache(fibonacci), range(3, 400), 16)
+    assert (factors_of(status), status["primes"]) == (factors, primes)
+    assert primes[-1] == "F47"
+    machine.check_ledger()
+
+
+@pytest.mark.scans
+def test_fibonacci_through_a_coordinator(machine):
+    """A prime 2n - 1 that is 2 or 3 (mod 5) divides F(n)."""
+    machine.serve()
+    job = machine.add("F1000000007", "F331", "--k", "1:3e7", search="fibonacci")
+    other = machine.add("F18446744073709548859", "--k", "1:1e5", search="fibonacci")
+    assert machine.worker().wait(300) == 0
+    assert factors_of(machine.json("status", str(job)))[0] == ("F331", 29129)
+    assert ("F18446744073709548859", 2 * 18446744073709548859 - 1) in factors_of(
+        machine.json("status", str(other))
+    )
+    machine.check_ledger()
+
+
 @pytest.mark.scans
 def test_wagstaff_through_a_coordinator(machine):
     server = machine.serve()
@@ -40,7 +72,14 @@ def test_wagstaff_through_a_coordinator(machine):
 
 @pytest.mark.parametrize(
     "number, divisor, status",
-    [("W29", "59", 0), ("w29", "61", 1), ("W5", "3", 1), ("W9", "9", 0), ("W9", "27", 1)],
+    [("W29", "59", 0), ("w29", "61", 1), ("W5", "3", 1), ("W9", "9", 0), ("W9", "27", 1)]
+    + [
+        ("F19", "37", 0),
+        ("F19", "41", 1),
+        ("F12", "144", 0),
+        ("F0", "7", 0),
+        ("F10^30", "5^30", 0),
+    ],
 )
 def test_check(machine, number, divisor, status):
     assert machine.divvy("check", number, divisor).returncode == status
@@ -49,6 +88,7 @@ def test_check(machine, number, divisor, status):
 @pytest.mark.parametrize(
     "command, message",
     [
+        ("run fibonacci 21 --bits 1:20", "index 21 is not prime"),
         ("check W4 17", "must be odd"),
         ("run wagstaff 2 --bits 1:20", "W3 is the first number"),
         ("run wagstaff W15 --bits 1:20", "exponent 15 is not prime"),

@@ -77,6 +77,29 @@ u128 power_of_two(uint64_t p, u128 q) {
     return result;
 }
 
+// The matrix is (a + b, a; a, b), where a = F(k) and b = F(k - 1).
+u128 five_fibonacci(uint64_t n, u128 q) {
+    mpz_t a, b, square, modulus;
+    mpz_inits(a, square, modulus, NULL);
+    mpz_init_set_ui(b, 1);
+    number_to_mpz(modulus, q);
+    for (unsigned bit = u128_bits(n); bit--;) {
+        mpz_mul(square, a, a);
+        mpz_mul(a, a, b);
+        mpz_mul(b, b, b);
+        mpz_add(b, b, square);
+        mpz_addmul_ui(square, a, 2);
+        if (n >> bit & 1) mpz_add(b, b, square), mpz_swap(b, square);
+        mpz_mod(a, square, modulus);
+        mpz_mod(b, b, modulus);
+    }
+    mpz_mul_ui(a, a, 5);
+    mpz_mod(a, a, modulus);
+    u128 result = number_from_mpz(a);
+    mpz_clears(a, b, square, modulus, NULL);
+    return result;
+}
+
 json_t *mersenne_spec(const char *exponents, const char *key, const char *range, bool stop) {
     return json_pack("{s:s, s:[s], s:s, s:b}", "search", "mersenne", "exponents", exponents, key,
                      range, "stop_after_factor", stop);

@@ -42,6 +42,9 @@ FILE *open_vectors(const char *name);
 // 2^p mod q, by GMP.
 u128 power_of_two(uint64_t p, u128 q);
 
+// 5 F(n) mod q, by powers of a matrix on GMP.
+u128 five_fibonacci(uint64_t n, u128 q);
+
 // `exponents` is one word, and `key` is "bits" or "k".
 json_t *mersenne_spec(const char *exponents, const char *key, const char *range, bool stop);
 Job *mersenne_job(const char *exponents, const char *key, const char *range);

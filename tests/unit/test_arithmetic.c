@@ -1,8 +1,6 @@
 // The kernels' arithmetic, compiled for the host, against GMP: at every width and at its bounds.
 #include "common/primes.h"
-#include "kernels/arith/fp64.h"
-#include "kernels/arith/mixed.h"
-#include "kernels/arith/montgomery.h"
+#include "kernels/fibonacci/ladder.h"
 #include "kernels/progression/roots.h"
 #include "tests/unit/support.h"
 
@@ -243,6 +241,44 @@ TEST(integer_steps_stay_below_2q_from_just_below_it) {
             for (int i = 0; i < MONT_MAX_SHIFT; i++) x = x >= q - x ? x - (q - x) : 2 * x;
             assert_true(reduced(shifted, q) == x);
         }
+}
+
+static void check_fibonacci(uint64_t n, const Progression *drawn, const uint64_t *residues) {
+    for (int i = 0; i < POWER_LANES; i++) {
+        u128 q = drawn->first + drawn->index[i] * drawn->stride;
+        if (residues[i] != (uint64_t)five_fibonacci(n, q))
+            fail_msg("5 F(%s) mod %s is wrong", number_text(n).text, number_text(q).text);
+    }
+}
+
+// Most rounds go to the widths where a kind of arithmetic ends.
+TEST(lucas_ladders_agree_with_gmp_at_every_width) {
+    Random random = random_seeded(8);
+    for (unsigned most = 4; most <= 128; most++) {
+        bool is_edge = most == 78 || most == 92 || most % 30 == 27 || most == 128;
+        for (int round = 0; round < rounds(is_edge ? 100 : 4); round++) {
+            unsigned least = round % 2 ? most : 4 + (unsigned)random_below(&random, most - 3);
+            Progression drawn = draw_progression(&random, least, most);
+            uint64_t n = draw_exponent(&random, 3) | 1, residues[POWER_LANES];
+            LucasInteger integer = lucas_integer_plan(n, least);
+            MontBase limbs = mont_base(drawn.first, drawn.stride);
+            lucas_integer(&integer, &limbs, drawn.index, residues,
+                          GREATER((int)(most + 32) / 30, 2));
+            check_fibonacci(n, &drawn, residues);
+            if (most <= lucas_fp64_reach(least)) {
+                LucasFp64 plan = lucas_fp64_plan(n, least, most);
+                Fp64Base base = fp64_base(&plan.arithmetic, drawn.first, drawn.stride);
+                lucas_fp64(&plan, &base, drawn.index, residues);
+                check_fibonacci(n, &drawn, residues);
+            }
+            if (most <= lucas_mixed_reach(least)) {
+                LucasMixed plan = lucas_mixed_plan(n, least);
+                MixedBase base = mixed_base(drawn.first, drawn.stride);
+                lucas_mixed(&plan, &base, drawn.index, residues);
+                check_fibonacci(n, &drawn, residues);
+            }
+        }
+    }
 }
 
 // `place` must be the least index from `start` on at which the prime divides the class's candidate.

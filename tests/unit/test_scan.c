@@ -31,6 +31,12 @@ static u128 wagstaff_residue(uint64_t p, u128 q) {
     return q - 1 - power_of_two(p, q);
 }
 
+static u128 fibonacci_candidate(uint64_t n, u128 k) {
+    u128 q = k % 2 ? 2 * k * n - 1 : 2 * k * n + 1;
+    return (k % 2 ? q % 20 == 13 || q % 20 == 17 : q % 20 == 1 || q % 20 == 9) ? q : 0;
+}
+
+static const Reference OF_FIBONACCI = {"fibonacci", fibonacci_candidate, five_fibonacci};
 static const Reference OF_MERSENNE = {"mersenne", mersenne_candidate, mersenne_residue};
 static const Reference OF_WAGSTAFF = {"wagstaff", wagstaff_candidate, wagstaff_residue};
 
@@ -88,6 +94,17 @@ TEST(every_wagstaff_residue_is_right_on_both_sides_of_every_bit_level) {
     check_levels(&OF_WAGSTAFF, 2, 1000);
 }
 
+TEST(every_fibonacci_residue_is_right_on_both_sides_of_every_bit_level) {
+    check_levels(&OF_FIBONACCI, 2, 600);
+}
+
+// Products of factors fall on either side of the multiples of 2n.
+TEST(no_divisor_of_a_fibonacci_number_is_struck) {
+    const uint64_t indices[] = {53, 59, 97, 157, 281};
+    for (size_t i = 0; i < COUNT_OF(indices); i++)
+        check_window_of(&OF_FIBONACCI, indices[i], 1, 12000, 1 << 26);
+}
+
 TEST(every_residue_is_right_where_a_sweep_stops_being_short) {
     for (u128 count = (1 << 19) - 1; count <= (1 << 19) + 1; count++)
         check_window(140000041, 1000000000000, 1000000000000 + count, 0);
@@ -139,6 +156,7 @@ TEST(any_split_of_a_span_gives_the_same_tally) {
     }
     check_splits(mersenne_job("2:200", "bits", "0:22"), &random, 1, 12);
     check_splits(family_job("wagstaff", "2:200", "bits", "0:22"), &random, 1, 12);
+    check_splits(family_job("fibonacci", "2:200", "bits", "0:22"), &random, 1, 12);
     check_splits(mersenne_job("1e6:1001000", "bits", "10:36"), &random, 1, 12);
 }
 

@@ -103,3 +103,7 @@ static void check_complete(const char *search, uint64_t rows_end) {
 TEST(small_exponents_give_exactly_their_factors) {
     check_complete("mersenne", 242);
 }
+
+TEST(small_fibonacci_indices_give_exactly_their_factors) {
+    check_complete("fibonacci", 332);
+}

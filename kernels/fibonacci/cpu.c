@@ -1,0 +1,32 @@
+// The Fibonacci kernels for the CPU.
+#include "kernels/fibonacci/fibonacci.h"
+#include "kernels/fibonacci/ladder.h"
+
+PORTABLE void test_fp64(const Sweep *sweep, const Batch *batch) {
+    LucasFp64 plan = lucas_fp64_plan(sweep->row, sweep_least_bits(sweep), sweep_most_bits(sweep));
+    Fp64Base base = fp64_base(&plan.arithmetic, batch->first, batch->stride);
+    for (size_t i = 0; i < batch->count; i += POWER_LANES)
+        lucas_fp64(&plan, &base, batch->index + i, batch->residues + i);
+}
+
+PORTABLE void test_mixed(const Sweep *sweep, const Batch *batch) {
+    LucasMixed plan = lucas_mixed_plan(sweep->row, sweep_least_bits(sweep));
+    MixedBase base = mixed_base(batch->first, batch->stride);
+    for (size_t i = 0; i < batch->count; i += POWER_LANES)
+        lucas_mixed(&plan, &base, batch->index + i, batch->residues + i);
+}
+
+PORTABLE void test_int(const Sweep *sweep, const Batch *batch, int limbs) {
+    LucasInteger plan = lucas_integer_plan(sweep->row, sweep_least_bits(sweep));
+    MontBase base = mont_base(batch->first, batch->stride);
+    for (size_t i = 0; i < batch->count; i += POWER_LANES)
+        lucas_integer(&plan, &base, batch->index + i, batch->residues + i, limbs);
+}
+
+#define FP64_REACH lucas_fp64_reach
+#define MIXED_REACH lucas_mixed_reach
+#include "kernels/progression/cpu_kernels.h"
+
+Sweeper *fibonacci_open_cpu(const Device *device, Error *error) {
+    return open_best_kernels(device, error);
+}

@@ -1,0 +1,269 @@
+// 5 F(n) mod q for odd n, from the Lucas numbers: two squarings for each bit of n.
+//
+//     L(2k) = L(k)^2 - 2 (-1)^k          L(2k + 1) = L(2k + 2) - L(2k)
+//     L(2k + 2) = L(k + 1)^2 + 2 (-1)^k  5 F(2k + 1) = L(k)^2 + L(k + 1)^2
+//
+// Each kind of arithmetic has a plan, a step from (L(k), L(k + 1)) to the pair at 2k or 2k + 1, and
+// the low 64 bits of the result. See kernels/arith/ for the bounds that are named here.
+#pragma once
+
+#include "kernels/arith/fp64.h"
+#include "kernels/arith/mixed.h"
+#include "kernels/arith/montgomery.h"
+
+// The ladder climbs to (n - 1) / 2, from the pair at its top bits.
+typedef struct {
+    uint64_t goal;
+    int steps;
+    u128 start[2];
+} Ladder;
+
+// Starts as high as it can with a pair below 2^bits, for bits from 2 to 127.
+static inline Ladder ladder_plan(uint64_t n, unsigned bits) {
+    Ladder ladder = {n / 2, 0, {2, 1}};
+    uint64_t highest = 0;
+    for (u128 a = 2, b = 1; a + b <= u128_ones(bits); highest++) b += a, a = b - a;
+    while (ladder.goal >> ladder.steps > highest) ladder.steps++;
+    for (uint64_t k = 0; k < ladder.goal >> ladder.steps; k++)
+        ladder.start[1] += ladder.start[0], ladder.start[0] = ladder.start[1] - ladder.start[0];
+    return ladder;
+}
+
+// Calls step(arguments, is_odd, goes_up) for each step: from an odd k or not, and to 2k + 1 or to
+// 2k.
+#define EACH_RUNG(ladder, step, ...)                                                               \
+    for (int left = (ladder).steps; left > 0; left--) {                                            \
+        if ((ladder).goal >> (left - 1) & 1)                                                       \
+            step(__VA_ARGS__, (ladder).goal >> left & 1, true);                                    \
+        else                                                                                       \
+            step(__VA_ARGS__, (ladder).goal >> left & 1, false);                                   \
+    }
+
+// FP64. From 64 bits on S is at least 2^16, so the 2 hardly adds to a low part, and a squaring that
+// does not double has room for it. The difference is reduced.
+
+typedef struct {
+    Ladder ladder;
+    Fp64Plan arithmetic;
+    Fp64 start[2];
+} LucasFp64;
+
+static inline unsigned lucas_fp64_reach(unsigned least_bits) {
+    return least_bits < 64 ? 0 : fp64_reach(least_bits);
+}
+
+static inline LucasFp64 lucas_fp64_plan(uint64_t n, unsigned least_bits, unsigned most_bits) {
+    LucasFp64 plan;
+    plan.ladder = ladder_plan(n, least_bits - 2);
+    plan.arithmetic = fp64_plan(most_bits, least_bits, most_bits);
+    for (int i = 0; i < 2; i++) {
+        Fp64Base start = fp64_base(&plan.arithmetic, plan.ladder.start[i], 0);
+        plan.start[i] = fp64_candidate(&plan.arithmetic, &start, 0);
+    }
+    return plan;
+}
+
+// The first of the pair is in the lanes, beside the modulus.
+typedef struct {
+    Fp64Lanes lanes;
+    double high[POWER_LANES], low[POWER_LANES];
+} LucasFp64Lanes;
+
+// The squares of one lane's pair.
+PORTABLE Fp64 lucas_fp64_squares(const Fp64Plan *plan, const LucasFp64Lanes *pairs, int i, Fp64 *a,
+                                 Fp64 *b) {
+    const Fp64Lanes *lanes = &pairs->lanes;
+    Fp64 q = {lanes->q_high[i], lanes->q_low[i]};
+    Fp64 first = {lanes->high[i], lanes->low[i]}, second = {pairs->high[i], pairs->low[i]};
+    *a = fp64_square(plan, first, q, lanes->inverse[i], false);
+    *b = fp64_square(plan, second, q, lanes->inverse[i], false);
+    return q;
+}
+
+PORTABLE void lucas_fp64_step(const Fp64Plan *plan, LucasFp64Lanes *pairs, bool is_odd,
+                              bool goes_up) {
+    const double two = is_odd ? -2 : 2;
+    EACH_LANE
+    for (int i = 0; i < POWER_LANES; i++) {
+        Fp64 a, b, q = lucas_fp64_squares(plan, pairs, i, &a, &b);
+        a.low -= two, b.low += two;
+        Fp64 between = {b.high - a.high, b.low - a.low};
+        between = fp64_shift(plan, between, 1.0, q, pairs->lanes.inverse[i]);
+        pairs->lanes.high[i] = goes_up ? between.high : a.high;
+        pairs->lanes.low[i] = goes_up ? between.low : a.low;
+        pairs->high[i] = goes_up ? b.high : between.high;
+        pairs->low[i] = goes_up ? b.low : between.low;
+    }
+}
+
+PORTABLE void lucas_fp64(const LucasFp64 *plan, const Fp64Base *base, const uint32_t *index,
+                         uint64_t *residues) {
+    const Fp64Plan *arithmetic = &plan->arithmetic;
+    LucasFp64Lanes pairs;
+    EACH_LANE
+    for (int i = 0; i < POWER_LANES; i++) {
+        Fp64 q = fp64_candidate(arithmetic, base, index[i]);
+        pairs.lanes.q_high[i] = q.high, pairs.lanes.q_low[i] = q.low;
+        pairs.lanes.inverse[i] = fp64_reciprocal(q.high + q.low);
+        pairs.lanes.high[i] = plan->start[0].high, pairs.lanes.low[i] = plan->start[0].low;
+        pairs.high[i] = plan->start[1].high, pairs.low[i] = plan->start[1].low;
+    }
+    EACH_RUNG(plan->ladder, lucas_fp64_step, arithmetic, &pairs);
+    EACH_LANE
+    for (int i = 0; i < POWER_LANES; i++) {
+        Fp64 a, b, q = lucas_fp64_squares(arithmetic, &pairs, i, &a, &b);
+        Fp64 sum = {a.high + b.high, a.low + b.low};
+        sum = fp64_shift(arithmetic, sum, 1.0, q, pairs.lanes.inverse[i]);
+        residues[i] = fp64_residue(arithmetic, sum, base->q + index[i] * base->stride);
+    }
+}
+
+// Mixed. Numbers are kept times R, which is less than q, so the 2 goes into the estimate alone. The
+// difference is not reduced: below 2^78 a squaring's roundings cost a quarter as much, so that it
+// is under 1.2 q and within 3 U, and that is inside what mixed_square takes of a larger q.
+
+typedef struct {
+    Ladder ladder;
+    MixedConstants constants;
+    double start[2];
+} LucasMixed;
+
+static inline unsigned lucas_mixed_reach(unsigned least_bits) {
+    return LESSER(mixed_reach(least_bits), 78U);
+}
+
+static inline LucasMixed lucas_mixed_plan(uint64_t n, unsigned least_bits) {
+    LucasMixed plan;
+    plan.ladder = ladder_plan(n, least_bits - 1 - MIXED_RADIX_BITS);
+    plan.constants = mixed_constants();
+    for (int i = 0; i < 2; i++) plan.start[i] = (double)plan.ladder.start[i];
+    return plan;
+}
+
+typedef struct {
+    MixedLanes lanes;
+    double estimate[POWER_LANES];
+    uint32_t word[POWER_LANES];
+} LucasMixedLanes;
+
+PORTABLE MixedModulus lucas_mixed_squares(const MixedConstants *constants,
+                                          const LucasMixedLanes *pairs, int i, Mixed *a, Mixed *b) {
+    MixedModulus q;
+    Mixed first = mixed_load(&pairs->lanes, i, &q), second = {pairs->estimate[i], pairs->word[i]};
+    *a = mixed_square(constants, first, &q, false);
+    *b = mixed_square(constants, second, &q, false);
+    return q;
+}
+
+PORTABLE void lucas_mixed_step(const MixedConstants *constants, LucasMixedLanes *pairs, bool is_odd,
+                               bool goes_up) {
+    const double two = is_odd ? -2 : 2;
+    EACH_LANE
+    for (int i = 0; i < POWER_LANES; i++) {
+        Mixed a, b;
+        lucas_mixed_squares(constants, pairs, i, &a, &b);
+        a.estimate -= two, b.estimate += two;
+        Mixed between = {b.estimate - a.estimate, b.word - a.word};
+        mixed_store(&pairs->lanes, i, goes_up ? between : a);
+        pairs->estimate[i] = goes_up ? b.estimate : between.estimate;
+        pairs->word[i] = goes_up ? b.word : between.word;
+    }
+}
+
+PORTABLE void lucas_mixed(const LucasMixed *plan, const MixedBase *base, const uint32_t *index,
+                          uint64_t *residues) {
+    const MixedConstants *constants = &plan->constants;
+    LucasMixedLanes pairs;
+    EACH_LANE
+    for (int i = 0; i < POWER_LANES; i++) {
+        mixed_begin(&pairs.lanes, i, base, index[i]);
+        pairs.lanes.estimate[i] = plan->start[0], pairs.estimate[i] = plan->start[1];
+        pairs.lanes.word[i] = pairs.word[i] = 0;
+    }
+    EACH_RUNG(plan->ladder, lucas_mixed_step, constants, &pairs);
+    EACH_LANE
+    for (int i = 0; i < POWER_LANES; i++) {
+        Mixed a, b;
+        MixedModulus q = lucas_mixed_squares(constants, &pairs, i, &a, &b);
+        Mixed sum = {a.estimate + b.estimate, a.word + b.word};
+        residues[i] = mixed_residue(constants, mixed_divide(constants, sum, &q), &q);
+    }
+}
+
+// Integers. Numbers are kept times R, and below 4q. As q < R/8, a square is then below 3q, and
+// there is room for a residue of 2R or -2R. The difference, with 4q added, is below R and is
+// reduced.
+
+typedef struct {
+    Ladder ladder;
+    Limbs start[2];
+} LucasInteger;
+
+static inline LucasInteger lucas_integer_plan(uint64_t n, unsigned least_bits) {
+    LucasInteger plan;
+    plan.ladder = ladder_plan(n, least_bits - 1);
+    for (int i = 0; i < 2; i++) plan.start[i] = mont_limbs(plan.ladder.start[i]);
+    return plan;
+}
+
+typedef struct {
+    LimbLanes first, second, q, two;
+    uint32_t inverse[POWER_LANES];
+    float reciprocal[POWER_LANES];
+} LucasIntegerLanes;
+
+PORTABLE Limbs lucas_integer_squares(const LucasIntegerLanes *pairs, int i, Limbs *a, Limbs *b,
+                                     int limbs) {
+    Limbs q = mont_load(&pairs->q, i, limbs);
+    *a = mont_square(mont_load(&pairs->first, i, limbs), q, pairs->inverse[i], false, limbs);
+    *b = mont_square(mont_load(&pairs->second, i, limbs), q, pairs->inverse[i], false, limbs);
+    return q;
+}
+
+PORTABLE void lucas_integer_step(LucasIntegerLanes *pairs, int limbs, bool is_odd, bool goes_up) {
+    const Limbs zero = {{0}};
+    EACH_LANE
+    for (int i = 0; i < POWER_LANES; i++) {
+        Limbs a, b, q = lucas_integer_squares(pairs, i, &a, &b, limbs);
+        Limbs two = mont_load(&pairs->two, i, limbs);
+        a = mont_sum(a, mont_choose(is_odd, two, q, limbs), mont_choose(is_odd, zero, two, limbs),
+                     limbs);
+        b = mont_sum(b, mont_choose(is_odd, q, two, limbs), mont_choose(is_odd, two, zero, limbs),
+                     limbs);
+        Limbs between = mont_sum(b, mont_times_four(q, limbs), a, limbs);
+        between = mont_shift(between, q, pairs->reciprocal[i], 0, limbs);
+        mont_store(&pairs->first, i, mont_choose(goes_up, between, a, limbs), limbs);
+        mont_store(&pairs->second, i, mont_choose(goes_up, b, between, limbs), limbs);
+    }
+}
+
+// Sets every lane to a residue of x R, below 2q.
+PORTABLE void lucas_integer_enter(LimbLanes *x, Limbs value, const LucasIntegerLanes *pairs,
+                                  int limbs) {
+    EACH_LANE
+    for (int i = 0; i < POWER_LANES; i++) mont_store(x, i, value, limbs);
+    mont_shift_lanes(x, &pairs->q, pairs->reciprocal, MONT_LIMB_BITS * limbs, limbs);
+}
+
+PORTABLE void lucas_integer(const LucasInteger *plan, const MontBase *base, const uint32_t *index,
+                            uint64_t *residues, int limbs) {
+    const Limbs zero = {{0}}, two = {{2}};
+    LucasIntegerLanes pairs;
+    mont_begin(&pairs.q, pairs.inverse, pairs.reciprocal, base, index, limbs);
+    lucas_integer_enter(&pairs.first, plan->start[0], &pairs, limbs);
+    lucas_integer_enter(&pairs.second, plan->start[1], &pairs, limbs);
+    lucas_integer_enter(&pairs.two, two, &pairs, limbs);
+    EACH_LANE
+    for (int i = 0; i < POWER_LANES; i++)
+        mont_store(
+            &pairs.two, i,
+            mont_least(mont_load(&pairs.two, i, limbs), mont_load(&pairs.q, i, limbs), limbs),
+            limbs);
+    EACH_RUNG(plan->ladder, lucas_integer_step, &pairs, limbs);
+    EACH_LANE
+    for (int i = 0; i < POWER_LANES; i++) {
+        Limbs a, b, q = lucas_integer_squares(&pairs, i, &a, &b, limbs);
+        Limbs sum = mont_divide(mont_sum(a, b, zero, limbs), q, pairs.inverse[i], limbs);
+        residues[i] = mont_residue(sum, q, limbs);
+    }
+}
