@@ -259,7 +259,10 @@ PORTABLE void lucas_integer(const LucasInteger *plan, const MontBase *base, cons
             &pairs.two, i,
             mont_least(mont_load(&pairs.two, i, limbs), mont_load(&pairs.q, i, limbs), limbs),
             limbs);
-    EACH_RUNG(plan->ladder, lucas_integer_step, &pairs, limbs);
+    // Beside a step this long, choosing costs less than a second copy of the code.
+    for (int left = plan->ladder.steps; left > 0; left--)
+        lucas_integer_step(&pairs, limbs, plan->ladder.goal >> left & 1,
+                           plan->ladder.goal >> (left - 1) & 1);
     EACH_LANE
     for (int i = 0; i < POWER_LANES; i++) {
         Limbs a, b, q = lucas_integer_squares(&pairs, i, &a, &b, limbs);

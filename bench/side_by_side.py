@@ -1,0 +1,156 @@
+#!/usr/bin/env python3
+"""Runs divvy and a peer on the same jobs, one after the other, and prints the ratios.
+
+    bench/side_by_side.py build/divvy --mfaktc PATH    on a GPU; mfaktc.ini must be beside it
+    bench/side_by_side.py build/divvy --mfactor PATH   on one core, and divvy on two
+
+Each side is timed by its own clock, so neither one's start-up counts. divvy runs through its
+coordinator, with ringers and the canary on. Bring your own build of the peer.
+"""
+
+import argparse
+import json
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+LONG_JOBS = [(140000041, 75), (140000041, 76), (332192831, 79), (3321928097, 82)]
+
+# The best of the settings tried on an H100, and a line for each class with only its rate.
+MFAKTC_SETTINGS = {
+    "GPUSieveSize": "2047",
+    "GPUSieveProcessSize": "32",
+    "GPUSievePrimes": "82486",
+    "PrintMode": "0",
+    "ProgressFormat": "rate %g",
+    "StopAfterFactor": "0",
+    "Checkpoints": "0",
+}
+
+
+def primes_from(start: int, count: int) -> list[int]:
+    found: list[int] = []
+    while len(found) < count:
+        if all(start % divisor for divisor in range(2, int(start**0.5) + 1)):
+            found.append(start)
+        start += 1
+    return found
+
+
+def bench(divvy: Path, exponents: list[int], level: int, *options: str) -> dict[str, float]:
+    job = ["mersenne", *map(str, exponents), "--bits", f"{level}:{level + 1}"]
+    output = subprocess.check_output(
+        [str(divvy), "bench", *job, *options, "--json"], stderr=subprocess.DEVNULL
+    )
+    figures: dict[str, float] = json.loads(output)["benchmarks"][0]
+    if figures["units_rejected"]:
+        sys.exit(f"a unit of {' '.join(job)} was rejected")
+    return figures
+
+
+class Mfaktc:
+    def __init__(self, program: Path, folder: Path) -> None:
+        self.program, self.folder = program, folder
+        lines = (program.parent / "mfaktc.ini").read_text().splitlines()
+        kept = [line for line in lines if line.partition("=")[0] not in MFAKTC_SETTINGS]
+        ours = [f"{key}={value}" for key, value in MFAKTC_SETTINGS.items()]
+        (folder / "mfaktc.ini").write_text("\n".join(kept + ours) + "\n")
+
+    def start(self, exponents: list[int], level: int) -> "subprocess.Popen[str]":
+        work = "".join(f"Factor={p},{level},{level + 1}\n" for p in exponents)
+        (self.folder / "worktodo.txt").write_text(work)
+        return subprocess.Popen([self.program], cwd=self.folder, stdout=subprocess.PIPE, text=True)
+
+    def rate(self, exponent: int, level: int, seconds: float) -> float:
+        """GHz-days a day, over the classes that it finishes after its first."""
+        rates: list[float] = []
+        until = float("inf")
+        with self.start([exponent], level) as process:
+            for line in process.stdout or []:
+                if rate := re.match(r"rate +([\d.]+)", line):
+                    rates.append(float(rate[1]))
+                    until = min(until, time.monotonic() + seconds)
+                if time.monotonic() > until:
+                    break
+            process.kill()
+        if len(rates) < 2:
+            sys.exit("mfaktc printed no rates")
+        return len(rates[1:]) / sum(1 / rate for rate in rates[1:])
+
+    def seconds(self, exponents: list[int], level: int) -> float:
+        output = self.start(exponents, level).communicate()[0]
+        times = re.findall(r"tf\(\): total time spent: +(?:(\d+)m +)?([\d.]+)s", output)
+        if len(times) != len(exponents):
+            sys.exit(f"mfaktc did not finish every job:\n{output[-1000:]}")
+        return sum(60 * int(minutes or 0) + float(seconds) for minutes, seconds in times)
+
+
+def show(job: str, unit: str, peer: float, ours: float, ratio: float) -> None:
+    print(f"{job:<44}{peer:>12.5g}{ours:>12.5g}  {unit:<13}{ratio:>6.2f}", flush=True)
+
+
+def beside_mfaktc(divvy: Path, mfaktc: Mfaktc, seconds: float) -> None:
+    options = ["--device", "gpu:0", "--seconds"]
+    for exponent, level in LONG_JOBS:
+        peer = mfaktc.rate(exponent, level, seconds)
+        for kernel in [], ["--kernel", "int"]:
+            ours = bench(divvy, [exponent], level, *kernel, *options, str(seconds))
+            job = " ".join([f"M{exponent} {level}:{level + 1}", *kernel])
+            credit = ours["ghz_days_per_day"]
+            show(f"{job} ({ours['seconds']:.0f} s)", "GHz-days/day", peer, credit, credit / peer)
+    for exponents, level in (primes_from(3321928097, 20), 71), ([10000019], 63):
+        peer = mfaktc.seconds(exponents, level)
+        whole = bench(divvy, exponents, level, *options, "1000")["seconds"]
+        job = f"{len(exponents)} from M{exponents[0]} {level}:{level + 1}"
+        show(job, "seconds", peer, whole, peer / whole)
+
+
+def mfactor_rate(program: Path, folder: Path, seconds: float) -> float:
+    """Values of k a second, at 76 bits."""
+    first = 2 * 10**14
+    bounds = ["-kmin", str(first), "-kmax", str(first + int(1.5e8 * seconds))]
+    output = subprocess.check_output(
+        [str(program), "-m", "140000041", *bounds], cwd=folder, stderr=subprocess.STDOUT, text=True
+    )
+    covered = re.search(r"in range k = \[(\d+), (\d+)\]", output)
+    clock = re.search(r"Clocks = (\d+):(\d+):([\d.]+)", output)
+    if not covered or not clock:
+        sys.exit(f"Mfactor did not finish:\n{output[-1000:]}")
+    taken = 3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3])
+    return (int(covered[2]) - int(covered[1])) / taken
+
+
+def beside_mfactor(divvy: Path, program: Path, folder: Path, seconds: float) -> None:
+    peer = mfactor_rate(program, folder, seconds)
+    for device in "cpu:1", "cpu:2":
+        ours = bench(divvy, [140000041], 75, "--device", device, "--seconds", str(seconds))["rate"]
+        show(f"M140000041 75:76, {device}", "k/s", peer, ours, ours / peer)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("divvy", type=Path)
+    peers = parser.add_mutually_exclusive_group(required=True)
+    peers.add_argument("--mfaktc", type=Path)
+    peers.add_argument("--mfactor", type=Path)
+    parser.add_argument("--seconds", type=float, default=12, help="of each long job (default: 12)")
+    given = parser.parse_args()
+    for program in given.divvy, given.mfaktc or given.mfactor:
+        if not program.is_file():
+            parser.error(f"there is no program {program}")
+    print(f"{'Job':<44}{'Peer':>12}{'divvy':>12}  {'':<13}{'Ratio':>6}")
+    with tempfile.TemporaryDirectory() as scratch:
+        divvy, folder = given.divvy.resolve(), Path(scratch)
+        if given.mfaktc:
+            beside_mfaktc(divvy, Mfaktc(given.mfaktc.resolve(), folder), given.seconds)
+        else:
+            beside_mfactor(divvy, given.mfactor.resolve(), folder, given.seconds)
+
+
+if __name__ == "__main__":
+    main()
