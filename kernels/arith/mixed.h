@@ -1,5 +1,5 @@
-// 2^p mod q for odd q from 2^40 to 2^80, in doubles and integers together: 13 FP64 operations and
-// 6 integer products a squaring.
+// Squaring mod q for odd q from 2^40 to 2^80, in doubles and integers together: 13 FP64 operations
+// and 6 integer products a squaring.
 //
 // A number is its low 32 bits, which are exact, and an estimate that is good to 2^30. Together they
 // fix it. So the doubles need no error terms, and the integers no high words.
@@ -43,15 +43,6 @@ typedef struct {
 } MixedModulus;
 
 typedef struct {
-    uint64_t ladder;     // the exponent less log2 R, as in montgomery.h
-    int steps;           // squarings after the start
-    double seed;         // a power of two, from R to 2^48 q
-    double shift;        // the power of two that takes the seed to the start
-    uint32_t shift_word; // its low 32 bits
-    MixedConstants constants;
-} MixedPlan;
-
-typedef struct {
     uint64_t first_upper, stride_upper;
     uint32_t first_word, stride_word;
 } MixedBase;
@@ -63,23 +54,6 @@ static inline unsigned mixed_reach(unsigned least_bits) {
 static inline MixedConstants mixed_constants(void) {
     MixedConstants constants = {FP64_ROUND / 8 + 0.5, {0x1p21 + 1, 0x1p22 + 2}};
     return constants;
-}
-
-// Every q has at least `least_bits` bits, and 2^exponent > q.
-static inline MixedPlan mixed_plan(uint64_t exponent, unsigned least_bits) {
-    const uint64_t longest_seed = least_bits - 1 + MIXED_MAX_SHIFT;
-    MixedPlan plan;
-    plan.ladder = exponent - MIXED_RADIX_BITS;
-    plan.steps = 0;
-    while ((plan.ladder >> plan.steps) + MIXED_RADIX_BITS > longest_seed + MIXED_MAX_SHIFT)
-        plan.steps++;
-    uint64_t start = (plan.ladder >> plan.steps) + MIXED_RADIX_BITS;
-    uint64_t seed = LESSER(start, longest_seed);
-    plan.seed = ldexp(1, (int)seed - MIXED_RADIX_BITS);
-    plan.shift = ldexp(1, (int)(start - seed));
-    plan.shift_word = (uint32_t)((uint64_t)1 << (start - seed));
-    plan.constants = mixed_constants();
-    return plan;
 }
 
 PORTABLE MixedBase mixed_base(u128 first, u128 stride) {
@@ -128,12 +102,23 @@ PORTABLE Mixed mixed_reduce(double whole, double leading, double trailing, uint3
     return x;
 }
 
-// x times a power of two up to 2^MIXED_MAX_SHIFT. Both partial remainders are below 2^80.
-PORTABLE Mixed mixed_shift(const MixedPlan *plan, Mixed x, const MixedModulus *q) {
-    MixedParts parts = mixed_parts(&plan->constants, x);
-    double head = parts.head * -plan->shift;
-    double tail = mixed_cross(&plan->constants, parts, false) * (plan->shift / 2);
-    return mixed_reduce(head + tail, head, tail, x.word * plan->shift_word, q);
+// x times a power of two up to 2^MIXED_MAX_SHIFT. It comes with its low 32 bits. Both partial
+// remainders are below 2^80.
+PORTABLE Mixed mixed_shift(const MixedConstants *constants, Mixed x, double factor,
+                           uint32_t factor_word, const MixedModulus *q) {
+    MixedParts parts = mixed_parts(constants, x);
+    double head = parts.head * -factor;
+    double tail = mixed_cross(constants, parts, false) * (factor / 2);
+    return mixed_reduce(head + tail, head, tail, x.word * factor_word, q);
+}
+
+// Sets Montgomery's digit, and returns the low 32 bits of (x^2 + m q) / R or (2 x^2 + m q) / R, for
+// x = upper 2^32 - word. `square` is the word's part in that.
+PORTABLE uint32_t mixed_square_word(uint64_t square, uint32_t word, uint32_t upper,
+                                    const MixedModulus *q, bool twice, uint32_t *m) {
+    *m = (uint32_t)square * q->word_inverse;
+    uint32_t sum = word_mad(*m, q->words[1], word_mad_upper(*m, q->words[0], square));
+    return word_mad(word_mad(word, upper, 0), 0 - (2U << twice), sum);
 }
 
 // x^2 / R mod q, or 2 x^2 / R mod q. The errors below add up to 5.5 U.
@@ -142,9 +127,7 @@ PORTABLE Mixed mixed_square(const MixedConstants *constants, Mixed x, const Mixe
     MixedParts parts = mixed_parts(constants, x);
 
     uint64_t square = (uint64_t)x.word * x.word << twice;
-    uint32_t m = (uint32_t)square * q->word_inverse;
-    uint32_t word = word_mad(m, q->words[1], word_mad_upper(m, q->words[0], square));
-    word = word_mad(word_mad(x.word, parts.upper, 0), 0 - (2U << twice), word);
+    uint32_t m, word = mixed_square_word(square, x.word, parts.upper, q, twice, &m);
 
     // m q / R, less than q: U/2 for leaving out q.low, and U/2 for the rounding.
     double rest = fma(fp64_with_word(0x1p20, m), q->high, q->unbias);
@@ -215,32 +198,5 @@ PORTABLE void mixed_square_lanes(const MixedConstants *constants, MixedLanes *la
         MixedModulus q;
         Mixed x = mixed_load(lanes, i, &q);
         mixed_store(lanes, i, mixed_square(constants, x, &q, twice));
-    }
-}
-
-// The low 64 bits of 2^exponent mod q, for POWER_LANES candidates.
-PORTABLE void mixed_powers(const MixedPlan *plan, const MixedBase *base, const uint32_t *index,
-                           uint64_t *powers) {
-    MixedLanes lanes;
-    EACH_LANE
-    for (int i = 0; i < POWER_LANES; i++) {
-        MixedModulus q = mixed_begin(&lanes, i, base, index[i]);
-        mixed_store(&lanes, i, mixed_reduce(plan->seed, plan->seed, 0, 0, &q));
-    }
-    if (plan->shift_word != 1) {
-        EACH_LANE
-        for (int i = 0; i < POWER_LANES; i++) {
-            MixedModulus q;
-            Mixed x = mixed_load(&lanes, i, &q);
-            mixed_store(&lanes, i, mixed_shift(plan, x, &q));
-        }
-    }
-    EACH_BIT(plan->ladder, plan->steps, mixed_square_lanes(&plan->constants, &lanes, true),
-             mixed_square_lanes(&plan->constants, &lanes, false));
-    EACH_LANE
-    for (int i = 0; i < POWER_LANES; i++) {
-        MixedModulus q;
-        Mixed x = mixed_load(&lanes, i, &q);
-        powers[i] = mixed_residue(&plan->constants, x, &q);
     }
 }

@@ -33,6 +33,16 @@ PORTABLE double fp64_from_count(uint64_t count, double rounder) {
     return fp64_from_bits(fp64_to_bits(rounder) + count) - rounder;
 }
 
+// FP64_ROUND plus the least integer that is not below a b. A GPU can round that way by itself.
+PORTABLE double fp64_ceiling(double a, double b) {
+#ifdef __CUDA_ARCH__
+    return __fma_ru(a, b, FP64_ROUND);
+#else
+    double nearest = fma(a, b, FP64_ROUND);
+    return fp64_from_bits(fp64_to_bits(nearest) + (fma(a, b, FP64_ROUND - nearest) > 0));
+#endif
+}
+
 // 1/x, within a relative 1.1 * 2^-53. A GPU's own division also provides for subnormal numbers and
 // the last bit, at three times the cost. Its first guess errs by e < 2^-19, and this step leaves
 // e^3.

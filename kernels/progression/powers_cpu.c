@@ -1,6 +1,6 @@
 // The kernels for 2^p +- 1 on the CPU: the GPU's arithmetic, in loops that the compiler vectorises.
 #include "kernels/arith/fp64.h"
-#include "kernels/arith/mixed.h"
+#include "kernels/arith/mixed_power.h"
 #include "kernels/arith/montgomery.h"
 #include "kernels/progression/powers.h"
 
@@ -23,7 +23,7 @@ PORTABLE void test_fp64(const Sweep *sweep, const Batch *batch) {
 }
 
 PORTABLE void test_mixed(const Sweep *sweep, const Batch *batch) {
-    MixedPlan plan = mixed_plan(sweep->row, sweep_least_bits(sweep));
+    MixedPlan plan = mixed_plan(sweep->row, sweep_least_bits(sweep), sweep_most_bits(sweep));
     MixedBase base = mixed_base(batch->first, batch->stride);
     for (size_t i = 0; i < batch->count; i += POWER_LANES)
         mixed_powers(&plan, &base, batch->index + i, batch->residues + i);

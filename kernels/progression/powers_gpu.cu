@@ -3,7 +3,7 @@
 
 extern "C" {
 #include "kernels/arith/fp64.h"
-#include "kernels/arith/mixed.h"
+#include "kernels/arith/mixed_power.h"
 #include "kernels/arith/montgomery.h"
 #include "kernels/progression/powers.h"
 }
@@ -29,7 +29,7 @@ struct MixedPowers {
     MixedPlan plan;
 
     explicit MixedPowers(const Sweep *sweep)
-        : plan(mixed_plan(sweep->row, sweep_least_bits(sweep))) {}
+        : plan(mixed_plan(sweep->row, sweep_least_bits(sweep), sweep_most_bits(sweep))) {}
     __device__ Base base(u128 first, u128 stride) const {
         return mixed_base(first, stride);
     }

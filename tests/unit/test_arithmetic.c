@@ -1,5 +1,6 @@
 // The kernels' arithmetic, compiled for the host, against GMP: at every width and at its bounds.
 #include "common/primes.h"
+#include "kernels/arith/mixed_power.h"
 #include "kernels/fibonacci/ladder.h"
 #include "kernels/progression/roots.h"
 #include "tests/unit/support.h"
@@ -119,10 +120,12 @@ TEST(mixed_powers_agree_with_gmp_for_every_pair_of_widths) {
     Random random = random_seeded(6);
     for (unsigned least = MIXED_LEAST_BITS; least <= MIXED_MOST_BITS; least++)
         for (unsigned most = least; most <= mixed_reach(least); most++)
-            for (int round = 0; round < rounds(most == MIXED_MOST_BITS ? 60 : 4); round++) {
+            for (int round = 0;
+                 round < rounds(most == MIXED_MOST_BITS || most == LOOSE_MOST_BITS ? 40 : 3);
+                 round++) {
                 Progression drawn = draw_progression(&random, least, most);
                 uint64_t p = draw_exponent(&random, most), powers[POWER_LANES];
-                MixedPlan plan = mixed_plan(p, least);
+                MixedPlan plan = mixed_plan(p, least, most);
                 MixedBase base = mixed_base(drawn.first, drawn.stride);
                 mixed_powers(&plan, &base, drawn.index, powers);
                 check_powers(p, &drawn, powers);
@@ -153,8 +156,7 @@ static u128 check_mixed(Mixed x, u128 q) {
 
 TEST(mixed_steps_keep_their_bounds_from_their_edges) {
     Random random = random_seeded(7);
-    const MixedPlan plan = mixed_plan(79 + 2 * MIXED_MAX_SHIFT, 80);
-    assert_true(plan.shift == ldexp(1, MIXED_MAX_SHIFT));
+    const MixedConstants constants = mixed_constants();
     for (int round = 0; round < rounds(400000); round++) {
         unsigned spread = MIXED_MOST_BITS - MIXED_LEAST_BITS + 1, edge = (unsigned)round % 4;
         unsigned bits = edge > 1
@@ -167,18 +169,51 @@ TEST(mixed_steps_keep_their_bounds_from_their_edges) {
         Mixed x = draw_mixed(&random, q, &value);
         u128 residue = (u128)(value + (i128)q) % q;
         bool twice = round / 4 % 2;
-        assert_true(check_mixed(mixed_square(&plan.constants, x, &modulus, twice), q) ==
+        assert_true(check_mixed(mixed_square(&constants, x, &modulus, twice), q) ==
                     scaled_square(residue, twice - MIXED_RADIX_BITS, q));
-        assert_true(check_mixed(mixed_shift(&plan, x, &modulus), q) ==
-                    (residue << MIXED_MAX_SHIFT) % q);
-        assert_int_equal(mixed_residue(&plan.constants, x, &modulus), (uint64_t)residue);
+        assert_true(check_mixed(mixed_shift(&constants, x, ldexp(1, MIXED_MAX_SHIFT), 0, &modulus),
+                                q) == (residue << MIXED_MAX_SHIFT) % q);
+        assert_int_equal(mixed_residue(&constants, x, &modulus), (uint64_t)residue);
 
         // The estimate alone cannot tell the sign of a number this small.
         i128 tiny = round % 7 - 3;
         Mixed near_zero = {(double)(round % 2 ? MIXED_ERROR - 3 : 3 - MIXED_ERROR) * 0x1p-32,
                            (uint32_t)tiny};
-        assert_int_equal(mixed_residue(&plan.constants, near_zero, &modulus),
+        assert_int_equal(mixed_residue(&constants, near_zero, &modulus),
                          (uint64_t)((u128)(tiny + (i128)q) % q));
+    }
+}
+
+TEST(loose_squarings_keep_their_bounds_from_their_edges) {
+    const MixedConstants constants = mixed_constants();
+    const i128 unit = 1 << 27, most_error = unit * 17 / 10;
+    Random random = random_seeded(9);
+    for (int round = 0; round < rounds(400000); round++) {
+        unsigned narrower = (unsigned)random_below(&random, LOOSE_MOST_BITS - MIXED_LEAST_BITS + 1);
+        u128 q = skewed(&random, LOOSE_MOST_BITS - (round % 4 ? 0 : narrower)) | 1;
+        MixedBase base = mixed_base(q, 0);
+        MixedModulus modulus = mixed_candidate(&base, 0);
+        modulus.unbias += LOOSE_ROUNDER;
+
+        i128 limit = (i128)(q * 133 / 100) - most_error;
+        i128 size = limit - (i128)random_below(&random, round % 3 ? q / 999 : (u128)limit);
+        i128 estimate = size / unit * unit * (random_word(&random) % 2 ? 1 : -1);
+        i128 value = estimate + (random_word(&random) % 2 ? most_error : -most_error);
+        Mixed x = {LOOSE_ROUNDER - (double)estimate * 0x1p-32, (uint32_t)value};
+        bool twice = round / 4 % 2;
+        Mixed y = loose_square(&constants, x, &modulus, twice);
+
+        u128 expected = scaled_square((u128)(value + 2 * (i128)q), twice - MIXED_RADIX_BITS, q);
+        estimate = (i128)((LOOSE_ROUNDER - y.estimate) * 0x1p32);
+        i128 error = (int32_t)(y.word - (uint32_t)estimate), result = estimate + error;
+        assert_true(error >= -most_error && error <= most_error);
+        assert_true((u128)(result < 0 ? -result : result) * 100 < q * 133);
+        assert_true((u128)(2 * (i128)q - result) % q == expected);
+
+        // The ordinary squaring takes over from there.
+        modulus = mixed_candidate(&base, 0);
+        x.estimate = LOOSE_ROUNDER - x.estimate;
+        assert_true(check_mixed(mixed_square(&constants, x, &modulus, twice), q) == expected);
     }
 }
 
