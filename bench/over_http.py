@@ -35,7 +35,7 @@ def gpu_memory_mib() -> int:
 def share_done(job: str) -> float:
     with urllib.request.urlopen(f"{os.environ['DIVVY_SERVER']}/v1/jobs/{job}") as reply:
         status = json.load(reply)
-    return float(status["work_done"] / status["work_total"])
+    return float(status["work_done"] / status["work"])
 
 
 def time_worker(divvy: str, url: str, job: str) -> tuple[float, float, resource.struct_rusage, int]:
