@@ -29,14 +29,18 @@ static inline Ladder ladder_plan(uint64_t n, unsigned bits) {
     return ladder;
 }
 
-// Calls step(arguments, is_odd, goes_up) for each step: from an odd k or not, and to 2k + 1 or to
-// 2k.
+// Calls step(arguments, is_odd, goes_up, lane) for each lane and step: from an odd k or not, and to
+// 2k + 1 or to 2k.
 #define EACH_RUNG(ladder, step, ...)                                                               \
     for (int left = (ladder).steps; left > 0; left--) {                                            \
-        if ((ladder).goal >> (left - 1) & 1)                                                       \
-            step(__VA_ARGS__, (ladder).goal >> left & 1, true);                                    \
-        else                                                                                       \
-            step(__VA_ARGS__, (ladder).goal >> left & 1, false);                                   \
+        const bool is_odd = (ladder).goal >> left & 1;                                             \
+        if ((ladder).goal >> (left - 1) & 1) {                                                     \
+            EACH_LANE                                                                              \
+            for (int i = 0; i < POWER_LANES; i++) step(__VA_ARGS__, is_odd, true, i);              \
+        } else {                                                                                   \
+            EACH_LANE                                                                              \
+            for (int i = 0; i < POWER_LANES; i++) step(__VA_ARGS__, is_odd, false, i);             \
+        }                                                                                          \
     }
 
 // FP64. From 64 bits on S is at least 2^16, so the 2 hardly adds to a low part, and a squaring that
@@ -81,19 +85,16 @@ PORTABLE Fp64 lucas_fp64_squares(const Fp64Plan *plan, const LucasFp64Lanes *pai
 }
 
 PORTABLE void lucas_fp64_step(const Fp64Plan *plan, LucasFp64Lanes *pairs, bool is_odd,
-                              bool goes_up) {
+                              bool goes_up, int i) {
     const double two = is_odd ? -2 : 2;
-    EACH_LANE
-    for (int i = 0; i < POWER_LANES; i++) {
-        Fp64 a, b, q = lucas_fp64_squares(plan, pairs, i, &a, &b);
-        a.low -= two, b.low += two;
-        Fp64 between = {b.high - a.high, b.low - a.low};
-        between = fp64_shift(plan, between, 1.0, q, pairs->lanes.inverse[i]);
-        pairs->lanes.high[i] = goes_up ? between.high : a.high;
-        pairs->lanes.low[i] = goes_up ? between.low : a.low;
-        pairs->high[i] = goes_up ? b.high : between.high;
-        pairs->low[i] = goes_up ? b.low : between.low;
-    }
+    Fp64 a, b, q = lucas_fp64_squares(plan, pairs, i, &a, &b);
+    a.low -= two, b.low += two;
+    Fp64 between = {b.high - a.high, b.low - a.low};
+    between = fp64_shift(plan, between, 1.0, q, pairs->lanes.inverse[i]);
+    pairs->lanes.high[i] = goes_up ? between.high : a.high;
+    pairs->lanes.low[i] = goes_up ? between.low : a.low;
+    pairs->high[i] = goes_up ? b.high : between.high;
+    pairs->low[i] = goes_up ? b.low : between.low;
 }
 
 PORTABLE void lucas_fp64(const LucasFp64 *plan, const Fp64Base *base, const uint32_t *index,
@@ -156,18 +157,15 @@ PORTABLE MixedModulus lucas_mixed_squares(const MixedConstants *constants,
 }
 
 PORTABLE void lucas_mixed_step(const MixedConstants *constants, LucasMixedLanes *pairs, bool is_odd,
-                               bool goes_up) {
+                               bool goes_up, int i) {
     const double two = is_odd ? -2 : 2;
-    EACH_LANE
-    for (int i = 0; i < POWER_LANES; i++) {
-        Mixed a, b;
-        lucas_mixed_squares(constants, pairs, i, &a, &b);
-        a.estimate -= two, b.estimate += two;
-        Mixed between = {b.estimate - a.estimate, b.word - a.word};
-        mixed_store(&pairs->lanes, i, goes_up ? between : a);
-        pairs->estimate[i] = goes_up ? b.estimate : between.estimate;
-        pairs->word[i] = goes_up ? b.word : between.word;
-    }
+    Mixed a, b;
+    lucas_mixed_squares(constants, pairs, i, &a, &b);
+    a.estimate -= two, b.estimate += two;
+    Mixed between = {b.estimate - a.estimate, b.word - a.word};
+    mixed_store(&pairs->lanes, i, goes_up ? between : a);
+    pairs->estimate[i] = goes_up ? b.estimate : between.estimate;
+    pairs->word[i] = goes_up ? b.word : between.word;
 }
 
 PORTABLE void lucas_mixed(const LucasMixed *plan, const MixedBase *base, const uint32_t *index,
@@ -220,21 +218,19 @@ PORTABLE Limbs lucas_integer_squares(const LucasIntegerLanes *pairs, int i, Limb
     return q;
 }
 
-PORTABLE void lucas_integer_step(LucasIntegerLanes *pairs, int limbs, bool is_odd, bool goes_up) {
+PORTABLE void lucas_integer_step(LucasIntegerLanes *pairs, int limbs, bool is_odd, bool goes_up,
+                                 int i) {
     const Limbs zero = {{0}};
-    EACH_LANE
-    for (int i = 0; i < POWER_LANES; i++) {
-        Limbs a, b, q = lucas_integer_squares(pairs, i, &a, &b, limbs);
-        Limbs two = mont_load(&pairs->two, i, limbs);
-        a = mont_sum(a, mont_choose(is_odd, two, q, limbs), mont_choose(is_odd, zero, two, limbs),
-                     limbs);
-        b = mont_sum(b, mont_choose(is_odd, q, two, limbs), mont_choose(is_odd, two, zero, limbs),
-                     limbs);
-        Limbs between = mont_sum(b, mont_times_four(q, limbs), a, limbs);
-        between = mont_shift(between, q, pairs->reciprocal[i], 0, limbs);
-        mont_store(&pairs->first, i, mont_choose(goes_up, between, a, limbs), limbs);
-        mont_store(&pairs->second, i, mont_choose(goes_up, b, between, limbs), limbs);
-    }
+    Limbs a, b, q = lucas_integer_squares(pairs, i, &a, &b, limbs);
+    Limbs two = mont_load(&pairs->two, i, limbs);
+    a = mont_sum(a, mont_choose(is_odd, two, q, limbs), mont_choose(is_odd, zero, two, limbs),
+                 limbs);
+    b = mont_sum(b, mont_choose(is_odd, q, two, limbs), mont_choose(is_odd, two, zero, limbs),
+                 limbs);
+    Limbs between = mont_sum(b, mont_times_four(q, limbs), a, limbs);
+    between = mont_shift(between, q, pairs->reciprocal[i], 0, limbs);
+    mont_store(&pairs->first, i, mont_choose(goes_up, between, a, limbs), limbs);
+    mont_store(&pairs->second, i, mont_choose(goes_up, b, between, limbs), limbs);
 }
 
 // Sets every lane to a residue of x R, below 2q.
@@ -260,9 +256,12 @@ PORTABLE void lucas_integer(const LucasInteger *plan, const MontBase *base, cons
             mont_least(mont_load(&pairs.two, i, limbs), mont_load(&pairs.q, i, limbs), limbs),
             limbs);
     // Beside a step this long, choosing costs less than a second copy of the code.
-    for (int left = plan->ladder.steps; left > 0; left--)
-        lucas_integer_step(&pairs, limbs, plan->ladder.goal >> left & 1,
-                           plan->ladder.goal >> (left - 1) & 1);
+    for (int left = plan->ladder.steps; left > 0; left--) {
+        const bool is_odd = plan->ladder.goal >> left & 1,
+                   goes_up = plan->ladder.goal >> (left - 1) & 1;
+        EACH_LANE
+        for (int i = 0; i < POWER_LANES; i++) lucas_integer_step(&pairs, limbs, is_odd, goes_up, i);
+    }
     EACH_LANE
     for (int i = 0; i < POWER_LANES; i++) {
         Limbs a, b, q = lucas_integer_squares(&pairs, i, &a, &b, limbs);

@@ -16,6 +16,9 @@ constexpr uint32_t DEEPEST = 1 << 26;
 // would spin, and would be slow to cancel.
 constexpr uint32_t LAUNCHES_PER_EVENT = 4;
 
+// Under --gentle: about 6 ms of work on an H100.
+constexpr uint32_t LAUNCHES_PER_REST = 3 * STREAMS;
+
 // Without large primes there is no bitmap to keep in the cache, and a launch can be larger.
 constexpr uint32_t SHALLOW_LAUNCH_FACTOR = 8;
 
@@ -143,7 +146,7 @@ cudaError_t queue_sweep(GpuSweeper &self, const Sweep &sweep, size_t number,
         launch.stream = lane.stream;
         if (n < STREAMS) TRY(prepare_lane(self, lane, sweep, open, a));
         TRY(sweep.kernel->gpu(&sweep, &launch));
-        TRY(gpu_rest(options.gentle && self.next_lane % STREAMS == 0));
+        TRY(gpu_rest(options.gentle && self.next_lane % LAUNCHES_PER_REST == 0));
         TRY(pace(lane));
     }
     return cudaSuccess;
