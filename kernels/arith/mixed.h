@@ -95,17 +95,17 @@ PORTABLE double mixed_cross(const MixedConstants *constants, MixedParts parts, b
 // `whole`, which is that sum rounded once. It is below 0.73 * 2^48, and so is within 0.58 of the
 // true one. The caller accounts for the rounding of the two partial remainders; their sum adds U/2.
 PORTABLE Mixed mixed_reduce(double whole, double leading, double trailing, uint32_t word,
-                            const MixedModulus *q) {
-    double rounded = fma(whole, -q->inverse, FP64_ROUND), less = rounded - FP64_ROUND;
-    Mixed x = {fma(less, q->high, leading) + fma(less, q->low, trailing),
-               word_mad((uint32_t)fp64_to_bits(rounded), q->words[0], word)};
+                            MixedModulus q) {
+    double rounded = fma(whole, -q.inverse, FP64_ROUND), less = rounded - FP64_ROUND;
+    Mixed x = {fma(less, q.high, leading) + fma(less, q.low, trailing),
+               word_mad((uint32_t)fp64_to_bits(rounded), q.words[0], word)};
     return x;
 }
 
 // x times a power of two up to 2^MIXED_MAX_SHIFT. It comes with its low 32 bits. Both partial
 // remainders are below 2^80.
 PORTABLE Mixed mixed_shift(const MixedConstants *constants, Mixed x, double factor,
-                           uint32_t factor_word, const MixedModulus *q) {
+                           uint32_t factor_word, MixedModulus q) {
     MixedParts parts = mixed_parts(constants, x);
     double head = parts.head * -factor;
     double tail = mixed_cross(constants, parts, false) * (factor / 2);
@@ -114,23 +114,22 @@ PORTABLE Mixed mixed_shift(const MixedConstants *constants, Mixed x, double fact
 
 // Sets Montgomery's digit, and returns the low 32 bits of (x^2 + m q) / R or (2 x^2 + m q) / R, for
 // x = upper 2^32 - word. `square` is the word's part in that.
-PORTABLE uint32_t mixed_square_word(uint64_t square, uint32_t word, uint32_t upper,
-                                    const MixedModulus *q, bool twice, uint32_t *m) {
-    *m = (uint32_t)square * q->word_inverse;
-    uint32_t sum = word_mad(*m, q->words[1], word_mad_upper(*m, q->words[0], square));
+PORTABLE uint32_t mixed_square_word(uint64_t square, uint32_t word, uint32_t upper, MixedModulus q,
+                                    bool twice, uint32_t *m) {
+    *m = (uint32_t)square * q.word_inverse;
+    uint32_t sum = word_mad(*m, q.words[1], word_mad_upper(*m, q.words[0], square));
     return word_mad(word_mad(word, upper, 0), 0 - (2U << twice), sum);
 }
 
 // x^2 / R mod q, or 2 x^2 / R mod q. The errors below add up to 5.5 U.
-PORTABLE Mixed mixed_square(const MixedConstants *constants, Mixed x, const MixedModulus *q,
-                            bool twice) {
+PORTABLE Mixed mixed_square(const MixedConstants *constants, Mixed x, MixedModulus q, bool twice) {
     MixedParts parts = mixed_parts(constants, x);
 
     uint64_t square = (uint64_t)x.word * x.word << twice;
     uint32_t m, word = mixed_square_word(square, x.word, parts.upper, q, twice, &m);
 
     // m q / R, less than q: U/2 for leaving out q.low, and U/2 for the rounding.
-    double rest = fma(fp64_with_word(0x1p20, m), q->high, q->unbias);
+    double rest = fma(fp64_with_word(0x1p20, m), q.high, q.unbias);
     // x^2 - head^2 is twice the tail times minus the estimate, but for (5.5 U)^2 at most. Doubled
     // and divided by R, that is under 0.57 q, with an error of 1.9 U. The rounding adds U.
     rest = fma(x.estimate, mixed_cross(constants, parts, twice), rest);
@@ -145,20 +144,20 @@ PORTABLE Mixed mixed_square(const MixedConstants *constants, Mixed x, const Mixe
 }
 
 // x / R mod q.
-PORTABLE Mixed mixed_divide(const MixedConstants *constants, Mixed x, const MixedModulus *q) {
+PORTABLE Mixed mixed_divide(const MixedConstants *constants, Mixed x, MixedModulus q) {
     uint64_t low_bits = x.word - ((uint64_t)mixed_parts(constants, x).upper << 32);
-    uint32_t m = x.word * q->word_inverse;
-    uint32_t word = word_mad(m, q->words[1], word_mad_upper(m, q->words[0], low_bits));
-    double whole = fma(x.estimate, 0x1p-32, fma(fp64_with_word(0x1p20, m), q->high, q->unbias));
+    uint32_t m = x.word * q.word_inverse;
+    uint32_t word = word_mad(m, q.words[1], word_mad_upper(m, q.words[0], low_bits));
+    double whole = fma(x.estimate, 0x1p-32, fma(fp64_with_word(0x1p20, m), q.high, q.unbias));
     return mixed_reduce(whole, whole, 0.0, word, q);
 }
 
 // The low 64 bits of x's residue in [0, q).
-PORTABLE uint64_t mixed_residue(const MixedConstants *constants, Mixed x, const MixedModulus *q) {
+PORTABLE uint64_t mixed_residue(const MixedConstants *constants, Mixed x, MixedModulus q) {
     MixedParts parts = mixed_parts(constants, x);
     bool is_negative = fma(mixed_cross(constants, parts, false), -0.5, parts.head) > 0;
     return x.word - ((uint64_t)parts.upper << 32) +
-           (is_negative ? (uint64_t)q->words[1] << 32 | q->words[0] : 0);
+           (is_negative ? (uint64_t)q.words[1] << 32 | q.words[0] : 0);
 }
 
 // The lanes are kept as parallel arrays, which is the form that a CPU's compiler vectorises.
@@ -179,11 +178,17 @@ PORTABLE MixedModulus mixed_begin(MixedLanes *lanes, int i, const MixedBase *bas
     return q;
 }
 
-PORTABLE Mixed mixed_load(const MixedLanes *lanes, int i, MixedModulus *q) {
-    q->high = lanes->high[i], q->low = lanes->low[i];
-    q->inverse = lanes->inverse[i], q->unbias = lanes->unbias[i];
-    q->words[0] = lanes->words[0][i], q->words[1] = lanes->words[1][i];
-    q->word_inverse = lanes->word_inverse[i];
+PORTABLE MixedModulus mixed_modulus(const MixedLanes *lanes, int i) {
+    MixedModulus q = {lanes->high[i],
+                      lanes->low[i],
+                      lanes->inverse[i],
+                      lanes->unbias[i],
+                      {lanes->words[0][i], lanes->words[1][i]},
+                      lanes->word_inverse[i]};
+    return q;
+}
+
+PORTABLE Mixed mixed_load(const MixedLanes *lanes, int i) {
     Mixed x = {lanes->estimate[i], lanes->word[i]};
     return x;
 }
@@ -194,9 +199,7 @@ PORTABLE void mixed_store(MixedLanes *lanes, int i, Mixed x) {
 
 PORTABLE void mixed_square_lanes(const MixedConstants *constants, MixedLanes *lanes, bool twice) {
     EACH_LANE
-    for (int i = 0; i < POWER_LANES; i++) {
-        MixedModulus q;
-        Mixed x = mixed_load(lanes, i, &q);
-        mixed_store(lanes, i, mixed_square(constants, x, &q, twice));
-    }
+    for (int i = 0; i < POWER_LANES; i++)
+        mixed_store(lanes, i,
+                    mixed_square(constants, mixed_load(lanes, i), mixed_modulus(lanes, i), twice));
 }

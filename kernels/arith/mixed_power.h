@@ -42,10 +42,9 @@ static inline MixedPlan mixed_plan(uint64_t exponent, unsigned least_bits, unsig
     return plan;
 }
 
-// -x^2 / R mod q, or -2 x^2 / R mod q; the next squaring takes the sign away. q->unbias must
+// -x^2 / R mod q, or -2 x^2 / R mod q; the next squaring takes the sign away. q.unbias must
 // have LOOSE_ROUNDER added, which is exact from 2^59 on, and within U/2 below that.
-PORTABLE Mixed loose_square(const MixedConstants *constants, Mixed x, const MixedModulus *q,
-                            bool twice) {
+PORTABLE Mixed loose_square(const MixedConstants *constants, Mixed x, MixedModulus q, bool twice) {
     // As in mixed_parts, but the word is read as signed, which supplies the 2^31.
     uint64_t bits = (fp64_to_bits(x.estimate) << 27) + (x.word ^ 1U << 31);
     MixedParts parts = {x.estimate - LOOSE_ROUNDER, (uint32_t)bits, (uint32_t)(bits >> 32)};
@@ -56,25 +55,22 @@ PORTABLE Mixed loose_square(const MixedConstants *constants, Mixed x, const Mixe
     // remainder from -1.05 q to 0.05 q. The cross term is under 0.28 q.
     double other = twice ? fma(x.estimate, 2.0, -2 * LOOSE_ROUNDER) : parts.head;
     double whole = parts.head * other, lost = fma(parts.head, other, -whole);
-    double rounded = fp64_ceiling(whole, q->inverse), digit = rounded - FP64_ROUND;
-    double small =
-        fma(-parts.head, mixed_cross(constants, parts, twice), fma(-digit, q->low, lost));
+    double rounded = fp64_ceiling(whole, q.inverse), digit = rounded - FP64_ROUND;
+    double small = fma(-parts.head, mixed_cross(constants, parts, twice), fma(-digit, q.low, lost));
 
     // The two sums with the rounder cost U/2 each, and the other roundings 0.35 U in all. Leaving
     // out the tail's square costs 0.19 U.
-    double reduced = fma(-digit, q->high, whole) + small;
-    Mixed result = {fma(fp64_with_word(0x1p20, m), q->high, q->unbias) + reduced,
-                    word_mad((uint32_t)fp64_to_bits(rounded), q->words[0], 0 - word)};
+    double reduced = fma(-digit, q.high, whole) + small;
+    Mixed result = {fma(fp64_with_word(0x1p20, m), q.high, q.unbias) + reduced,
+                    word_mad((uint32_t)fp64_to_bits(rounded), q.words[0], 0 - word)};
     return result;
 }
 
 PORTABLE void loose_square_lanes(const MixedConstants *constants, MixedLanes *lanes, bool twice) {
     EACH_LANE
-    for (int i = 0; i < POWER_LANES; i++) {
-        MixedModulus q;
-        Mixed x = mixed_load(lanes, i, &q);
-        mixed_store(lanes, i, loose_square(constants, x, &q, twice));
-    }
+    for (int i = 0; i < POWER_LANES; i++)
+        mixed_store(lanes, i,
+                    loose_square(constants, mixed_load(lanes, i), mixed_modulus(lanes, i), twice));
 }
 
 // All but the last squaring.
@@ -102,25 +98,21 @@ PORTABLE void mixed_powers(const MixedPlan *plan, const MixedBase *base, const u
     EACH_LANE
     for (int i = 0; i < POWER_LANES; i++) {
         MixedModulus q = mixed_begin(&lanes, i, base, index[i]);
-        mixed_store(&lanes, i, mixed_reduce(plan->seed, plan->seed, 0, 0, &q));
+        mixed_store(&lanes, i, mixed_reduce(plan->seed, plan->seed, 0, 0, q));
     }
     if (plan->shift_word != 1) {
         EACH_LANE
-        for (int i = 0; i < POWER_LANES; i++) {
-            MixedModulus q;
-            Mixed x = mixed_load(&lanes, i, &q);
+        for (int i = 0; i < POWER_LANES; i++)
             mixed_store(&lanes, i,
-                        mixed_shift(&plan->constants, x, plan->shift, plan->shift_word, &q));
-        }
+                        mixed_shift(&plan->constants, mixed_load(&lanes, i), plan->shift,
+                                    plan->shift_word, mixed_modulus(&lanes, i)));
     }
     if (plan->loose_steps) loose_ladder(plan, &lanes);
     EACH_BIT(plan->ladder, plan->steps - plan->loose_steps,
              mixed_square_lanes(&plan->constants, &lanes, true),
              mixed_square_lanes(&plan->constants, &lanes, false));
     EACH_LANE
-    for (int i = 0; i < POWER_LANES; i++) {
-        MixedModulus q;
-        Mixed x = mixed_load(&lanes, i, &q);
-        powers[i] = mixed_residue(&plan->constants, x, &q);
-    }
+    for (int i = 0; i < POWER_LANES; i++)
+        powers[i] =
+            mixed_residue(&plan->constants, mixed_load(&lanes, i), mixed_modulus(&lanes, i));
 }

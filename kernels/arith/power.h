@@ -9,7 +9,8 @@
 
 // Independent chains of arithmetic: two hide a GPU's latency within its registers, and on a CPU
 // the compiler turns 32 into several vectors. GCC must be told to interleave those vectors; one at
-// a time, their chains are too long for the processor to overlap.
+// a time, their chains are too long for the processor to overlap. It gives up if the body takes a
+// local's address.
 #ifdef __CUDACC__
 #define POWER_LANES 2
 #define EACH_LANE UNROLL

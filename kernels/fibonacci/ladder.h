@@ -97,6 +97,14 @@ PORTABLE void lucas_fp64_step(const Fp64Plan *plan, LucasFp64Lanes *pairs, bool 
     pairs->low[i] = goes_up ? b.low : between.low;
 }
 
+PORTABLE uint64_t lucas_fp64_residue(const Fp64Plan *arithmetic, const LucasFp64Lanes *pairs,
+                                     uint64_t q_word, int i) {
+    Fp64 a, b, q = lucas_fp64_squares(arithmetic, pairs, i, &a, &b);
+    Fp64 sum = {a.high + b.high, a.low + b.low};
+    sum = fp64_shift(arithmetic, sum, 1.0, q, pairs->lanes.inverse[i]);
+    return fp64_residue(arithmetic, sum, q_word);
+}
+
 PORTABLE void lucas_fp64(const LucasFp64 *plan, const Fp64Base *base, const uint32_t *index,
                          uint64_t *residues) {
     const Fp64Plan *arithmetic = &plan->arithmetic;
@@ -111,12 +119,8 @@ PORTABLE void lucas_fp64(const LucasFp64 *plan, const Fp64Base *base, const uint
     }
     EACH_RUNG(plan->ladder, lucas_fp64_step, arithmetic, &pairs);
     EACH_LANE
-    for (int i = 0; i < POWER_LANES; i++) {
-        Fp64 a, b, q = lucas_fp64_squares(arithmetic, &pairs, i, &a, &b);
-        Fp64 sum = {a.high + b.high, a.low + b.low};
-        sum = fp64_shift(arithmetic, sum, 1.0, q, pairs.lanes.inverse[i]);
-        residues[i] = fp64_residue(arithmetic, sum, base->q + index[i] * base->stride);
-    }
+    for (int i = 0; i < POWER_LANES; i++)
+        residues[i] = lucas_fp64_residue(arithmetic, &pairs, base->q + index[i] * base->stride, i);
 }
 
 // Mixed. Numbers are kept times R, which is less than q, so the 2 goes into the estimate alone. The
@@ -149,10 +153,10 @@ typedef struct {
 
 PORTABLE MixedModulus lucas_mixed_squares(const MixedConstants *constants,
                                           const LucasMixedLanes *pairs, int i, Mixed *a, Mixed *b) {
-    MixedModulus q;
-    Mixed first = mixed_load(&pairs->lanes, i, &q), second = {pairs->estimate[i], pairs->word[i]};
-    *a = mixed_square(constants, first, &q, false);
-    *b = mixed_square(constants, second, &q, false);
+    MixedModulus q = mixed_modulus(&pairs->lanes, i);
+    Mixed first = mixed_load(&pairs->lanes, i), second = {pairs->estimate[i], pairs->word[i]};
+    *a = mixed_square(constants, first, q, false);
+    *b = mixed_square(constants, second, q, false);
     return q;
 }
 
@@ -168,6 +172,14 @@ PORTABLE void lucas_mixed_step(const MixedConstants *constants, LucasMixedLanes 
     pairs->word[i] = goes_up ? b.word : between.word;
 }
 
+PORTABLE uint64_t lucas_mixed_residue(const MixedConstants *constants, const LucasMixedLanes *pairs,
+                                      int i) {
+    Mixed a, b;
+    MixedModulus q = lucas_mixed_squares(constants, pairs, i, &a, &b);
+    Mixed sum = {a.estimate + b.estimate, a.word + b.word};
+    return mixed_residue(constants, mixed_divide(constants, sum, q), q);
+}
+
 PORTABLE void lucas_mixed(const LucasMixed *plan, const MixedBase *base, const uint32_t *index,
                           uint64_t *residues) {
     const MixedConstants *constants = &plan->constants;
@@ -180,12 +192,7 @@ PORTABLE void lucas_mixed(const LucasMixed *plan, const MixedBase *base, const u
     }
     EACH_RUNG(plan->ladder, lucas_mixed_step, constants, &pairs);
     EACH_LANE
-    for (int i = 0; i < POWER_LANES; i++) {
-        Mixed a, b;
-        MixedModulus q = lucas_mixed_squares(constants, &pairs, i, &a, &b);
-        Mixed sum = {a.estimate + b.estimate, a.word + b.word};
-        residues[i] = mixed_residue(constants, mixed_divide(constants, sum, &q), &q);
-    }
+    for (int i = 0; i < POWER_LANES; i++) residues[i] = lucas_mixed_residue(constants, &pairs, i);
 }
 
 // Integers. Numbers are kept times R, and below 4q. As q < R/8, a square is then below 3q, and
@@ -241,9 +248,16 @@ PORTABLE void lucas_integer_enter(LimbLanes *x, Limbs value, const LucasIntegerL
     mont_shift_lanes(x, &pairs->q, pairs->reciprocal, MONT_LIMB_BITS * limbs, limbs);
 }
 
+PORTABLE uint64_t lucas_integer_residue(const LucasIntegerLanes *pairs, int limbs, int i) {
+    const Limbs zero = {{0}};
+    Limbs a, b, q = lucas_integer_squares(pairs, i, &a, &b, limbs);
+    Limbs sum = mont_divide(mont_sum(a, b, zero, limbs), q, pairs->inverse[i], limbs);
+    return mont_residue(sum, q, limbs);
+}
+
 PORTABLE void lucas_integer(const LucasInteger *plan, const MontBase *base, const uint32_t *index,
                             uint64_t *residues, int limbs) {
-    const Limbs zero = {{0}}, two = {{2}};
+    const Limbs two = {{2}};
     LucasIntegerLanes pairs;
     mont_begin(&pairs.q, pairs.inverse, pairs.reciprocal, base, index, limbs);
     lucas_integer_enter(&pairs.first, plan->start[0], &pairs, limbs);
@@ -263,9 +277,5 @@ PORTABLE void lucas_integer(const LucasInteger *plan, const MontBase *base, cons
         for (int i = 0; i < POWER_LANES; i++) lucas_integer_step(&pairs, limbs, is_odd, goes_up, i);
     }
     EACH_LANE
-    for (int i = 0; i < POWER_LANES; i++) {
-        Limbs a, b, q = lucas_integer_squares(&pairs, i, &a, &b, limbs);
-        Limbs sum = mont_divide(mont_sum(a, b, zero, limbs), q, pairs.inverse[i], limbs);
-        residues[i] = mont_residue(sum, q, limbs);
-    }
+    for (int i = 0; i < POWER_LANES; i++) residues[i] = lucas_integer_residue(&pairs, limbs, i);
 }

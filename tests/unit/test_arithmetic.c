@@ -169,17 +169,17 @@ TEST(mixed_steps_keep_their_bounds_from_their_edges) {
         Mixed x = draw_mixed(&random, q, &value);
         u128 residue = (u128)(value + (i128)q) % q;
         bool twice = round / 4 % 2;
-        assert_true(check_mixed(mixed_square(&constants, x, &modulus, twice), q) ==
+        assert_true(check_mixed(mixed_square(&constants, x, modulus, twice), q) ==
                     scaled_square(residue, twice - MIXED_RADIX_BITS, q));
-        assert_true(check_mixed(mixed_shift(&constants, x, ldexp(1, MIXED_MAX_SHIFT), 0, &modulus),
+        assert_true(check_mixed(mixed_shift(&constants, x, ldexp(1, MIXED_MAX_SHIFT), 0, modulus),
                                 q) == (residue << MIXED_MAX_SHIFT) % q);
-        assert_int_equal(mixed_residue(&constants, x, &modulus), (uint64_t)residue);
+        assert_int_equal(mixed_residue(&constants, x, modulus), (uint64_t)residue);
 
         // The estimate alone cannot tell the sign of a number this small.
         i128 tiny = round % 7 - 3;
         Mixed near_zero = {(double)(round % 2 ? MIXED_ERROR - 3 : 3 - MIXED_ERROR) * 0x1p-32,
                            (uint32_t)tiny};
-        assert_int_equal(mixed_residue(&constants, near_zero, &modulus),
+        assert_int_equal(mixed_residue(&constants, near_zero, modulus),
                          (uint64_t)((u128)(tiny + (i128)q) % q));
     }
 }
@@ -201,7 +201,7 @@ TEST(loose_squarings_keep_their_bounds_from_their_edges) {
         i128 value = estimate + (random_word(&random) % 2 ? most_error : -most_error);
         Mixed x = {LOOSE_ROUNDER - (double)estimate * 0x1p-32, (uint32_t)value};
         bool twice = round / 4 % 2;
-        Mixed y = loose_square(&constants, x, &modulus, twice);
+        Mixed y = loose_square(&constants, x, modulus, twice);
 
         u128 expected = scaled_square((u128)(value + 2 * (i128)q), twice - MIXED_RADIX_BITS, q);
         estimate = (i128)((LOOSE_ROUNDER - y.estimate) * 0x1p32);
@@ -213,7 +213,7 @@ TEST(loose_squarings_keep_their_bounds_from_their_edges) {
         // The ordinary squaring takes over from there.
         modulus = mixed_candidate(&base, 0);
         x.estimate = LOOSE_ROUNDER - x.estimate;
-        assert_true(check_mixed(mixed_square(&constants, x, &modulus, twice), q) == expected);
+        assert_true(check_mixed(mixed_square(&constants, x, modulus, twice), q) == expected);
     }
 }
 
