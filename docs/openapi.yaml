@@ -504,15 +504,20 @@ components:
     Next: {type: [integer, "null"], description: "What to ask with for the next page, if there is one."}
 
     Spec:
-      description: A job. Its other keys are its search's options, as command-line.md gives them.
+      description: A job. Its other keys are its search's, as protocol.md gives them.
       type: object
       required: [search]
       properties:
-        search: {type: string}
+        search:
+          type: string
+          description: mersenne, wagstaff, fibonacci, trimod, fibonacci-primes or determinant.
       additionalProperties: true
       examples:
         - {search: mersenne, exponents: ["67", "100:200"], bits: "1:40", stop_after_factor: false}
+        - {search: wagstaff, exponents: ["29"], bits: "1:20"}
+        - {search: fibonacci, exponents: ["19"], k: "1:1e6"}
         - {search: trimod, primes: "0:1e9", tower: 10^^10, offset: "-100:100"}
+        - {search: fibonacci-primes, indices: "0:10000"}
 
     AddedJob:
       type: object
