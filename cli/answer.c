@@ -83,12 +83,12 @@ static void print_offsets(const json_t *offsets) {
 }
 
 // These two return what was found, in a few words.
-static Text print_factor_lists(const json_t *status) {
+static Text print_factor_lists(const json_t *lists, const json_t *status) {
     size_t i;
     const json_t *entry;
-    json_array_foreach (json_object_get(status, LIST_OTHER_FACTORS), i, entry)
+    json_array_foreach (json_object_get(lists, LIST_OTHER_FACTORS), i, entry)
         printf("Also seen: %s\n", report_factor(entry).text);
-    json_array_foreach (json_object_get(status, LIST_PRIMES), i, entry)
+    json_array_foreach (json_object_get(lists, LIST_PRIMES), i, entry)
         printf("%s is prime\n", report_clean(entry).text);
     double factors = report_number(status, "factor_count");
     return factors > 0 ? report_count(factors, "factor") : text_of("no factor");
@@ -156,7 +156,7 @@ static bool print_words(SearchTable searches, Link *link, int64_t id, const json
                            : list_factors(link, id, print_factor, error);
     if (!rest) return false;
     const ListForm *lists = lists_of(searches, status);
-    Text found = lists ? print_own_lists(rest, lists) : print_factor_lists(rest);
+    Text found = lists ? print_own_lists(rest, lists) : print_factor_lists(rest, status);
     json_decref(rest);
     if (offsets) print_offsets(offsets);
     // A newer coordinator may have searches that this program lacks; they only lose their units.
