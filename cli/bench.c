@@ -55,10 +55,11 @@ static json_t *measure(const Context *context, const Job *job, double seconds, E
 static void print_figures(const json_t *figures, const Job *job) {
     printf("%s on %s: %s\n", job->title.text, report_text(figures, "device").text,
            report_rate(job, report_number(figures, "rate")).text);
-    printf("  %s %.3g s: %.0f units accepted, %.0f rejected, %.0f ringers found\n",
+    printf("  %s %.3g s: %.0f units accepted, %.0f rejected, %.0f %s\n",
            report_is_complete(figures) ? "complete in" : "over", report_number(figures, "seconds"),
            report_number(figures, "units_done"), report_number(figures, "units_rejected"),
-           report_number(figures, "ringers_found"));
+           report_number(figures, "ringers_found"),
+           job->search->host->review ? "spot checks passed" : "ringers found");
     fflush(stdout);
 }
 

@@ -110,6 +110,11 @@ def test_bench_reports_checked_work_and_leaves_nothing(machine):
     assert not list(machine.folder.glob("divvy*"))
 
 
+def test_bench_names_the_checks_that_a_search_has(machine):
+    done = machine.divvy("bench", "fibonacci-primes", "0:200", "--device", machine.device)
+    assert done.stdout.endswith(" spot checks passed\n"), done.stdout + done.stderr
+
+
 BAD_SEARCHES = [
     ("mersenne 91 --bits 1:20", "exponent 91 is not prime: it has the factor 7"),
     (f"mersenne {4294967279 * 4294967291} --bits 1:99", "the factor 4294967279"),
