@@ -74,6 +74,7 @@ typedef struct {
     json_t *(*post)(Coordinator *coordinator, const Post *post, Error *error);
     bool for_volunteers; // they may post to it, and not the operator alone
     CallQueue queue;     // of a post
+    bool is_costly;      // to get: it can hold the ledger for seconds, so only the operator may
 } Route;
 
 static const Route ROUTES[] = {
@@ -84,19 +85,19 @@ static const Route ROUTES[] = {
     {"/v1/blobs", .post = handle_add_blob},
     {"/v1/factors", .get = get_factors},
     {"/v1/smallest-factors", .get = get_smallest},
-    {"/v1/rows", .get = get_row},
+    {"/v1/rows", .get = get_row, .is_costly = true},
     {"/v1/workers", .get = get_workers},
     {"/v1/volunteers", .get = get_volunteers, .post = handle_add_volunteer},
     {"/v1/revocations", .post = handle_revoke},
     {"/v1/pardons", .post = handle_pardon},
     {"/v1/allowances", .post = handle_allowance},
     {"/v1/reopenings", .post = handle_reopen},
-    {"/v1/leases", NULL, handle_lease, true, QUEUE_LEASES},
-    {"/v1/blob-reads", NULL, handle_read_blob, true, QUEUE_READS},
-    {"/v1/heartbeats", NULL, handle_heartbeat, true, QUEUE_BRIEF},
-    {"/v1/results", NULL, handle_result, true, QUEUE_RESULTS},
-    {"/v1/offline-leases", NULL, handle_offline_lease, true, QUEUE_LEASES},
-    {"/v1/offline-results", NULL, handle_offline_result, true, QUEUE_RESULTS},
+    {"/v1/leases", .post = handle_lease, true, QUEUE_LEASES},
+    {"/v1/blob-reads", .post = handle_read_blob, true, QUEUE_READS},
+    {"/v1/heartbeats", .post = handle_heartbeat, true, QUEUE_BRIEF},
+    {"/v1/results", .post = handle_result, true, QUEUE_RESULTS},
+    {"/v1/offline-leases", .post = handle_offline_lease, true, QUEUE_LEASES},
+    {"/v1/offline-results", .post = handle_offline_result, true, QUEUE_RESULTS},
 };
 
 static bool read_integer(const char **text, int64_t most, int64_t *value) {
@@ -150,7 +151,8 @@ static const Route *admit(const char **path, bool is_post, int64_t account, Quer
     if (!route || (is_post ? !route->post : !route->get))
         return FAIL_NULL(error, ERROR_MISSING, "there is no route %s %s", is_post ? "POST" : "GET",
                          shown.text);
-    if (!is_post || account == ACCOUNT_OPERATOR || (account && route->for_volunteers)) return route;
+    bool is_for_others = is_post ? account && route->for_volunteers : !route->is_costly;
+    if (is_for_others || account == ACCOUNT_OPERATOR) return route;
     return FAIL_NULL(error, ERROR_FORBIDDEN, "that takes the operator's token");
 }
 

@@ -23,6 +23,8 @@ def test_a_volunteer_may_only_work_until_revoked_and_no_token_is_kept(machine, s
     machine.add("140000041", "--bits", "90:91")
     for path in ("jobs", "jobs/1", "volunteers", "revocations", "pardons", "reopenings"):
         assert server.call("POST", f"/v1/{path}", JOB, token)[0] == 403
+    row = "/v1/rows?job=1&row=140000041"  # it reads every unit of the row, under the ledger's lock
+    assert [server.call("GET", row, token=each)[0] for each in (None, token)] == [403, 403]
     assert "is taken" in machine.divvy("token", "add", "Ann O'Neil").stderr
     worker = machine.worker(DIVVY_TOKEN=token)
     wait_for(lambda: server.get("/v1/volunteers")["volunteers"][1]["units_done"])
