@@ -19,7 +19,8 @@ Coordinator *coordinator_open(const CoordinatorConfig *config, Moment now, Error
                                  .config = *config,
                                  .ledger = ledger,
                                  .keyring.lock = PTHREAD_MUTEX_INITIALIZER,
-                                 .shelf = SHELF_EMPTY};
+                                 .shelf = SHELF_EMPTY,
+                                 .reviewing_lock = PTHREAD_MUTEX_INITIALIZER};
     ledger_begin(ledger, now);
     ledger_leases_resume(ledger, coordinator_term(config, ACCOUNT_NOBODY, now));
     ledger_offline_resume(ledger);

@@ -14,12 +14,20 @@ typedef struct {
     size_t count, capacity;
 } Keyring;
 
+// A lease whose result is being reviewed.
+typedef struct Reviewing {
+    Key lease;
+    struct Reviewing *next;
+} Reviewing;
+
 struct Coordinator {
     Link link;
     CoordinatorConfig config; // the ledger's lock guards its `random`
     Ledger *ledger;
     Keyring keyring;
     Shelf shelf;
+    pthread_mutex_t reviewing_lock;
+    Reviewing *reviewing;
     double deadlines_saved_at; // by the steady clock; the ledger's lock guards it
 };
 

@@ -20,7 +20,31 @@ typedef struct {
     Judgement judgement;
     Random random; // for spot checks
     Peers peers;
+    Reviewing reviewing;
 } Case;
+
+// A review can take minutes, and the worker sends its result again each time that it tires of
+// waiting. Reviewing those copies too would use up the threads that all results share.
+static bool begin_review(Coordinator *coordinator, Case *self, Error *error) {
+    pthread_mutex_lock(&coordinator->reviewing_lock);
+    const Reviewing *other = coordinator->reviewing;
+    while (other && !key_equal(&other->lease, &self->result.lease)) other = other->next;
+    if (!other) {
+        self->reviewing = (Reviewing){self->result.lease, coordinator->reviewing};
+        coordinator->reviewing = &self->reviewing;
+    }
+    pthread_mutex_unlock(&coordinator->reviewing_lock);
+    return !other || FAIL(error, ERROR_NETWORK, "this result is still being checked: ask again");
+}
+
+// Does nothing if none was begun.
+static void end_review(Coordinator *coordinator, const Case *self) {
+    pthread_mutex_lock(&coordinator->reviewing_lock);
+    Reviewing **place = &coordinator->reviewing;
+    while (*place && *place != &self->reviewing) place = &(*place)->next;
+    if (*place) *place = self->reviewing.next;
+    pthread_mutex_unlock(&coordinator->reviewing_lock);
+}
 
 // Inside a transaction, which it fails if the lease is not the caller's, or has had a different
 // result.
@@ -41,7 +65,9 @@ static bool load_lease(Coordinator *coordinator, Case *self) {
 
 static bool load_and_judge(Coordinator *coordinator, Case *self, Moment now, Error *error) {
     ledger_begin(coordinator->ledger, now);
-    if (load_lease(coordinator, self)) self->job = coordinator_job(coordinator, self->lease.job);
+    // A repeat needs no job, which may be costly to load.
+    if (load_lease(coordinator, self) && !*self->lease.outcome.text)
+        self->job = coordinator_job(coordinator, self->lease.job);
     // Copies of a result that are sent at once must not race each other with different spot checks.
     self->random = random_for(&coordinator->config.random, &self->result.lease);
     if (!ledger_end(coordinator->ledger, error)) return false;
@@ -51,6 +77,7 @@ static bool load_and_judge(Coordinator *coordinator, Case *self, Moment now, Err
     self->span = (Span){leased.begin, self->result.reached};
     if (point_before(self->span.end, leased.begin) || point_before(leased.end, self->span.end))
         return FAIL(error, ERROR_INPUT, "\"reached\" lies outside the lease");
+    if (self->job->search->host->review && !begin_review(coordinator, self, error)) return false;
     self->lease.challenge.random = random_fork(&self->random);
     return judge_tally(self->job, self->span, &self->lease.challenge, &self->result.tally,
                        &self->judgement, error);
@@ -204,6 +231,7 @@ json_t *handle_result(Coordinator *coordinator, const Post *post, Error *error) 
                             load_and_judge(coordinator, &self, post->now, error)
                         ? record_among_peers(coordinator, &self, post->now, error)
                         : NULL;
+    end_review(coordinator, &self);
     peers_clear(&self.peers);
     findings_clear(&self.judgement.findings);
     challenge_clear(&self.lease.challenge);

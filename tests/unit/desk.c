@@ -113,7 +113,8 @@ Asker desk_asker(uint64_t worker, uint64_t session, double work) {
 bool desk_lease(Desk *desk, Asker *asker, Lease *lease) {
     LeaseRequest *request = &asker->request;
     json_t *reply;
-    request->rates = json_pack("{s:f, s:f}", "mersenne", asker->work, "trimod", asker->work);
+    request->rates = json_pack("{s:f, s:f, s:f}", "mersenne", asker->work, "trimod", asker->work,
+                               "fibonacci-primes", asker->work);
     OK(reply = desk_post(desk, "/v1/leases", lease_request_write(request), &error));
     json_decref(request->rates);
     bool given = !json_is_null(json_object_get(reply, "lease"));

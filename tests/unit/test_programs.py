@@ -19,7 +19,13 @@ ON_THE_DEVICE = {
     "test_fibonacci_primes",
     "test_tower_vectors",
 }
-WITH_A_COORDINATOR = {"test_coordinator", "test_offline", "test_trust", "test_worker"}
+WITH_A_COORDINATOR = {
+    "test_coordinator",
+    "test_offline",
+    "test_repeats",
+    "test_trust",
+    "test_worker",
+}
 
 
 def cases():

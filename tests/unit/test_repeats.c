@@ -1,0 +1,51 @@
+// What the copies of a result cost the coordinator, where checking one is slow.
+#include "kernels/fibonacci_primes/fibonacci_primes.h"
+#include "server/handlers.h"
+#include "tests/unit/desk.h"
+
+// The fibonacci-primes search, watched. A copy of the result arrives during its first review.
+static struct {
+    Search search;
+    SearchHost host;
+    Desk desk;
+    Result result;
+    int openings, reviews;
+    Error refusal;
+} watched;
+
+static Job *open_job(const json_t *spec, Error *error) {
+    Job *job = FIBONACCI_PRIMES_HOST.open(spec, error);
+    job->search = &watched.search;
+    watched.openings++;
+    return job;
+}
+
+static bool review_job(const Job *job, Review *review, Error *error) {
+    if (!watched.reviews++)
+        json_decref(desk_post(&watched.desk, "/v1/results", result_write(&watched.result),
+                              &watched.refusal));
+    return FIBONACCI_PRIMES_HOST.review(job, review, error);
+}
+
+TEST(a_result_is_reviewed_once_however_often_it_is_sent) {
+    static const Search *const searches[] = {&watched.search};
+    watched.search = FIBONACCI_PRIMES, watched.search.host = &watched.host;
+    watched.host = FIBONACCI_PRIMES_HOST;
+    watched.host.open = open_job, watched.host.review = review_job;
+    Desk *desk = &watched.desk;
+    *desk = desk_open(json_loads(FIBONACCI_PRIMES_SPEC("0:100"), 0, NULL));
+    desk->coordinator->config.searches = (SearchTable){searches, 1};
+    Lease lease = desk_take(desk, 1, 1, 1e12);
+    watched.result = desk_scan(&lease, lease.span.end);
+
+    assert_string_equal(desk_report(desk, &watched.result).text, "accepted");
+    assert_int_equal(watched.refusal.kind, ERROR_NETWORK); // which a worker waits out
+    int openings = watched.openings;
+    assert_string_equal(desk_report(desk, &watched.result).text, "accepted");
+    assert_int_equal(watched.reviews, 1);
+    assert_int_equal(watched.openings, openings);
+
+    result_clear(&watched.result);
+    lease_clear(&lease);
+    desk_close(desk);
+}
