@@ -44,7 +44,7 @@ static const Option OPTIONS[] = {
     OPTION_GENTLE,
     {"state", "DIR", "where unsent results are kept (default: ~/.local/state/divvy/worker-N)"},
     {"name", "NAME", "what the coordinator calls this worker (default: the host's name)"},
-    {"exit-when-idle", NULL, "exit once no work is open or leased to anyone"},
+    {"exit-when-idle", NULL, "exit once no work is open, or leased except in a batch"},
     OPTION_LOG_LEVEL,
     OPTION_LOG_FORMAT,
     OPTIONS_END,

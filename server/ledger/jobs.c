@@ -89,11 +89,13 @@ bool ledger_job_next_live(Ledger *ledger, JobFilter filter, int64_t *job) {
     return *job;
 }
 
-// A complete job counts too, while a second run of it is out.
+// A complete job counts too, while a second run of it is out. Offline leases do not: a worker that
+// waited for those would hold its machine for days.
 bool ledger_jobs_are_leased(Ledger *ledger, JobFilter filter) {
     return SELECT_INTEGER(ledger,
-                          "SELECT 1 FROM (SELECT DISTINCT job FROM pulses) CROSS JOIN jobs ON id = "
-                          "job WHERE " PASSES_FILTER,
+                          "SELECT 1 FROM (SELECT DISTINCT job FROM pulses "
+                          "WHERE lease NOT IN (SELECT lease FROM offline_leases)) "
+                          "CROSS JOIN jobs ON id = job WHERE " PASSES_FILTER,
                           TEXT(filter.searches), INTEGER(filter.job));
 }
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from harness import DIVVY, PATIENCE, ROOT, factors_of, finish, open_candidates, wait_for
-from mocks import FACTORS, JOB, proxy
+from mocks import ASK, FACTORS, JOB, proxy
 
 NO_COORDINATOR = {"DIVVY_SERVER": None, "DIVVY_TOKEN": None}
 
@@ -340,3 +340,7 @@ def test_bad_usage_is_named(machine, words, cause):
     done = machine.divvy(*words.split())
     assert (done.returncode, done.stdout) == (2, "") and cause in done.stderr
     assert not (machine.folder / "out").exists()
+
+
+def test_a_worker_need_not_wait_for_units_that_are_out_for_days(server, unit):
+    assert server.post("/v1/leases", ASK) == {"lease": None, "idle": True}
