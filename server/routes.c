@@ -72,8 +72,8 @@ typedef struct {
     const char *path; // one that ends in a slash is followed by a job's id
     json_t *(*get)(Ledger *ledger, Query query);
     json_t *(*post)(Coordinator *coordinator, const Post *post, Error *error);
-    bool for_volunteers; // they may post to it, and not the operator alone
     CallQueue queue;     // of a post
+    bool for_volunteers; // they may post to it, and not the operator alone
     bool is_costly;      // to get: it can hold the ledger for seconds, so only the operator may
 } Route;
 
@@ -92,12 +92,12 @@ static const Route ROUTES[] = {
     {"/v1/pardons", .post = handle_pardon},
     {"/v1/allowances", .post = handle_allowance},
     {"/v1/reopenings", .post = handle_reopen},
-    {"/v1/leases", .post = handle_lease, true, QUEUE_LEASES},
-    {"/v1/blob-reads", .post = handle_read_blob, true, QUEUE_READS},
-    {"/v1/heartbeats", .post = handle_heartbeat, true, QUEUE_BRIEF},
-    {"/v1/results", .post = handle_result, true, QUEUE_RESULTS},
-    {"/v1/offline-leases", .post = handle_offline_lease, true, QUEUE_LEASES},
-    {"/v1/offline-results", .post = handle_offline_result, true, QUEUE_RESULTS},
+    {"/v1/leases", .post = handle_lease, QUEUE_LEASES, .for_volunteers = true},
+    {"/v1/blob-reads", .post = handle_read_blob, QUEUE_READS, .for_volunteers = true},
+    {"/v1/heartbeats", .post = handle_heartbeat, QUEUE_BRIEF, .for_volunteers = true},
+    {"/v1/results", .post = handle_result, QUEUE_RESULTS, .for_volunteers = true},
+    {"/v1/offline-leases", .post = handle_offline_lease, QUEUE_LEASES, .for_volunteers = true},
+    {"/v1/offline-results", .post = handle_offline_result, QUEUE_RESULTS, .for_volunteers = true},
 };
 
 static bool read_integer(const char **text, int64_t most, int64_t *value) {
