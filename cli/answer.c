@@ -117,7 +117,7 @@ static void print_summary(const json_t *status, const Job *job, Text found) {
         printf("is %s: %s\n", strcmp(state.text, "active") != 0 ? state.text : "not complete",
                progress.text + strspn(progress.text, " "));
     }
-    bool is_reviewed = job && job->search->host->review;
+    bool is_reviewed = job && job_is_reviewed(job);
     printf(
         "Checked: %s, canary %s, %s %s.\n",
         report_count(report_number(status, "units_done"), "unit").text,

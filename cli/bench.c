@@ -59,7 +59,7 @@ static void print_figures(const json_t *figures, const Job *job) {
            report_is_complete(figures) ? "complete in" : "over", report_number(figures, "seconds"),
            report_number(figures, "units_done"), report_number(figures, "units_rejected"),
            report_number(figures, "ringers_found"),
-           job->search->host->review ? "spot checks passed" : "ringers found");
+           job_is_reviewed(job) ? "spot checks passed" : "ringers found");
     fflush(stdout);
 }
 

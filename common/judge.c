@@ -55,7 +55,7 @@ bool judge_tally(const Job *job, Span span, const Challenge *challenge, const Ta
                  Judgement *judgement, Error *error) {
     *judgement = (Judgement){0};
     Random random = challenge->random;
-    if (job->search->host->review
+    if (job_is_reviewed(job)
             ? !judge_review(job, (Review){.span = span, .hits = &tally->hits, .random = &random},
                             judgement, error)
             : !judge_hits(job, span, &challenge->tags, &tally->hits, judgement, error))

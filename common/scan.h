@@ -17,7 +17,7 @@ typedef struct {
     const char *kernel;   // use this kernel wherever it applies; NULL for the fastest
     uint32_t sieve_limit; // how far sieves and tables reach; 0 for the best depth
     uint32_t hit_limit;   // the size of the hit buffer; 0 for all there is
-    bool gentle;          // leave a GPU idle for a third of the time
+    bool gentle;          // rest a GPU now and then: see gpu_rest
     const Flag *cancel;
 } ScanOptions;
 

@@ -169,6 +169,11 @@ Job *job_open_text(SearchTable searches, const char *spec, Error *error);
 void job_close(Job *job);       // NULL is fine
 Job *job_share(const Job *job); // for one more owner, who closes it too
 
+// Whether its results are checked by SearchHost.review, and have no ringers.
+static inline bool job_is_reviewed(const Job *job) {
+    return job->search->host->review;
+}
+
 // Such a job can only be closed, or given the blob that its spec names. It takes that over.
 bool job_lacks_input(const Job *job);
 bool job_load(Job *job, Blob *input, Error *error);

@@ -1,4 +1,4 @@
 // The release number.
 #pragma once
 
-#define DIVVY_VERSION "0.1.0"
+#define DIVVY_VERSION "0.2.0"

@@ -176,6 +176,7 @@ paths:
       operationId: getRow
       summary: What a claim about one row, such as one exponent, rests on
       tags: [status]
+      security: [{token: []}]
       parameters:
         - $ref: "#/components/parameters/Job"
         - {name: row, in: query, required: true, schema: {type: integer, minimum: 1}}
@@ -843,7 +844,7 @@ components:
       properties:
         lease: {oneOf: [{$ref: "#/components/schemas/Lease"}, {type: "null"}]}
         idle:
-          {type: boolean, description: "With no lease: whether nothing that it could run is leased either."}
+          {type: boolean, description: "With no lease: whether nothing that it could run is leased either, except offline."}
         capped: {const: true, description: It holds all that it may.}
 
     Lease:

@@ -44,7 +44,7 @@ static double unit_work(Coordinator *coordinator, const Ask *ask, const Job *job
     return fmin(work, ledger_job_room(coordinator->ledger, ask->record.job));
 }
 
-void leasing_cut(Coordinator *coordinator, Ask *ask, Unit unit, double work, double rate) {
+void leasing_grant(Coordinator *coordinator, Ask *ask, Unit unit, double work, double rate) {
     LeaseRecord *record = &ask->record;
     record->job = unit.job, record->repeats = unit.lease;
     record->setup = ledger_setup_of(coordinator->ledger, &ask->request);
@@ -59,7 +59,7 @@ static bool cut_lease(Coordinator *coordinator, Ask *ask, Unit unit) {
     double rate = json_number_value(json_object_get(ask->request.rates, job->search->name));
     ask->record.key = random_key(&coordinator->config.random);
     ask->record.job = unit.job;
-    leasing_cut(coordinator, ask, unit, unit_work(coordinator, ask, job, rate), rate);
+    leasing_grant(coordinator, ask, unit, unit_work(coordinator, ask, job, rate), rate);
     return true;
 }
 

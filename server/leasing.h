@@ -31,4 +31,4 @@ bool leasing_may_work(Coordinator *coordinator, const LeaseRecord *record, const
 bool leasing_choose(Ledger *ledger, int64_t job, int64_t worker, Unit *unit);
 
 // Leases the front of a unit of `ask->job`, under the record's key. `rate` is the worker's.
-void leasing_cut(Coordinator *coordinator, Ask *ask, Unit unit, double work, double rate);
+void leasing_grant(Coordinator *coordinator, Ask *ask, Unit unit, double work, double rate);

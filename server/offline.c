@@ -57,7 +57,7 @@ static bool cut_within_share(Coordinator *coordinator, OfflineAsk *self, Unit un
         work = fmin(work, most);
     }
     ask->record.key = self->key;
-    leasing_cut(coordinator, ask, unit, work, 0);
+    leasing_grant(coordinator, ask, unit, work, 0);
     ledger_offline_add(ledger, ask->record.id, host->work(job, ask->record.span), self->seconds);
     return true;
 }

@@ -56,7 +56,7 @@ static void find_peers(const Books *books, const LeaseRecord *lease, Span span, 
 
 bool peers_gather(Coordinator *coordinator, Books *books, const LeaseRecord *lease, Span span,
                   const Judgement *judgement, Peers *peers) {
-    if (!books->job->search->host->review || span_is_empty(span)) return true;
+    if (!job_is_reviewed(books->job) || span_is_empty(span)) return true;
     for (const Peer *peer = peers->items; peer < peers->items + peers->count; peer++)
         if (peer->is_false)
             trust_convict(coordinator, books, &peer->run,

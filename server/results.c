@@ -77,7 +77,7 @@ static bool load_and_judge(Coordinator *coordinator, Case *self, Moment now, Err
     self->span = (Span){leased.begin, self->result.reached};
     if (point_before(self->span.end, leased.begin) || point_before(leased.end, self->span.end))
         return FAIL(error, ERROR_INPUT, "\"reached\" lies outside the lease");
-    if (self->job->search->host->review && !begin_review(coordinator, self, error)) return false;
+    if (job_is_reviewed(self->job) && !begin_review(coordinator, self, error)) return false;
     self->lease.challenge.random = random_fork(&self->random);
     return judge_tally(self->job, self->span, &self->lease.challenge, &self->result.tally,
                        &self->judgement, error);
@@ -93,7 +93,7 @@ static void decide(LeaseRecord *lease, const char *outcome, const char *reason) 
 // `review` knows its hits.
 static void note_room(const Books *books, const Case *self) {
     size_t hits = self->result.tally.hits.count;
-    if (self->judgement.fault.kind || span_is_empty(self->span) || self->job->search->host->review)
+    if (self->judgement.fault.kind || span_is_empty(self->span) || job_is_reviewed(self->job))
         return;
     double work = self->job->search->host->work(self->job, self->span);
     ledger_job_note_room(books->ledger, books->id, work * RESULT_MAX_HITS / 2 / (double)(hits + 1),
@@ -102,7 +102,7 @@ static void note_room(const Books *books, const Case *self) {
 
 // Spot checks are drawn after the worker has chosen where to stop.
 static bool needs_ringers(const Case *self) {
-    return !self->lease.challenge.exhaustive && !self->job->search->host->review;
+    return !self->lease.challenge.exhaustive && !job_is_reviewed(self->job);
 }
 
 // A second run whose first was withdrawn meanwhile may take its place.
@@ -161,8 +161,7 @@ static void settle(Coordinator *coordinator, Books *books, Case *self) {
     }
     // A true factor is kept in every case. What rests on spot checks counts only with its unit.
     bool counts = is_accepted && !lease->repeats;
-    if (counts || !self->job->search->host->review)
-        books_add_findings(books, &self->judgement.findings);
+    if (counts || !job_is_reviewed(self->job)) books_add_findings(books, &self->judgement.findings);
     if (counts) peers_conclude(coordinator, books, &self->peers);
 }
 
@@ -172,7 +171,7 @@ static void announce(const Log *log, const Case *self, const Books *books, bool 
         log_line(log, LOG_WARNING, "job %lld: a unit failed on worker %lld: %s", job,
                  (long long)self->lease.worker, self->lease.reason.message);
     // A review finds something in every row, which is no news.
-    size_t count = self->job->search->host->review ? 0 : books->news.count;
+    size_t count = job_is_reviewed(self->job) ? 0 : books->news.count;
     for (size_t i = 0; i < LESSER(count, MOST_ANNOUNCED); i++) {
         char *entry = wire_dump(books->news.items[i].entry);
         if (entry)

@@ -161,7 +161,7 @@ PORTABLE Limbs mont_divide(Limbs x, Limbs q, uint32_t inverse, int limbs) {
     return x;
 }
 
-// x + y - z, which must lie within R of 0. If it is negative, so is the top limb as an int32_t.
+// x + y - z, which must lie within R of 0. The top limb keeps the sign, and x may have one.
 PORTABLE Limbs mont_sum(Limbs x, Limbs y, Limbs z, int limbs) {
     int32_t carry = 0;
     EACH_LIMB(i) {
@@ -170,6 +170,10 @@ PORTABLE Limbs mont_sum(Limbs x, Limbs y, Limbs z, int limbs) {
         carry = (int32_t)sum >> MONT_LIMB_BITS;
     }
     return x;
+}
+
+PORTABLE bool mont_is_negative(Limbs sum, int limbs) {
+    return (int32_t)sum.limb[limbs - 1] < 0;
 }
 
 PORTABLE Limbs mont_times_four(Limbs x, int limbs) {
@@ -187,7 +191,7 @@ PORTABLE Limbs mont_choose(bool takes_x, Limbs x, Limbs y, int limbs) {
 // x's residue in [0, q).
 PORTABLE Limbs mont_least(Limbs x, Limbs q, int limbs) {
     const Limbs zero = {{0}}, less = mont_sum(x, zero, q, limbs);
-    return mont_choose((int32_t)less.limb[limbs - 1] < 0, x, less, limbs);
+    return mont_choose(mont_is_negative(less, limbs), x, less, limbs);
 }
 
 // The low 64 bits of x's residue in [0, q).

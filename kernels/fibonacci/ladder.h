@@ -196,18 +196,21 @@ PORTABLE void lucas_mixed(const LucasMixed *plan, const MixedBase *base, const u
 }
 
 // Integers. Numbers are kept times R, and below 4q. As q < R/8, a square is then below 3q, and
-// there is room for a residue of 2R or -2R. The difference, with 4q added, is below R and is
-// reduced.
+// there is room for a residue of 2R or -2R. A difference that is negative gets 4q added.
 
 typedef struct {
     Ladder ladder;
     Limbs start[2];
+    Limbs seed; // 2^seed_bits, which is below q
+    int seed_bits;
 } LucasInteger;
 
 static inline LucasInteger lucas_integer_plan(uint64_t n, unsigned least_bits) {
     LucasInteger plan;
     plan.ladder = ladder_plan(n, least_bits - 1);
     for (int i = 0; i < 2; i++) plan.start[i] = mont_limbs(plan.ladder.start[i]);
+    plan.seed_bits = (int)least_bits - 1;
+    plan.seed = mont_limbs((u128)1 << plan.seed_bits);
     return plan;
 }
 
@@ -234,18 +237,20 @@ PORTABLE void lucas_integer_step(LucasIntegerLanes *pairs, int limbs, bool is_od
                  limbs);
     b = mont_sum(b, mont_choose(is_odd, q, two, limbs), mont_choose(is_odd, two, zero, limbs),
                  limbs);
-    Limbs between = mont_sum(b, mont_times_four(q, limbs), a, limbs);
-    between = mont_shift(between, q, pairs->reciprocal[i], 0, limbs);
+    Limbs between = mont_sum(b, zero, a, limbs);
+    Limbs lift =
+        mont_choose(mont_is_negative(between, limbs), mont_times_four(q, limbs), zero, limbs);
+    between = mont_sum(between, lift, zero, limbs);
     mont_store(&pairs->first, i, mont_choose(goes_up, between, a, limbs), limbs);
     mont_store(&pairs->second, i, mont_choose(goes_up, b, between, limbs), limbs);
 }
 
-// Sets every lane to a residue of x R, below 2q.
-PORTABLE void lucas_integer_enter(LimbLanes *x, Limbs value, const LucasIntegerLanes *pairs,
-                                  int limbs) {
+// Sets every lane to a residue of value 2^bits, below 2q.
+PORTABLE void lucas_integer_enter(LimbLanes *x, Limbs value, int bits,
+                                  const LucasIntegerLanes *pairs, int limbs) {
     EACH_LANE
     for (int i = 0; i < POWER_LANES; i++) mont_store(x, i, value, limbs);
-    mont_shift_lanes(x, &pairs->q, pairs->reciprocal, MONT_LIMB_BITS * limbs, limbs);
+    mont_shift_lanes(x, &pairs->q, pairs->reciprocal, bits, limbs);
 }
 
 PORTABLE uint64_t lucas_integer_residue(const LucasIntegerLanes *pairs, int limbs, int i) {
@@ -257,12 +262,12 @@ PORTABLE uint64_t lucas_integer_residue(const LucasIntegerLanes *pairs, int limb
 
 PORTABLE void lucas_integer(const LucasInteger *plan, const MontBase *base, const uint32_t *index,
                             uint64_t *residues, int limbs) {
-    const Limbs two = {{2}};
+    const int radix_bits = MONT_LIMB_BITS * limbs;
     LucasIntegerLanes pairs;
     mont_begin(&pairs.q, pairs.inverse, pairs.reciprocal, base, index, limbs);
-    lucas_integer_enter(&pairs.first, plan->start[0], &pairs, limbs);
-    lucas_integer_enter(&pairs.second, plan->start[1], &pairs, limbs);
-    lucas_integer_enter(&pairs.two, two, &pairs, limbs);
+    lucas_integer_enter(&pairs.first, plan->start[0], radix_bits, &pairs, limbs);
+    lucas_integer_enter(&pairs.second, plan->start[1], radix_bits, &pairs, limbs);
+    lucas_integer_enter(&pairs.two, plan->seed, radix_bits + 1 - plan->seed_bits, &pairs, limbs);
     EACH_LANE
     for (int i = 0; i < POWER_LANES; i++)
         mont_store(

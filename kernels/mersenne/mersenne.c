@@ -23,6 +23,7 @@ static const Family FAMILY = {
     .number = number,
     .residue = residue,
     .variant = POWER_MINUS_ONE,
+    .earns_credit = true,
 };
 
 static Job *open_job(const json_t *spec, Error *error) {

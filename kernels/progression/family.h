@@ -23,11 +23,16 @@ typedef struct {
     // part of the protocol. q is any candidate.
     u128 (*residue)(uint64_t p, u128 q);
 
-    int variant; // tells apart the families that share their kernels
+    int variant;       // tells apart the families that share their kernels
+    bool earns_credit; // in GIMPS's GHz-days
 } Family;
 
+static inline bool family_is_below(const Family *family, u128 k) {
+    return family->below && k % 2;
+}
+
 static inline u128 family_candidate(const Family *family, uint64_t p, u128 k) {
-    return family->below && k % 2 ? 2 * k * p - 1 : 2 * k * p + 1;
+    return family_is_below(family, k) ? 2 * k * p - 1 : 2 * k * p + 1;
 }
 
 // The k of a candidate.
@@ -38,6 +43,6 @@ static inline u128 family_column(uint64_t p, u128 q) {
 // Whether the candidate has an allowed residue mod 40, and is prime to 3, 7 and 11.
 static inline bool family_is_open(const Family *family, u128 k, u128 q) {
     unsigned small = (unsigned)(q % 9240); // 40 * 3 * 7 * 11
-    uint64_t allowed = family->below && k % 2 ? family->below : family->above;
+    uint64_t allowed = family_is_below(family, k) ? family->below : family->above;
     return allowed & MOD_40(small % 40) && small % 3 && small % 7 && small % 11;
 }

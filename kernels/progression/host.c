@@ -30,7 +30,7 @@ bool progression_canary(const Job *job, Span span, u128 *total, Error *error) {
     *total = 0;
     for (Row row; rows_next(&walk, &row);)
         for (unsigned k = 0; k < 20; k++) {
-            bool is_below = family->below && k % 2;
+            bool is_below = family_is_below(family, k);
             unsigned q = (unsigned)family_candidate(family, row.p % 20, k);
             if ((is_below ? family->below : family->above) & MOD_40(q % 40))
                 *total += count_coprime(row, is_below ? -1 : 1, k, 20, 3);

@@ -159,7 +159,7 @@ Map *progression_map(const Job *job, Error *error) {
     ProgressionMap *map = calloc(1, sizeof *map + most * sizeof *map->stripes);
     if (!map) return NO_MEMORY(error);
     map->job = progression_of(job);
-    map->base.band_axis = "exponent";
+    map->base.band_axis = map->job->family->row_name;
     map->base.cover = cover;
     cut_slices(map);
     if (!list_exponents(map)) estimate_exponents(map);

@@ -22,7 +22,7 @@ u128 progression_k_past(const Family *family, uint64_t p, mpz_t bound) {
     if (mpz_sizeinbase(bound, 2) > 127) return u128_ones(128);
     // The bound is 2kp - 1 + rest.
     u128 k = number_from_mpz(bound);
-    bool is_past = rest < 2 && k && !(family->below && k % 2);
+    bool is_past = rest < 2 && k && !family_is_below(family, k);
     return k + !is_past;
 }
 

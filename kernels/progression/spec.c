@@ -197,7 +197,7 @@ static bool describe(ProgressionJob *job, Error *error) {
     job->base.line = (Span){span_of_row(first).begin, span_of_row(last).end};
     bool credited =
         job->by_bits ? job->from >= 64 : family_candidate(job->family, first, job->from) >> 64;
-    job->base.ghz_days_per_work = credited ? 1 / K_PER_GHZ_DAY : 0;
+    job->base.ghz_days_per_work = credited && job->family->earns_credit ? 1 / K_PER_GHZ_DAY : 0;
     return job->base.spec || FAIL_MEMORY(error);
 }
 

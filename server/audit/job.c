@@ -95,7 +95,7 @@ bool job_audit_finding(JobAudit *audit, const json_t *record, Error *error) {
     check_columns(audit, listed.at, list, record);
     listed.list = key_digest(list);
     // A review makes such a finding again, when its unit comes.
-    if (audit->job->search->host->review)
+    if (job_is_reviewed(audit->job))
         return LIST_PUSH(&audit->findings, listed) || FAIL_MEMORY(error);
     listed.is_factor = !strcmp(list, LIST_FACTORS);
     listed.is_conclusion = !listed.is_factor && strcmp(list, LIST_OTHER_FACTORS) != 0;
@@ -168,7 +168,7 @@ static bool add_canary(JobAudit *audit, Span span, u128 canary, Error *error) {
 static bool match_findings(JobAudit *audit, Span span, const FindingList *findings, Error *error) {
     Listed *first = audit->findings.items + audit->next_finding,
            *end = audit->findings.items + audit->findings.count;
-    bool is_reviewed = audit->job->search->host->review;
+    bool is_reviewed = job_is_reviewed(audit->job);
     Point previous = span.begin;
     for (const Finding *found = findings->items; found < findings->items + findings->count;
          found++) {
@@ -224,7 +224,7 @@ static bool check_result(JobAudit *audit, Span span, const json_t *record, Error
               wire_hits(record, "hits", RESULT_MAX_HITS, &tally.hits, error) &&
               (!json_object_get(record, "ringers") ||
                wire_hits(record, "ringers", SIZE_MAX, &ringers, error)) &&
-              (audit->job->search->host->review
+              (job_is_reviewed(audit->job)
                    ? review_hits(audit, span, &tally.hits, &judgement, error)
                    : judge_hits(audit->job, span, &tags, &tally.hits, &judgement, error)) &&
               match_findings(audit, span, &judgement.findings, error) &&
@@ -257,7 +257,7 @@ static void pass_findings(JobAudit *audit, Span span, bool is_done) {
         if (is_done && listed->is_factor && !listed->is_seen)
             fault(audit, "the unit %s left out the factor at %s", span_text(span).text,
                   point_text(listed->at).text);
-        if (audit->job->search->host->review && !listed->is_seen)
+        if (job_is_reviewed(audit->job) && !listed->is_seen)
             fault(audit, "the finding at %s does not follow from the results",
                   point_text(listed->at).text);
         if (listed->is_conclusion &&
@@ -303,7 +303,7 @@ bool job_audit_unit(JobAudit *audit, const json_t *record, Error *error) {
 bool job_audit_finish(JobAudit *audit, Error *error) {
     if (!end_run(audit, error)) return false;
     check_joint(audit, audit->job->line.end);
-    if (audit->job->search->host->review)
+    if (job_is_reviewed(audit->job))
         pass_findings(audit, (Span){audit->reached, {UINT64_MAX, ~(u128)0}}, false);
     const struct JobClaims *claimed = &audit->claimed, *found = &audit->found;
     if (claimed->is_complete && !found->is_complete)

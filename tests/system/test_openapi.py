@@ -19,6 +19,7 @@ SEARCHES = [
     ("mersenne", "29", "--bits", "18:19"),
     ("trimod", "--primes", "7:200", "--offset", "20:26"),
     ("wagstaff", "29", "31", "--bits", "1:17"),
+    ("fibonacci", "19", "23", "--bits", "1:10"),
     ("fibonacci-primes", "80:135"),
     ("determinant", "matrices.txt"),
 ]
