@@ -40,9 +40,9 @@ enum { POWER_INDEX_BITS = 19 };
         uint32_t bits = (uint32_t)((exponent) << (64 - left) >> 32);                               \
         for (int step = LESSER(left, 32); step; step--, bits <<= 1) {                              \
             if (bits >> 31)                                                                        \
-                if_set;                                                                            \
+                (if_set);                                                                          \
             else                                                                                   \
-                if_clear;                                                                          \
+                (if_clear);                                                                        \
         }                                                                                          \
     }
 
