@@ -3,8 +3,9 @@
 
     bench/over_http.py build/divvy [--delay SECONDS] mersenne 140000041 --k 135e12:155e12
 
---delay holds back each of the worker's calls. Units take 6 s, as under `divvy bench`. The whole rate
-counts the worker's start-up and self-test; the steady rate begins at the first result after 5% of the job.
+--delay holds back each of the worker's calls. Units take 6 s, as under `divvy bench`. The whole
+rate counts the worker's start-up and self-test. The steady rate begins at the first result after 5%
+of the job.
 """
 
 import json
