@@ -96,7 +96,8 @@ def beside_mfaktc(divvy: Path, mfaktc: Mfaktc, seconds: float) -> None:
     options = ["--device", "gpu:0", "--seconds"]
     for exponent, level in LONG_JOBS:
         peer = mfaktc.rate(exponent, level, seconds)
-        for kernel in [], ["--kernel", "int"]:
+        for choice in "", "--kernel int":
+            kernel = choice.split()
             ours = bench(divvy, [exponent], level, *kernel, *options, str(seconds))
             job = " ".join([f"M{exponent} {level}:{level + 1}", *kernel])
             credit = ours["ghz_days_per_day"]
