@@ -10,6 +10,7 @@ import pytest
 from harness import factors_of, wait_for
 
 pytestmark = pytest.mark.scans
+FAVOURED = 1e-12  # seconds
 
 
 @pytest.fixture(autouse=True)
@@ -28,12 +29,16 @@ def memos(machine):
     return sorted((machine.folder / ".cache/divvy").glob("powers-*"))
 
 
+def kernel_times(path):
+    return json.loads(path.read_text())["test"]
+
+
 def favour(machine, position):
     """Rewrites the timings so that one kernel seems far the fastest, and the widest comes next."""
     for path in memos(machine):
         memo = json.loads(path.read_text())
         memo["test"] = [1e-3] + [1e-2] * (len(memo["test"]) - 1)
-        memo["test"][position] = 1e-12
+        memo["test"][position] = FAVOURED
         path.write_text(json.dumps(memo))
 
 
@@ -46,9 +51,9 @@ def test_timings_are_remembered_and_steer_the_choice(machine):
     ]
     favour(machine, 0)
     assert chosen(machine).startswith("int to 128 bits;")
-    assert all("1e-12" in path.read_text() for path in memos(machine))
+    assert all(FAVOURED in kernel_times(path) for path in memos(machine))
     chosen(machine, "--retime")
-    assert memos(machine) and not any("1e-12" in path.read_text() for path in memos(machine))
+    assert memos(machine) and not any(FAVOURED in kernel_times(path) for path in memos(machine))
 
 
 @pytest.mark.parametrize("damage", ["", '{"test":[1e-9],"sieve":[]}', '{"test":[1e-', "old"])
@@ -62,7 +67,7 @@ def test_damaged_or_old_timings_are_taken_again(machine, damage):
             path.write_text(damage)
     chosen(machine)
     for path in memos(machine):
-        assert len(json.loads(path.read_text())["test"]) > 1 and "1e-12" not in path.read_text()
+        assert len(kernel_times(path)) > 1 and FAVOURED not in kernel_times(path)
 
 
 @pytest.mark.parametrize("home", [None, "/proc/nowhere"])
