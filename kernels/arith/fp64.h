@@ -43,20 +43,25 @@ static inline unsigned fp64_reach(unsigned least_bits) {
                           : FP64_HIGH_BITS + LESSER((least_bits - 4) / 2, (unsigned)FP64_MAX_SPLIT);
 }
 
-// Needs most_bits <= fp64_reach(least_bits), and 2^exponent > q.
-static inline Fp64Plan fp64_plan(uint64_t exponent, unsigned least_bits, unsigned most_bits) {
+static inline Fp64Plan fp64_plan_split(uint64_t exponent, unsigned least_bits, unsigned split) {
     Fp64Plan plan;
     plan.exponent = exponent;
     const uint64_t longest_start = 2 * (uint64_t)(least_bits - 1);
     for (plan.steps = 0; exponent >> plan.steps > longest_start + FP64_MAX_SHIFT;) plan.steps++;
     uint64_t top = exponent >> plan.steps, start = LESSER(top, longest_start);
-    plan.split = most_bits > FP64_HIGH_BITS ? most_bits - FP64_HIGH_BITS : 0;
+    plan.split = split;
     plan.start = ldexp(1, (int)start);
     plan.shift = ldexp(1, (int)(top - start));
     plan.scale = ldexp(1, (int)plan.split);
     plan.round = FP64_ROUND * plan.scale;
     plan.round_less = plan.round + 16 * plan.scale;
     return plan;
+}
+
+// Needs most_bits <= fp64_reach(least_bits), and 2^exponent > q.
+static inline Fp64Plan fp64_plan(uint64_t exponent, unsigned least_bits, unsigned most_bits) {
+    return fp64_plan_split(exponent, least_bits,
+                           most_bits > FP64_HIGH_BITS ? most_bits - FP64_HIGH_BITS : 0);
 }
 
 PORTABLE Fp64Base fp64_base(const Fp64Plan *plan, u128 first, u128 stride) {
@@ -164,6 +169,16 @@ PORTABLE void fp64_square_lanes(const Fp64Plan *plan, Fp64Lanes *lanes, bool twi
     }
 }
 
+PORTABLE void fp64_shift_lanes(const Fp64Plan *plan, Fp64Lanes *lanes) {
+    if (plan->shift == 1) return;
+    EACH_LANE
+    for (int i = 0; i < POWER_LANES; i++) {
+        Fp64 x = {lanes->high[i], lanes->low[i]}, q = {lanes->q_high[i], lanes->q_low[i]};
+        x = fp64_shift(plan, x, plan->shift, q, lanes->inverse[i]);
+        lanes->high[i] = x.high, lanes->low[i] = x.low;
+    }
+}
+
 // The low 64 bits of 2^exponent mod q, for POWER_LANES candidates.
 PORTABLE void fp64_powers(const Fp64Plan *plan, const Fp64Base *base, const uint32_t *index,
                           uint64_t *powers) {
@@ -176,14 +191,7 @@ PORTABLE void fp64_powers(const Fp64Plan *plan, const Fp64Base *base, const uint
         lanes.high[i] = x.high, lanes.low[i] = x.low;
         lanes.q_high[i] = q.high, lanes.q_low[i] = q.low, lanes.inverse[i] = inverse;
     }
-    if (plan->shift != 1) {
-        EACH_LANE
-        for (int i = 0; i < POWER_LANES; i++) {
-            Fp64 x = {lanes.high[i], lanes.low[i]}, q = {lanes.q_high[i], lanes.q_low[i]};
-            x = fp64_shift(plan, x, plan->shift, q, lanes.inverse[i]);
-            lanes.high[i] = x.high, lanes.low[i] = x.low;
-        }
-    }
+    fp64_shift_lanes(plan, &lanes);
     EACH_BIT(plan->exponent, plan->steps, fp64_square_lanes(plan, &lanes, true),
              fp64_square_lanes(plan, &lanes, false));
     EACH_LANE

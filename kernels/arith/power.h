@@ -15,10 +15,10 @@
 #define POWER_LANES 2
 #define EACH_LANE UNROLL
 #elif defined(__clang__)
-#define POWER_LANES 32
+#define POWER_LANES 64
 #define EACH_LANE
 #else
-#define POWER_LANES 32
+#define POWER_LANES 64
 #define EACH_LANE _Pragma("omp simd simdlen(16)")
 #endif
 

@@ -23,8 +23,9 @@ PORTABLE void test_int(const Sweep *sweep, const Batch *batch, int limbs) {
         lucas_integer(&plan, &base, batch->index + i, batch->residues + i, limbs);
 }
 
-#define FP64_REACH lucas_fp64_reach
-#define MIXED_REACH lucas_mixed_reach
+#define FLOATING_KERNELS(EACH, ...)                                                                \
+    EACH("fp64", lucas_fp64_reach, test_fp64, __VA_ARGS__)                                         \
+    EACH("mixed", lucas_mixed_reach, test_mixed, __VA_ARGS__)
 #include "kernels/progression/cpu_kernels.h"
 
 Sweeper *fibonacci_open_cpu(const Device *device, Error *error) {

@@ -1,8 +1,8 @@
 // Compiles a search's CPU kernels once for each instruction set, and picks a set at run time.
 //
-// Include it after defining the PORTABLE functions test_fp64 and test_mixed, which take what a
-// CpuTest takes, and test_int, which also takes the number of limbs. FP64_REACH and MIXED_REACH
-// name the reaches of the first two.
+// Include it after defining the PORTABLE function test_int, which takes what a CpuTest takes and
+// the number of limbs, and the macro FLOATING_KERNELS. That lists the kernels that need a fused
+// multiply-add, as EACH(name, reach, test, ...), where a test is a PORTABLE CpuTest.
 #pragma once
 
 #include "kernels/cpu.h"
@@ -25,13 +25,18 @@
         "int", mont_reach_2, set##_2, NULL                                                         \
     }
 
+#define FLOATING_TEST(name, reach, test, set, TARGET)                                              \
+    CPU_TEST(set##_##test, TARGET, test(sweep, batch))
+#define FLOATING_ROW(name, reach, test, set)                                                       \
+    , {                                                                                            \
+        name, reach, set##_##test, NULL                                                            \
+    }
+
 #define VECTOR_KERNELS(set, TARGET)                                                                \
     INTEGER_TESTS(set, TARGET)                                                                     \
-    CPU_TEST(set##_fp64, TARGET, test_fp64(sweep, batch))                                          \
-    CPU_TEST(set##_mixed, TARGET, test_mixed(sweep, batch))                                        \
-    static const SweepKernel set##_kernels[] = {INTEGER_ROWS(set),                                 \
-                                                {"fp64", FP64_REACH, set##_fp64, NULL},            \
-                                                {"mixed", MIXED_REACH, set##_mixed, NULL}};
+    FLOATING_KERNELS(FLOATING_TEST, set, TARGET)                                                   \
+    static const SweepKernel set##_kernels[] = {INTEGER_ROWS(set)                                  \
+                                                    FLOATING_KERNELS(FLOATING_ROW, set)};
 // NOLINTEND(bugprone-macro-parentheses)
 
 INTEGER_TESTS(plain, )

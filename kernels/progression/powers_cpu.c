@@ -2,6 +2,7 @@
 #include "kernels/arith/fp64.h"
 #include "kernels/arith/mixed_power.h"
 #include "kernels/arith/montgomery.h"
+#include "kernels/arith/narrow.h"
 #include "kernels/progression/powers.h"
 
 PORTABLE void powers_to_residues(const Sweep *sweep, const Batch *batch) {
@@ -22,6 +23,14 @@ PORTABLE void test_fp64(const Sweep *sweep, const Batch *batch) {
     powers_to_residues(sweep, batch);
 }
 
+PORTABLE void test_narrow(const Sweep *sweep, const Batch *batch) {
+    NarrowPlan plan = narrow_plan(sweep->row, sweep_least_bits(sweep), sweep_most_bits(sweep));
+    NarrowBase base = narrow_base(&plan, batch->first, batch->stride);
+    for (size_t i = 0; i < batch->count; i += POWER_LANES)
+        narrow_powers(&plan, &base, batch->index + i, batch->residues + i);
+    powers_to_residues(sweep, batch);
+}
+
 PORTABLE void test_mixed(const Sweep *sweep, const Batch *batch) {
     MixedPlan plan = mixed_plan(sweep->row, sweep_least_bits(sweep), sweep_most_bits(sweep));
     MixedBase base = mixed_base(batch->first, batch->stride);
@@ -38,8 +47,10 @@ PORTABLE void test_int(const Sweep *sweep, const Batch *batch, int limbs) {
     powers_to_residues(sweep, batch);
 }
 
-#define FP64_REACH fp64_reach
-#define MIXED_REACH mixed_reach
+#define FLOATING_KERNELS(EACH, ...)                                                                \
+    EACH("fp64", fp64_reach, test_fp64, __VA_ARGS__)                                               \
+    EACH("fp64", narrow_reach, test_narrow, __VA_ARGS__)                                           \
+    EACH("mixed", mixed_reach, test_mixed, __VA_ARGS__)
 #include "kernels/progression/cpu_kernels.h"
 
 Sweeper *powers_open_cpu(const Device *device, Error *error) {

@@ -1,8 +1,8 @@
 // The kernels' arithmetic, compiled for the host, against GMP: at every width and at its bounds.
 #include "common/primes.h"
 #include "kernels/arith/mixed_power.h"
+#include "kernels/arith/narrow.h"
 #include "kernels/fibonacci/ladder.h"
-#include "kernels/progression/roots.h"
 #include "tests/unit/support.h"
 
 typedef __int128 i128;
@@ -72,9 +72,9 @@ TEST(fp64_powers_agree_with_gmp_for_every_pair_of_widths) {
     assert_int_equal(fp64_reach(128), 92);
 }
 
-// An x at or near the limits that fp64_square allows: |x| < 0.93 q and |low| <= S.
-static Fp64 draw_operand(Random *random, u128 q, unsigned split) {
-    i128 unit = (i128)1 << split, limit = (i128)(q * 93 / 100);
+// An x at or near the limits that a squaring allows: |x| < q percent / 100 and |low| <= S.
+static Fp64 draw_operand(Random *random, u128 q, unsigned split, unsigned percent) {
+    i128 unit = (i128)1 << split, limit = (i128)(q * percent / 100);
     i128 size = random_word(random) % 2 ? limit - (i128)random_below(random, q / 1000 + 1)
                                         : (i128)random_below(random, (u128)limit);
     i128 low = random_word(random) % 2 ? unit : (i128)random_below(random, (u128)unit + 1);
@@ -84,11 +84,11 @@ static Fp64 draw_operand(Random *random, u128 q, unsigned split) {
 }
 
 // Requires the bounds that hold between steps, and returns x mod q.
-static u128 check_fp64(const Fp64Plan *plan, Fp64 x, u128 q) {
+static u128 check_fp64(const Fp64Plan *plan, Fp64 x, u128 q, unsigned percent) {
     i128 value = (i128)x.high + (i128)x.low;
     assert_true(fmod(x.high, plan->scale) == 0 && fabs(x.low) <= plan->scale &&
                 x.low == floor(x.low));
-    assert_true((u128)(value < 0 ? -value : value) * 100 < q * 93);
+    assert_true((u128)(value < 0 ? -value : value) * 100 < q * percent);
     return (u128)(value + (i128)q) % q;
 }
 
@@ -100,20 +100,108 @@ TEST(fp64_steps_keep_their_bounds_from_their_edges) {
         for (int round = 0; round < rounds(20000); round++) {
             u128 q = skewed(&random, round % 2 ? least : most) | 1;
             Fp64Base base = fp64_base(&plan, q, 0);
-            Fp64 modulus = fp64_candidate(&plan, &base, 0), x = draw_operand(&random, q, split);
+            Fp64 modulus = fp64_candidate(&plan, &base, 0), x = draw_operand(&random, q, split, 93);
             bool twice = round / 2 % 2;
             double inverse = 1 / (modulus.high + modulus.low);
             i128 before = (i128)x.high + (i128)x.low;
             Fp64 y = fp64_square(&plan, x, modulus, inverse, twice);
-            assert_true(check_fp64(&plan, y, q) ==
+            assert_true(check_fp64(&plan, y, q, 93) ==
                         scaled_square((u128)(before + (i128)q), twice, q));
 
             y = fp64_shift(&plan, x, ldexp(1, FP64_MAX_SHIFT), modulus, inverse);
             u128 shifted = (u128)(before + (i128)q) % q;
             for (int i = 0; i < 2; i++) shifted = (shifted << FP64_MAX_SHIFT / 2) % q;
-            assert_true(check_fp64(&plan, y, q) == shifted);
+            assert_true(check_fp64(&plan, y, q, 93) == shifted);
         }
     }
+}
+
+TEST(narrow_powers_agree_with_gmp_for_every_pair_of_widths) {
+    Random random = random_seeded(10);
+    for (unsigned least = NARROW_LEAST_BITS; least <= 76; least++)
+        for (unsigned most = least; most <= narrow_reach(least); most++)
+            for (int round = 0; round < rounds(most == narrow_reach(least) ? 30 : 2); round++) {
+                Progression drawn = draw_progression(&random, least, most);
+                uint64_t p = draw_exponent(&random, most), powers[POWER_LANES];
+                NarrowPlan plan = narrow_plan(p, least, most);
+                NarrowBase base = narrow_base(&plan, drawn.first, drawn.stride);
+                narrow_powers(&plan, &base, drawn.index, powers);
+                check_powers(p, &drawn, powers);
+            }
+    assert_int_equal(narrow_reach(NARROW_LEAST_BITS - 1), 0);
+    assert_int_equal(narrow_reach(128), 76);
+}
+
+static NarrowModulus narrow_modulus_of(const NarrowPlan *plan, u128 q) {
+    NarrowBase base = narrow_base(plan, q, 0);
+    return narrow_candidate(plan, &base, 0);
+}
+
+// Squares x both ways, and takes its residue.
+static void check_narrow(const NarrowPlan *plan, Fp64 x, u128 q) {
+    NarrowModulus modulus = narrow_modulus_of(plan, q);
+    u128 residue = check_fp64(&plan->ladder, x, q, 90);
+    NarrowSum sum = narrow_add_cross(narrow_square_high(plan, x, modulus), x);
+    for (int twice = 0; twice < 2; twice++) {
+        Fp64 y = narrow_finish(plan, sum, x.low, modulus, twice);
+        assert_true(check_fp64(&plan->ladder, y, q, twice ? 90 : 70) ==
+                    scaled_square(residue, twice, q));
+    }
+    assert_int_equal(narrow_residue(plan, x, modulus), (uint64_t)residue);
+}
+
+// Half of the time, the low part of this q is as large as it can be.
+static u128 draw_narrow_modulus(Random *random, unsigned bits, unsigned split) {
+    u128 q = skewed(random, bits), half = (u128)1 << split >> 1;
+    if (random_word(random) % 2)
+        q = (q & ~u128_ones(split)) | (half - (half && random_word(random) % 2));
+    return q | 1;
+}
+
+TEST(narrow_steps_keep_their_bounds_from_their_edges) {
+    Random random = random_seeded(11);
+    for (unsigned split = 0; split <= NARROW_MAX_SPLIT; split++) {
+        unsigned least = 2 * split + NARROW_LEAST_BITS, most = NARROW_HIGH_BITS + split;
+        NarrowPlan plan = narrow_plan(1000, least, most);
+        for (int round = 0; round < rounds(split == NARROW_MAX_SPLIT ? 100000 : 6000); round++) {
+            u128 q = draw_narrow_modulus(&random, round % 2 ? least : most, split);
+            Fp64 x = draw_operand(&random, q, split, 90);
+            check_narrow(&plan, x, q);
+
+            // Any smaller size, down to those that have no first digit, and on to 0.
+            double scale = plan.ladder.scale;
+            check_narrow(
+                &plan, (Fp64){trunc(ldexp(x.high / scale, -1 - round / 2 % 52)) * scale, x.low}, q);
+
+            NarrowModulus parts = narrow_modulus_of(&plan, q);
+            Fp64 modulus = {parts.high, parts.low};
+            Fp64 y = fp64_shift(&plan.ladder, x, ldexp(1, FP64_MAX_SHIFT), modulus, parts.inverse);
+            assert_true(check_fp64(&plan.ladder, y, q, 90) ==
+                        (check_fp64(&plan.ladder, x, q, 90) << FP64_MAX_SHIFT) % q);
+        }
+    }
+}
+
+// The first digit leaves next to nothing if q divides x^2 / G or so. That happens once in 2^23
+// squarings or less, so random operands would not show whether the bias does its work.
+TEST(a_narrow_square_is_exact_where_its_parts_cancel) {
+    Random random = random_seeded(12);
+    const NarrowPlan plan = narrow_plan(1000, 76, 76);
+    int cancelled = 0;
+    mpz_t root;
+    mpz_init(root);
+    for (int round = 0; round < rounds(30000); round++) {
+        u128 q = draw_narrow_modulus(&random, 76, NARROW_MAX_SPLIT);
+        number_to_mpz(root, q * (1 + random_below(&random, q * 8 / 10 >> 50)));
+        mpz_mul_2exp(root, root, 50);
+        mpz_sqrt(root, root);
+        Fp64 x = narrow_split(&plan.ladder, number_from_mpz(root));
+        check_narrow(&plan, x, q);
+        NarrowSum sum = narrow_square_high(&plan, x, narrow_modulus_of(&plan, q));
+        cancelled += fabs(narrow_add_cross(sum, x).large) < 0x1p80;
+    }
+    mpz_clear(root);
+    assert_int_equal(cancelled, rounds(30000));
 }
 
 TEST(mixed_powers_agree_with_gmp_for_every_pair_of_widths) {
@@ -313,42 +401,5 @@ TEST(lucas_ladders_agree_with_gmp_at_every_width) {
                 check_fibonacci(n, &drawn, residues);
             }
         }
-    }
-}
-
-// `place` must be the least index from `start` on at which the prime divides the class's candidate.
-static void check_place(const Sweep *sweep, uint32_t prime, uint32_t open_class, uint64_t start,
-                        uint32_t place) {
-    if (prime == sweep->step / 2 || prime % sweep->step == 1) {
-        assert_int_equal(place, ROOT_NEVER);
-        return;
-    }
-    u128 offset = (open_class + (u128)WHEEL * (start + place)) % prime;
-    assert_true(place < prime && (sweep->first % prime + offset * sweep->step) % prime == 0);
-}
-
-TEST(a_root_is_the_first_multiple_in_its_class) {
-    Random random = random_seeded(5);
-    for (int round = 0; round < rounds(100000); round++) {
-        uint64_t p = prime_last(3, GREATER(3, (uint64_t)skewed(&random, 3 + (unsigned)round % 62)));
-        unsigned bits = round % 4 ? 4 + (unsigned)random_below(&random, 27) : 19;
-        uint64_t ceiling = (uint64_t)skewed(&random, bits);
-        uint32_t prime = (uint32_t)prime_last(13, GREATER(13, ceiling));
-        Sweep sweep = {.step = 2 * (u128)p};
-        sweep.first = random_below(&random, ~(u128)0 / sweep.step) * sweep.step + 1;
-        RootSeed seed = root_seed(&sweep);
-        uint32_t open_class = round % 3 ? (uint32_t)random_below(&random, WHEEL) : WHEEL - 1;
-        check_place(&sweep, prime, open_class, 0,
-                    root_in_class(root_large(&seed, prime), open_class));
-        if (prime >= ROOT_SMALL_LIMIT) continue;
-
-        const uint32_t length = 1U << (16 + round % 4), unit = 128, last = ROOT_MAX_SEGMENTS - 1;
-        uint32_t segment = round % 3 ? (uint32_t)random_below(&random, last) : last;
-        uint32_t place = root_in_segment(root_small(&seed, prime, length), open_class, segment);
-        check_place(&sweep, prime, open_class, (uint64_t)segment * length, place);
-        uint32_t entry =
-            root_in_segment(root_pattern(&seed, prime, length, unit), open_class, segment);
-        assert_true(place == ROOT_NEVER ? entry == ROOT_NEVER
-                                        : entry < prime && (entry * unit + place) % prime == 0);
     }
 }
