@@ -3,18 +3,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernels/arith/power.h"
 #include "kernels/progression/cpu_sieve.h"
 #include "kernels/threads.h"
 
 enum {
     TASK_BITS = 1 << 17, // about a millisecond: a thread takes this much at a time
-    BATCH = 32 * POWER_LANES,
+    INDICES = 1 << POWER_INDEX_BITS,
+    BATCH = 1024,       // survivors are tested when there are this many
+    LISTED_BITS = 1024, // and are listed from this much of the bitmap at a time
 };
 
 typedef struct {
     Sweeper base;
-    SievingPrimes primes;
-    ByteLists lists;
+    SieveTables tables;
     unsigned threads;
 } CpuSweeper;
 
@@ -27,7 +29,6 @@ typedef struct {
     size_t count;
     const ScanOptions *options;
     Hand *hands; // one for each thread
-    Root *roots; // and its share of these
     Tickets seats;
     pthread_mutex_t lock;
     Harvest *harvest;
@@ -38,31 +39,22 @@ typedef struct {
 // A thread's own memory.
 struct Hand {
     Run *run;
-    const Sweep *sweep; // what the next three were prepared for
+    const Sweep *sweep; // what the next two were prepared for
     OpenClasses classes;
-    uint32_t prime_count;
-    Root *roots;
-    Bitmap struck;
+    ClassSieve *sieve;
     // The queue of survivors, which are at the offsets origin + spacing * index[i].
-    uint32_t origin, spacing;
+    uint64_t origin, spacing;
     size_t queued;
-    uint32_t index[BATCH + 64];
-    uint64_t residues[BATCH + 64];
+    uint32_t index[BATCH + LISTED_BITS + POWER_LANES];
+    uint64_t residues[BATCH + LISTED_BITS + POWER_LANES];
     uint64_t walked;
 };
 
 static void prepare(Hand *hand, const Sweep *sweep) {
-    const SievingPrimes *primes = &hand->run->sweeper->primes;
-    // A prime pays for finding its place if it strikes a class about once.
+    // A prime pays for finding its place if it strikes about every other class.
     uint32_t limit = hand->run->options->sieve_limit;
-    uint32_t count =
-        sieving_primes_below(primes, limit ? limit : LESSER(sweep->depth, sweep->count / WHEEL));
-    RootSeed seed = root_seed(sweep);
-    hand->prime_count = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        Root root = root_small(&seed, primes->items[i], CLASS_BITS);
-        if (root.prime == primes->items[i]) hand->roots[hand->prime_count++] = root;
-    }
+    class_sieve_prepare(hand->sieve, sweep,
+                        limit ? limit : LESSER(sweep->depth, 2 * sweep->count / WHEEL));
     sweep_open_classes(sweep, &hand->classes);
     hand->sweep = sweep;
 }
@@ -76,6 +68,7 @@ static void record(Run *run, Match match) {
 
 // Tests the first `count` queued survivors, and keeps the rest.
 static void test(Hand *hand, size_t count) {
+    if (!count) return;
     const Sweep *sweep = hand->sweep;
     size_t padded = count; // if it is not whole vectors, it is all there is
     while (padded % POWER_LANES) hand->index[padded++] = hand->index[0];
@@ -83,34 +76,47 @@ static void test(Hand *hand, size_t count) {
                        &(Batch){sweep->first + hand->origin * sweep->step,
                                 hand->spacing * sweep->step, padded, hand->index, hand->residues});
     const Tags tags = hand->run->options->tags;
+#pragma GCC unroll 8
     for (size_t i = 0; i < count; i++)
         if (tags_match(&tags, hand->residues[i]))
-            record(hand->run, (Match){(uint64_t)(sweep - hand->run->sweeps),
-                                      hand->origin + (uint64_t)hand->spacing * hand->index[i],
-                                      hand->residues[i]});
+            record(hand->run,
+                   (Match){(uint64_t)(sweep - hand->run->sweeps),
+                           hand->origin + hand->spacing * hand->index[i], hand->residues[i]});
     hand->queued -= count;
     memmove(hand->index, hand->index + count, hand->queued * sizeof *hand->index);
 }
 
-// A short sweep has too few candidates in a class to fill a vector. But its offsets are small
-// enough to serve as indices, so its classes share the queue.
-static void sweep_class(Hand *hand, uint32_t open_class, bool is_last) {
-    bool shares = hand->sweep->count <= CLASS_BITS;
-    hand->origin = shares ? 0 : open_class;
-    hand->spacing = shares ? 1 : WHEEL;
-    uint32_t length = sweep_class_length(hand->sweep->count, open_class);
-    bitmap_sieve(&hand->struck, length, hand->roots, hand->prime_count, open_class);
-    for (uint32_t at = 0; at < length; at += 64) {
-        uint32_t bits = LESSER(length - at, 64), *added = hand->index + hand->queued;
+// Queues the survivors from `begin` to `end`, and tests full batches. The candidate at begin + i
+// gets the index i, or if the classes share the queue, open_class + WHEEL * i.
+static void queue(Hand *hand, uint32_t begin, uint32_t end, uint32_t open_class) {
+    for (uint32_t at = begin; at < end; at += LISTED_BITS) {
+        uint32_t bits = LESSER(end - at, LISTED_BITS), *added = hand->index + hand->queued;
+        size_t count = class_sieve_list(hand->sieve, at, bits, at - begin, added);
+        for (size_t i = 0; hand->spacing == 1 && i < count; i++)
+            added[i] = open_class + WHEEL * added[i];
         hand->walked += bits;
-        uint64_t alive = ~hand->struck.words[at / 64] & UINT64_MAX >> (64 - bits);
-        size_t count = byte_lists_append(&hand->run->sweeper->lists, alive, at, added);
-        for (size_t i = 0; shares && i < count; i++) added[i] = open_class + WHEEL * added[i];
         hand->queued += count;
-        if (hand->queued > BATCH - POWER_LANES)
-            test(hand, hand->queued / POWER_LANES * POWER_LANES);
+        if (hand->queued >= BATCH) test(hand, hand->queued / POWER_LANES * POWER_LANES);
     }
-    if (hand->queued && (is_last || !shares)) test(hand, hand->queued);
+}
+
+// A short sweep has too few candidates in a class to fill a vector. But its offsets are small
+// enough to serve as indices, so its classes share the queue. A long class has more candidates
+// than there are indices, and is tested in parts.
+static void sweep_class(Hand *hand, uint32_t open_class, bool is_last) {
+    uint32_t length = sweep_class_length(hand->sweep->count, open_class);
+    class_sieve_strike(hand->sieve, open_class, length);
+    if (hand->sweep->count <= INDICES) {
+        hand->origin = 0, hand->spacing = 1;
+        queue(hand, 0, length, open_class);
+        if (is_last) test(hand, hand->queued);
+        return;
+    }
+    for (uint32_t at = 0; at < length; at += INDICES) {
+        hand->origin = open_class + (uint64_t)WHEEL * at, hand->spacing = WHEEL;
+        queue(hand, at, LESSER(at + INDICES, length), open_class);
+        test(hand, hand->queued);
+    }
 }
 
 // Claims the next classes, from `*begin` to `*end` in their sweep's list. NULL when none are left.
@@ -134,7 +140,6 @@ static void *work(void *argument) {
     tickets_take(&run->seats, &seat);
     Hand *hand = &run->hands[seat];
     hand->run = run;
-    hand->roots = run->roots + seat * run->sweeper->primes.count;
     uint32_t begin, end;
     for (const Sweep *sweep; (sweep = claim(run, &begin, &end));) {
         if (sweep != hand->sweep) prepare(hand, sweep);
@@ -153,22 +158,26 @@ static ScanStatus run_cpu(Sweeper *base, const Sweep *sweeps, size_t count,
                .count = count,
                .options = options,
                .hands = calloc(sweeper->threads, sizeof(Hand)),
-               .roots = calloc(sweeper->threads * sweeper->primes.count, sizeof(Root)),
                .seats = {0, sweeper->threads},
                .lock = PTHREAD_MUTEX_INITIALIZER,
                .harvest = harvest};
-    bool ok = (run.hands && run.roots) || FAIL_MEMORY(error);
+    bool ok = run.hands;
+    for (unsigned i = 0; ok && i < sweeper->threads; i++)
+        ok = (run.hands[i].sieve = class_sieve_open(&sweeper->tables));
+    ok = ok || FAIL_MEMORY(error);
     if (ok) threads_run(sweeper->threads, work, &run);
-    for (unsigned i = 0; ok && i < sweeper->threads; i++) harvest->walked += run.hands[i].walked;
+    for (unsigned i = 0; run.hands && i < sweeper->threads; i++) {
+        harvest->walked += run.hands[i].walked;
+        class_sieve_close(run.hands[i].sieve);
+    }
     free(run.hands);
-    free(run.roots);
     if (!ok) return SCAN_FAILED;
     if (harvest->match_count > scan_match_limit(options)) return SCAN_FULL;
     return run.next_sweep < count ? SCAN_CANCELLED : SCAN_DONE;
 }
 
 static void close_cpu(Sweeper *base) {
-    sieving_primes_clear(&((CpuSweeper *)base)->primes);
+    sieve_tables_clear(&((CpuSweeper *)base)->tables);
     free(base);
 }
 
@@ -180,13 +189,12 @@ Sweeper *sweeper_open_cpu(const Device *device, const SweepKernel *kernels, size
                               .kernel_count = count,
                               .longest = (uint64_t)WHEEL * CLASS_BITS,
                               .trial = (uint64_t)WHEEL * 256 * device->number,
-                              .shallowest = CLASS_BITS,
-                              .deepest = CLASS_BITS,
+                              .shallowest = CPU_DEPTH,
+                              .deepest = CPU_DEPTH,
                               .run = run_cpu,
                               .close = close_cpu};
     sweeper->threads = device->number;
-    byte_lists_init(&sweeper->lists);
-    if (sieving_primes_init(&sweeper->primes, CLASS_BITS, error)) return &sweeper->base;
+    if (sieve_tables_init(&sweeper->tables, error)) return &sweeper->base;
     close_cpu(&sweeper->base);
     return NULL;
 }

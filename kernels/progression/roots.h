@@ -23,6 +23,9 @@ typedef struct __attribute__((aligned(16))) {
 // A small prime's place has an excess of under WHEEL + ROOT_MAX_SEGMENTS = 2^13 units.
 enum { ROOT_SMALL_LIMIT = 1 << 19, ROOT_MAX_SEGMENTS = (1 << 13) - WHEEL };
 
+// In a class that is one segment, the excess is under WHEEL units, which serves larger primes.
+enum { ROOT_UNCUT_LIMIT = UINT32_MAX / WHEEL };
+
 typedef struct {
     u128 first, step;
     uint32_t short_step; // capped at 2^32 - 1

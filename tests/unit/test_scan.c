@@ -135,6 +135,18 @@ TEST(a_factor_is_found_once_as_the_first_last_or_only_k) {
     }
 }
 
+// Its class then has more candidates before it than a kernel has indices.
+TEST(a_factor_is_found_far_into_a_class) {
+    const uint64_t p = 49635893;
+    const u128 k = 2822192209735, before = (u128)4620 * ((1 << 19) + 1000);
+    Job *job = mersenne_window(p, k - before, k + 1);
+    Tally tally = scan(job, job->line, (ScanOptions){.tags.width = 64});
+    assert_true(hits_contain(&tally.hits, (Hit){{p, k}, 0}));
+    assert_u128_equal(tally.canary, true_canary(job, job->line));
+    tally_clear(&tally);
+    job_close(job);
+}
+
 // Just long enough for every kind of small prime, and for each warp to test several batches.
 TEST(a_short_scan_passes_its_ringers) {
     Random random = random_seeded(4);
