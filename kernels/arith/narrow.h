@@ -29,7 +29,7 @@ typedef struct {
     double high, low; // |low| <= S/2
     double twice_low;
     double inverse;      // within 2 * 2^-53 of 1/q
-    double high_inverse; // 1/high, correctly rounded
+    double high_inverse; // below 1/high, by a relative 2^-49 + (low/q)^2 at most
 } NarrowModulus;
 
 // An exact sum, on its way from a square to a remainder.
@@ -65,7 +65,8 @@ PORTABLE NarrowModulus narrow_candidate(const NarrowPlan *plan, const NarrowBase
     double carry = (low + plan->ladder.round) - plan->ladder.round;
     double high = fma(count, base->stride.high, base->first.high) + carry;
     low -= carry;
-    return (NarrowModulus){high, low, low + low, 1 / (high + low), 1 / high};
+    double inverse = 1 / (high + low), excess = fma(low, inverse, -0x1p-50);
+    return (NarrowModulus){high, low, low + low, inverse, fma(excess, inverse, inverse)};
 }
 
 // h + l less the first digit times q, for h <= q^2. The large part is h - digit q.high. It is
@@ -104,10 +105,9 @@ PORTABLE Fp64 narrow_finish(const NarrowPlan *plan, NarrowSum sum, double low, N
     const double rounder = twice ? FP64_ROUND / 2 : FP64_ROUND, round = plan->ladder.round;
     double digit = fma(sum.large, q.inverse, rounder) - rounder;
     double high = fma(-digit, q.high, sum.large) + sum.small; // multiples of S/2 below 2^51 S
-    double other = twice ? low + low : low, q_low = twice ? q.twice_low : q.low;
-    double less = round - fma(-digit, q_low, fma(low, other, round));
-    return (Fp64){twice ? fma(high, 2.0, -less) : high - less,
-                  fma(low, other, fma(-digit, q_low, less))};
+    double square = low * (twice ? low + low : low), q_low = twice ? q.twice_low : q.low;
+    double less = round - fma(-digit, q_low, square + round);
+    return (Fp64){twice ? fma(high, 2.0, -less) : high - less, fma(-digit, q_low, less) + square};
 }
 
 // The start mod q. Unless the first digit is 0, both parts of the sum are multiples of G, and the

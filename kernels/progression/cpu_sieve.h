@@ -8,8 +8,8 @@ enum {
     CPU_DEPTH = ROOT_UNCUT_LIMIT,
     // Primes below this are copied from tables, a stretch at a time. Near it, that costs as much as
     // striking does.
-    PATTERN_LIMIT = 512,
-    PATTERN_PRIMES = 92, // from FIRST_SIEVING_PRIME on
+    PATTERN_LIMIT = 384,
+    PATTERN_PRIMES = 71, // from FIRST_SIEVING_PRIME on
     STRETCH_BYTES = 256,
     GROUP_PRIMES = 64, // the larger primes strike in groups of this many
 };
