@@ -13,23 +13,27 @@
 
 enum { NARROW_HIGH_BITS = 51, NARROW_MAX_SPLIT = 25, NARROW_LEAST_BITS = 11 };
 
-// Rounds to a multiple of G.
-#define NARROW_ROUND (FP64_ROUND * 0x1p50)
+#define NARROW_GRAIN 0x1p50 // G
 
 typedef struct {
     Fp64Plan ladder;
     double bias; // 3.4 U, a multiple of S^2
+    double shy;  // so much less than 1/G that it covers q.low/q, which costs a digit 2^40 at most
 } NarrowPlan;
 
 typedef struct {
     Fp64 first, stride; // each low part is from 0 to S
 } NarrowBase;
 
+// A multiple of q, and what a number is multiplied by to count how often that goes into it.
 typedef struct {
-    double high, low; // |low| <= S/2
-    double twice_low;
-    double inverse;      // within 2 * 2^-53 of 1/q
-    double high_inverse; // below 1/high, by a relative 2^-49 + (low/q)^2 at most
+    double high, low, inverse;
+} NarrowDivisor;
+
+typedef struct {
+    NarrowDivisor once;             // |low| <= S/2, and the inverse is within 1.01 * 2^-53
+    NarrowDivisor grain;            // G q, with an inverse that is a little below 1/high
+    double half_high, half_inverse; // of q/2
 } NarrowModulus;
 
 // An exact sum, on its way from a square to a remainder.
@@ -47,7 +51,8 @@ static inline unsigned narrow_reach(unsigned least_bits) {
 static inline NarrowPlan narrow_plan(uint64_t exponent, unsigned least_bits, unsigned most_bits) {
     unsigned split = most_bits > NARROW_HIGH_BITS ? most_bits - NARROW_HIGH_BITS : 0;
     return (NarrowPlan){fp64_plan_split(exponent, least_bits, split),
-                        ldexp(3.4, NARROW_HIGH_BITS + 2 * (int)split)};
+                        ldexp(3.4, NARROW_HIGH_BITS + 2 * (int)split),
+                        (1 - 0x1p-50 - ldexp(1, (int)split - (int)least_bits)) / NARROW_GRAIN};
 }
 
 PORTABLE Fp64 narrow_split(const Fp64Plan *plan, u128 n) {
@@ -65,16 +70,20 @@ PORTABLE NarrowModulus narrow_candidate(const NarrowPlan *plan, const NarrowBase
     double carry = (low + plan->ladder.round) - plan->ladder.round;
     double high = fma(count, base->stride.high, base->first.high) + carry;
     low -= carry;
-    double inverse = 1 / (high + low), excess = fma(low, inverse, -0x1p-50);
-    return (NarrowModulus){high, low, low + low, inverse, fma(excess, inverse, inverse)};
+    double inverse = 1 / (high + low);
+    inverse = fma(fma(-low, inverse, fma(-high, inverse, 1.0)), inverse, inverse);
+    return (NarrowModulus){{high, low, inverse},
+                           {high * NARROW_GRAIN, low * NARROW_GRAIN, inverse * plan->shy},
+                           high / 2,
+                           inverse * 2};
 }
 
 // h + l less the first digit times q, for h <= q^2. The large part is h - digit q.high. It is
 // within both h and 0.51 G q, and so is exact. The small part is exact if it stays below 4 U and l
 // is a multiple of S^2.
 PORTABLE NarrowSum narrow_first_digit(double h, double l, NarrowModulus q) {
-    double digit = fma(h, q.high_inverse, NARROW_ROUND) - NARROW_ROUND;
-    return (NarrowSum){fma(-digit, q.high, h), fma(-digit, q.low, l)};
+    double digit = nearbyint(h * q.grain.inverse);
+    return (NarrowSum){fma(-digit, q.grain.high, h), fma(-digit, q.grain.low, l)};
 }
 
 // A squaring's first stage: high^2, reduced by one digit. The bias goes into the large part and out
@@ -97,17 +106,18 @@ PORTABLE NarrowSum narrow_add_cross(NarrowSum sum, Fp64 x) {
     return (NarrowSum){whole, fma(x.high, cross, (sum.large - whole) + sum.small)};
 }
 
-// The last stage: sum + low^2 mod q, or twice that, for which the digit goes by halves. The sum is
+// The last stage: sum + low^2 mod q, or twice that, for which the divisor is q/2. The sum is
 // below 1.03 * 2^49 q, so the quotient errs by under 0.2 before it is rounded, and the result is
 // below 0.7 q, or below 0.9 q if it is doubled. Two roundings leave |low| <= S.
 PORTABLE Fp64 narrow_finish(const NarrowPlan *plan, NarrowSum sum, double low, NarrowModulus q,
                             bool twice) {
-    const double rounder = twice ? FP64_ROUND / 2 : FP64_ROUND, round = plan->ladder.round;
-    double digit = fma(sum.large, q.inverse, rounder) - rounder;
-    double high = fma(-digit, q.high, sum.large) + sum.small; // multiples of S/2 below 2^51 S
-    double square = low * (twice ? low + low : low), q_low = twice ? q.twice_low : q.low;
-    double less = round - fma(-digit, q_low, square + round);
-    return (Fp64){twice ? fma(high, 2.0, -less) : high - less, fma(-digit, q_low, less) + square};
+    const double round = plan->ladder.round, other = twice ? low + low : low;
+    double digit = nearbyint(sum.large * (twice ? q.half_inverse : q.once.inverse));
+    // Both terms are multiples of S/2, and their sum is below 2^51 S.
+    double high = fma(-digit, twice ? q.half_high : q.once.high, sum.large) + sum.small;
+    double less = round - fma(-digit, q.once.low, fma(low, other, round));
+    return (Fp64){twice ? fma(high, 2.0, -less) : high - less,
+                  fma(low, other, fma(-digit, q.once.low, less))};
 }
 
 // The start mod q. Unless the first digit is 0, both parts of the sum are multiples of G, and the
@@ -122,19 +132,32 @@ PORTABLE Fp64 narrow_begin(const NarrowPlan *plan, NarrowModulus q) {
 // rounder is a lower one.
 PORTABLE uint64_t narrow_residue(const NarrowPlan *plan, Fp64 x, NarrowModulus q) {
     const double rounder = 0x1.4p52 * plan->ladder.scale, wraps = x.high < -x.low ? 1.0 : 0.0;
-    uint64_t high = fp64_to_bits(fma(wraps, q.high, x.high) + rounder) - fp64_to_bits(rounder);
-    uint64_t low = fp64_to_bits(fma(wraps, q.low, x.low) + FP64_ROUND) - fp64_to_bits(FP64_ROUND);
+    uint64_t high = fp64_to_bits(fma(wraps, q.once.high, x.high) + rounder) - fp64_to_bits(rounder);
+    uint64_t low =
+        fp64_to_bits(fma(wraps, q.once.low, x.low) + FP64_ROUND) - fp64_to_bits(FP64_ROUND);
     return (high << plan->ladder.split) + low;
 }
 
 typedef struct {
     _Alignas(64) Fp64Lanes common;
-    double twice_low[POWER_LANES], high_inverse[POWER_LANES];
+    double grain_high[POWER_LANES], grain_low[POWER_LANES], grain_inverse[POWER_LANES];
+    double half_high[POWER_LANES], half_inverse[POWER_LANES];
 } NarrowLanes;
 
+PORTABLE void narrow_set_modulus(NarrowLanes *lanes, int i, NarrowModulus q) {
+    lanes->common.q_high[i] = q.once.high, lanes->common.q_low[i] = q.once.low;
+    lanes->common.inverse[i] = q.once.inverse;
+    lanes->grain_high[i] = q.grain.high, lanes->grain_low[i] = q.grain.low;
+    lanes->grain_inverse[i] = q.grain.inverse;
+    lanes->half_high[i] = q.half_high, lanes->half_inverse[i] = q.half_inverse;
+}
+
 PORTABLE NarrowModulus narrow_modulus(const NarrowLanes *lanes, int i) {
-    return (NarrowModulus){lanes->common.q_high[i], lanes->common.q_low[i], lanes->twice_low[i],
-                           lanes->common.inverse[i], lanes->high_inverse[i]};
+    return (NarrowModulus){
+        {lanes->common.q_high[i], lanes->common.q_low[i], lanes->common.inverse[i]},
+        {lanes->grain_high[i], lanes->grain_low[i], lanes->grain_inverse[i]},
+        lanes->half_high[i],
+        lanes->half_inverse[i]};
 }
 
 PORTABLE Fp64 narrow_load(const NarrowLanes *lanes, int i) {
@@ -171,12 +194,8 @@ PORTABLE void narrow_powers(const NarrowPlan *plan, const NarrowBase *base, cons
                             uint64_t *powers) {
     NarrowLanes lanes;
     EACH_LANE
-    for (int i = 0; i < POWER_LANES; i++) {
-        NarrowModulus q = narrow_candidate(plan, base, index[i]);
-        lanes.common.q_high[i] = q.high, lanes.common.q_low[i] = q.low;
-        lanes.common.inverse[i] = q.inverse;
-        lanes.twice_low[i] = q.twice_low, lanes.high_inverse[i] = q.high_inverse;
-    }
+    for (int i = 0; i < POWER_LANES; i++)
+        narrow_set_modulus(&lanes, i, narrow_candidate(plan, base, index[i]));
     EACH_LANE
     for (int i = 0; i < POWER_LANES; i++)
         narrow_store(&lanes, i, narrow_begin(plan, narrow_modulus(&lanes, i)));

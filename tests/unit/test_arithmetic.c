@@ -173,7 +173,7 @@ TEST(narrow_steps_keep_their_bounds_from_their_edges) {
             check_narrow(
                 &plan, (Fp64){trunc(ldexp(x.high / scale, -1 - round / 2 % 52)) * scale, x.low}, q);
 
-            NarrowModulus parts = narrow_modulus_of(&plan, q);
+            NarrowDivisor parts = narrow_modulus_of(&plan, q).once;
             Fp64 modulus = {parts.high, parts.low};
             Fp64 y = fp64_shift(&plan.ladder, x, ldexp(1, FP64_MAX_SHIFT), modulus, parts.inverse);
             assert_true(check_fp64(&plan.ladder, y, q, 90) ==
