@@ -11,6 +11,7 @@ coordinator, with ringers and the canary on. Bring your own build of the peer.
 import argparse
 import json
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -109,26 +110,46 @@ def beside_mfaktc(divvy: Path, mfaktc: Mfaktc, seconds: float) -> None:
         show(job, "seconds", peer, whole, peer / whole)
 
 
-def mfactor_rate(program: Path, folder: Path, seconds: float) -> float:
-    """Values of k a second, at 76 bits."""
+def mfactor_run(program: Path, folder: Path, count: float) -> tuple[int, float]:
+    """The values of k that it covers at 76 bits, when asked for `count`, and its seconds."""
     first = 2 * 10**14
-    bounds = ["-kmin", str(first), "-kmax", str(first + int(1.5e8 * seconds))]
-    output = subprocess.check_output(
-        [str(program), "-m", "140000041", *bounds], cwd=folder, stderr=subprocess.STDOUT, text=True
-    )
+    bounds = ["-kmin", str(first), "-kmax", str(first + int(count))]
+    with tempfile.TemporaryDirectory(dir=folder) as fresh:  # it would resume from its last file
+        output = subprocess.check_output(
+            [str(program), "-m", "140000041", *bounds],
+            cwd=fresh,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
     covered = re.search(r"in range k = \[(\d+), (\d+)\]", output)
     clock = re.search(r"Clocks = (\d+):(\d+):([\d.]+)", output)
     if not covered or not clock:
         sys.exit(f"Mfactor did not finish:\n{output[-1000:]}")
     taken = 3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3])
-    return (int(covered[2]) - int(covered[1])) / taken
+    return int(covered[2]) - int(covered[1]), taken
 
 
-def beside_mfactor(divvy: Path, program: Path, folder: Path, seconds: float) -> None:
-    peer = mfactor_rate(program, folder, seconds)
-    for device in "cpu:1", "cpu:2":
-        ours = bench(divvy, [140000041], 75, "--device", device, "--seconds", str(seconds))["rate"]
-        show(f"M140000041 75:76, {device}", "k/s", peer, ours, ours / peer)
+def mfactor_rate(program: Path, folder: Path, seconds: float) -> float:
+    """Values of k a second. Its clock includes a fixed cost, so a tiny run is taken off."""
+    few, fixed = mfactor_run(program, folder, 1e7)
+    many, taken = mfactor_run(program, folder, 3e8 * seconds)
+    return (many - few) / (taken - fixed)
+
+
+def beside_mfactor(divvy: Path, program: Path, folder: Path, seconds: float, rounds: int) -> None:
+    """A CPU's speed drifts with its neighbours' load, so the programs take several turns."""
+    peers: list[float] = []
+    rates: dict[str, list[float]] = {"cpu:1": [], "cpu:2": []}
+    for _ in range(rounds):
+        peers.append(mfactor_rate(program, folder, seconds))
+        for device, ours in rates.items():
+            options = ["--device", device, "--seconds", str(seconds)]
+            ours.append(bench(divvy, [140000041], 75, *options)["rate"])
+            show(f"M140000041 75:76, {device}", "k/s", peers[-1], ours[-1], ours[-1] / peers[-1])
+    for name, pick in ("median", statistics.median), ("best", max):
+        for device, ours in rates.items():
+            peer, rate = pick(peers), pick(ours)
+            show(f"{name} of {rounds}, {device}", "k/s", peer, rate, rate / peer)
 
 
 def main() -> None:
@@ -140,7 +161,10 @@ def main() -> None:
     peers.add_argument("--mfaktc", type=Path)
     peers.add_argument("--mfactor", type=Path)
     parser.add_argument("--seconds", type=float, default=12, help="of each long job (default: 12)")
+    parser.add_argument("--rounds", type=int, default=5, help="beside Mfactor (default: 5)")
     given = parser.parse_args()
+    if given.rounds < 1 or given.seconds < 1:
+        parser.error("--rounds and --seconds must be at least 1")
     for program in given.divvy, given.mfaktc or given.mfactor:
         if not program.is_file():
             parser.error(f"there is no program {program}")
@@ -150,7 +174,7 @@ def main() -> None:
         if given.mfaktc:
             beside_mfaktc(divvy, Mfaktc(given.mfaktc.resolve(), folder), given.seconds)
         else:
-            beside_mfactor(divvy, given.mfactor.resolve(), folder, given.seconds)
+            beside_mfactor(divvy, given.mfactor.resolve(), folder, given.seconds, given.rounds)
 
 
 if __name__ == "__main__":

@@ -18,8 +18,8 @@ bool sieve_tables_init(SieveTables *tables, Error *error) {
         for (size_t at = 0; at < 8 * sizeof *tables->patterns; at += tables->primes.items[i])
             tables->patterns[i][at / 8] |= (uint8_t)(1 << at % 8);
     for (unsigned byte = 0; byte < 256; byte++)
-        for (uint32_t bit = 0; bit < 8; bit++)
-            if (!(byte >> bit & 1)) tables->clear_bits[byte][tables->clear_counts[byte]++] = bit;
+        for (uint32_t bit = 0, count = 0; bit < 8; bit++)
+            if (!(byte >> bit & 1)) tables->clear_bits[byte][count++] = bit;
     return true;
 }
 
@@ -107,7 +107,7 @@ PORTABLE void strike_group(uint32_t *restrict struck, const RootGroup *restrict 
             places[i] = LESSER(next[i], length + 32 * i);
             next[i] += group->prime[i];
         }
-#pragma GCC unroll 8
+#pragma GCC unroll 16
         for (size_t i = 0; i < GROUP_PRIMES; i++) struck[places[i] / 32] |= 1U << places[i] % 32;
     }
 }
@@ -128,9 +128,9 @@ PORTABLE size_t list_survivors(const ClassSieve *sieve, uint32_t begin, uint32_t
     size_t count = 0;
 #pragma GCC unroll 4
     for (size_t i = 0; i < (bits + 7) / 8; i++, offset += 8) {
-        const size_t byte = bytes[i];
+        const unsigned byte = bytes[i];
         *(Eight *)&list[count] = offset + *(const Eight *)tables->clear_bits[byte];
-        count += tables->clear_counts[byte];
+        count += (size_t)__builtin_popcount(~byte & 255);
     }
     return count;
 }

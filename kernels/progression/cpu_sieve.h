@@ -18,9 +18,7 @@ enum {
 typedef struct {
     // Bit i is set if the prime divides i.
     uint8_t patterns[PATTERN_PRIMES][PATTERN_LIMIT + STRETCH_BYTES];
-    // The positions of each byte's clear bits, and how many they are.
-    uint32_t clear_bits[256][8];
-    uint8_t clear_counts[256];
+    uint32_t clear_bits[256][8]; // the positions of each byte's
     SievingPrimes primes;
 } SieveTables;
 
