@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "kernels/arith/power.h"
+#include "kernels/cpu.h"
 #include "kernels/progression/cpu_sieve.h"
 #include "kernels/threads.h"
 
@@ -66,6 +67,19 @@ static void record(Run *run, Match match) {
     pthread_mutex_unlock(&run->lock);
 }
 
+// Whether any of POWER_LANES residues ends like a tag. Comparing 16 bits with every tag is faster
+// in vectors than looking up the one tag for each residue.
+VECTOR static bool may_match(const Tags *tags, const uint64_t *residues) {
+    const uint16_t mask = (uint16_t)tags_mask(tags);
+    uint16_t any = 0;
+    for (size_t i = 0; i < POWER_LANES; i++) {
+        UNROLL
+        for (size_t slot = 0; slot < TAG_SLOTS; slot++)
+            any |= ((uint16_t)residues[i] & mask) == (uint16_t)tags->slots[slot] ? UINT16_MAX : 0;
+    }
+    return any;
+}
+
 // Tests the first `count` queued survivors, and keeps the rest.
 static void test(Hand *hand, size_t count) {
     if (!count) return;
@@ -75,13 +89,15 @@ static void test(Hand *hand, size_t count) {
     sweep->kernel->cpu(sweep,
                        &(Batch){sweep->first + hand->origin * sweep->step,
                                 hand->spacing * sweep->step, padded, hand->index, hand->residues});
-    const Tags tags = hand->run->options->tags;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < count; i++)
-        if (tags_match(&tags, hand->residues[i]))
-            record(hand->run,
-                   (Match){(uint64_t)(sweep - hand->run->sweeps),
-                           hand->origin + hand->spacing * hand->index[i], hand->residues[i]});
+    const Tags *tags = &hand->run->options->tags;
+    for (size_t from = 0; from < count; from += POWER_LANES) {
+        if (HAS_VECTORS() && !may_match(tags, hand->residues + from)) continue;
+        for (size_t i = from; i < LESSER(from + POWER_LANES, count); i++)
+            if (tags_match(tags, hand->residues[i]))
+                record(hand->run,
+                       (Match){(uint64_t)(sweep - hand->run->sweeps),
+                               hand->origin + hand->spacing * hand->index[i], hand->residues[i]});
+    }
     hand->queued -= count;
     memmove(hand->index, hand->index + count, hand->queued * sizeof *hand->index);
 }
