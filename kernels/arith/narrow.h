@@ -17,8 +17,8 @@ enum { NARROW_HIGH_BITS = 51, NARROW_MAX_SPLIT = 25, NARROW_LEAST_BITS = 11 };
 
 typedef struct {
     Fp64Plan ladder;
-    double bias; // 3.4 U, a multiple of S^2
-    double shy;  // so much less than 1/G that it covers q.low/q, which costs a digit 2^40 at most
+    double bias;  // 3.4 U, a multiple of S^2
+    double under; // 1/G, less enough to cover q.low/q. That moves a first digit by 2^41 at most
 } NarrowPlan;
 
 typedef struct {
@@ -60,6 +60,7 @@ PORTABLE Fp64 narrow_split(const Fp64Plan *plan, u128 n) {
                   (double)(int64_t)(n & u128_ones(plan->split))};
 }
 
+// A stride too long to split exactly is only ever multiplied by index 0.
 PORTABLE NarrowBase narrow_base(const NarrowPlan *plan, u128 first, u128 stride) {
     return (NarrowBase){narrow_split(&plan->ladder, first), narrow_split(&plan->ladder, stride)};
 }
@@ -73,12 +74,12 @@ PORTABLE NarrowModulus narrow_candidate(const NarrowPlan *plan, const NarrowBase
     double inverse = 1 / (high + low);
     inverse = fma(fma(-low, inverse, fma(-high, inverse, 1.0)), inverse, inverse);
     return (NarrowModulus){{high, low, inverse},
-                           {high * NARROW_GRAIN, low * NARROW_GRAIN, inverse * plan->shy},
+                           {high * NARROW_GRAIN, low * NARROW_GRAIN, inverse * plan->under},
                            high / 2,
                            inverse * 2};
 }
 
-// h + l less the first digit times q, for h <= q^2. The large part is h - digit q.high. It is
+// h + l less the first digit times q, for h <= q^2 + 4 U. The large part is h - digit q.high. It is
 // within both h and 0.51 G q, and so is exact. The small part is exact if it stays below 4 U and l
 // is a multiple of S^2.
 PORTABLE NarrowSum narrow_first_digit(double h, double l, NarrowModulus q) {

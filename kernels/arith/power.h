@@ -1,4 +1,4 @@
-// What the three ways of computing 2^p mod q have in common.
+// What the ways of computing 2^p mod q have in common.
 //
 // All test candidates q = first + index * stride, POWER_LANES at a time, and all come in three
 // steps: a plan for an exponent and a range of q, a base for one progression, and the residues.
@@ -8,9 +8,8 @@
 #include "common/base.h"
 
 // Independent chains of arithmetic: two hide a GPU's latency within its registers, and on a CPU
-// the compiler turns 32 into several vectors. GCC must be told to interleave those vectors; one at
-// a time, their chains are too long for the processor to overlap. It gives up if the body takes a
-// local's address.
+// the compiler turns 64 into several vectors. GCC gives up on a loop whose body takes a local's
+// address.
 #ifdef __CUDACC__
 #define POWER_LANES 2
 #define EACH_LANE UNROLL

@@ -1,12 +1,20 @@
 // The Fibonacci kernels for the CPU.
 #include "kernels/fibonacci/fibonacci.h"
-#include "kernels/fibonacci/ladder.h"
+#include "kernels/fibonacci/narrow_ladder.h"
 
 PORTABLE void test_fp64(const Sweep *sweep, const Batch *batch) {
     LucasFp64 plan = lucas_fp64_plan(sweep->row, sweep_least_bits(sweep), sweep_most_bits(sweep));
     Fp64Base base = fp64_base(&plan.arithmetic, batch->first, batch->stride);
     for (size_t i = 0; i < batch->count; i += POWER_LANES)
         lucas_fp64(&plan, &base, batch->index + i, batch->residues + i);
+}
+
+PORTABLE void test_narrow(const Sweep *sweep, const Batch *batch) {
+    LucasNarrow plan =
+        lucas_narrow_plan(sweep->row, sweep_least_bits(sweep), sweep_most_bits(sweep));
+    NarrowBase base = narrow_base(&plan.arithmetic, batch->first, batch->stride);
+    for (size_t i = 0; i < batch->count; i += POWER_LANES)
+        lucas_narrow(&plan, &base, batch->index + i, batch->residues + i);
 }
 
 PORTABLE void test_mixed(const Sweep *sweep, const Batch *batch) {
@@ -25,6 +33,7 @@ PORTABLE void test_int(const Sweep *sweep, const Batch *batch, int limbs) {
 
 #define FLOATING_KERNELS(EACH, ...)                                                                \
     EACH("fp64", lucas_fp64_reach, test_fp64, __VA_ARGS__)                                         \
+    EACH("fp64", lucas_narrow_reach, test_narrow, __VA_ARGS__)                                     \
     EACH("mixed", lucas_mixed_reach, test_mixed, __VA_ARGS__)
 #include "kernels/progression/cpu_kernels.h"
 

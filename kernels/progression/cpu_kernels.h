@@ -21,16 +21,11 @@
     CPU_TEST(set##_5, TARGET, test_int(sweep, batch, 5))
 #define INTEGER_ROWS(set)                                                                          \
     {"int", mont_reach_5, set##_5, NULL}, {"int", mont_reach_4, set##_4, NULL},                    \
-        {"int", mont_reach_3, set##_3, NULL}, {                                                    \
-        "int", mont_reach_2, set##_2, NULL                                                         \
-    }
+        {"int", mont_reach_3, set##_3, NULL}, {"int", mont_reach_2, set##_2, NULL},
 
 #define FLOATING_TEST(name, reach, test, set, TARGET)                                              \
     CPU_TEST(set##_##test, TARGET, test(sweep, batch))
-#define FLOATING_ROW(name, reach, test, set)                                                       \
-    , {                                                                                            \
-        name, reach, set##_##test, NULL                                                            \
-    }
+#define FLOATING_ROW(name, reach, test, set) {name, reach, set##_##test, NULL},
 
 #define VECTOR_KERNELS(set, TARGET)                                                                \
     INTEGER_TESTS(set, TARGET)                                                                     \

@@ -46,7 +46,8 @@ void class_sieve_close(ClassSieve *sieve) {
 static void put_root(RootGroup *groups, size_t position, Root root) {
     RootGroup *group = &groups[position / GROUP_PRIMES];
     size_t i = position % GROUP_PRIMES;
-    group->prime[i] = root.prime, group->first[i] = root.first,
+    group->prime[i] = root.prime;
+    group->first[i] = root.first;
     group->per_class[i] = root.per_class;
 }
 
@@ -90,6 +91,7 @@ PORTABLE void lay_patterns(ClassSieve *sieve, uint32_t open_class, uint32_t leng
         }
         UNROLL
         for (size_t j = 0; j < PIECES; j++) ((Piece *)&sieve->struck[at / 32])[j] = stretch[j];
+        // Below the period, the difference wraps around and is the greater.
         for (size_t i = 0; i < count; i++)
             from[i] = LESSER(from[i] + step[i], from[i] + step[i] - period[i]);
     }

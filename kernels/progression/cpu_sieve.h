@@ -18,7 +18,7 @@ enum {
 typedef struct {
     // Bit i is set if the prime divides i.
     uint8_t patterns[PATTERN_PRIMES][PATTERN_LIMIT + STRETCH_BYTES];
-    uint32_t clear_bits[256][8]; // the positions of each byte's
+    uint32_t clear_bits[256][8]; // for each byte, where its zeros are
     SievingPrimes primes;
 } SieveTables;
 

@@ -77,7 +77,8 @@ PORTABLE Root root_never(void) {
     return root;
 }
 
-// For a prime below ROOT_SMALL_LIMIT, in classes that are cut into segments of `segment_bits`.
+// For a prime below ROOT_SMALL_LIMIT, in classes that are cut into segments of `segment_bits`; or
+// for one up to ROOT_UNCUT_LIMIT, in the first segment alone.
 PORTABLE Root root_small(const RootSeed *seed, uint32_t prime, uint32_t segment_bits) {
     RootPlaces places;
     if (!root_places(seed, prime, 1, &places)) return root_never();

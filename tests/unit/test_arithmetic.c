@@ -1,8 +1,7 @@
 // The kernels' arithmetic, compiled for the host, against GMP: at every width and at its bounds.
 #include "common/primes.h"
 #include "kernels/arith/mixed_power.h"
-#include "kernels/arith/narrow.h"
-#include "kernels/fibonacci/ladder.h"
+#include "kernels/fibonacci/narrow_ladder.h"
 #include "tests/unit/support.h"
 
 typedef __int128 i128;
@@ -378,7 +377,8 @@ static void check_fibonacci(uint64_t n, const Progression *drawn, const uint64_t
 TEST(lucas_ladders_agree_with_gmp_at_every_width) {
     Random random = random_seeded(8);
     for (unsigned most = 4; most <= 128; most++) {
-        bool is_edge = most == 78 || most == 92 || most % 30 == 27 || most == 128;
+        bool is_edge =
+            most == 55 || most == 76 || most == 78 || most == 92 || most % 30 == 27 || most == 128;
         for (int round = 0; round < rounds(is_edge ? 100 : 4); round++) {
             unsigned least = round % 2 ? most : 4 + (unsigned)random_below(&random, most - 3);
             Progression drawn = draw_progression(&random, least, most);
@@ -392,6 +392,12 @@ TEST(lucas_ladders_agree_with_gmp_at_every_width) {
                 LucasFp64 plan = lucas_fp64_plan(n, least, most);
                 Fp64Base base = fp64_base(&plan.arithmetic, drawn.first, drawn.stride);
                 lucas_fp64(&plan, &base, drawn.index, residues);
+                check_fibonacci(n, &drawn, residues);
+            }
+            if (most <= lucas_narrow_reach(least)) {
+                LucasNarrow plan = lucas_narrow_plan(n, least, most);
+                NarrowBase base = narrow_base(&plan.arithmetic, drawn.first, drawn.stride);
+                lucas_narrow(&plan, &base, drawn.index, residues);
                 check_fibonacci(n, &drawn, residues);
             }
             if (most <= lucas_mixed_reach(least)) {
