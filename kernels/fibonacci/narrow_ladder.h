@@ -29,11 +29,13 @@ static inline LucasNarrow lucas_narrow_plan(uint64_t n, unsigned least_bits, uns
     return plan;
 }
 
-// b + sign a, reduced.
+// b + sign a, reduced to within 0.51 q. The digit is -1, 0 or 1, so every step is exact.
 PORTABLE Fp64 lucas_narrow_add(const NarrowPlan *plan, Fp64 b, double sign, Fp64 a,
                                NarrowModulus q) {
-    Fp64 sum = {b.high + sign * a.high, b.low + sign * a.low};
-    return fp64_shift(&plan->ladder, sum, 1.0, (Fp64){q.once.high, q.once.low}, q.once.inverse);
+    double high = b.high + sign * a.high, digit = nearbyint(high * q.once.inverse);
+    double low = fma(-digit, q.once.low, b.low + sign * a.low);
+    double carry = (low + plan->ladder.round) - plan->ladder.round;
+    return (Fp64){fma(-digit, q.once.high, high) + carry, low - carry};
 }
 
 // From the squares of a pair to the next pair.
