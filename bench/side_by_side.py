@@ -146,10 +146,10 @@ def beside_mfactor(divvy: Path, program: Path, folder: Path, seconds: float, rou
             options = ["--device", device, "--seconds", str(seconds)]
             ours.append(bench(divvy, [140000041], 75, *options)["rate"])
             show(f"M140000041 75:76, {device}", "k/s", peers[-1], ours[-1], ours[-1] / peers[-1])
-    for name, pick in ("median", statistics.median), ("best", max):
-        for device, ours in rates.items():
-            peer, rate = pick(peers), pick(ours)
-            show(f"{name} of {rounds}, {device}", "k/s", peer, rate, rate / peer)
+    for device, ours in rates.items():
+        ratio = statistics.median(rate / peer for rate, peer in zip(ours, peers))
+        medians = statistics.median(peers), statistics.median(ours)
+        show(f"medians of {rounds}, {device}", "k/s", *medians, ratio)
 
 
 def main() -> None:
