@@ -1,28 +1,32 @@
-// 2^p mod q in double precision, for odd q from 2^10 to 2^76: 22 operations a squaring, whether or
+// 2^p mod q in double precision, for odd q from 2^10 to 2^76: 21 operations a squaring, whether or
 // not it doubles. It is for CPUs, whose vectors lack the cheap integer products that mixed.h needs.
 //
 // A number is high + low, as in fp64.h. But here the low parts are narrow, and so is the first of
-// Barrett's two digits, a multiple of G = 2^50. Their products are exact, and need no error terms.
+// Barrett's two digits, a multiple of G = 2^51. Their products are exact, and need no error terms.
+// That digit is taken 3 G short, which makes the second one so large that a double holds no
+// fraction of it. Its product with q.low is in turn too large to hold a fraction of S. So neither
+// needs a rounding of its own.
 //
 // The bounds rest on three conditions, which narrow_reach and narrow_plan ensure:
 //     split <= 25,    q < 2^51 S,    q >= 2^10 S^2.
-// U stands for 2^51 S^2. Between squarings |x| < 0.9 q and |low| <= S.
+// U stands for 2^52 S^2, so that a multiple of S^2 below 2 U is exact. Between squarings
+//     |low| <= S,    |x| < 0.76 q + min(0.88 q, 2^50 S),
+// and so |x| < 1.26 * 2^51 S and x^2 / q < 1.59 * 2^51 S.
 #pragma once
 
 #include "kernels/arith/fp64.h"
 
 enum { NARROW_HIGH_BITS = 51, NARROW_MAX_SPLIT = 25, NARROW_LEAST_BITS = 11 };
 
-#define NARROW_GRAIN 0x1p50 // G
+#define NARROW_GRAIN 0x1p51 // G
 
 typedef struct {
     Fp64Plan ladder;
-    double bias;  // 3.4 U, a multiple of S^2
-    double under; // 1/G, less enough to cover q.low/q. That moves a first digit by 2^41 at most
+    double coarse; // rounds a square to a multiple of the first power of two above every q
 } NarrowPlan;
 
 typedef struct {
-    Fp64 first, stride; // each low part is from 0 to S
+    Fp64 first, stride; // split at 2 S, with low parts from 0 on
 } NarrowBase;
 
 // A multiple of q, and what a number is multiplied by to count how often that goes into it.
@@ -30,10 +34,12 @@ typedef struct {
     double high, low, inverse;
 } NarrowDivisor;
 
+// A squaring that doubles takes its digits in halves, and so reads two of these fields scaled.
 typedef struct {
-    NarrowDivisor once;             // |low| <= S/2, and the inverse is within 1.01 * 2^-53
-    NarrowDivisor grain;            // G q, with an inverse that is a little below 1/high
-    double half_high, half_inverse; // of q/2
+    NarrowDivisor once;  // high is a multiple of 2 S, S <= |low| <= 2 S; inverse is within 2^-52
+    NarrowDivisor grain; // G q
+    double missed;       // what the inverse's error takes from a quotient of 3 G
+    double half_missed, twice_low;
 } NarrowModulus;
 
 // An exact sum, on its way from a square to a remainder.
@@ -51,159 +57,195 @@ static inline unsigned narrow_reach(unsigned least_bits) {
 static inline NarrowPlan narrow_plan(uint64_t exponent, unsigned least_bits, unsigned most_bits) {
     unsigned split = most_bits > NARROW_HIGH_BITS ? most_bits - NARROW_HIGH_BITS : 0;
     return (NarrowPlan){fp64_plan_split(exponent, least_bits, split),
-                        ldexp(3.4, NARROW_HIGH_BITS + 2 * (int)split),
-                        (1 - 0x1p-50 - ldexp(1, (int)split - (int)least_bits)) / NARROW_GRAIN};
+                        ldexp(0x1p52, (int)most_bits)};
 }
 
-PORTABLE Fp64 narrow_split(const Fp64Plan *plan, u128 n) {
-    return (Fp64){(double)(int64_t)(n >> plan->split) * plan->scale,
-                  (double)(int64_t)(n & u128_ones(plan->split))};
+// The high part is a multiple of 2^split.
+PORTABLE Fp64 narrow_split(u128 n, unsigned split) {
+    return (Fp64){(double)(int64_t)(n >> split) * (double)(1 << split),
+                  (double)(int64_t)(n & u128_ones(split))};
 }
 
 // A stride too long to split exactly is only ever multiplied by index 0.
 PORTABLE NarrowBase narrow_base(const NarrowPlan *plan, u128 first, u128 stride) {
-    return (NarrowBase){narrow_split(&plan->ladder, first), narrow_split(&plan->ladder, stride)};
+    const unsigned split = plan->ladder.split + 1;
+    return (NarrowBase){narrow_split(first, split), narrow_split(stride, split)};
+}
+
+// The multiple of the rounder's last place that is nearest to x.
+PORTABLE double narrow_round(double x, double rounder) {
+    return (x + rounder) - rounder;
 }
 
 PORTABLE NarrowModulus narrow_candidate(const NarrowPlan *plan, const NarrowBase *base,
                                         uint32_t index) {
-    double count = (int32_t)index, low = fma(count, base->stride.low, base->first.low);
-    double carry = (low + plan->ladder.round) - plan->ladder.round;
-    double high = fma(count, base->stride.high, base->first.high) + carry;
-    low -= carry;
-    double inverse = 1 / (high + low);
-    inverse = fma(fma(-low, inverse, fma(-high, inverse, 1.0)), inverse, inverse);
+    const double count = (int32_t)index;
+    Fp64 q = {fma(count, base->stride.high, base->first.high),
+              fma(count, base->stride.low, base->first.low)};
+    double inverse = 1 / (q.high + q.low);
+    double nearest = q.low - narrow_round(q.low, 2 * plan->ladder.round);
+    double low = nearest - copysign(2 * plan->ladder.scale, nearest), high = q.high + (q.low - low);
+    double missed = fma(-low, inverse, fma(-high, inverse, 1.0)) * (3 * NARROW_GRAIN);
     return (NarrowModulus){{high, low, inverse},
-                           {high * NARROW_GRAIN, low * NARROW_GRAIN, inverse * plan->under},
-                           high / 2,
-                           inverse * 2};
+                           {high * NARROW_GRAIN, low * NARROW_GRAIN, inverse / NARROW_GRAIN},
+                           missed,
+                           missed / 2,
+                           low + low};
 }
 
-// h + l less the first digit times q, for h <= q^2 + 4 U. The large part is h - digit q.high. It is
-// within both h and 0.51 G q, and so is exact. The small part is exact if it stays below 4 U and l
-// is a multiple of S^2.
-PORTABLE NarrowSum narrow_first_digit(double h, double l, NarrowModulus q) {
-    double digit = nearbyint(h * q.grain.inverse);
-    return (NarrowSum){fma(-digit, q.grain.high, h), fma(-digit, q.grain.low, l)};
+// a b, for multiples of S. The large part is coarse enough for the first digit to leave it exact,
+// however small it is.
+PORTABLE NarrowSum narrow_product(const NarrowPlan *plan, double a, double b) {
+    double large = fma(a, b, plan->coarse) - plan->coarse;
+    return (NarrowSum){large, fma(a, b, -large)};
 }
 
-// A squaring's first stage: high^2, reduced by one digit. The bias goes into the large part and out
-// of the small one, which is then within 0.6 U of -3.4 U: U/8 for h's rounding, and 0.47 U for the
-// digit times q.low.
-PORTABLE NarrowSum narrow_square_high(const NarrowPlan *plan, Fp64 x, NarrowModulus q) {
-    double h = fma(x.high, x.high, plan->bias);
-    return narrow_first_digit(h, fma(x.high, x.high, -h), q);
+// Takes the first digit times q from a product. The large part is then within 0.501 G q of 3 G q,
+// or half of that if the squaring doubles. The small one is below 1.72 U: U/8 from the product, and
+// the rest from the digit times q.low.
+PORTABLE NarrowSum narrow_first_digit(NarrowSum sum, NarrowModulus q, bool twice) {
+    const double unit = twice ? 0.5 : 1;
+    double digit = fma(sum.large, q.grain.inverse, FP64_ROUND * unit) - (FP64_ROUND + 3) * unit;
+    return (NarrowSum){fma(-digit, q.grain.high, sum.large), fma(-digit, q.grain.low, sum.small)};
 }
 
-// The second stage adds 2 high low, which is at most 1.8 U. It gives the whole sum, rounded, and
-// what the rounding lost.
+// sum + square mod q, or 2 sum + square, where `square` is an integer below 3 S^2.
 //
-// Thanks to the bias the first sum is at least U, so `whole` is a multiple of S^2/2 even if it is
-// tiny. Taking it from the large part is exact (Dekker's sum), since that part is a multiple of the
-// first sum's last place: of S^2 always, and of far more if x is large enough for that sum to pass
-// 4 U. Adding the small part then leaves a multiple of S^2/2 below 2 U, which is exact too.
-PORTABLE NarrowSum narrow_add_cross(NarrowSum sum, Fp64 x) {
+// The digit is from 1.24 to 1.76 * 2^52, and is within 0.752 of the large part's quotient. The
+// small part, which the digit does not see, is half a last place of the large one. `carry` is from
+// 1.24 to 3.51 * 2^52 S, and so is a multiple of S within S of its true value. The high remainder
+// differs from it by under 0.38 * 2^52 S, and is a multiple of 2 S: exact.
+PORTABLE Fp64 narrow_finish(NarrowSum sum, double square, NarrowModulus q, bool twice) {
+    double digit = fma(sum.large, q.once.inverse, twice ? q.half_missed : q.missed);
+    double low = twice ? q.twice_low : q.once.low;
+    double high = fma(-digit, q.once.high, sum.large), carry = fma(-digit, low, square);
+    return (Fp64){twice ? fma(sum.small, 2.0, fma(high, 2.0, carry)) : (high + carry) + sum.small,
+                  fma(-digit, low, -carry) + square};
+}
+
+// From high^2 less its first digit to x^2 + plus mod q, or to 2 x^2 + plus, where |plus| <= 2.
+//
+// The cross term is below 1.26 U. `whole` is near the large part, so their difference is exact.
+// With the small part it comes to about minus the cross term, and is exact too. So `lost` is
+// exactly what `whole` lacks.
+PORTABLE Fp64 narrow_square_rest(NarrowSum sum, Fp64 x, NarrowModulus q, bool twice, double plus) {
     double cross = x.low + x.low, whole = fma(x.high, cross, sum.small) + sum.large;
-    return (NarrowSum){whole, fma(x.high, cross, (sum.large - whole) + sum.small)};
+    double lost = fma(x.high, cross, (sum.large - whole) + sum.small);
+    double square = fma(x.low, twice ? cross : x.low, plus);
+    return narrow_finish((NarrowSum){whole, lost}, square, q, twice);
 }
 
-// The last stage: sum + low^2 mod q, or twice that, for which the divisor is q/2. The sum is
-// below 1.03 * 2^49 q, so the quotient errs by under 0.2 before it is rounded, and the result is
-// below 0.7 q, or below 0.9 q if it is doubled. Two roundings leave |low| <= S.
-PORTABLE Fp64 narrow_finish(const NarrowPlan *plan, NarrowSum sum, double low, NarrowModulus q,
-                            bool twice) {
-    const double round = plan->ladder.round, other = twice ? low + low : low;
-    double digit = nearbyint(sum.large * (twice ? q.half_inverse : q.once.inverse));
-    // Both terms are multiples of S/2, and their sum is below 2^51 S.
-    double high = fma(-digit, twice ? q.half_high : q.once.high, sum.large) + sum.small;
-    double less = round - fma(-digit, q.once.low, fma(low, other, round));
-    return (Fp64){twice ? fma(high, 2.0, -less) : high - less,
-                  fma(low, other, fma(-digit, q.once.low, less))};
-}
-
-// The start mod q. Unless the first digit is 0, both parts of the sum are multiples of G, and the
-// small one is below 2^50 G. So Dekker's sum is exact.
+// The start mod q. It is a multiple of S^2, and at most q^2.
 PORTABLE Fp64 narrow_begin(const NarrowPlan *plan, NarrowModulus q) {
-    NarrowSum sum = narrow_first_digit(plan->ladder.start, 0.0, q);
+    NarrowSum sum = narrow_first_digit(narrow_product(plan, plan->ladder.start, 1.0), q, false);
     double whole = sum.large + sum.small;
-    return narrow_finish(plan, (NarrowSum){whole, (sum.large - whole) + sum.small}, 0.0, q, false);
+    return narrow_finish((NarrowSum){whole, (sum.large - whole) + sum.small}, 0.0, q, false);
+}
+
+// Takes x to within 0.51 q, from below 4 q. Its low part grows by up to 8 S.
+PORTABLE Fp64 narrow_centre(Fp64 x, NarrowDivisor q) {
+    double digit = fma(x.high, q.inverse, FP64_ROUND) - FP64_ROUND;
+    return (Fp64){fma(-digit, q.high, x.high), fma(-digit, q.low, x.low)};
 }
 
 // The low 64 bits of x's residue in [0, q). The high part can then pass 2^51 S by a little, so its
 // rounder is a lower one.
-PORTABLE uint64_t narrow_residue(const NarrowPlan *plan, Fp64 x, NarrowModulus q) {
+PORTABLE uint64_t narrow_residue(const NarrowPlan *plan, Fp64 x, NarrowDivisor q) {
+    x = narrow_centre(x, q);
     const double rounder = 0x1.4p52 * plan->ladder.scale, wraps = x.high < -x.low ? 1.0 : 0.0;
-    uint64_t high = fp64_to_bits(fma(wraps, q.once.high, x.high) + rounder) - fp64_to_bits(rounder);
-    uint64_t low =
-        fp64_to_bits(fma(wraps, q.once.low, x.low) + FP64_ROUND) - fp64_to_bits(FP64_ROUND);
+    uint64_t high = fp64_to_bits(fma(wraps, q.high, x.high) + rounder) - fp64_to_bits(rounder);
+    uint64_t low = fp64_to_bits(fma(wraps, q.low, x.low) + FP64_ROUND) - fp64_to_bits(FP64_ROUND);
     return (high << plan->ladder.split) + low;
 }
 
+// The lanes are kept as parallel arrays, which is the form that a compiler vectorises.
 typedef struct {
-    _Alignas(64) Fp64Lanes common;
-    double grain_high[POWER_LANES], grain_low[POWER_LANES], grain_inverse[POWER_LANES];
-    double half_high[POWER_LANES], half_inverse[POWER_LANES];
+    _Alignas(64) double high[POWER_LANES], low[POWER_LANES];
 } NarrowLanes;
 
-PORTABLE void narrow_set_modulus(NarrowLanes *lanes, int i, NarrowModulus q) {
-    lanes->common.q_high[i] = q.once.high, lanes->common.q_low[i] = q.once.low;
-    lanes->common.inverse[i] = q.once.inverse;
-    lanes->grain_high[i] = q.grain.high, lanes->grain_low[i] = q.grain.low;
-    lanes->grain_inverse[i] = q.grain.inverse;
-    lanes->half_high[i] = q.half_high, lanes->half_inverse[i] = q.half_inverse;
+typedef struct {
+    _Alignas(64) double high[POWER_LANES], low[POWER_LANES], inverse[POWER_LANES];
+} NarrowDivisors;
+
+typedef struct {
+    NarrowDivisors once, grain;
+    double missed[POWER_LANES], half_missed[POWER_LANES], twice_low[POWER_LANES];
+} NarrowModuli;
+
+PORTABLE void narrow_set_divisor(NarrowDivisors *divisors, int i, NarrowDivisor q) {
+    divisors->high[i] = q.high, divisors->low[i] = q.low, divisors->inverse[i] = q.inverse;
 }
 
-PORTABLE NarrowModulus narrow_modulus(const NarrowLanes *lanes, int i) {
-    return (NarrowModulus){
-        {lanes->common.q_high[i], lanes->common.q_low[i], lanes->common.inverse[i]},
-        {lanes->grain_high[i], lanes->grain_low[i], lanes->grain_inverse[i]},
-        lanes->half_high[i],
-        lanes->half_inverse[i]};
+PORTABLE NarrowDivisor narrow_divisor(const NarrowDivisors *divisors, int i) {
+    return (NarrowDivisor){divisors->high[i], divisors->low[i], divisors->inverse[i]};
+}
+
+PORTABLE void narrow_set_moduli(const NarrowPlan *plan, const NarrowBase *base,
+                                const uint32_t *index, NarrowModuli *moduli) {
+    EACH_LANE
+    for (int i = 0; i < POWER_LANES; i++) {
+        NarrowModulus q = narrow_candidate(plan, base, index[i]);
+        narrow_set_divisor(&moduli->once, i, q.once);
+        narrow_set_divisor(&moduli->grain, i, q.grain);
+        moduli->missed[i] = q.missed, moduli->half_missed[i] = q.half_missed;
+        moduli->twice_low[i] = q.twice_low;
+    }
+}
+
+PORTABLE NarrowModulus narrow_modulus(const NarrowModuli *moduli, int i) {
+    return (NarrowModulus){narrow_divisor(&moduli->once, i), narrow_divisor(&moduli->grain, i),
+                           moduli->missed[i], moduli->half_missed[i], moduli->twice_low[i]};
 }
 
 PORTABLE Fp64 narrow_load(const NarrowLanes *lanes, int i) {
-    return (Fp64){lanes->common.high[i], lanes->common.low[i]};
+    return (Fp64){lanes->high[i], lanes->low[i]};
 }
 
 PORTABLE void narrow_store(NarrowLanes *lanes, int i, Fp64 x) {
-    lanes->common.high[i] = x.high, lanes->common.low[i] = x.low;
+    lanes->high[i] = x.high, lanes->low[i] = x.low;
 }
 
 // A squaring is one chain of about 45 cycles, and a processor looks too little ahead to overlap
 // enough of them. So this many vectors go through each stage together.
 enum { NARROW_CHAINS = 4, NARROW_SPACING = POWER_LANES / NARROW_CHAINS };
 
-PORTABLE void narrow_square_lanes(const NarrowPlan *plan, NarrowLanes *lanes, bool twice) {
+PORTABLE void narrow_square_lanes(const NarrowPlan *plan, const NarrowModuli *moduli,
+                                  NarrowLanes *lanes, bool twice, double plus) {
     for (int first = 0; first < NARROW_SPACING; first++) {
         NarrowSum sums[NARROW_CHAINS];
         UNROLL
         for (int c = 0, i = first; c < NARROW_CHAINS; c++, i += NARROW_SPACING)
-            sums[c] = narrow_square_high(plan, narrow_load(lanes, i), narrow_modulus(lanes, i));
-        UNROLL
-        for (int c = 0, i = first; c < NARROW_CHAINS; c++, i += NARROW_SPACING)
-            sums[c] = narrow_add_cross(sums[c], narrow_load(lanes, i));
+            sums[c] = narrow_first_digit(narrow_product(plan, lanes->high[i], lanes->high[i]),
+                                         narrow_modulus(moduli, i), twice);
         UNROLL
         for (int c = 0, i = first; c < NARROW_CHAINS; c++, i += NARROW_SPACING)
             narrow_store(lanes, i,
-                         narrow_finish(plan, sums[c], lanes->common.low[i],
-                                       narrow_modulus(lanes, i), twice));
+                         narrow_square_rest(sums[c], narrow_load(lanes, i),
+                                            narrow_modulus(moduli, i), twice, plus));
     }
 }
 
 // The low 64 bits of 2^exponent mod q, for POWER_LANES candidates.
 PORTABLE void narrow_powers(const NarrowPlan *plan, const NarrowBase *base, const uint32_t *index,
                             uint64_t *powers) {
+    NarrowModuli moduli;
     NarrowLanes lanes;
+    narrow_set_moduli(plan, base, index, &moduli);
     EACH_LANE
     for (int i = 0; i < POWER_LANES; i++)
-        narrow_set_modulus(&lanes, i, narrow_candidate(plan, base, index[i]));
+        narrow_store(&lanes, i, narrow_begin(plan, narrow_modulus(&moduli, i)));
+    if (plan->ladder.shift != 1) {
+        EACH_LANE
+        for (int i = 0; i < POWER_LANES; i++)
+            narrow_store(&lanes, i,
+                         fp64_shift(&plan->ladder, narrow_load(&lanes, i), plan->ladder.shift,
+                                    (Fp64){moduli.once.high[i], moduli.once.low[i]},
+                                    moduli.once.inverse[i]));
+    }
+    EACH_BIT(plan->ladder.exponent, plan->ladder.steps,
+             narrow_square_lanes(plan, &moduli, &lanes, true, 0.0),
+             narrow_square_lanes(plan, &moduli, &lanes, false, 0.0));
     EACH_LANE
     for (int i = 0; i < POWER_LANES; i++)
-        narrow_store(&lanes, i, narrow_begin(plan, narrow_modulus(&lanes, i)));
-    fp64_shift_lanes(&plan->ladder, &lanes.common);
-    EACH_BIT(plan->ladder.exponent, plan->ladder.steps, narrow_square_lanes(plan, &lanes, true),
-             narrow_square_lanes(plan, &lanes, false));
-    EACH_LANE
-    for (int i = 0; i < POWER_LANES; i++)
-        powers[i] = narrow_residue(plan, narrow_load(&lanes, i), narrow_modulus(&lanes, i));
+        powers[i] = narrow_residue(plan, narrow_load(&lanes, i), narrow_divisor(&moduli.once, i));
 }

@@ -13,12 +13,13 @@
 #ifdef __CUDACC__
 #define POWER_LANES 2
 #define EACH_LANE UNROLL
-#elif defined(__clang__)
-#define POWER_LANES 64
-#define EACH_LANE
 #else
 #define POWER_LANES 64
+#ifdef __clang__
+#define EACH_LANE
+#else
 #define EACH_LANE _Pragma("omp simd simdlen(16)")
+#endif
 #endif
 
 // An index is below 2^POWER_INDEX_BITS.

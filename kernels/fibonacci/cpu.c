@@ -33,7 +33,7 @@ PORTABLE void test_int(const Sweep *sweep, const Batch *batch, int limbs) {
 
 #define FLOATING_KERNELS(EACH, ...)                                                                \
     EACH("fp64", lucas_fp64_reach, test_fp64, __VA_ARGS__)                                         \
-    EACH("fp64", lucas_narrow_reach, test_narrow, __VA_ARGS__)                                     \
+    EACH("fp64", narrow_reach, test_narrow, __VA_ARGS__)                                           \
     EACH("mixed", lucas_mixed_reach, test_mixed, __VA_ARGS__)
 #include "kernels/progression/cpu_kernels.h"
 
