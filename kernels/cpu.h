@@ -10,8 +10,12 @@
 #define HAS_VECTORS()                                                                              \
     (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&                           \
      __builtin_cpu_supports("fma"))
+#ifdef DIVVY_NO_AVX512 // to test or time the AVX2 kernels on a processor that has both
+#define HAS_WIDE_VECTORS() false
+#else
 #define HAS_WIDE_VECTORS()                                                                         \
     (HAS_VECTORS() && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
+#endif
 #else
 #define VECTOR
 #define WIDE_VECTOR

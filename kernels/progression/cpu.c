@@ -1,4 +1,4 @@
-// The CPU sweeper: threads take classes in turn, sieve each in a bitmap and test the survivors.
+// The CPU sweeper: threads take bands of classes in turn, sieve them and test the survivors.
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,14 +6,17 @@
 #include "kernels/arith/power.h"
 #include "kernels/cpu.h"
 #include "kernels/progression/cpu_sieve.h"
+#include "kernels/progression/shares.h"
 #include "kernels/threads.h"
 
 enum {
-    TASK_BITS = 1 << 17, // about a millisecond: a thread takes this much at a time
+    TASK_OFFSETS = 1 << 19, // about a millisecond: a thread begins at least this much at a time
     INDICES = 1 << POWER_INDEX_BITS,
     BATCH = 1024,       // survivors are tested when there are this many
     LISTED_BITS = 1024, // and are listed from this much of the bitmap at a time
 };
+
+_Static_assert((int)CLASS_BITS <= (int)INDICES, "a class's candidates are told apart by index");
 
 typedef struct {
     Sweeper base;
@@ -25,23 +28,21 @@ typedef struct Hand Hand;
 
 // One call of `run`. The lock guards the harvest and everything after it.
 typedef struct {
-    const CpuSweeper *sweeper;
     const Sweep *sweeps;
-    size_t count;
     const ScanOptions *options;
     Hand *hands; // one for each thread
     Tickets seats;
     pthread_mutex_t lock;
     Harvest *harvest;
-    size_t next_sweep;
-    uint32_t next_class; // a position in the list of open classes
+    Shares shares; // of bands
+    bool is_cut_short;
 } Run;
 
 // A thread's own memory.
 struct Hand {
     Run *run;
     const Sweep *sweep; // what the next two were prepared for
-    OpenClasses classes;
+    bool is_open[WHEEL];
     ClassSieve *sieve;
     // The queue of survivors, which are at the offsets origin + spacing * index[i].
     uint64_t origin, spacing;
@@ -52,11 +53,14 @@ struct Hand {
 };
 
 static void prepare(Hand *hand, const Sweep *sweep) {
-    // A prime pays for finding its place if it strikes about every other class.
+    // A prime pays for finding its place if it strikes in two bands of three.
     uint32_t limit = hand->run->options->sieve_limit;
     class_sieve_prepare(hand->sieve, sweep,
-                        limit ? limit : LESSER(sweep->depth, 2 * sweep->count / WHEEL));
-    sweep_open_classes(sweep, &hand->classes);
+                        limit ? limit : LESSER(sweep->depth, 3 * sweep->count / 2 / BANDS));
+    OpenClasses classes;
+    sweep_open_classes(sweep, &classes);
+    memset(hand->is_open, 0, sizeof hand->is_open);
+    for (uint32_t i = 0; i < classes.count; i++) hand->is_open[classes.items[i]] = true;
     hand->sweep = sweep;
 }
 
@@ -102,52 +106,49 @@ static void test(Hand *hand, size_t count) {
     memmove(hand->index, hand->index + count, hand->queued * sizeof *hand->index);
 }
 
-// Queues the survivors from `begin` to `end`, and tests full batches. The candidate at begin + i
-// gets the index i, or if the classes share the queue, open_class + WHEEL * i.
-static void queue(Hand *hand, uint32_t begin, uint32_t end, uint32_t open_class) {
-    for (uint32_t at = begin; at < end; at += LISTED_BITS) {
-        uint32_t bits = LESSER(end - at, LISTED_BITS), *added = hand->index + hand->queued;
-        size_t count = class_sieve_list(hand->sieve, at, bits, at - begin, added);
-        for (size_t i = 0; hand->spacing == 1 && i < count; i++)
-            added[i] = open_class + WHEEL * added[i];
-        hand->walked += bits;
+// Queues a class's survivors, and tests full batches. A short sweep has too few candidates in a
+// class to fill a vector. But its offsets are small enough to serve as indices, so its classes
+// share the queue.
+static void sweep_class(Hand *hand, uint32_t open_class) {
+    const uint32_t length = sweep_class_length(hand->sweep->count, open_class);
+    const bool is_short = hand->sweep->count <= INDICES;
+    hand->origin = is_short ? 0 : open_class, hand->spacing = is_short ? 1 : WHEEL;
+    class_sieve_strike(hand->sieve, open_class);
+    for (uint32_t at = 0; at < length; at += LISTED_BITS) {
+        uint32_t end = LESSER(at + LISTED_BITS, length), *added = hand->index + hand->queued;
+        size_t count = class_sieve_list(hand->sieve, open_class, at, end, added);
+        for (size_t i = 0; is_short && i < count; i++) added[i] = open_class + WHEEL * added[i];
+        hand->walked += end - at;
         hand->queued += count;
         if (hand->queued >= BATCH) test(hand, hand->queued / POWER_LANES * POWER_LANES);
     }
+    if (!is_short) test(hand, hand->queued);
 }
 
-// A short sweep has too few candidates in a class to fill a vector. But its offsets are small
-// enough to serve as indices, so its classes share the queue. A long class has more candidates
-// than there are indices, and is tested in parts.
-static void sweep_class(Hand *hand, uint32_t open_class, bool is_last) {
-    uint32_t length = sweep_class_length(hand->sweep->count, open_class);
-    class_sieve_strike(hand->sieve, open_class, length);
-    if (hand->sweep->count <= INDICES) {
-        hand->origin = 0, hand->spacing = 1;
-        queue(hand, 0, length, open_class);
-        if (is_last) test(hand, hand->queued);
-        return;
-    }
-    for (uint32_t at = 0; at < length; at += INDICES) {
-        hand->origin = open_class + (uint64_t)WHEEL * at, hand->spacing = WHEEL;
-        queue(hand, at, LESSER(at + INDICES, length), open_class);
-        test(hand, hand->queued);
+static void sweep_band(Hand *hand, uint32_t band) {
+    bool is_struck = false;
+    for (uint32_t open_class = band; open_class < WHEEL; open_class += BANDS) {
+        if (!hand->is_open[open_class]) continue;
+        if (!is_struck) class_sieve_strike_band(hand->sieve, band);
+        is_struck = true;
+        sweep_class(hand, open_class);
     }
 }
 
-// Claims the next classes, from `*begin` to `*end` in their sweep's list. NULL when none are left.
-static const Sweep *claim(Run *run, uint32_t *begin, uint32_t *end) {
-    const Sweep *sweep = NULL;
+// Claims a thread's next bands. False when none are left, or the run must stop.
+static bool claim(Run *run, size_t seat, Share *task) {
     pthread_mutex_lock(&run->lock);
-    if (run->next_sweep < run->count && !flag_is_raised(run->options->cancel) &&
-        run->harvest->match_count <= scan_match_limit(run->options)) {
-        sweep = &run->sweeps[run->next_sweep];
-        *begin = run->next_class;
-        *end = run->next_class += TASK_BITS / sweep_class_length(sweep->count, 0) + 1;
-        if (run->next_class >= MAX_OPEN_CLASSES) run->next_sweep++, run->next_class = 0;
+    Share *share = shares_renew(&run->shares, seat);
+    if (share && (flag_is_raised(run->options->cancel) ||
+                  run->harvest->match_count > scan_match_limit(run->options)))
+        run->is_cut_short = true, share = NULL;
+    if (share) {
+        uint64_t bands = (uint64_t)TASK_OFFSETS * BANDS / run->sweeps[share->sweep].count + 1;
+        *task = *share;
+        task->end = share->begin += (uint32_t)LESSER(bands, share->end - share->begin);
     }
     pthread_mutex_unlock(&run->lock);
-    return sweep;
+    return share;
 }
 
 static void *work(void *argument) {
@@ -156,12 +157,10 @@ static void *work(void *argument) {
     tickets_take(&run->seats, &seat);
     Hand *hand = &run->hands[seat];
     hand->run = run;
-    uint32_t begin, end;
-    for (const Sweep *sweep; (sweep = claim(run, &begin, &end));) {
-        if (sweep != hand->sweep) prepare(hand, sweep);
-        end = LESSER(end, hand->classes.count);
-        for (uint32_t i = begin; i < end; i++)
-            sweep_class(hand, hand->classes.items[i], i + 1 == end);
+    for (Share task; claim(run, seat, &task);) {
+        if (hand->sweep != &run->sweeps[task.sweep]) prepare(hand, &run->sweeps[task.sweep]);
+        for (uint32_t band = task.begin; band < task.end; band++) sweep_band(hand, band);
+        test(hand, hand->queued);
     }
     return NULL;
 }
@@ -169,15 +168,17 @@ static void *work(void *argument) {
 static ScanStatus run_cpu(Sweeper *base, const Sweep *sweeps, size_t count,
                           const ScanOptions *options, Harvest *harvest, Error *error) {
     const CpuSweeper *sweeper = (const CpuSweeper *)base;
-    Run run = {.sweeper = sweeper,
-               .sweeps = sweeps,
-               .count = count,
+    Run run = {.sweeps = sweeps,
                .options = options,
                .hands = calloc(sweeper->threads, sizeof(Hand)),
                .seats = {0, sweeper->threads},
                .lock = PTHREAD_MUTEX_INITIALIZER,
-               .harvest = harvest};
-    bool ok = run.hands;
+               .harvest = harvest,
+               .shares = {.sweeps = count,
+                          .parts = BANDS,
+                          .held = calloc(sweeper->threads, sizeof(Share)),
+                          .threads = sweeper->threads}};
+    bool ok = run.hands && run.shares.held;
     for (unsigned i = 0; ok && i < sweeper->threads; i++)
         ok = (run.hands[i].sieve = class_sieve_open(&sweeper->tables));
     ok = ok || FAIL_MEMORY(error);
@@ -187,9 +188,10 @@ static ScanStatus run_cpu(Sweeper *base, const Sweep *sweeps, size_t count,
         class_sieve_close(run.hands[i].sieve);
     }
     free(run.hands);
+    free(run.shares.held);
     if (!ok) return SCAN_FAILED;
     if (harvest->match_count > scan_match_limit(options)) return SCAN_FULL;
-    return run.next_sweep < count ? SCAN_CANCELLED : SCAN_DONE;
+    return run.is_cut_short ? SCAN_CANCELLED : SCAN_DONE;
 }
 
 static void close_cpu(Sweeper *base) {

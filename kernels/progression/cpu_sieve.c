@@ -1,4 +1,4 @@
-// Sieving one class in a bitmap, and listing what is left, on a CPU.
+// Sieving classes in bitmaps, and listing what is left, on a CPU.
 //
 // A mispredicted branch costs as much as eight strikes. So no loop here depends on where a prime
 // strikes, or on what survives.
@@ -10,6 +10,9 @@
 #include "kernels/cpu.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the bitmap is read as bytes and words");
+_Static_assert((uint64_t)CLASS_BITS *WHEEL / 50 * 51 <= UINT32_MAX &&
+                   (uint64_t)CPU_DEPTH * BANDS / 50 * 51 <= UINT32_MAX,
+               "a group's fractions must find every place exactly");
 
 bool sieve_tables_init(SieveTables *tables, Error *error) {
     memset(tables, 0, sizeof *tables);
@@ -31,8 +34,8 @@ ClassSieve *class_sieve_open(const SieveTables *tables) {
     ClassSieve *sieve = aligned_alloc(_Alignof(ClassSieve), sizeof *sieve);
     if (!sieve) return NULL;
     sieve->tables = tables;
-    sieve->groups =
-        aligned_alloc(64, (tables->primes.count / GROUP_PRIMES + 1) * sizeof(RootGroup));
+    sieve->groups = aligned_alloc(_Alignof(RootGroup),
+                                  (tables->primes.count / GROUP_PRIMES + 2) * sizeof(RootGroup));
     if (sieve->groups) return sieve;
     free(sieve);
     return NULL;
@@ -43,36 +46,40 @@ void class_sieve_close(ClassSieve *sieve) {
     free(sieve);
 }
 
-static void put_root(RootGroup *groups, size_t position, Root root) {
-    RootGroup *group = &groups[position / GROUP_PRIMES];
-    size_t i = position % GROUP_PRIMES;
-    group->prime[i] = root.prime;
-    group->first[i] = root.first;
-    group->per_class[i] = root.per_class;
+// Adds the groups of the table's primes from `begin` to `end`.
+static void add_groups(ClassSieve *sieve, const RootSeed *seed, uint32_t wheel, size_t begin,
+                       size_t end) {
+    for (size_t i = begin; i < end; i += GROUP_PRIMES)
+        root_group_find(&sieve->groups[sieve->group_count++], seed, wheel,
+                        sieve->tables->primes.items + i, LESSER(end - i, GROUP_PRIMES));
 }
 
 void class_sieve_prepare(ClassSieve *sieve, const Sweep *sweep, uint64_t limit) {
     const SievingPrimes *primes = &sieve->tables->primes;
     const RootSeed seed = root_seed(sweep);
-    size_t grouped = sieve->pattern_count = 0;
-    for (uint32_t i = 0, count = sieving_primes_below(primes, limit); i < count; i++) {
-        const uint32_t prime = primes->items[i];
-        Root root =
-            i < PATTERN_PRIMES ? root_pattern(&seed, prime, 0, 8) : root_small(&seed, prime, 0);
-        if (root.prime != prime) continue;
-        if (i < PATTERN_PRIMES) {
-            sieve->patterns[sieve->pattern_count] = sieve->tables->patterns[i];
-            sieve->pattern_roots[sieve->pattern_count++] = root;
-        } else {
-            put_root(sieve->groups, grouped++, root);
-        }
+    const uint32_t count = sieving_primes_below(primes, limit);
+    sieve->count = sweep->count;
+    sieve->pattern_count = sieve->group_count = 0;
+    for (uint32_t i = 0; i < LESSER(count, PATTERN_PRIMES); i++) {
+        Root root = root_pattern(&seed, primes->items[i], 0, 8);
+        if (root.prime != primes->items[i]) continue;
+        sieve->patterns[sieve->pattern_count] = sieve->tables->patterns[i];
+        sieve->pattern_roots[sieve->pattern_count++] = root;
     }
-    while (grouped % GROUP_PRIMES) put_root(sieve->groups, grouped++, root_never());
-    sieve->group_count = grouped / GROUP_PRIMES;
+    const uint64_t class_limit = GREATER(sweep->count / WHEEL, PATTERN_LIMIT);
+    const uint32_t small = sieving_primes_below(primes, LESSER(limit, class_limit));
+    add_groups(sieve, &seed, WHEEL, PATTERN_PRIMES, small);
+    sieve->class_groups = sieve->group_count;
+    add_groups(sieve, &seed, BANDS, small, count);
 }
 
-// Writes whole stretches of the bitmap.
-PORTABLE void lay_patterns(ClassSieve *sieve, uint32_t open_class, uint32_t length) {
+PORTABLE size_t row_of(uint32_t open_class) {
+    return (size_t)(open_class / BANDS) * ROW_WORDS;
+}
+
+// Adds to whole stretches of a row.
+PORTABLE void lay_patterns(const ClassSieve *sieve, uint32_t *row, uint32_t open_class,
+                           uint32_t length) {
     typedef uint64_t Piece __attribute__((vector_size(32), aligned(1), may_alias));
     enum { PIECES = STRETCH_BYTES / sizeof(Piece) };
     const size_t count = sieve->pattern_count;
@@ -83,30 +90,33 @@ PORTABLE void lay_patterns(ClassSieve *sieve, uint32_t open_class, uint32_t leng
         step[i] = STRETCH_BYTES % period[i];
     }
     for (size_t at = 0; at < length; at += (size_t)8 * STRETCH_BYTES) {
-        Piece stretch[PIECES] = {0};
+        Piece stretch[PIECES], *pieces = (Piece *)&row[at / 32];
+        UNROLL
+        for (size_t j = 0; j < PIECES; j++) stretch[j] = pieces[j];
         for (size_t i = 0; i < count; i++) {
             const Piece *pattern = (const Piece *)(sieve->patterns[i] + from[i]);
             UNROLL
             for (size_t j = 0; j < PIECES; j++) stretch[j] |= pattern[j];
         }
         UNROLL
-        for (size_t j = 0; j < PIECES; j++) ((Piece *)&sieve->struck[at / 32])[j] = stretch[j];
+        for (size_t j = 0; j < PIECES; j++) pieces[j] = stretch[j];
         // Below the period, the difference wraps around and is the greater.
         for (size_t i = 0; i < count; i++)
             from[i] = LESSER(from[i] + step[i], from[i] + step[i] - period[i]);
     }
 }
 
-// Every prime of the group strikes as often as the least one may. Vectors find the places, and turn
-// those past the end aside, each to its own word so that they do not wait for one another.
+// Strikes a class, or a band of BAND_ROWS, whose rows have `length` bits. Every prime of the group
+// strikes as often as the least one may. Vectors find the places, and turn those past the end
+// aside, each to its own word so that they do not wait for one another.
 PORTABLE void strike_group(uint32_t *restrict struck, const RootGroup *restrict group,
-                           uint32_t open_class, uint32_t length) {
+                           uint32_t open_class, uint32_t length, uint32_t rows) {
     uint32_t next[GROUP_PRIMES], places[GROUP_PRIMES];
-    for (size_t i = 0; i < GROUP_PRIMES; i++)
-        next[i] = root_scale(group->first[i] + open_class * group->per_class[i], group->prime[i]);
-    for (uint32_t covered = 0; covered < length; covered += group->prime[0]) {
+    for (size_t i = 0; i < GROUP_PRIMES; i++) next[i] = root_group_place(group, i, open_class);
+    for (uint32_t covered = 0; covered < rows * length; covered += group->least) {
         for (uint32_t i = 0; i < GROUP_PRIMES; i++) {
-            places[i] = LESSER(next[i], length + 32 * i);
+            uint32_t place = LESSER(next[i], rows * (length + 32 * i)), index = place / rows;
+            places[i] = (place - rows * index) * (32 * ROW_WORDS) + index;
             next[i] += group->prime[i];
         }
 #pragma GCC unroll 16
@@ -114,22 +124,33 @@ PORTABLE void strike_group(uint32_t *restrict struck, const RootGroup *restrict 
     }
 }
 
-PORTABLE void strike(ClassSieve *sieve, uint32_t open_class, uint32_t length) {
-    lay_patterns(sieve, open_class, length);
-    for (size_t i = 0; i < sieve->group_count; i++)
-        strike_group(sieve->struck, &sieve->groups[i], open_class, length);
-    sieve->struck[length / 32] |= UINT32_MAX << length % 32; // nothing past the end survives
+PORTABLE void strike_band(ClassSieve *sieve, uint32_t band) {
+    const uint32_t length = sweep_class_length(sieve->count, band); // no row is longer
+    for (size_t row = 0; row < BAND_ROWS; row++)
+        memset(&sieve->struck[row * ROW_WORDS], 0,
+               ((size_t)length / 8 / STRETCH_BYTES + 1) * STRETCH_BYTES);
+    for (size_t i = sieve->class_groups; i < sieve->group_count; i++)
+        strike_group(sieve->struck, &sieve->groups[i], band, length, BAND_ROWS);
 }
 
-PORTABLE size_t list_survivors(const ClassSieve *sieve, uint32_t begin, uint32_t bits,
-                               uint32_t first, uint32_t *list) {
+PORTABLE void strike_class(ClassSieve *sieve, uint32_t open_class) {
+    const uint32_t length = sweep_class_length(sieve->count, open_class);
+    uint32_t *row = sieve->struck + row_of(open_class);
+    lay_patterns(sieve, row, open_class, length);
+    for (size_t i = 0; i < sieve->class_groups; i++)
+        strike_group(row, &sieve->groups[i], open_class, length, 1);
+    row[length / 32] |= UINT32_MAX << length % 32; // nothing past the end survives
+}
+
+PORTABLE size_t list_survivors(const ClassSieve *sieve, uint32_t open_class, uint32_t begin,
+                               uint32_t end, uint32_t *list) {
     typedef uint32_t Eight __attribute__((vector_size(32), aligned(4), may_alias));
     const SieveTables *tables = sieve->tables;
-    const uint8_t *bytes = (const uint8_t *)sieve->struck + begin / 8;
-    Eight offset = (Eight){0} + first;
+    const uint8_t *bytes = (const uint8_t *)(sieve->struck + row_of(open_class));
+    Eight offset = (Eight){0} + begin;
     size_t count = 0;
 #pragma GCC unroll 4
-    for (size_t i = 0; i < (bits + 7) / 8; i++, offset += 8) {
+    for (size_t i = begin / 8; i < (end + 7) / 8; i++, offset += 8) {
         const unsigned byte = bytes[i];
         *(Eight *)&list[count] = offset + *(const Eight *)tables->clear_bits[byte];
         count += (size_t)__builtin_popcount(~byte & 255);
@@ -137,24 +158,35 @@ PORTABLE size_t list_survivors(const ClassSieve *sieve, uint32_t begin, uint32_t
     return count;
 }
 
-VECTOR static void strike_by_vectors(ClassSieve *sieve, uint32_t open_class, uint32_t length) {
-    strike(sieve, open_class, length);
+VECTOR static void strike_band_by_vectors(ClassSieve *sieve, uint32_t band) {
+    strike_band(sieve, band);
 }
 
-VECTOR static size_t list_by_vectors(const ClassSieve *sieve, uint32_t begin, uint32_t bits,
-                                     uint32_t first, uint32_t *list) {
-    return list_survivors(sieve, begin, bits, first, list);
+VECTOR static void strike_class_by_vectors(ClassSieve *sieve, uint32_t open_class) {
+    strike_class(sieve, open_class);
 }
 
-void class_sieve_strike(ClassSieve *sieve, uint32_t open_class, uint32_t length) {
+VECTOR static size_t list_by_vectors(const ClassSieve *sieve, uint32_t open_class, uint32_t begin,
+                                     uint32_t end, uint32_t *list) {
+    return list_survivors(sieve, open_class, begin, end, list);
+}
+
+void class_sieve_strike_band(ClassSieve *sieve, uint32_t band) {
     if (HAS_VECTORS())
-        strike_by_vectors(sieve, open_class, length);
+        strike_band_by_vectors(sieve, band);
     else
-        strike(sieve, open_class, length);
+        strike_band(sieve, band);
 }
 
-size_t class_sieve_list(const ClassSieve *sieve, uint32_t begin, uint32_t bits, uint32_t first,
+void class_sieve_strike(ClassSieve *sieve, uint32_t open_class) {
+    if (HAS_VECTORS())
+        strike_class_by_vectors(sieve, open_class);
+    else
+        strike_class(sieve, open_class);
+}
+
+size_t class_sieve_list(const ClassSieve *sieve, uint32_t open_class, uint32_t begin, uint32_t end,
                         uint32_t *list) {
-    return HAS_VECTORS() ? list_by_vectors(sieve, begin, bits, first, list)
-                         : list_survivors(sieve, begin, bits, first, list);
+    return HAS_VECTORS() ? list_by_vectors(sieve, open_class, begin, end, list)
+                         : list_survivors(sieve, open_class, begin, end, list);
 }

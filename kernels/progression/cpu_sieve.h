@@ -1,17 +1,23 @@
-// Sieving one class in a bitmap, and listing what is left, on a CPU.
+// Sieving classes in bitmaps, and listing what is left, on a CPU.
+//
+// A prime beyond a class's length would mostly miss it. Such primes strike a band at once: the 11
+// classes that agree modulo BANDS, and so form one progression. Each class is a row of the band.
 #pragma once
 
-#include "kernels/progression/roots.h"
+#include "kernels/progression/cpu_roots.h"
 
 enum {
-    CLASS_BITS = 1 << 20, // the longest class: 128 KiB, which stays in the L2 cache
-    CPU_DEPTH = ROOT_UNCUT_LIMIT,
+    CLASS_BITS = 1 << 19, // the longest class
+    BAND_ROWS = 11,
+    BANDS = WHEEL / BAND_ROWS,
+    CPU_DEPTH = GROUP_PRIME_LIMIT,
     // Primes below this are copied from tables, a stretch at a time. Near it, that costs as much as
     // striking does.
     PATTERN_LIMIT = 384,
     PATTERN_PRIMES = 71, // from FIRST_SIEVING_PRIME on
     STRETCH_BYTES = 256,
-    GROUP_PRIMES = 64, // the larger primes strike in groups of this many
+    // Past its class, a row has a word for each prime of a group, for the strikes that miss.
+    ROW_WORDS = CLASS_BITS / 32 + GROUP_PRIMES,
 };
 
 // What never changes, and all threads share.
@@ -22,20 +28,16 @@ typedef struct {
     SievingPrimes primes;
 } SieveTables;
 
-// The fields of root_small, as the arrays that a vector loads. Spare places hold root_never.
-typedef struct {
-    uint32_t prime[GROUP_PRIMES], first[GROUP_PRIMES], per_class[GROUP_PRIMES];
-} RootGroup;
-
 // One thread's sieve.
 typedef struct {
     const SieveTables *tables;
-    size_t pattern_count, group_count;
+    uint64_t count; // the sweep's
+    size_t pattern_count;
     const uint8_t *patterns[PATTERN_PRIMES];
     Root pattern_roots[PATTERN_PRIMES];
-    RootGroup *groups;
-    // Past the class, each prime of a group has a word of its own for the strikes that miss.
-    _Alignas(64) uint32_t struck[CLASS_BITS / 32 + GROUP_PRIMES];
+    RootGroup *groups; // those that strike classes, and then those that strike bands
+    size_t class_groups, group_count;
+    _Alignas(64) uint32_t struck[BAND_ROWS * ROW_WORDS];
 } ClassSieve;
 
 bool sieve_tables_init(SieveTables *tables, Error *error);
@@ -48,10 +50,14 @@ void class_sieve_close(ClassSieve *sieve);
 // Finds where the primes below `limit` strike in a sweep.
 void class_sieve_prepare(ClassSieve *sieve, const Sweep *sweep, uint64_t limit);
 
-void class_sieve_strike(ClassSieve *sieve, uint32_t open_class, uint32_t length);
+// Starts afresh on the classes of a band, with the large primes.
+void class_sieve_strike_band(ClassSieve *sieve, uint32_t band);
 
-// Lists `first` + i for each survivor at begin + i, with i below `bits`, and returns how many there
-// are. `begin` is a multiple of 8, and so is `bits`, except at the class's end. The list needs room
-// for bits + 8 entries.
-size_t class_sieve_list(const ClassSieve *sieve, uint32_t begin, uint32_t bits, uint32_t first,
+// Finishes one class of that band, with the other primes.
+void class_sieve_strike(ClassSieve *sieve, uint32_t open_class);
+
+// Lists each survivor's index in such a class, from `begin` on and below `end`, and returns how
+// many there are. Both are multiples of 8, except at the class's end. The list needs room for 8
+// entries more than there are bits.
+size_t class_sieve_list(const ClassSieve *sieve, uint32_t open_class, uint32_t begin, uint32_t end,
                         uint32_t *list);

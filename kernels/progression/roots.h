@@ -23,9 +23,6 @@ typedef struct __attribute__((aligned(16))) {
 // A small prime's place has an excess of under WHEEL + ROOT_MAX_SEGMENTS = 2^13 units.
 enum { ROOT_SMALL_LIMIT = 1 << 19, ROOT_MAX_SEGMENTS = (1 << 13) - WHEEL };
 
-// In a class that is one segment, the excess is under WHEEL units, which serves larger primes.
-enum { ROOT_UNCUT_LIMIT = UINT32_MAX / WHEEL };
-
 typedef struct {
     u128 first, step;
     uint32_t short_step; // capped at 2^32 - 1
@@ -55,13 +52,17 @@ PORTABLE uint64_t root_invert(uint32_t a, uint32_t prime) {
     return (uint32_t)(u < 0 ? u + (int32_t)prime : u);
 }
 
-// A prime that has the form of a divisor does not sieve at all: it could be one. Few
-// primes do, and in return no divisor, prime or composite, is ever struck. Places are counted in
-// steps of `unit`, modulo the prime.
+// A prime that has the form of a divisor does not sieve at all: it could be one. Few primes do, and
+// in return no divisor, prime or composite, is ever struck.
+PORTABLE bool root_may_divide(const RootSeed *seed, uint32_t prime) {
+    uint32_t side = prime < seed->short_step ? prime : prime % seed->short_step;
+    return side == 1 || (seed->two_sided && side == seed->short_step - 1);
+}
+
+// Places are counted in steps of `unit`, modulo the prime. False if it does not sieve.
 PORTABLE bool root_places(const RootSeed *seed, uint32_t prime, uint32_t unit, RootPlaces *places) {
     uint64_t step = root_reduce(seed->step, prime);
-    uint32_t side = prime % seed->short_step;
-    if (!step || side == 1 || (seed->two_sided && side == seed->short_step - 1)) return false;
+    if (!step || root_may_divide(seed, prime)) return false;
     uint64_t minus_inverse = prime - root_invert((uint32_t)(step * WHEEL * unit % prime), prime);
     places->first = (uint32_t)(root_reduce(seed->first, prime) * minus_inverse % prime);
     places->per_class = (uint32_t)(step * minus_inverse % prime);
@@ -77,8 +78,7 @@ PORTABLE Root root_never(void) {
     return root;
 }
 
-// For a prime below ROOT_SMALL_LIMIT, in classes that are cut into segments of `segment_bits`; or
-// for one up to ROOT_UNCUT_LIMIT, in the first segment alone.
+// For a prime below ROOT_SMALL_LIMIT, in classes that are cut into segments of `segment_bits`.
 PORTABLE Root root_small(const RootSeed *seed, uint32_t prime, uint32_t segment_bits) {
     RootPlaces places;
     if (!root_places(seed, prime, 1, &places)) return root_never();

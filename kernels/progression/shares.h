@@ -1,0 +1,39 @@
+// Sharing sweeps among a CPU's threads.
+//
+// A thread must find all the roots of each sweep that it touches. So it takes whole sweeps while
+// there are any, and after that the upper half of the largest share that another thread still
+// holds.
+#pragma once
+
+#include "common/base.h"
+
+// The parts of one sweep from `begin` to `end`.
+typedef struct {
+    size_t sweep;
+    uint32_t begin, end;
+} Share;
+
+// The caller locks this.
+typedef struct {
+    size_t next_sweep, sweeps;
+    uint32_t parts; // of each sweep
+    Share *held;    // for each thread, what it has not begun; empty at first
+    size_t threads;
+} Shares;
+
+// A thread's share, which is renewed if it was empty. NULL once no part is left to begin. The
+// thread begins parts by raising `begin`.
+static inline Share *shares_renew(Shares *shares, size_t thread) {
+    Share *own = &shares->held[thread], *largest = own;
+    if (own->begin < own->end) return own;
+    if (shares->next_sweep < shares->sweeps) {
+        *own = (Share){shares->next_sweep++, 0, shares->parts};
+        return own;
+    }
+    for (Share *other = shares->held; other < shares->held + shares->threads; other++)
+        if (other->end - other->begin > largest->end - largest->begin) largest = other;
+    if (largest == own) return NULL;
+    *own = (Share){largest->sweep, (largest->begin + largest->end) / 2, largest->end};
+    largest->end = own->begin;
+    return own;
+}
