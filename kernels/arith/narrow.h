@@ -123,15 +123,17 @@ PORTABLE Fp64 narrow_finish(NarrowSum sum, double square, NarrowModulus q, bool 
                   fma(-digit, low, -carry) + square};
 }
 
-// From high^2 less its first digit to x^2 + plus mod q, or to 2 x^2 + plus, where |plus| <= 2.
+// From high^2 less its first digit to x^2 mod q, or to 2 x^2. `plus` is NULL, or a term of up to 2
+// in size to add.
 //
 // The cross term is below 1.26 U. `whole` is near the large part, so their difference is exact.
 // With the small part it comes to about minus the cross term, and is exact too. So `lost` is
 // exactly what `whole` lacks.
-PORTABLE Fp64 narrow_square_rest(NarrowSum sum, Fp64 x, NarrowModulus q, bool twice, double plus) {
+PORTABLE Fp64 narrow_square_rest(NarrowSum sum, Fp64 x, NarrowModulus q, bool twice,
+                                 const double *plus) {
     double cross = x.low + x.low, whole = fma(x.high, cross, sum.small) + sum.large;
     double lost = fma(x.high, cross, (sum.large - whole) + sum.small);
-    double square = fma(x.low, twice ? cross : x.low, plus);
+    double other = twice ? cross : x.low, square = plus ? fma(x.low, other, *plus) : x.low * other;
     return narrow_finish((NarrowSum){whole, lost}, square, q, twice);
 }
 
@@ -210,7 +212,7 @@ PORTABLE void narrow_store(NarrowLanes *lanes, int i, Fp64 x) {
 enum { NARROW_CHAINS = 4, NARROW_SPACING = POWER_LANES / NARROW_CHAINS };
 
 PORTABLE void narrow_square_lanes(const NarrowPlan *plan, const NarrowModuli *moduli,
-                                  NarrowLanes *lanes, bool twice, double plus) {
+                                  NarrowLanes *lanes, bool twice, const double *plus) {
     for (int first = 0; first < NARROW_SPACING; first++) {
         NarrowSum sums[NARROW_CHAINS];
         UNROLL
@@ -243,8 +245,8 @@ PORTABLE void narrow_powers(const NarrowPlan *plan, const NarrowBase *base, cons
                                     moduli.once.inverse[i]));
     }
     EACH_BIT(plan->ladder.exponent, plan->ladder.steps,
-             narrow_square_lanes(plan, &moduli, &lanes, true, 0.0),
-             narrow_square_lanes(plan, &moduli, &lanes, false, 0.0));
+             narrow_square_lanes(plan, &moduli, &lanes, true, NULL),
+             narrow_square_lanes(plan, &moduli, &lanes, false, NULL));
     EACH_LANE
     for (int i = 0; i < POWER_LANES; i++)
         powers[i] = narrow_residue(plan, narrow_load(&lanes, i), narrow_divisor(&moduli.once, i));

@@ -42,9 +42,9 @@ PORTABLE void lucas_narrow(const LucasNarrow *plan, const NarrowBase *base, cons
         for (int i = 0; i < POWER_LANES; i++) narrow_store(&pair[half], i, plan->start[half]);
     for (int left = plan->ladder.steps;; left--) {
         // The last squares are only added, so that their 2s cancel.
-        const double two = plan->ladder.goal >> left & 1 ? -2 : 2;
+        const double two = plan->ladder.goal >> left & 1 ? -2 : 2, terms[2] = {-two, two};
         for (int half = 0; half < 2; half++)
-            narrow_square_lanes(arithmetic, &moduli, &pair[half], false, half ? two : -two);
+            narrow_square_lanes(arithmetic, &moduli, &pair[half], false, &terms[half]);
         if (!left) break;
         if (plan->ladder.goal >> (left - 1) & 1)
             lucas_narrow_subtract(arithmetic, &moduli, pair, 0);

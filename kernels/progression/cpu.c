@@ -53,10 +53,10 @@ struct Hand {
 };
 
 static void prepare(Hand *hand, const Sweep *sweep) {
-    // A prime pays for finding its place if it strikes in two bands of three.
+    // Past a band's length, a prime saves about as much time as it costs.
     uint32_t limit = hand->run->options->sieve_limit;
     class_sieve_prepare(hand->sieve, sweep,
-                        limit ? limit : LESSER(sweep->depth, 3 * sweep->count / 2 / BANDS));
+                        limit ? limit : LESSER(sweep->depth, sweep->count / BANDS));
     OpenClasses classes;
     sweep_open_classes(sweep, &classes);
     memset(hand->is_open, 0, sizeof hand->is_open);

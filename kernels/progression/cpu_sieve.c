@@ -11,8 +11,8 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the bitmap is read as bytes and words");
 _Static_assert((uint64_t)CLASS_BITS *WHEEL / 50 * 51 <= UINT32_MAX &&
-                   (uint64_t)CPU_DEPTH * BANDS / 50 * 51 <= UINT32_MAX,
-               "a group's fractions must find every place exactly");
+                   (int)CPU_DEPTH <= (int)GROUP_PRIME_LIMIT,
+               "a group's fractions must find every place exactly, in a class and in a band");
 
 bool sieve_tables_init(SieveTables *tables, Error *error) {
     memset(tables, 0, sizeof *tables);
@@ -107,21 +107,28 @@ PORTABLE void lay_patterns(const ClassSieve *sieve, uint32_t *row, uint32_t open
 }
 
 // Strikes a class, or a band of BAND_ROWS, whose rows have `length` bits. Every prime of the group
-// strikes as often as the least one may. Vectors find the places, and turn those past the end
-// aside, each to its own word so that they do not wait for one another.
+// strikes as often as the least one may. Vectors find the words and bits, and turn those past the
+// end aside, each to its own word so that they do not wait for one another.
 PORTABLE void strike_group(uint32_t *restrict struck, const RootGroup *restrict group,
                            uint32_t open_class, uint32_t length, uint32_t rows) {
-    uint32_t next[GROUP_PRIMES], places[GROUP_PRIMES];
+    uint32_t next[GROUP_PRIMES], words[GROUP_PRIMES], bits[GROUP_PRIMES];
     for (size_t i = 0; i < GROUP_PRIMES; i++) next[i] = root_group_place(group, i, open_class);
     for (uint32_t covered = 0; covered < rows * length; covered += group->least) {
         for (uint32_t i = 0; i < GROUP_PRIMES; i++) {
-            uint32_t place = LESSER(next[i], rows * (length + 32 * i)), index = place / rows;
-            places[i] = (place - rows * index) * (32 * ROW_WORDS) + index;
+            uint32_t place = LESSER(next[i], rows * (length + 32 * i));
+            uint32_t index = rows == 1 ? place : band_index(place);
+            words[i] = (place - rows * index) * ROW_WORDS + index / 32;
+            bits[i] = 1U << index % 32;
             next[i] += group->prime[i];
         }
 #pragma GCC unroll 16
-        for (size_t i = 0; i < GROUP_PRIMES; i++) struck[places[i] / 32] |= 1U << places[i] % 32;
+        for (size_t i = 0; i < GROUP_PRIMES; i++) struck[words[i]] |= bits[i];
     }
+}
+
+// The groups outgrow the L2 cache, and are read faster than a processor fetches them by itself.
+PORTABLE void prefetch_group(const RootGroup *group) {
+    for (size_t at = 0; at < sizeof *group; at += 64) __builtin_prefetch((const char *)group + at);
 }
 
 PORTABLE void strike_band(ClassSieve *sieve, uint32_t band) {
@@ -129,8 +136,10 @@ PORTABLE void strike_band(ClassSieve *sieve, uint32_t band) {
     for (size_t row = 0; row < BAND_ROWS; row++)
         memset(&sieve->struck[row * ROW_WORDS], 0,
                ((size_t)length / 8 / STRETCH_BYTES + 1) * STRETCH_BYTES);
-    for (size_t i = sieve->class_groups; i < sieve->group_count; i++)
+    for (size_t i = sieve->class_groups; i < sieve->group_count; i++) {
+        prefetch_group(&sieve->groups[LESSER(i + 2, sieve->group_count - 1)]);
         strike_group(sieve->struck, &sieve->groups[i], band, length, BAND_ROWS);
+    }
 }
 
 PORTABLE void strike_class(ClassSieve *sieve, uint32_t open_class) {

@@ -10,7 +10,7 @@ enum {
     CLASS_BITS = 1 << 19, // the longest class
     BAND_ROWS = 11,
     BANDS = WHEEL / BAND_ROWS,
-    CPU_DEPTH = GROUP_PRIME_LIMIT,
+    CPU_DEPTH = BAND_ROWS * CLASS_BITS, // the longest band
     // Primes below this are copied from tables, a stretch at a time. Near it, that costs as much as
     // striking does.
     PATTERN_LIMIT = 384,
@@ -19,6 +19,12 @@ enum {
     // Past its class, a row has a word for each prime of a group, for the strikes that miss.
     ROW_WORDS = CLASS_BITS / 32 + GROUP_PRIMES,
 };
+
+// place / BAND_ROWS, for a place in a band or its spare words. The float nearest to 1/11 is a
+// little above it, and vectors multiply by that far faster than they divide.
+PORTABLE uint32_t band_index(uint32_t place) {
+    return (uint32_t)(int32_t)((float)(int32_t)place * (1.0F / BAND_ROWS));
+}
 
 // What never changes, and all threads share.
 typedef struct {

@@ -40,7 +40,8 @@ static void check_narrow(const NarrowPlan *plan, Fp64 x, u128 q) {
     for (size_t i = 0; i < COUNT_OF(ways); i++) {
         const bool twice = ways[i].twice;
         NarrowSum sum = narrow_first_digit(narrow_product(plan, x.high, x.high), modulus, twice);
-        Fp64 y = narrow_square_rest(sum, x, modulus, twice, ways[i].plus);
+        const double plus = ways[i].plus;
+        Fp64 y = narrow_square_rest(sum, x, modulus, twice, ways[i].plus ? &plus : NULL);
         assert_true(check_fp64(&plan->ladder, y, q, bound) ==
                     (scaled_square(residue, twice, q) + (u128)((i128)q + ways[i].plus)) % q);
     }

@@ -47,12 +47,12 @@ TEST(a_root_is_the_first_multiple_in_its_class) {
 // A fraction's excess adds up most in the last class, and does most harm to the largest primes.
 TEST(a_group_finds_the_first_multiples_up_to_its_limits) {
     SievingPrimes primes;
-    OK(sieving_primes_init(&primes, CPU_DEPTH, &error));
+    OK(sieving_primes_init(&primes, GROUP_PRIME_LIMIT, &error));
     Random random = random_seeded(7);
     for (int round = 0; round < rounds(6000); round++) {
         const uint32_t wheel = round % 2 ? BANDS : WHEEL;
         const uint32_t limit =
-            sieving_primes_below(&primes, round % 2 ? CPU_DEPTH : CLASS_BITS + 1);
+            sieving_primes_below(&primes, round % 2 ? GROUP_PRIME_LIMIT : CLASS_BITS + 1);
         size_t from = (size_t)random_below(&random, round % 3 ? 2000 : limit);
         from = round % 5 ? limit - 1 - from : from;
         const size_t count = LESSER(limit - from, GROUP_PRIMES);
@@ -75,6 +75,13 @@ TEST(a_group_finds_the_first_multiples_up_to_its_limits) {
             }
     }
     sieving_primes_clear(&primes);
+}
+
+TEST(every_place_in_a_band_has_its_index) {
+    uint32_t wrong = 0;
+    for (uint32_t place = 0; place < BAND_ROWS * 32 * ROW_WORDS; place++)
+        wrong += band_index(place) != place / BAND_ROWS;
+    assert_int_equal(wrong, 0);
 }
 
 // Marks the multiples of the primes below `limit`, one at a time.
