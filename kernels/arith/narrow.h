@@ -101,20 +101,22 @@ PORTABLE NarrowSum narrow_product(const NarrowPlan *plan, double a, double b) {
 }
 
 // Takes the first digit times q from a product. The large part is then within 0.501 G q of 3 G q,
-// or half of that if the squaring doubles. The small one is below 1.72 U: U/8 from the product, and
-// the rest from the digit times q.low.
+// or half of that if the squaring doubles. The small one is at most 1.75 U: U/8 from the product
+// and 1.59 U from the digit times q.low, or at the least splits U/4 and 1.5 U.
 PORTABLE NarrowSum narrow_first_digit(NarrowSum sum, NarrowModulus q, bool twice) {
     const double unit = twice ? 0.5 : 1;
     double digit = fma(sum.large, q.grain.inverse, FP64_ROUND * unit) - (FP64_ROUND + 3) * unit;
     return (NarrowSum){fma(-digit, q.grain.high, sum.large), fma(-digit, q.grain.low, sum.small)};
 }
 
-// sum + square mod q, or 2 sum + square, where `square` is an integer below 3 S^2.
+// sum + square mod q, where `square` is an integer of at most 3 S^2.
 //
 // The digit is from 1.24 to 1.76 * 2^52, and is within 0.752 of the large part's quotient. The
-// small part, which the digit does not see, is half a last place of the large one. `carry` is from
-// 1.24 to 3.51 * 2^52 S, and so is a multiple of S within S of its true value. The high remainder
-// differs from it by under 0.38 * 2^52 S, and is a multiple of 2 S: exact.
+// small part, which the digit does not see, is within S^2 of half the large one's last place.
+// `carry` is from 1.24 to 3.51 * 2^52 S in size, and so is a multiple of S within S of its true
+// value. `high` is a multiple of 2 S within 0.38 * 2^52 S of minus that: exact.
+//
+// With `twice` it is 2 sum + square, and all this holds of twice the sum, the digit and `high`.
 PORTABLE Fp64 narrow_finish(NarrowSum sum, double square, NarrowModulus q, bool twice) {
     double digit = fma(sum.large, q.once.inverse, twice ? q.half_missed : q.missed);
     double low = twice ? q.twice_low : q.once.low;
@@ -123,8 +125,8 @@ PORTABLE Fp64 narrow_finish(NarrowSum sum, double square, NarrowModulus q, bool 
                   fma(-digit, low, -carry) + square};
 }
 
-// From high^2 less its first digit to x^2 mod q, or to 2 x^2. `plus` is NULL, or a term of up to 2
-// in size to add.
+// From high^2 less its first digit to x^2 mod q, or to 2 x^2. One that does not double may have a
+// term added, of up to 2 in size; `plus` is NULL otherwise.
 //
 // The cross term is below 1.26 U. `whole` is near the large part, so their difference is exact.
 // With the small part it comes to about minus the cross term, and is exact too. So `lost` is
@@ -236,6 +238,8 @@ PORTABLE void narrow_powers(const NarrowPlan *plan, const NarrowBase *base, cons
     EACH_LANE
     for (int i = 0; i < POWER_LANES; i++)
         narrow_store(&lanes, i, narrow_begin(plan, narrow_modulus(&moduli, i)));
+    // These numbers are wider than fp64_shift expects. But its digit is below 1.64 * 2^44 and so
+    // still within 0.51, its high remainder is below 2^51 S, and its products are below 2^46 S.
     if (plan->ladder.shift != 1) {
         EACH_LANE
         for (int i = 0; i < POWER_LANES; i++)

@@ -1,7 +1,7 @@
 // Where a group of sieving primes strikes, found in a CPU's vectors.
 //
-// It is root_small's mathematics without its divisions, at a tenth of the cost. Residues are
-// doubles within 0.51 of the prime, so that every product is exact, fused or not.
+// It is root_small's mathematics without its divisions. Residues are
+// doubles no larger than 0.51 times the prime, so that every product is exact, fused or not.
 #include "kernels/progression/cpu_roots.h"
 
 #include "kernels/arith/round.h"
@@ -28,8 +28,8 @@ PORTABLE void reduce_wide(const Primes *primes, u128 n, double *residues) {
     }
 }
 
-// Sets each power to base^(prime - 2): the inverse, by Fermat. Neighbouring primes begin with the
-// same bits, and where those are 0 there is nothing to multiply by.
+// Sets each power to base^(prime - 2): the inverse, by Fermat. Neighbouring primes share their top
+// bits, and where those are 0 there is nothing to multiply by.
 PORTABLE void invert(const Primes *primes, const uint32_t *whole, const double *bases,
                      double *powers) {
     uint32_t any = 0;

@@ -40,6 +40,8 @@ static void check_narrow(const NarrowPlan *plan, Fp64 x, u128 q) {
     for (size_t i = 0; i < COUNT_OF(ways); i++) {
         const bool twice = ways[i].twice;
         NarrowSum sum = narrow_first_digit(narrow_product(plan, x.high, x.high), modulus, twice);
+        assert_true(fabs(ldexp(sum.large, twice) / NARROW_GRAIN / (double)q - 3) <= 0.501);
+        assert_true(fabs(sum.small) <= 0x1.cp52 * plan->ladder.scale * plan->ladder.scale);
         const double plus = ways[i].plus;
         Fp64 y = narrow_square_rest(sum, x, modulus, twice, ways[i].plus ? &plus : NULL);
         assert_true(check_fp64(&plan->ladder, y, q, bound) ==
@@ -102,7 +104,8 @@ TEST(a_narrow_square_is_exact_where_its_second_digit_is_extreme) {
         NarrowSum sum = narrow_first_digit(narrow_product(&plan, x.high, x.high),
                                            narrow_modulus_of(&plan, q), twice);
         double halves = ldexp(sum.large / (double)q, -(int)half_grain);
-        least += halves<5.001, greatest += halves> 6.999;
+        least += halves < 5.001;
+        greatest += halves > 6.999;
     }
     mpz_clear(root);
     assert_true(least > rounds(2000) && greatest > rounds(2000));

@@ -216,3 +216,17 @@ TEST(a_cancelled_scan_says_so_and_leaves_the_scanner_sound) {
     job_close(job);
     check_window(140000041, 1, 20000, 0);
 }
+
+// It is then stopped in its last sweep.
+TEST(a_short_cancelled_scan_is_done_only_if_it_is_whole) {
+    Job *job = mersenne_job("140000041", "k", "100000000e6:100000010e6");
+    Flag cancel = {true};
+    ScanOptions options = {.tags.width = 64, .cancel = &cancel};
+    Tally tally = {0};
+    Error none;
+    ScanStatus status = job_scan(job, test_scanner(&MERSENNE), job->line, &options, &tally, &none);
+    assert_true(status == SCAN_CANCELLED ||
+                (status == SCAN_DONE && tally.canary == true_canary(job, job->line)));
+    tally_clear(&tally);
+    job_close(job);
+}

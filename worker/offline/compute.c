@@ -65,7 +65,7 @@ static bool scan_unit(Hand *hand, const FilePair *pair, const Lease *lease, Resu
     const WorkerConfig *config = hand->pile->config;
     const Job *job = lease->loaded;
     const SearchHost *host = job->search->host;
-    Span todo = {file->result.reached, lease->span.end};
+    Span pending = {file->result.reached, lease->span.end};
     double before = file->result.seconds, whole = host->work(job, lease->span);
     file->model = hand->device->model, file->driver = hand->device->driver;
     file->build = worker_build();
@@ -80,10 +80,10 @@ static bool scan_unit(Hand *hand, const FilePair *pair, const Lease *lease, Resu
                          whole);
     }
     double seconds = file->result.seconds - before;
-    todo.end = file->result.reached;
+    pending.end = file->result.reached;
     log_line(&config->log, LOG_INFO, "%s is finished: %.1f s on %s, at %s %s/s", pair->result,
              seconds, hand->device->name.text,
-             text_quantity(host->work(job, todo) / GREATER(seconds, 1e-6)).text,
+             text_quantity(host->work(job, pending) / GREATER(seconds, 1e-6)).text,
              job->search->work_unit);
     return true;
 }
