@@ -14,6 +14,7 @@ enum {
     INDICES = 1 << POWER_INDEX_BITS,
     BATCH = 1024,       // survivors are tested when there are this many
     LISTED_BITS = 1024, // and are listed from this much of the bitmap at a time
+    LEAST_BANDED_ROW = 1 << 16,
 };
 
 _Static_assert((int)CLASS_BITS <= (int)INDICES, "a class's candidates are told apart by index");
@@ -41,8 +42,8 @@ typedef struct {
 // A thread's own memory.
 struct Hand {
     Run *run;
-    const Sweep *sweep; // what the next two were prepared for
-    bool is_open[WHEEL];
+    const Sweep *sweep;        // what the next two were prepared for
+    uint16_t open_rows[BANDS]; // a bit for each open class
     ClassSieve *sieve;
     // The queue of survivors, which are at the offsets origin + spacing * index[i].
     uint64_t origin, spacing;
@@ -52,15 +53,23 @@ struct Hand {
     uint64_t walked;
 };
 
+// Past a band's length, a prime saves about as much time as it costs. A band's strikes do not pay
+// at all beside the short ladder of a small row, nor do the last patterns in a short class. Then a
+// prime must strike about every other class.
+static uint64_t paying_depth(const Sweep *sweep) {
+    const uint64_t two_classes = 2 * sweep->count / WHEEL;
+    const bool bands_pay = sweep->row >= LEAST_BANDED_ROW && two_classes >= PATTERN_LIMIT;
+    return LESSER(sweep->depth, bands_pay ? sweep->count / BANDS : two_classes);
+}
+
 static void prepare(Hand *hand, const Sweep *sweep) {
-    // Past a band's length, a prime saves about as much time as it costs.
     uint32_t limit = hand->run->options->sieve_limit;
-    class_sieve_prepare(hand->sieve, sweep,
-                        limit ? limit : LESSER(sweep->depth, sweep->count / BANDS));
+    class_sieve_prepare(hand->sieve, sweep, limit ? limit : paying_depth(sweep));
     OpenClasses classes;
     sweep_open_classes(sweep, &classes);
-    memset(hand->is_open, 0, sizeof hand->is_open);
-    for (uint32_t i = 0; i < classes.count; i++) hand->is_open[classes.items[i]] = true;
+    memset(hand->open_rows, 0, sizeof hand->open_rows);
+    for (uint32_t i = 0; i < classes.count; i++)
+        hand->open_rows[classes.items[i] % BANDS] |= (uint16_t)(1 << classes.items[i] / BANDS);
     hand->sweep = sweep;
 }
 
@@ -126,13 +135,9 @@ static void sweep_class(Hand *hand, uint32_t open_class) {
 }
 
 static void sweep_band(Hand *hand, uint32_t band) {
-    bool is_struck = false;
-    for (uint32_t open_class = band; open_class < WHEEL; open_class += BANDS) {
-        if (!hand->is_open[open_class]) continue;
-        if (!is_struck) class_sieve_strike_band(hand->sieve, band);
-        is_struck = true;
-        sweep_class(hand, open_class);
-    }
+    if (hand->open_rows[band]) class_sieve_strike_band(hand->sieve, band);
+    for (unsigned rows = hand->open_rows[band]; rows; rows &= rows - 1)
+        sweep_class(hand, band + BANDS * (uint32_t)__builtin_ctz(rows));
 }
 
 // Claims a thread's next bands. False when none are left, or the run must stop.

@@ -78,7 +78,12 @@ PORTABLE size_t row_of(uint32_t open_class) {
     return (size_t)(open_class / BANDS) * ROW_WORDS;
 }
 
-// Adds to whole stretches of a row.
+// If not, a band's rows are never cleared, and the patterns are laid over whatever they held.
+PORTABLE bool has_large_primes(const ClassSieve *sieve) {
+    return sieve->class_groups < sieve->group_count;
+}
+
+// Writes whole stretches of a row.
 PORTABLE void lay_patterns(const ClassSieve *sieve, uint32_t *row, uint32_t open_class,
                            uint32_t length) {
     typedef uint64_t Piece __attribute__((vector_size(32), aligned(1), may_alias));
@@ -91,9 +96,11 @@ PORTABLE void lay_patterns(const ClassSieve *sieve, uint32_t *row, uint32_t open
         step[i] = STRETCH_BYTES % period[i];
     }
     for (size_t at = 0; at < length; at += (size_t)8 * STRETCH_BYTES) {
-        Piece stretch[PIECES], *pieces = (Piece *)&row[at / 32];
-        UNROLL
-        for (size_t j = 0; j < PIECES; j++) stretch[j] = pieces[j];
+        Piece stretch[PIECES] = {0}, *pieces = (Piece *)&row[at / 32];
+        if (has_large_primes(sieve)) {
+            UNROLL
+            for (size_t j = 0; j < PIECES; j++) stretch[j] = pieces[j];
+        }
         for (size_t i = 0; i < count; i++) {
             const Piece *pattern = (const Piece *)(sieve->patterns[i] + from[i]);
             UNROLL
@@ -182,6 +189,7 @@ VECTOR static size_t list_by_vectors(const ClassSieve *sieve, uint32_t open_clas
 }
 
 void class_sieve_strike_band(ClassSieve *sieve, uint32_t band) {
+    if (!has_large_primes(sieve)) return;
     if (HAS_VECTORS())
         strike_band_by_vectors(sieve, band);
     else
