@@ -1,7 +1,7 @@
 // Where a group of sieving primes strikes, found in a CPU's vectors.
 //
-// It is root_small's mathematics without its divisions. Residues are
-// doubles no larger than 0.51 times the prime, so that every product is exact, fused or not.
+// It is root_small's mathematics without its integer divisions. Residues are doubles no larger than
+// 0.51 times the prime, so that every product is exact, fused or not.
 #include "kernels/progression/cpu_roots.h"
 
 #include "kernels/arith/round.h"

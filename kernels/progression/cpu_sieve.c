@@ -10,7 +10,7 @@
 #include "kernels/cpu.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the bitmap is read as bytes and words");
-_Static_assert((uint64_t)CLASS_BITS *WHEEL / 50 * 51 <= UINT32_MAX &&
+_Static_assert(51ULL * CLASS_BITS * WHEEL / 50 <= UINT32_MAX &&
                    (int)CPU_DEPTH <= (int)GROUP_PRIME_LIMIT,
                "a group's fractions must find every place exactly, in a class and in a band");
 _Static_assert(CLASS_BITS / 8 + STRETCH_BYTES <= 4 * ROW_WORDS, "rows are cleared in stretches");
