@@ -73,6 +73,6 @@ def test_a_job_and_the_largest_request_pass_through(machine, through_nginx):
 
 def test_each_reader_has_a_rate_limit_of_its_own(through_nginx):
     wait_for(lambda: through_nginx("GET", "/v1/status", source="127.0.0.2") == 429)
-    assert {through_nginx("GET", "/v1/status", source=f"127.0.0.{n}") for n in range(3, 23)} == {
-        200
-    }
+    others = [through_nginx("GET", "/v1/status", source=f"127.0.0.{n}") for n in range(3, 23)]
+    # Addresses are hashed into 2,048 buckets, so once in 100 runs one of these shares the first's.
+    assert set(others) <= {200, 429} and others.count(429) <= 3
