@@ -205,14 +205,17 @@ TEST(a_full_hit_buffer_splits_the_span_and_drops_nothing) {
     check_window(1000003, 1, 1500000, 13); // more matches than the real buffer holds
 }
 
-TEST(a_cancelled_scan_says_so_and_leaves_the_scanner_sound) {
-    Job *job = mersenne_job("140000041", "k", "1e14:1.1e14");
+static ScanStatus scan_cancelled(const Job *job, Tally *tally) {
     Flag cancel = {true};
     ScanOptions options = {.tags.width = 64, .cancel = &cancel};
-    Tally tally = {0};
     Error none;
-    assert_int_equal(job_scan(job, test_scanner(&MERSENNE), job->line, &options, &tally, &none),
-                     SCAN_CANCELLED);
+    return job_scan(job, test_scanner(&MERSENNE), job->line, &options, tally, &none);
+}
+
+TEST(a_cancelled_scan_says_so_and_leaves_the_scanner_sound) {
+    Job *job = mersenne_job("140000041", "k", "1e14:1.1e14");
+    Tally tally = {0};
+    assert_int_equal(scan_cancelled(job, &tally), SCAN_CANCELLED);
     job_close(job);
     check_window(140000041, 1, 20000, 0);
 }
@@ -220,11 +223,8 @@ TEST(a_cancelled_scan_says_so_and_leaves_the_scanner_sound) {
 // It is then stopped in its last sweep.
 TEST(a_short_cancelled_scan_is_done_only_if_it_is_whole) {
     Job *job = mersenne_job("140000041", "k", "100000000e6:100000010e6");
-    Flag cancel = {true};
-    ScanOptions options = {.tags.width = 64, .cancel = &cancel};
     Tally tally = {0};
-    Error none;
-    ScanStatus status = job_scan(job, test_scanner(&MERSENNE), job->line, &options, &tally, &none);
+    ScanStatus status = scan_cancelled(job, &tally);
     assert_true(status == SCAN_CANCELLED ||
                 (status == SCAN_DONE && tally.canary == true_canary(job, job->line)));
     tally_clear(&tally);
