@@ -13,7 +13,7 @@ CUDA_FLAGS := -std=c++17 -I. -O3 -lineinfo -fmad=false -arch=$(if $(CUDA_ARCH),s
 	-Xcompiler -Wall,-Wextra,-Wconversion,-ffp-contract=off $(if $(WERROR),-Werror all-warnings -Xcompiler -Werror)
 LIBS := -lmicrohttpd -lcurl -ljansson -lsqlite3 -lgmp -lprimesieve -lprimecount -lsodium -lz -lm -pthread
 
-FOLDERS := common kernels server worker
+FOLDERS := common kernels searches server worker
 LIBRARY_C := $(wildcard $(foreach folder,$(FOLDERS),$(folder)/*.c $(folder)/*/*.c))
 ifneq ($(NVCC),)
 # Only nvcc knows where its libraries are: the one on PATH may be a script that runs the real one.
@@ -78,7 +78,7 @@ test-tsan:
 fuzz:
 	@scripts/install-packages fuzz
 	@+$(call SANITIZED,fuzz,fuzzer-no-link$(COMMA)address$(COMMA)undefined) CC=clang-14 \
-		FOLDERS='common kernels' SCAN_CFLAGS='-O0 -fno-sanitize=all' $(FUZZERS:%=fuzz-%)
+		FOLDERS='common kernels searches' SCAN_CFLAGS='-O0 -fno-sanitize=all' $(FUZZERS:%=fuzz-%)
 
 $(FUZZERS:%=fuzz-%): fuzz-%: $(BUILD)/%
 	@scripts/fuzz $< $(FUZZ_SECONDS)

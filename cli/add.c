@@ -3,7 +3,7 @@
 
 #include "cli/reach.h"
 #include "cli/settings.h"
-#include "common/transfer.h"
+#include "searches/transfer.h"
 
 static bool run(Context *context, Error *error) {
     Job *job = settings_job(context, error);

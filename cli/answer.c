@@ -6,7 +6,7 @@
 
 #include "cli/pages.h"
 #include "cli/report.h"
-#include "common/number.h"
+#include "common/math/number.h"
 
 // These two return the members that the sink did not take.
 static json_t *list_factors(Link *link, int64_t job, void (*take)(const json_t *, size_t),

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "common/link.h"
+#include "common/protocol/link.h"
 
 // To standard output, in words or with --json as one object. Factors are printed as they arrive.
 bool answer_print(const Context *context, Link *link, int64_t job, Error *error);

@@ -8,8 +8,8 @@
 
 #include "cli/local.h"
 #include "cli/report.h"
-#include "common/file.h"
-#include "common/wire.h"
+#include "common/base/file.h"
+#include "common/protocol/wire.h"
 
 static bool run_in_scratch(const Context *context, LocalPlan plan, LocalOutcome *outcome,
                            Error *error) {

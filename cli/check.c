@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "cli/command.h"
-#include "common/number.h"
+#include "common/math/number.h"
 
 static bool ask_searches(SearchTable searches, const char *number, const mpz_t divisor,
                          bool *divides, Error *error) {

@@ -1,8 +1,8 @@
 // A subcommand: one file each, and one row in main.c.
 #pragma once
 
-#include "common/log.h"
-#include "common/search.h"
+#include "common/base/log.h"
+#include "searches/search.h"
 
 enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_BAD_INPUT = 2, EXIT_UNDECIDED = 3 };
 

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "cli/command.h"
-#include "common/memo.h"
+#include "common/base/disk_cache.h"
 #include "worker/devices.h"
 
 // A device that cannot be opened is still listed, with the reason.

@@ -4,8 +4,8 @@
 
 #include "cli/reach.h"
 #include "cli/report.h"
-#include "common/number.h"
-#include "common/wire.h"
+#include "common/math/number.h"
+#include "common/protocol/wire.h"
 
 static const char *const CULPRITS[] = {"volunteer", "model", "driver", "build"};
 

@@ -9,8 +9,8 @@
 #include "cli/progress.h"
 #include "cli/report.h"
 #include "cli/signals.h"
-#include "common/transfer.h"
-#include "common/wire.h"
+#include "common/protocol/wire.h"
+#include "searches/transfer.h"
 #include "server/announcer.h"
 
 // Every worker in this process is the same one to the ledger.

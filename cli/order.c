@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "cli/command.h"
-#include "common/number.h"
-#include "common/order.h"
+#include "common/math/number.h"
+#include "common/math/order.h"
 
 static bool run(Context *context, Error *error) {
     const char *word = context->arguments.words[0];

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 static void drain(json_t *page, const ListSink *sink, size_t *taken) {
     size_t i;

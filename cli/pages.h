@@ -1,7 +1,7 @@
 // Reading the coordinator's paged lists, which may be too long to hold in memory.
 #pragma once
 
-#include "common/link.h"
+#include "common/protocol/link.h"
 
 // Takes the entries of one list as they arrive.
 typedef struct {

@@ -9,7 +9,7 @@
 #include "cli/pages.h"
 #include "cli/report.h"
 #include "cli/settings.h"
-#include "common/clock.h"
+#include "common/base/clock.h"
 
 enum { LINE_SECONDS = 10, FACTORS_AT_ONCE = 5, WIDEST_BAR = 30, ROOM_FOR_FIGURES = 68 };
 

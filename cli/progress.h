@@ -1,8 +1,8 @@
 // A job's progress on standard error: a bar on a terminal, and plain lines anywhere else.
 #pragma once
 
-#include "common/link.h"
-#include "common/search.h"
+#include "common/protocol/link.h"
+#include "searches/search.h"
 
 typedef struct {
     Link *link;

@@ -1,7 +1,7 @@
 // Reading replies, and putting them into words.
 #pragma once
 
-#include "common/search.h"
+#include "searches/search.h"
 
 // Members of a reply, with 0 or "?" for one that is missing. Text is cleaned for the terminal.
 double report_number(const json_t *object, const char *key);

@@ -6,8 +6,8 @@
 #include "cli/settings.h"
 #include "cli/signals.h"
 #include "cli/supervisor.h"
-#include "common/file.h"
-#include "common/number.h"
+#include "common/base/file.h"
+#include "common/math/number.h"
 #include "server/http/http.h"
 
 enum { LARGEST_PEM = 1 << 20 };

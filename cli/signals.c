@@ -4,7 +4,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 
 static Flag interrupted;
 static volatile sig_atomic_t caught;

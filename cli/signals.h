@@ -1,7 +1,7 @@
 // Stopping in good order on SIGINT, SIGTERM or SIGHUP. A later signal ends the process at once.
 #pragma once
 
-#include "common/flag.h"
+#include "common/base/flag.h"
 
 // Returns the flag that the signals raise.
 const Flag *signals_catch(void);

@@ -8,7 +8,7 @@
 #include "cli/settings.h"
 #include "cli/table.h"
 #include "cli/watch.h"
-#include "common/number.h"
+#include "common/math/number.h"
 
 static bool show_all(const Context *context, Link *link, Error *error) {
     json_t *status = link_get(link, "/v1/status", error);

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "cli/settings.h"
-#include "common/clock.h"
-#include "common/number.h"
+#include "common/base/clock.h"
+#include "common/math/number.h"
 
 // systemd advises two feedings in each period. More cost nothing, and survive a lost one.
 enum { FEEDINGS_IN_A_PERIOD = 4 };

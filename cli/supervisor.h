@@ -4,7 +4,7 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 typedef struct {
     int socket; // -1 if nothing supervises this process

@@ -1,7 +1,7 @@
 // The table of jobs that `divvy status` prints.
 #pragma once
 
-#include "common/search.h"
+#include "searches/search.h"
 
 // Prints `jobs`, a list of their statuses, but no more than `most`. `totals` has the keys of
 // /v1/status for the line below the table, or is NULL.

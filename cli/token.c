@@ -5,7 +5,7 @@
 #include "cli/pages.h"
 #include "cli/reach.h"
 #include "cli/report.h"
-#include "common/number.h"
+#include "common/math/number.h"
 
 // The caller releases the reply.
 static json_t *ask(const Context *context, const char *path, json_t *body, Error *error) {

@@ -11,7 +11,7 @@
 #include "cli/report.h"
 #include "cli/settings.h"
 #include "cli/table.h"
-#include "common/clock.h"
+#include "common/base/clock.h"
 
 enum { PERIOD_SECONDS = 2, FINDINGS_SHOWN = 5, JOBS_OFF_SCREEN = 100 };
 enum { OTHER_LINES = FINDINGS_SHOWN + 8 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "common/link.h"
+#include "common/protocol/link.h"
 
 // Watches every job until a signal ends the process, or one until it is complete. It rides out a
 // coordinator's absence, but not before it has been answered once.

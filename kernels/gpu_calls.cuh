@@ -4,8 +4,8 @@
 #include <cuda_runtime.h>
 
 extern "C" {
-#include "common/clock.h"
-#include "common/error.h"
+#include "common/base/clock.h"
+#include "common/base/error.h"
 }
 
 // Lets a kernel take a parameter's address without making a copy, where CUDA can do that.

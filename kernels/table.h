@@ -1,6 +1,6 @@
 // The searches that this program has.
 #pragma once
 
-#include "common/search.h"
+#include "searches/search.h"
 
 SearchTable searches_all(void);

@@ -1,7 +1,7 @@
 // Sharing a list of independent items among CPU threads.
 #pragma once
 
-#include "common/base.h"
+#include "common/base/types.h"
 
 // The cores that this process may use, which a batch system may have narrowed.
 unsigned threads_cores(void);

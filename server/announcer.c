@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "common/program.h"
+#include "common/base/program.h"
 #include "server/ledger/unannounced.h"
 
 // Runs are written off together, since each commit takes the disk from the results.

@@ -3,9 +3,9 @@
 // but never drop one.
 #pragma once
 
-#include "common/file.h"
-#include "common/flag.h"
-#include "common/log.h"
+#include "common/base/file.h"
+#include "common/base/flag.h"
+#include "common/base/log.h"
 #include "server/ledger/ledger.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 // One job's books, open inside a transaction: what accepted work and new findings do to its line.
 #pragma once
 
-#include "common/search.h"
+#include "searches/search.h"
 #include "server/ledger/ledger.h"
 
 typedef struct {

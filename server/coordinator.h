@@ -1,10 +1,10 @@
 // The coordinator, apart from how requests reach it. `serve` puts HTTP in front; `run` calls it.
 #pragma once
 
-#include "common/clock.h"
-#include "common/link.h"
-#include "common/log.h"
-#include "common/search.h"
+#include "common/base/clock.h"
+#include "common/base/log.h"
+#include "common/protocol/link.h"
+#include "searches/search.h"
 #include "server/ledger/ledger.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 // The coordinator's insides, for the files that answer its routes.
 #pragma once
 
-#include "common/shelf.h"
+#include "searches/job_cache.h"
 #include "server/coordinator.h"
 
 // The volunteers' token hashes, so that a stranger's request never waits for the ledger.

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "common/list.h"
+#include "common/base/list.h"
 #include "server/trust.h"
 
 // The latest of them. Each may cost two recomputed hits.

@@ -2,7 +2,7 @@
 // recomputed. Its neighbours complete its rows, and its rivals have covered the same points.
 #pragma once
 
-#include "common/judge.h"
+#include "searches/judge.h"
 #include "server/books.h"
 #include "server/handlers.h"
 

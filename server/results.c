@@ -1,7 +1,7 @@
 // Taking in a result: judging it away from the ledger's lock, then recording the outcome.
 #include <stdlib.h>
 
-#include "common/judge.h"
+#include "searches/judge.h"
 #include "server/peers.h"
 #include "server/trust.h"
 

@@ -1,7 +1,7 @@
 // The routes: which handler answers which call, and the status routes' queries.
 #include <string.h>
 
-#include "common/number.h"
+#include "common/math/number.h"
 #include "server/handlers.h"
 
 enum { DEFAULT_PAGE = 1000, LARGEST_PAGE = 10000 };

@@ -1,5 +1,5 @@
 // Volunteers: adding, revoking and pardoning them, and knowing them by their tokens.
-#include "common/list.h"
+#include "common/base/list.h"
 #include "server/handlers.h"
 
 enum { DEFAULT_LEASES = 32, MOST_LEASES = 1000000 };

@@ -3,9 +3,9 @@
 
 #include <math.h>
 
-#include "common/error.h"
-#include "common/log.h"
-#include "common/random.h"
+#include "common/base/error.h"
+#include "common/base/log.h"
+#include "common/base/random.h"
 
 // Doubles from a quarter of a second up to `longest`. The jitter spreads out workers that all lost
 // the coordinator at the same moment.

@@ -10,9 +10,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/clock.h"
-#include "common/version.h"
-#include "common/wire.h"
+#include "common/base/clock.h"
+#include "common/base/version.h"
+#include "common/protocol/wire.h"
 
 enum { CONNECT_SECONDS = 10, CALL_SECONDS = 30, MAX_REPLY_BYTES = 16 << 20 };
 enum { LONGEST_RETRY_AFTER = 300, READ_TRIES = 5 };

@@ -1,8 +1,8 @@
 // A link to a coordinator over HTTP.
 #pragma once
 
-#include "common/link.h"
-#include "common/token.h"
+#include "common/base/token.h"
+#include "common/protocol/link.h"
 
 typedef struct {
     Link link;

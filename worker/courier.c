@@ -2,7 +2,7 @@
 // Its functions run with the lock held, and let go of it only during a call.
 #include <math.h>
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 #include "worker/backoff.h"
 #include "worker/station.h"
 

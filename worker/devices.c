@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "common/number.h"
+#include "common/math/number.h"
 #include "kernels/gpu.h"
 #include "kernels/threads.h"
 

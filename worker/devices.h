@@ -1,8 +1,8 @@
 // From --device to the devices that it names.
 #pragma once
 
-#include "common/device.h"
-#include "common/error.h"
+#include "common/base/error.h"
+#include "common/protocol/device.h"
 
 enum { MAX_DEVICES = 64 };
 

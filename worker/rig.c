@@ -6,7 +6,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 #include "worker/selftest.h"
 
 // A deep sieve needs about this long to pay, and it is all that an interruption throws away.

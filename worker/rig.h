@@ -1,8 +1,8 @@
 // One device at work: its open scanner, its measured speed, and scanning a lease in blocks.
 #pragma once
 
-#include "common/message.h"
-#include "common/search.h"
+#include "common/protocol/message.h"
+#include "searches/search.h"
 
 // Work and seconds of the recent blocks, with the older ones fading.
 typedef struct {

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "common/judge.h"
+#include "searches/judge.h"
 
 // A factor may be listed again, as part of a composite divisor, so repeats are passed over.
 static bool has_factors(const FindingList *findings, const char *expected, Error *error) {

@@ -1,7 +1,7 @@
 // Testing a scanner before it is trusted with work.
 #pragma once
 
-#include "common/search.h"
+#include "searches/search.h"
 
 // Scans each of the search's known jobs with one kernel, under fresh ringers, and judges the tally
 // as the coordinator would. Stops at the first miss. `*jobs` is how many passed: none, if the

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/file.h"
+#include "common/base/file.h"
 
 static bool path_of(Path *path, const Spool *spool, const Key *lease, Error *error) {
     return spool->folder && path_format(path, error, "%s/%s.json", spool->folder, lease->text);

@@ -1,9 +1,9 @@
 // Getting results to the coordinator. Each stays in a file LEASE.json until it is acknowledged.
 #pragma once
 
-#include "common/link.h"
-#include "common/log.h"
-#include "common/message.h"
+#include "common/base/log.h"
+#include "common/protocol/link.h"
+#include "common/protocol/message.h"
 
 typedef struct {
     const char *folder; // NULL keeps nothing on disk, for a coordinator in the same process

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 enum { MAX_DEFAULT_FOLDERS = 1000 };
 

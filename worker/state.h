@@ -1,8 +1,8 @@
 // A worker's folder: who it is, and the results that the coordinator has not yet acknowledged.
 #pragma once
 
-#include "common/file.h"
-#include "common/random.h"
+#include "common/base/file.h"
+#include "common/base/random.h"
 
 typedef struct {
     Path spool; // the folder of results

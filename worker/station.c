@@ -1,7 +1,7 @@
 // A station's scanning thread, and its clerk.
 #include "worker/station.h"
 
-#include "common/transfer.h"
+#include "searches/transfer.h"
 
 void station_stop(Station *station, const Error *failure) {
     const WorkerConfig *config = &station->crew->config;

@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-#include "common/clock.h"
-#include "common/version.h"
+#include "common/base/clock.h"
+#include "common/base/version.h"
 #include "kernels/gpu.h"
 #include "worker/backoff.h"
 #include "worker/station.h"

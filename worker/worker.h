@@ -1,9 +1,9 @@
 // The worker: on each device, lease a unit, scan it, report it, and again.
 #pragma once
 
-#include "common/link.h"
-#include "common/log.h"
-#include "common/search.h"
+#include "common/base/log.h"
+#include "common/protocol/link.h"
+#include "searches/search.h"
 #include "worker/devices.h"
 
 typedef struct {

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 #include "worker/backoff.h"
 
 enum { POST_TRIES = 5 };

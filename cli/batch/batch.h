@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "common/link.h"
+#include "common/protocol/link.h"
 
 bool batch_lease(Context *context, Error *error);
 bool batch_compute(Context *context, Error *error);

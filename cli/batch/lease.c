@@ -11,8 +11,8 @@
 #include "cli/batch/batch.h"
 #include "cli/report.h"
 #include "cli/settings.h"
-#include "common/number.h"
-#include "common/transfer.h"
+#include "common/math/number.h"
+#include "searches/transfer.h"
 #include "worker/offline/files.h"
 
 typedef struct {

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/number.h"
-#include "common/primes.h"
+#include "common/math/number.h"
+#include "common/math/primes.h"
 
 enum { ID_LENGTH = 32, MOST_FIELDS = 4, HIGHEST_LEVEL = 128, MOST_KNOWN_BYTES = 1200 };
 

@@ -1,7 +1,7 @@
 // Bit levels of one Mersenne number: their values of k, their credit, and mfaktc's stages.
 #pragma once
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 // The candidates q = 2kp + 1 with 2^lo <= q < 2^hi, where 1 <= lo < hi <= 128.
 typedef struct {

@@ -4,8 +4,8 @@
 // mark, so that after a crash it can tell them from another program's, which it never removes.
 #pragma once
 
-#include "common/file.h"
-#include "common/log.h"
+#include "common/base/file.h"
+#include "common/base/log.h"
 
 typedef struct {
     Path file, path; // X and X.lck

@@ -12,7 +12,7 @@
 #include <zlib.h>
 
 #include "cli/report.h"
-#include "common/file.h"
+#include "common/base/file.h"
 
 // A progress file has the shape of mfaktc's checkpoint, with a count of classes that mfaktc never
 // has. So mfaktc will not resume from it, and AutoPrimeNet takes the class for a plain fraction.

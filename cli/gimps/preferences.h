@@ -1,8 +1,8 @@
 // The settings that divvy shares with mfaktc: from flags, or else from mfaktc.ini.
 #pragma once
 
-#include "common/arguments.h"
-#include "common/text.h"
+#include "common/base/arguments.h"
+#include "common/base/text.h"
 
 typedef enum { STOP_NEVER, STOP_AFTER_STAGE, STOP_AT_FACTOR } StopAfterFactor;
 

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "cli/report.h"
-#include "common/list.h"
-#include "common/number.h"
+#include "common/base/list.h"
+#include "common/math/number.h"
 #include "kernels/progression/job.h"
 
 // Short jobs wait in numbers, so that no device runs dry between two looks: up to this many, or

@@ -4,7 +4,7 @@
 
 #include "cli/gimps/preferences.h"
 #include "cli/gimps/worktodo.h"
-#include "common/link.h"
+#include "common/protocol/link.h"
 #include "server/ledger/ledger.h"
 
 // What one result line will cover.

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "cli/gimps/textfile.h"
-#include "common/file.h"
+#include "common/base/file.h"
 
 bool results_drop_present(const char *path, json_t *lines, Error *error) {
     FILE *file = fopen(path, "re");

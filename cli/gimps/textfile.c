@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/file.h"
+#include "common/base/file.h"
 
 enum { LARGEST_FILE = 256 << 20, ROOM_TO_GROW = 1 << 16 };
 

@@ -1,7 +1,7 @@
 // Text files that people and other programs edit too: read as they were saved, and replaced whole.
 #pragma once
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 // There is a NUL after the bytes, and there may be some among them.
 typedef struct {

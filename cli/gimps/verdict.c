@@ -8,7 +8,7 @@
 
 #include "cli/gimps/claim.h"
 #include "cli/report.h"
-#include "common/number.h"
+#include "common/math/number.h"
 
 #if defined(__x86_64__)
 #define ARCHITECTURE "x86_64"

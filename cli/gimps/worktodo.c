@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/list.h"
+#include "common/base/list.h"
 
 static void clear_entries(Worktodo *worktodo) {
     for (size_t i = 0; i < worktodo->entries.count; i++)

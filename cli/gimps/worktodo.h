@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/gimps/assignment.h"
-#include "common/log.h"
+#include "common/base/log.h"
 
 // The three levels rise toward the assignment's last, and saved_to <= claimed_to <= queued_to.
 typedef struct {

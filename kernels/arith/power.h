@@ -5,7 +5,7 @@
 // The same source runs in CUDA kernels, in the CPU scan, and in the tests against GMP.
 #pragma once
 
-#include "common/base.h"
+#include "common/base/types.h"
 
 // Independent chains of arithmetic: two hide a GPU's latency within its registers, and on a CPU
 // the compiler turns 64 into several vectors. GCC gives up on a loop whose body takes a local's

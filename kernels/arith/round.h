@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "common/base.h"
+#include "common/base/types.h"
 
 // Adding this to |y| < 2^51 rounds y to an integer, which then sits in the low bits of the sum.
 #define FP64_ROUND 0x1.8p52

@@ -1,9 +1,9 @@
 // What a device is asked for: the residues of matrices of one order, by one list of steps.
 #pragma once
 
-#include "common/device.h"
-#include "common/error.h"
-#include "common/scan.h"
+#include "common/base/error.h"
+#include "common/protocol/device.h"
+#include "common/protocol/scan.h"
 
 // A warp condenses a tile TILE_STEPS times in its registers, and loses a row and a column each
 // time. That is what brings the traffic to memory down to about what the arithmetic takes.

@@ -5,8 +5,8 @@
 // the determinant modulo that prime, and the canary counts them.
 #pragma once
 
-#include "common/search.h"
 #include "kernels/determinant/packed.h"
+#include "searches/search.h"
 
 #define LIST_DETERMINANTS "determinants"
 

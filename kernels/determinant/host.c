@@ -1,7 +1,7 @@
 // What the coordinator trusts about determinants: joining residues, and checking what they give.
 #include <stdlib.h>
 
-#include "common/primes.h"
+#include "common/math/primes.h"
 #include "kernels/determinant/determinant.h"
 
 // Of a result's matrices, it checks this many, or all if that is under about a millisecond's work.

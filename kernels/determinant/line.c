@@ -1,5 +1,5 @@
 // Measuring and cutting a determinant job's line.
-#include "common/message.h"
+#include "common/protocol/message.h"
 #include "kernels/determinant/determinant.h"
 
 // A matrix of less work is never split, since a result that holds it whole is checked at once. A

@@ -8,7 +8,7 @@
 
 #include <gmp.h>
 
-#include "common/blob.h"
+#include "common/protocol/blob.h"
 
 // The coordinator's own check of the largest order takes some seconds, and so does joining the
 // residues of the longest determinant.

@@ -1,7 +1,7 @@
 // Reading matrices from the files that people have. docs/determinants.md lists the forms.
 #pragma once
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "kernels/determinant/packed.h"
 
 typedef enum { MARK_UNKNOWN = 0, MARK_POINT = '.', MARK_COMMA = ',' } DecimalMark;

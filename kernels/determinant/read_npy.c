@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "common/number.h"
+#include "common/math/number.h"
 #include "kernels/determinant/read.h"
 
 enum { MAGIC_BYTES = 8, MOST_HEADER_BYTES = 4096, MOST_AXES = 3 };

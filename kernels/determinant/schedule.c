@@ -1,5 +1,5 @@
 // The steps of each method.
-#include "common/list.h"
+#include "common/base/list.h"
 #include "kernels/determinant/batch.h"
 
 // Adds a step that writes a layer of the side `side` in pieces, and turns the page.

@@ -1,9 +1,9 @@
 // Opening a determinant job, and working out from its matrices how many primes each one needs.
 #include <stdlib.h>
 
-#include "common/list.h"
-#include "common/primes.h"
-#include "common/wire.h"
+#include "common/base/list.h"
+#include "common/math/primes.h"
+#include "common/protocol/wire.h"
 #include "kernels/determinant/determinant.h"
 
 // The primes lie so close to 2^50 that k of them multiply to over 2^(50 k - 1).

@@ -1,7 +1,7 @@
 // The Fibonacci search's numbers, its self-test and its row in the table.
 #include "kernels/fibonacci/fibonacci.h"
 
-#include "common/number.h"
+#include "common/math/number.h"
 #include "kernels/progression/progression.h"
 
 static void number(mpz_t f, uint64_t n) {

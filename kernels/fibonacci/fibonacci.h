@@ -12,7 +12,7 @@ Sweeper *fibonacci_open_cpu(const Device *device, Error *error);
 Sweeper *fibonacci_open_gpu(const Device *device, Error *error); // only in a build with CUDA
 
 #ifndef __cplusplus
-#include "common/search.h"
+#include "searches/search.h"
 
 extern const Search FIBONACCI;
 #endif

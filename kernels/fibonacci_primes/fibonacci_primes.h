@@ -4,7 +4,7 @@
 // index has one hit, whose column is the verdict. The canary counts the trial divisors.
 #pragma once
 
-#include "common/search.h"
+#include "searches/search.h"
 
 #define LIST_PROBABLE_PRIMES "probable_primes"
 #define LIST_COMPOSITES "composites"

@@ -1,8 +1,8 @@
 // What the coordinator trusts about Fibonacci primes: the canary, and verdicts recomputed on GMP.
 #include <inttypes.h>
 
-#include "common/number.h"
-#include "common/primes.h"
+#include "common/math/number.h"
+#include "common/math/primes.h"
 #include "kernels/fibonacci_primes/fibonacci_primes.h"
 
 // Every factor and every prime is recomputed. A residue costs as much to check as to find, so of

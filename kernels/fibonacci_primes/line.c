@@ -2,9 +2,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "common/number.h"
-#include "common/primes.h"
-#include "common/wire.h"
+#include "common/math/number.h"
+#include "common/math/primes.h"
+#include "common/protocol/wire.h"
 #include "kernels/fibonacci_primes/fibonacci_primes.h"
 
 // A unit has enough tests to keep a dozen cores busy, and few enough findings for one commit.

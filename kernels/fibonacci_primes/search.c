@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/number.h"
+#include "common/math/number.h"
 #include "kernels/fibonacci_primes/fibonacci_primes.h"
 
 // Entries come from a coordinator, so they are cleaned for the terminal.

@@ -2,8 +2,8 @@
 // answers.
 #pragma once
 
-#include "common/error.h"
-#include "common/flag.h"
+#include "common/base/error.h"
+#include "common/base/flag.h"
 
 // Of 210 values of k in a row, the law modulo 5 allows 84. Most indices lose more to 3 and 7.
 enum { WHEEL = 210, MOST_SPOKES = 84, WARP = 32 };

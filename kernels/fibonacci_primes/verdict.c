@@ -1,5 +1,5 @@
 // The probable-prime test, on GMP.
-#include "common/primes.h"
+#include "common/math/primes.h"
 #include "kernels/fibonacci_primes/fibonacci_primes.h"
 
 // GMP's own power is the faster, but cannot be stopped. It takes about half a second at this size.

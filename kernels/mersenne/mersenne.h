@@ -1,6 +1,6 @@
 // The Mersenne search: prime factors of 2^p - 1, which are all q = 2kp + 1 with q = +-1 (mod 8).
 #pragma once
 
-#include "common/search.h"
+#include "searches/search.h"
 
 extern const Search MERSENNE;

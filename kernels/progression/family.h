@@ -2,7 +2,7 @@
 // that such a search has to say about its numbers; the rest is in this folder.
 #pragma once
 
-#include "common/search.h"
+#include "searches/search.h"
 
 // The bit that stands for a residue mod 40.
 #define MOD_40(residue) ((uint64_t)1 << (residue))

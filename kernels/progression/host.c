@@ -1,8 +1,8 @@
 // What the coordinator trusts about a family's numbers: the canary, hits and proofs of primality.
 #include <inttypes.h>
 
-#include "common/factorize.h"
-#include "common/number.h"
+#include "common/math/factorize.h"
+#include "common/math/number.h"
 #include "kernels/progression/progression.h"
 
 // How many k in the row are `residue` modulo `modulus` and give a q = 2kp + sign that none of the

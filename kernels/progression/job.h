@@ -2,7 +2,7 @@
 // The exponent is the row, and k is the column.
 #pragma once
 
-#include "common/primes.h"
+#include "common/math/primes.h"
 #include "kernels/progression/family.h"
 
 // The primes from `first` to `last`, both of which are prime.

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "common/number.h"
+#include "common/math/number.h"
 #include "kernels/progression/job.h"
 
 enum {

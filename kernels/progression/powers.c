@@ -1,7 +1,7 @@
 // The host's part in the searches of 2^p - 1 and 2^p + 1.
 #include "kernels/progression/powers.h"
 
-#include "common/number.h"
+#include "common/math/number.h"
 #include "kernels/progression/progression.h"
 
 Scanner *powers_open_scanner(const Device *device, Error *error) {

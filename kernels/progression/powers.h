@@ -11,7 +11,7 @@ Sweeper *powers_open_cpu(const Device *device, Error *error);
 Sweeper *powers_open_gpu(const Device *device, Error *error); // only in a build with CUDA
 
 #ifndef __cplusplus
-#include "common/search.h"
+#include "searches/search.h"
 
 // powers.c: the scanner, and by GMP the whole of what a variant computes.
 Scanner *powers_open_scanner(const Device *device, Error *error);

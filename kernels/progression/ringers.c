@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "common/list.h"
+#include "common/base/list.h"
 #include "kernels/progression/progression.h"
 
 enum {

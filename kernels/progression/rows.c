@@ -1,7 +1,7 @@
 // Walking, measuring and cutting the line of a progression job.
 #include <math.h>
 
-#include "common/number.h"
+#include "common/math/number.h"
 #include "kernels/progression/job.h"
 
 enum {

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/list.h"
+#include "common/base/list.h"
 #include "kernels/progression/progression.h"
 #include "kernels/progression/tuning.h"
 

@@ -5,7 +5,7 @@
 // holds.
 #pragma once
 
-#include "common/base.h"
+#include "common/base/types.h"
 
 // The parts of one sweep from `begin` to `end`.
 typedef struct {

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/factorize.h"
-#include "common/list.h"
-#include "common/number.h"
-#include "common/wire.h"
+#include "common/base/list.h"
+#include "common/math/factorize.h"
+#include "common/math/number.h"
+#include "common/protocol/wire.h"
 #include "kernels/progression/progression.h"
 
 // The spec travels with every lease, and must fit a message.

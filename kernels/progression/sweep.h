@@ -5,9 +5,9 @@
 // of its own: it is sieved as a bitmap, and the survivors are tested and checked against the tags.
 #pragma once
 
-#include "common/device.h"
-#include "common/error.h"
-#include "common/scan.h"
+#include "common/base/error.h"
+#include "common/protocol/device.h"
+#include "common/protocol/scan.h"
 
 enum {
     WHEEL = 4 * 3 * 5 * 7 * 11,

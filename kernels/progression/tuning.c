@@ -5,10 +5,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "common/clock.h"
-#include "common/memo.h"
-#include "common/version.h"
-#include "common/wire.h"
+#include "common/base/clock.h"
+#include "common/base/disk_cache.h"
+#include "common/base/version.h"
+#include "common/protocol/wire.h"
 
 // The best of several rounds rides out loading, warming up and other programs.
 enum { KERNEL_ROUNDS = 5, DEPTH_ROUNDS = 2 };

@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "common/primes.h"
+#include "common/math/primes.h"
 #include "kernels/cpu.h"
 #include "kernels/trimod/residue.h"
 #include "kernels/trimod/stages.h"

@@ -1,8 +1,8 @@
 // What the coordinator trusts about towers: the canary, and each hit recomputed on GMP.
 #include <inttypes.h>
 
-#include "common/number.h"
-#include "common/primes.h"
+#include "common/math/number.h"
+#include "common/math/primes.h"
 #include "kernels/trimod/trimod.h"
 
 bool trimod_residue(const TrimodJob *job, uint64_t p, uint64_t *residue, Error *error) {

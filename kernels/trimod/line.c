@@ -1,8 +1,8 @@
 // Measuring and cutting a trimod job's line. trimod.h says what its points are.
 #include <math.h>
 
-#include "common/message.h"
-#include "common/primes.h"
+#include "common/math/primes.h"
+#include "common/protocol/message.h"
 #include "kernels/trimod/trimod.h"
 
 enum {

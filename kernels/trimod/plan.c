@@ -1,7 +1,7 @@
 // Preparing the constants that the trimod kernels use, and sizing their tables.
 #include "kernels/trimod/plan.h"
 
-#include "common/primes.h"
+#include "common/math/primes.h"
 
 // Newton's method doubles the correct bits, and an odd number is its own inverse modulo 8.
 static uint64_t inverse_of(uint64_t odd) {

@@ -1,9 +1,9 @@
 // A trimod job as the kernels see it, and the interface to the CPU's and the GPU's engine.
 #pragma once
 
-#include "common/device.h"
-#include "common/error.h"
-#include "common/scan.h"
+#include "common/base/error.h"
+#include "common/protocol/device.h"
+#include "common/protocol/scan.h"
 #include "kernels/trimod/period.h"
 
 // Each modulus after p - 1 is at most half the one before, so the storeys above these are reached

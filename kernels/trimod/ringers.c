@@ -1,7 +1,7 @@
 // Drawing the ringers of a trimod lease: primes whose residues become its tags.
 #include <math.h>
 
-#include "common/primes.h"
+#include "common/math/primes.h"
 #include "kernels/trimod/trimod.h"
 
 enum {

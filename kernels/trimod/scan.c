@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/primes.h"
+#include "common/math/primes.h"
 #include "kernels/trimod/plan.h"
 #include "kernels/trimod/trimod.h"
 

@@ -1,7 +1,7 @@
 // The trimod search's row in the table.
 #include <string.h>
 
-#include "common/number.h"
+#include "common/math/number.h"
 #include "kernels/trimod/trimod.h"
 
 // A plain number is no tower here: it is more likely an exponent that lacks its M.

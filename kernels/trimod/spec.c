@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/number.h"
-#include "common/wire.h"
+#include "common/math/number.h"
+#include "common/protocol/wire.h"
 #include "kernels/trimod/trimod.h"
 
 #define DEFAULT_TOWER "10^^10"

@@ -1,7 +1,7 @@
 // A tower's value and residues, by the textbook route. It shares nothing with the kernels.
 #include "kernels/trimod/tower.h"
 
-#include "common/factorize.h"
+#include "common/math/factorize.h"
 
 // Sets `value` to as much of the top as can be written down, and returns how many entries lie
 // below that. A 1 makes everything above it irrelevant.

@@ -3,7 +3,7 @@
 
 #include <gmp.h>
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 enum {
     TOWER_MAX_HEIGHT = 100,

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "common/number.h"
+#include "common/math/number.h"
 #include "kernels/trimod/tower.h"
 
 typedef struct {

@@ -6,8 +6,8 @@
 // window are cut into units like anything else. A hit's value is always (T + first offset) mod p.
 #pragma once
 
-#include "common/search.h"
 #include "kernels/trimod/tower.h"
+#include "searches/search.h"
 
 extern const Search TRIMOD;
 extern const SearchHost TRIMOD_HOST;

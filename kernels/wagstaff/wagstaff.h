@@ -2,6 +2,6 @@
 // (mod 8).
 #pragma once
 
-#include "common/search.h"
+#include "searches/search.h"
 
 extern const Search WAGSTAFF;

@@ -1,7 +1,7 @@
 // Rechecking a ledger's records from nothing but the searches' own arithmetic.
 #pragma once
 
-#include "common/search.h"
+#include "searches/search.h"
 
 typedef struct Audit Audit;
 

@@ -5,11 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/judge.h"
-#include "common/list.h"
-#include "common/message.h"
-#include "common/number.h"
-#include "common/primes.h"
+#include "common/base/list.h"
+#include "common/math/number.h"
+#include "common/math/primes.h"
+#include "common/protocol/message.h"
+#include "searches/judge.h"
 
 enum { LONGEST_RUN = 4096 };
 

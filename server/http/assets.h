@@ -1,7 +1,7 @@
 // The dashboard's files, which are built into the program from server/dashboard/.
 #pragma once
 
-#include "common/base.h"
+#include "common/base/types.h"
 
 // They load nothing from elsewhere, and no text can become markup or code.
 #define ASSETS_POLICY                                                                              \

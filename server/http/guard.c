@@ -5,7 +5,7 @@
 #include <sodium.h>
 #include <stdlib.h>
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 
 enum { MOST_BODY_BYTES = 64 << 20, VOLUNTEER_BODY_BYTES = 8 << 20, SMALL_BODY_BYTES = 16 << 10 };
 enum { BURST_SECONDS = 5, SURPLUS_SECONDS = 2 };

@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-#include "common/random.h"
+#include "common/base/random.h"
 #include "server/http/proxy.h"
 
 typedef struct Connection Connection;

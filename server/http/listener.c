@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/number.h"
+#include "common/math/number.h"
 
 static bool resolve(const char *address, struct addrinfo **found, Error *error) {
     const char *colon = strrchr(address, ':'), *end = colon ? colon + 1 : "";

@@ -1,8 +1,8 @@
 // The socket that the coordinator listens on.
 #pragma once
 
-#include "common/error.h"
-#include "common/text.h"
+#include "common/base/error.h"
+#include "common/base/text.h"
 
 typedef struct {
     int socket;

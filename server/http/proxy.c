@@ -4,7 +4,7 @@
 #include <arpa/inet.h>
 #include <string.h>
 
-#include "common/number.h"
+#include "common/math/number.h"
 
 enum { MAPPED_BITS = 96 }; // that come before an IPv4 address
 

@@ -3,8 +3,8 @@
 
 #include <netinet/in.h>
 
-#include "common/error.h"
-#include "common/text.h"
+#include "common/base/error.h"
+#include "common/base/text.h"
 
 // An IPv4 address is kept in its IPv6 form, ::ffff:A.B.C.D.
 typedef struct in6_addr Address;

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "common/message.h"
-#include "common/number.h"
+#include "common/math/number.h"
+#include "common/protocol/message.h"
 #include "server/http/assets.h"
 
 enum {

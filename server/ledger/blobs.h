@@ -1,7 +1,7 @@
 // blobs.c: the inputs of jobs, in pages.
 #pragma once
 
-#include "common/shelf.h"
+#include "searches/job_cache.h"
 #include "server/ledger/ledger.h"
 
 // Replaces an earlier copy, unless a job rests on that.

@@ -1,7 +1,7 @@
 // The table of jobs.
 #include <math.h>
 
-#include "common/number.h"
+#include "common/math/number.h"
 #include "server/ledger/query.h"
 
 int64_t ledger_job_find(Ledger *ledger, const char *spec) {

@@ -1,7 +1,7 @@
 // The table of leases, and their deadlines.
 #include <math.h>
 
-#include "common/number.h"
+#include "common/math/number.h"
 #include "server/ledger/query.h"
 
 bool ledger_lease_find(Ledger *ledger, const Key *key, LeaseRecord *lease) {

@@ -5,9 +5,9 @@
 // ledger_end undoes the change and reports it. So callers check once, at the end.
 #pragma once
 
-#include "common/clock.h"
-#include "common/message.h"
-#include "common/search.h"
+#include "common/base/clock.h"
+#include "common/protocol/message.h"
+#include "searches/search.h"
 
 typedef struct Ledger Ledger;
 

@@ -4,7 +4,7 @@
 #include <sys/statvfs.h>
 #include <time.h>
 
-#include "common/list.h"
+#include "common/base/list.h"
 #include "server/ledger/query.h"
 #include "server/ledger/views.h"
 

@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-#include "common/list.h"
-#include "common/number.h"
+#include "common/base/list.h"
+#include "common/math/number.h"
 
 enum { POINT_BYTES = 24, HIT_BYTES = 32, TAG_BYTES = 8 };
 

@@ -1,7 +1,7 @@
 // The JSON that the status routes return.
 #include <inttypes.h>
 
-#include "common/version.h"
+#include "common/base/version.h"
 #include "server/ledger/objects.h"
 
 enum { LISTED_WITHOUT_FACTOR = 100, LISTED_PARKED = 100 };

@@ -2,7 +2,7 @@
 // mirror.
 #include "server/ledger/views.h"
 
-#include "common/version.h"
+#include "common/base/version.h"
 #include "server/ledger/objects.h"
 
 // clang-format off

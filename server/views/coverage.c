@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "common/map.h"
+#include "searches/map.h"
 #include "server/ledger/views.h"
 
 enum { WHOLE = 1000 }; // a cell's states are given in thousandths

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/number.h"
+#include "common/math/number.h"
 #include "server/ledger/blobs.h"
 #include "server/ledger/views.h"
 #include "server/views/coverage.h"

@@ -9,7 +9,7 @@
 //     metrics.c   Prometheus's text
 #pragma once
 
-#include "common/shelf.h"
+#include "searches/job_cache.h"
 #include "server/coordinator.h"
 #include "server/views/metrics.h"
 

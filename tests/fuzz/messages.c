@@ -1,7 +1,7 @@
 // Fuzzes the reading of wire messages. What is read must be written in a form that reads again.
 #include <stdlib.h>
 
-#include "common/message.h"
+#include "common/protocol/message.h"
 
 static void try_result(const json_t *json) {
     Result result, again;

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/number.h"
+#include "common/math/number.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     char *text = strndup((const char *)bytes, size);

@@ -1,8 +1,8 @@
 // A real coordinator on a scratch ledger, with a clock that the test moves, and a worker's calls.
 #pragma once
 
-#include "common/file.h"
-#include "common/message.h"
+#include "common/base/file.h"
+#include "common/protocol/message.h"
 #include "server/coordinator.h"
 #include "tests/unit/support.h"
 

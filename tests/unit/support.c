@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/file.h"
-#include "common/wire.h"
+#include "common/base/file.h"
+#include "common/protocol/wire.h"
 #include "kernels/table.h"
 #include "worker/devices.h"
 

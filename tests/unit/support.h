@@ -9,8 +9,8 @@
 
 #include <cmocka.h>
 
-#include "common/judge.h"
-#include "common/number.h"
+#include "common/math/number.h"
+#include "searches/judge.h"
 
 // Defines a test, and enters it in the list that main() runs.
 #define TEST(name)                                                                                 \

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/primes.h"
-#include "common/wire.h"
+#include "common/math/primes.h"
+#include "common/protocol/wire.h"
 #include "kernels/mersenne/mersenne.h"
 #include "kernels/table.h"
 #include "tests/unit/support.h"

@@ -1,10 +1,10 @@
 // Numbers as people type them, text from outside, primes, factoring and orders.
 #include <string.h>
 
-#include "common/factorize.h"
-#include "common/message.h"
-#include "common/order.h"
-#include "common/primes.h"
+#include "common/math/factorize.h"
+#include "common/math/order.h"
+#include "common/math/primes.h"
+#include "common/protocol/message.h"
 #include "tests/unit/support.h"
 
 TEST(typed_numbers_have_their_value) {

@@ -1,5 +1,5 @@
 // Whole scans on the device under test: every residue, exact ends, and tallies that add.
-#include "common/primes.h"
+#include "common/math/primes.h"
 #include "kernels/mersenne/mersenne.h"
 #include "tests/unit/support.h"
 

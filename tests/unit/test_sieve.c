@@ -1,7 +1,7 @@
 // Where the sieving primes strike, the CPU's sieve against a plain one, and how threads share it.
 #include <stdlib.h>
 
-#include "common/primes.h"
+#include "common/math/primes.h"
 #include "kernels/progression/cpu_sieve.h"
 #include "kernels/progression/shares.h"
 #include "tests/unit/support.h"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/primes.h"
+#include "common/math/primes.h"
 #include "kernels/trimod/trimod.h"
 #include "tests/unit/desk.h"
 

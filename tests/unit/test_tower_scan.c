@@ -1,7 +1,7 @@
 // The trimod scan on the device under test, against big integers and the coordinator's route.
 #include <stdlib.h>
 
-#include "common/primes.h"
+#include "common/math/primes.h"
 #include "kernels/trimod/trimod.h"
 #include "tests/unit/support.h"
 

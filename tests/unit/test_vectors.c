@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/list.h"
+#include "common/base/list.h"
 #include "tests/unit/support.h"
 
 static const char *const KERNELS[] = {"fp64", "int", "mixed"};

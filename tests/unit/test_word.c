@@ -1,5 +1,5 @@
 // One-word arithmetic, trial division and periods, at their bounds and against GMP.
-#include "common/primes.h"
+#include "common/math/primes.h"
 #include "kernels/trimod/stages.h"
 #include "tests/unit/support.h"
 

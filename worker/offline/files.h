@@ -2,8 +2,8 @@
 // docs/clusters.md describes them. Every later release must read what this one writes.
 #pragma once
 
-#include "common/file.h"
-#include "common/message.h"
+#include "common/base/file.h"
+#include "common/protocol/message.h"
 
 enum { OFFLINE_FORMAT = 1 };
 

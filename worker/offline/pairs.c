@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/list.h"
+#include "common/base/list.h"
 #include "worker/offline/files.h"
 
 // How long the path is without its ending, or 0 if it has neither.

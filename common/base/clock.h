@@ -1,0 +1,21 @@
+// The two clocks. Deadlines and durations use the steady one; the wall clock only dates records.
+#pragma once
+
+#include <pthread.h>
+
+#include "common/base/types.h"
+
+typedef struct {
+    double steady; // seconds since some moment before the process began
+    int64_t wall;  // Unix time
+} Moment;
+
+Moment clock_now(void);
+double clock_seconds(void);
+
+// Returns early if a signal arrives.
+void clock_sleep(double seconds);
+
+// A condition variable whose timed waits follow the steady clock.
+void clock_condition_init(pthread_cond_t *condition);
+void clock_condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, double seconds);

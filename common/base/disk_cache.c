@@ -1,0 +1,64 @@
+// Notes that save time and may be lost.
+#include "common/base/disk_cache.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/base/clock.h"
+#include "common/base/file.h"
+#include "common/protocol/wire.h"
+
+#define SUFFIX ".memo"
+
+enum { LARGEST_MEMO = 1 << 16, LIFETIME_SECONDS = 30 * 86400 };
+
+static bool find_folder(Path *folder) {
+    const char *base = getenv("XDG_CACHE_HOME"), *below = "";
+    if (!base || *base != '/') base = getenv("HOME"), below = "/.cache";
+    Error ignored;
+    return base && *base == '/' && path_format(folder, &ignored, "%s%s/divvy", base, below);
+}
+
+static bool locate(const char *name, const char *subject, Path *folder, Path *file) {
+    Error ignored;
+    return find_folder(folder) && path_format(file, &ignored, "%s/%s-%.16s" SUFFIX, folder->text,
+                                              name, key_digest(subject).text);
+}
+
+json_t *memo_load(const char *name, const char *subject) {
+    Path folder, file;
+    struct stat facts;
+    if (!locate(name, subject, &folder, &file) || stat(file.text, &facts) != 0 ||
+        llabs(clock_now().wall - facts.st_mtime) > LIFETIME_SECONDS)
+        return NULL;
+    Error ignored;
+    size_t size;
+    char *text = file_read(file.text, LARGEST_MEMO, &size, &ignored);
+    json_t *memo = text ? wire_parse(text, size, &ignored) : NULL;
+    free(text);
+    return memo;
+}
+
+void memo_save(const char *name, const char *subject, json_t *memo) {
+    Path folder, file;
+    Error ignored;
+    char *text = wire_dump(memo);
+    if (text && locate(name, subject, &folder, &file) && file_make_folder(folder.text, &ignored))
+        file_write(file.text, text, &ignored);
+    free(text);
+    json_decref(memo);
+}
+
+void memo_forget_all(void) {
+    Path folder;
+    DIR *listing = find_folder(&folder) ? opendir(folder.text) : NULL;
+    if (!listing) return;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        const char *suffix = strrchr(entry->d_name, '.');
+        if (suffix && !strcmp(suffix, SUFFIX)) unlinkat(dirfd(listing), entry->d_name, 0);
+    }
+    closedir(listing);
+}

@@ -1,0 +1,106 @@
+// Small files that survive a crash, and locks that do not.
+#include "common/base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/base/clock.h"
+#include "common/base/text.h"
+
+bool path_format(Path *path, Error *error, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(path->text, sizeof path->text, format, arguments);
+    va_end(arguments);
+    return (length >= 0 && length < PATH_MAX) ||
+           FAIL(error, ERROR_INPUT, "the path %s is too long", text_excerpt(path->text).text);
+}
+
+char *file_read(const char *path, size_t limit, size_t *size, Error *error) {
+    FILE *file = fopen(path, "rbe");
+    char *bytes = file ? malloc(limit + 1) : NULL;
+    *size = bytes ? fread(bytes, 1, limit + 1, file) : 0;
+    bool ok = (bytes && !ferror(file)) ||
+              FAIL(error, ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
+    if (ok && *size > limit) ok = FAIL(error, ERROR_INPUT, "%s is over %zu bytes", path, limit);
+    if (file) fclose(file);
+    if (!ok) {
+        free(bytes);
+        return NULL;
+    }
+    bytes[*size] = '\0';
+    return bytes;
+}
+
+static bool write_new(const char *path, const char *text) {
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (descriptor < 0) return false;
+    size_t left = strlen(text);
+    for (ssize_t written; left && (written = write(descriptor, text, left)) > 0; text += written)
+        left -= (size_t)written;
+    return close(descriptor) == 0 && !left;
+}
+
+static bool sync_path(const char *path) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return false;
+    bool ok = fsync(descriptor) == 0;
+    return close(descriptor) == 0 && ok;
+}
+
+static bool discard(const char *draft, const char *path, Error *error) {
+    error_set(error, ERROR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
+    unlink(draft);
+    return false;
+}
+
+bool file_sync_folder_of(const char *path) {
+    Path copy;
+    snprintf(copy.text, sizeof copy.text, "%s", path);
+    return sync_path(dirname(copy.text));
+}
+
+bool file_publish(const char *draft, const char *path, Error *error) {
+    return (sync_path(draft) && rename(draft, path) == 0 && file_sync_folder_of(path)) ||
+           discard(draft, path, error);
+}
+
+bool file_write(const char *path, const char *text, Error *error) {
+    Path draft;
+    if (!path_format(&draft, error, "%s.tmp", path)) return false;
+    unlink(draft.text);
+    return write_new(draft.text, text) ? file_publish(draft.text, path, error)
+                                       : discard(draft.text, path, error);
+}
+
+bool file_make_folder(const char *path, Error *error) {
+    Path part;
+    if (!path_format(&part, error, "%s/", path)) return false;
+    for (char *slash = part.text; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        if (mkdir(part.text, 0700) != 0 && errno != EEXIST)
+            return FAIL(error, ERROR_INPUT, "cannot create %s: %s", part.text, strerror(errno));
+    }
+    return true;
+}
+
+bool file_lock(int descriptor, double patience) {
+    double deadline = clock_seconds() + patience;
+    while (flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
+        if (clock_seconds() >= deadline) return false;
+        clock_sleep(0.02);
+    }
+    return true;
+}
+
+bool file_is_locked_by_another(int descriptor) {
+    return flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}

@@ -1,0 +1,56 @@
+// One-line log messages on standard error.
+#include "common/base/log.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+#include "common/base/text.h"
+
+enum { LONGEST_MESSAGE = 1024 };
+
+static const char *const LEVELS[LOG_NOTHING] = {"info", "warning", "error"};
+
+bool log_read_options(Log *log, const Arguments *arguments, Error *error) {
+    const char *format = arguments_get(arguments, "log-format", "text"),
+               *level = arguments_get(arguments, "log-level", LEVELS[LOG_INFO]);
+    *log = (Log){LOG_INFO, strcmp(format, "json") != 0 ? LOG_PLAIN : LOG_JSON};
+    if (log->style == LOG_PLAIN && strcmp(format, "text") != 0)
+        return FAIL(error, ERROR_INPUT, "--log-format must be text or json, not '%s'",
+                    text_excerpt(format).text);
+    for (LogLevel each = LOG_INFO; each < LOG_NOTHING; each++)
+        if (!strcmp(level, LEVELS[each])) return log->least = each, true;
+    return FAIL(error, ERROR_INPUT, "--log-level must be info, warning or error, not '%s'",
+                text_excerpt(level).text);
+}
+
+// No memory is asked for, since the message may be that there is none. In text that is clean, only
+// two characters need an escape.
+static void write_json(const char *stamp, const char *level, const char *message) {
+    char quoted[2 * LONGEST_MESSAGE], *to = quoted;
+    for (; *message; *to++ = *message++)
+        if (*message == '"' || *message == '\\') *to++ = '\\';
+    *to = '\0';
+    fprintf(stderr, "{\"time\":\"%s\",\"level\":\"%s\",\"message\":\"%s\"}\n", stamp, level,
+            quoted);
+}
+
+void log_line(const Log *log, LogLevel level, const char *format, ...) {
+    if (level < log->least) return;
+    char raw[LONGEST_MESSAGE], message[sizeof raw], stamp[32];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(raw, sizeof raw, format, arguments);
+    va_end(arguments);
+    text_copy_clean(message, sizeof message, raw);
+
+    time_t now = time(NULL);
+    struct tm parts;
+    strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
+    if (log->style == LOG_JSON)
+        write_json(stamp, LEVELS[level], message);
+    else
+        fprintf(stderr, "%s%s %s %s\n", log->style == LOG_OVER_BAR ? "\r\033[K" : "", stamp,
+                LEVELS[level], message);
+}

@@ -1,0 +1,22 @@
+// Running a program of the user's, with no shell between.
+#pragma once
+
+#include <sys/types.h>
+
+#include "common/base/error.h"
+#include "common/base/file.h"
+
+// Finds a program as a shell would: by its path if the name has a slash, and else on $PATH.
+bool program_find(Path *path, const char *name, Error *error);
+
+// Starts it in a process group of its own, with no input, with its output on standard error, and
+// with none of our files or secrets. `words` begins with its path. `variables` are added to its
+// environment, as NAME=VALUE. Both end with NULL.
+bool program_start(pid_t *child, const char *const *words, const char *const *variables,
+                   Error *error);
+
+// Whether it has ended, within `seconds`. If so, `outcome` is an ERROR_SYSTEM unless it succeeded.
+bool program_wait(pid_t child, double seconds, Error *outcome);
+
+// Ends a program that is still running, and whatever it has started.
+void program_kill(pid_t child);

@@ -1,0 +1,25 @@
+// Short strings returned by value, and the cleaning of text that came from outside.
+#pragma once
+
+#include "common/base/types.h"
+
+// `text_of(...).text` lives until the end of the full expression, which suits printf arguments.
+typedef struct {
+    char text[128];
+} Text;
+
+Text text_of(const char *format, ...) PRINTF_LIKE(1, 2);
+
+// Copies as many whole characters as fit. Control characters and invalid UTF-8 become '?', so the
+// copy is one line that is safe in a log, on a terminal and in JSON.
+void text_copy_clean(char *to, size_t size, const char *from);
+
+// Undoes, in place, whatever encoding an editor gave to ASCII text. Returns the new size. There
+// must be a NUL after the bytes.
+size_t text_narrow_to_ascii(char *bytes, size_t size);
+
+// The start of a user's word, short enough to quote in a message.
+Text text_excerpt(const char *word);
+
+Text text_quantity(double value);   // 5.93e11 -> "593 G"
+Text text_duration(double seconds); // 3725 -> "1h02m"

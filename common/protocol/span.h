@@ -1,0 +1,32 @@
+// Positions on a job's line of candidates, and half-open spans of it.
+#pragma once
+
+#include "common/base/text.h"
+
+// A row is one of the numbers searched (a Mersenne exponent) and a column is a candidate for it
+// (k). Points are ordered by row, then by column. Not every point has to be a candidate.
+typedef struct {
+    uint64_t row;
+    u128 column;
+} Point;
+
+typedef struct {
+    Point begin, end;
+} Span;
+
+int point_compare(Point a, Point b);
+bool point_before(Point a, Point b);
+bool point_equal(Point a, Point b);
+Point point_lesser(Point a, Point b);
+Point point_greater(Point a, Point b);
+Point point_next(Point at);
+Span span_of_row(uint64_t row);
+Span span_overlap(Span a, Span b); // may be empty
+bool span_holds(Span span, Point at);
+bool span_is_empty(Span span);
+
+Text span_text(Span span); // "BEGIN to END"
+
+// "ROW:COLUMN". The reader moves `*text` past it.
+Text point_text(Point at);
+bool point_read(const char **text, Point *at);

@@ -1,0 +1,50 @@
+// What all coverage maps share, and the map of a search that has none of its own.
+#include "searches/map.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { PERCENTS = 100 };
+
+typedef struct {
+    Map base;
+    const Job *job;
+    double work;
+} WorkMap;
+
+void map_spread(const Map *map, MapCells *cells, size_t band, double from, double to,
+                double weight) {
+    const double trace = 1e-9, end = (double)map->slice_count;
+    from = fmin(fmax(from, 0), end - trace);
+    to = fmin(fmax(to, from + trace), end);
+    for (size_t slice = (size_t)from; (double)slice < to; slice++)
+        cells->at[band][slice] +=
+            weight * (fmin(to, (double)slice + 1) - fmax(from, (double)slice));
+}
+
+static double percent_before(const WorkMap *map, Point at) {
+    Span before = {map->job->line.begin, at};
+    if (span_is_empty(before)) return 0;
+    return PERCENTS * (map->job->search->host->work(map->job, before) / map->work);
+}
+
+static void cover_by_work(const Map *base, Span span, MapCells *cells) {
+    const WorkMap *map = (const WorkMap *)base;
+    map_spread(base, cells, 0, percent_before(map, span.begin), percent_before(map, span.end), 1);
+}
+
+Map *map_open(const Job *job, Error *error) {
+    if (job->search->map) return job->search->map(job, error);
+    WorkMap *map = malloc(sizeof *map);
+    if (!map) return NO_MEMORY(error);
+    *map = (WorkMap){{.band_axis = "",
+                      .slice_axis = "share of the work",
+                      .band_count = 1,
+                      .slice_count = PERCENTS,
+                      .tick_every = 10,
+                      .cover = cover_by_work},
+                     job,
+                     job->search->host->work(job, job->line)};
+    for (int i = 0; i <= PERCENTS; i++) map->base.edges[i] = text_of("%d%%", i);
+    return &map->base;
+}

@@ -1,0 +1,95 @@
+// What all searches have in common.
+#include "searches/search.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "common/protocol/wire.h"
+
+const Search *search_find(SearchTable searches, const char *name, Error *error) {
+    Text known = {""};
+    for (size_t i = 0; i < searches.count; i++) {
+        if (!strcmp(searches.items[i]->name, name)) return searches.items[i];
+        known = text_of("%s%s%s", known.text, i ? ", " : "", searches.items[i]->name);
+    }
+    error_set(error, ERROR_INPUT, "unknown search '%s' (this version has: %s)",
+              text_excerpt(name).text, known.text);
+    return NULL;
+}
+
+Job *job_open(SearchTable searches, const json_t *spec, Error *error) {
+    const char *name;
+    if (!wire_string(spec, "search", &name, error)) return NULL;
+    const Search *search = search_find(searches, name, error);
+    return search ? search->host->open(spec, error) : NULL;
+}
+
+Job *job_open_text(SearchTable searches, const char *spec, Error *error) {
+    json_t *parsed = wire_parse(spec, strlen(spec), error);
+    Job *job = parsed ? job_open(searches, parsed, error) : NULL;
+    json_decref(parsed);
+    return job;
+}
+
+void job_close(Job *job) {
+    if (!job || __atomic_fetch_sub(&job->shares, 1, __ATOMIC_ACQ_REL)) return;
+    blob_clear(&job->input);
+    job->search->host->close(job);
+}
+
+Job *job_share(const Job *job) {
+    Job *shared = (Job *)job;
+    __atomic_add_fetch(&shared->shares, 1, __ATOMIC_RELAXED);
+    return shared;
+}
+
+bool job_lacks_input(const Job *job) {
+    return *job->input.hash.text && !job->input.bytes;
+}
+
+bool job_load(Job *job, Blob *input, Error *error) {
+    if (strcmp(job->input.hash.text, input->hash.text) != 0)
+        return FAIL(error, ERROR_INPUT, "the job's input is %s, not %s", job->input.hash.text,
+                    input->hash.text);
+    job->input = *input;
+    *input = (Blob){0};
+    return job->search->host->load(job, error);
+}
+
+bool challenge_by_review(const Job *job, Span span, Random *random, Challenge *challenge,
+                         Error *error) {
+    (void)job, (void)span, (void)error;
+    *challenge = challenge_begin(0);
+    challenge->random = random_fork(random);
+    return true;
+}
+
+bool job_halve(const Job *job, Span span, Point *middle) {
+    const SearchHost *host = job->search->host;
+    double work = host->work(job, span);
+    do {
+        work /= 2;
+        *middle = host->cut(job, span, work);
+    } while (work >= 1 && point_equal(*middle, span.end));
+    return point_before(*middle, span.end);
+}
+
+ScanStatus job_scan(const Job *job, Scanner *scanner, Span span, const ScanOptions *options,
+                    Tally *tally, Error *error) {
+    for (Span piece = span; !span_is_empty(piece);) {
+        Tally part = {0};
+        ScanStatus status = job->search->scan->scan(scanner, job, piece, options, &part, error);
+        if (status == SCAN_DONE && !tally_add(tally, &part, error)) status = SCAN_FAILED;
+        tally_clear(&part);
+        if (status == SCAN_DONE) {
+            piece = (Span){piece.end, span.end};
+        } else if (status != SCAN_FULL) {
+            return status;
+        } else if (!job_halve(job, piece, &piece.end)) {
+            error_set(error, ERROR_SYSTEM, "the hits at %s alone overflow the buffer",
+                      point_text(piece.begin).text);
+            return SCAN_FAILED;
+        }
+    }
+    return SCAN_DONE;
+}

@@ -1,0 +1,63 @@
+// Moving a job to and from the coordinator, together with its input.
+#include "searches/transfer.h"
+
+#include "common/base/clock.h"
+#include "searches/job_cache.h"
+
+// A coordinator that has only just been started gets a moment. One that asks for a pause gets it,
+// since an input's pages come faster than a volunteer may call.
+enum { PATIENCE_SECONDS = 2, MOST_PAUSES = 30 };
+
+// Takes over `body`.
+static json_t *post(Link *link, const char *path, json_t *body, const Flag *cancel, Error *error) {
+    double gives_up = clock_seconds() + PATIENCE_SECONDS;
+    json_t *reply;
+    for (int pauses = 0; !(reply = link_post(link, path, json_incref(body), cancel, error));) {
+        bool may_pass =
+            error->retry_seconds > 0 ? pauses++ < MOST_PAUSES : clock_seconds() < gives_up;
+        if (error->kind != ERROR_NETWORK || !may_pass) break;
+        double until = clock_seconds() + GREATER(error->retry_seconds, 0.1);
+        while (clock_seconds() < until && !flag_is_raised(cancel)) clock_sleep(0.05);
+        if (flag_is_raised(cancel)) break;
+    }
+    json_decref(body);
+    return reply;
+}
+
+json_t *link_add_job(Link *link, const Job *job, Error *error) {
+    if (link->shelf) shelf_keep(link->shelf, job);
+    json_t *reply = post(link, "/v1/jobs", json_incref(job->spec), NULL, error);
+    if (reply || error->kind != ERROR_MISSING || !job->input.bytes) return reply;
+    for (size_t page = 0; page < blob_page_count(&job->input); page++) {
+        reply = post(link, "/v1/blobs", blob_page_write(blob_page(&job->input, page)), NULL, error);
+        if (!reply) return NULL;
+        json_decref(reply);
+    }
+    return post(link, "/v1/jobs", json_incref(job->spec), NULL, error);
+}
+
+static bool fetch(Link *link, const Hash *hash, const Flag *cancel, BlobDraft *draft,
+                  Error *error) {
+    while (!blob_draft_is_whole(draft)) {
+        json_t *reply =
+            post(link, "/v1/blob-reads",
+                 json_pack("{s:s, s:I}", "hash", hash->text, "page", (json_int_t)draft->pages),
+                 cancel, error);
+        bool ok = reply && blob_draft_read(draft, reply, error);
+        json_decref(reply);
+        if (!ok) return false;
+    }
+    return true;
+}
+
+Job *link_open_job(Link *link, SearchTable searches, const json_t *spec, const Flag *cancel,
+                   Error *error) {
+    Job *job = link->shelf ? shelf_find(link->shelf, spec) : NULL;
+    if (!job) job = job_open(searches, spec, error);
+    if (!job || !job_lacks_input(job)) return job;
+    BlobDraft draft = {0};
+    bool ok =
+        fetch(link, &job->input.hash, cancel, &draft, error) && job_load(job, &draft.blob, error);
+    blob_clear(&draft.blob);
+    return ok ? job : (job_close(job), NULL);
+}
