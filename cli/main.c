@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cli/command.h"
-#include "kernels/table.h"
+#include "searches/table.h"
 #include "worker/worker.h"
 
 static const Command *const COMMANDS[] = {

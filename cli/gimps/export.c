@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "cli/gimps/verdict.h"
-#include "kernels/progression/job.h"
+#include "searches/progression/job.h"
 
 typedef struct {
     Ledger *ledger;

@@ -7,7 +7,7 @@
 #include "cli/report.h"
 #include "common/base/list.h"
 #include "common/math/number.h"
-#include "kernels/progression/job.h"
+#include "searches/progression/job.h"
 
 // Short jobs wait in numbers, so that no device runs dry between two looks: up to this many, or
 // until they make some seconds of a fast GPU's work.

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/determinant/determinant.h"
-#include "kernels/determinant/read.h"
+#include "searches/determinant/determinant.h"
+#include "searches/determinant/read.h"
 
 // Longer entries need thousands of primes, which only slows the fuzzer.
 enum { MOST_LOADED_BYTES = 2048 };

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/table.h"
+#include "searches/table.h"
 
 enum { MOST_WORDS = 8 };
 

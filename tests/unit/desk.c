@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "kernels/table.h"
+#include "searches/table.h"
 #include "server/audit/audit.h"
 
 static void start(Desk *desk) {

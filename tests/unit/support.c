@@ -8,7 +8,7 @@
 
 #include "common/base/file.h"
 #include "common/protocol/wire.h"
-#include "kernels/table.h"
+#include "searches/table.h"
 #include "worker/devices.h"
 
 static const Search *shared_search;

@@ -1,7 +1,7 @@
 // Leases, results and the books, against a real ledger and a clock that the tests move.
 #include <math.h>
 
-#include "kernels/mersenne/mersenne.h"
+#include "searches/mersenne/mersenne.h"
 #include "tests/unit/desk.h"
 
 #define FACTORS "1606289 3011791 23038185641" // of M100393, at k = 8, 15 and 114740

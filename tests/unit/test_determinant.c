@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "kernels/determinant/batch.h"
-#include "kernels/determinant/determinant.h"
-#include "kernels/table.h"
+#include "searches/determinant/determinant.h"
+#include "searches/table.h"
 #include "tests/unit/support.h"
 
 static void pack(Packer *packer, const fmpz_mat_t matrix) {

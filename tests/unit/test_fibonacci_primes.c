@@ -1,7 +1,7 @@
 // The fibonacci-primes scan against GMP.
-#include "kernels/fibonacci_primes/fibonacci_primes.h"
 #include "kernels/fibonacci_primes/ladder.h"
-#include "kernels/table.h"
+#include "searches/fibonacci_primes/fibonacci_primes.h"
+#include "searches/table.h"
 #include "tests/unit/support.h"
 
 static Job *job_of(uint32_t begin, uint32_t end) {

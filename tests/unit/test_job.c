@@ -5,8 +5,8 @@
 
 #include "common/math/primes.h"
 #include "common/protocol/wire.h"
-#include "kernels/mersenne/mersenne.h"
-#include "kernels/table.h"
+#include "searches/mersenne/mersenne.h"
+#include "searches/table.h"
 #include "tests/unit/support.h"
 
 TEST(ways_of_writing_one_job_give_one_spec) {

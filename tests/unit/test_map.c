@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/progression/job.h"
-#include "kernels/progression/map.h"
-#include "kernels/table.h"
+#include "searches/progression/job.h"
+#include "searches/progression/map.h"
+#include "searches/table.h"
 #include "tests/unit/support.h"
 
 // The last ones have too many exponents to list.

@@ -1,5 +1,5 @@
 // What the copies of a result cost the coordinator, where checking one is slow.
-#include "kernels/fibonacci_primes/fibonacci_primes.h"
+#include "searches/fibonacci_primes/fibonacci_primes.h"
 #include "server/handlers.h"
 #include "tests/unit/desk.h"
 

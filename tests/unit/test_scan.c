@@ -1,6 +1,6 @@
 // Whole scans on the device under test: every residue, exact ends, and tallies that add.
 #include "common/math/primes.h"
-#include "kernels/mersenne/mersenne.h"
+#include "searches/mersenne/mersenne.h"
 #include "tests/unit/support.h"
 
 static const char *const KERNELS[] = {"fp64", "int", "mixed"};

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/math/primes.h"
-#include "kernels/trimod/trimod.h"
+#include "searches/trimod/trimod.h"
 #include "tests/unit/desk.h"
 
 static uint64_t count(uint64_t begin, uint64_t end) {

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "common/math/primes.h"
-#include "kernels/trimod/trimod.h"
+#include "searches/trimod/trimod.h"
 #include "tests/unit/support.h"
 
 static const char *const KERNELS[] = {"fp64", "int"};

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/trimod/trimod.h"
+#include "searches/trimod/trimod.h"
 #include "tests/unit/support.h"
 
 static char *next_field(char **line) {

@@ -1,7 +1,7 @@
 // The worker with faulty devices. The faults are the tests' own: they wrap the real scanner.
 #include <string.h>
 
-#include "kernels/mersenne/mersenne.h"
+#include "searches/mersenne/mersenne.h"
 #include "tests/unit/desk.h"
 #include "worker/backoff.h"
 #include "worker/rig.h"

@@ -1,0 +1,146 @@
+// What the coordinator trusts about determinants: joining residues, and checking what they give.
+#include <stdlib.h>
+
+#include "common/math/primes.h"
+#include "searches/determinant/determinant.h"
+
+// Of a result's matrices, it checks this many, or all if that is under about a millisecond's work.
+// It stops early after a second's.
+enum { SPOT_CHECKS = 16, TRIFLING_WORK = 500000, MOST_CHECKING_WORK = 2000000000 };
+
+static bool canary(const Job *job, Span span, u128 *total, Error *error) {
+    (void)error;
+    *total = determinant_points(determinant_of(job), span);
+    return true;
+}
+
+static bool verify(const Job *job, const Tags *tags, Hit hit, FindingList *findings, Error *error) {
+    (void)tags, (void)findings;
+    const DeterminantJob *self = determinant_of(job);
+    uint64_t residue;
+    if (!determinant_points(self, (Span){hit.at, point_next(hit.at)}))
+        return FAIL(error, ERROR_INPUT, "there is no residue at %s", point_text(hit.at).text);
+    return determinant_eliminate(&self->matrices.items[hit.at.row].packed,
+                                 self->primes[hit.at.column].value, &residue, error) &&
+           (residue == hit.value || FAIL(error, ERROR_INPUT, "the residue at %s does not recompute",
+                                         point_text(hit.at).text));
+}
+
+static bool has_every_residue(const DeterminantJob *job, const Review *review, Error *error) {
+    Point at = review->span.begin;
+    for (const Hit *hit = review->hits->items; hit < review->hits->items + review->hits->count;
+         hit++) {
+        if (!span_holds(review->span, at) || !span_holds(job->base.line, at) ||
+            !point_equal(hit->at, at) || hit->value >= job->primes[at.column].value)
+            return FAIL(error, ERROR_INPUT, "the hit at %s is not the next residue",
+                        point_text(hit->at).text);
+        at = determinant_point_from(job, point_next(at));
+    }
+    return point_equal(at, review->span.end) ||
+           FAIL(error, ERROR_INPUT, "the residues do not end where the result does");
+}
+
+// The Chinese remainder theorem, by Garner's steps. The result is the one nearest to 0.
+static void join(mpz_t value, mpz_t modulus, const Prime *primes, const Hit *hits, size_t count) {
+    mpz_set_ui(value, 0);
+    mpz_set_ui(modulus, 1);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t p = primes[i].value, gap = hits[i].value + p - mpz_fdiv_ui(value, p);
+        mpz_addmul_ui(value, modulus, (uint64_t)((u128)gap * primes[i].inverse % p));
+        mpz_mul_ui(modulus, modulus, p);
+    }
+    mpz_sub(modulus, value, modulus);
+    if (mpz_cmpabs(modulus, value) < 0) mpz_swap(value, modulus);
+}
+
+// A false value differs from the true one by a number that at most 20,000 of the 10^15 primes of
+// this length divide.
+static uint64_t draw_prime(Random *random) {
+    const uint64_t least = (uint64_t)1 << (ELIMINATION_BITS - 1);
+    uint64_t prime;
+    do prime = least | (uint64_t)random_below(random, least) | 1;
+    while (!prime_test(prime));
+    return prime;
+}
+
+static bool spot_check(const Matrix *matrix, uint64_t row, const mpz_t value, uint64_t prime,
+                       Review *review, Error *error) {
+    uint64_t residue;
+    review->spot_checks++;
+    return determinant_eliminate(&matrix->packed, prime, &residue, error) &&
+           (residue == mpz_fdiv_ui(value, prime) ||
+            FAIL(error, ERROR_INPUT, "the determinant of matrix %llu is wrong",
+                 (unsigned long long)row + 1));
+}
+
+// Takes the numerator as it is, and leaves the fraction in lowest terms.
+static bool add_determinant(const Matrix *matrix, uint64_t row, mpq_t value, FindingList *findings,
+                            Error *error) {
+    packed_denominator(mpq_denref(value), &matrix->packed);
+    mpq_canonicalize(value);
+    char *text =
+        malloc(mpz_sizeinbase(mpq_numref(value), 10) + mpz_sizeinbase(mpq_denref(value), 10) + 3);
+    json_t *entry = text ? json_string_nocheck(mpq_get_str(text, 10, value)) : NULL;
+    free(text);
+    // At the row's last point, so that it goes if any unit of the row is opened again.
+    return findings_add(
+        findings,
+        (Finding){.list = LIST_DETERMINANTS, .entry = entry, .at = {row, matrix->primes - 1}},
+        error);
+}
+
+// Picks a row with the chance that gives every set of `*wanted` rows the same chance.
+static bool is_picked(Random *random, uint64_t rows_left, uint64_t *wanted) {
+    bool picks = random_below(random, rows_left) < *wanted;
+    *wanted -= picks;
+    return picks;
+}
+
+static uint64_t checks_wanted(const DeterminantJob *job, uint64_t first, uint64_t end,
+                              const Review *review) {
+    uint64_t work = 1;
+    for (uint64_t row = first; row < end; row++)
+        work += determinant_residue_work(&job->matrices.items[row].packed);
+    if (review->is_audit || work < TRIFLING_WORK) return end - first;
+    return LESSER((end - first) * MOST_CHECKING_WORK / work + 1, SPOT_CHECKS);
+}
+
+static bool review(const Job *job, Review *review, Error *error) {
+    const DeterminantJob *self = determinant_of(job);
+    if (!has_every_residue(self, review, error)) return false;
+    uint64_t first = review->span.begin.row + (review->span.begin.column > 0),
+             end = review->span.end.row;
+    if (first >= end) return true;
+    const Hit *hits =
+        review->hits->items + determinant_points(self, (Span){review->span.begin, {first, 0}});
+    uint64_t wanted = checks_wanted(self, first, end, review), secret = draw_prime(review->random);
+    mpq_t value;
+    mpq_init(value);
+    bool ok = true;
+    for (uint64_t row = first; ok && row < end; hits += self->matrices.items[row++].primes) {
+        const Matrix *matrix = &self->matrices.items[row];
+        mpz_ptr whole = mpq_numref(value);
+        join(whole, mpq_denref(value), self->primes, hits, matrix->primes);
+        // Only the spare prime leaves room for a value past the bound.
+        ok = (mpz_sizeinbase(whole, 2) <= matrix->bound_bits ||
+              FAIL(error, ERROR_INPUT, "the residues of matrix %llu disagree with its spare prime",
+                   (unsigned long long)row + 1)) &&
+             (!is_picked(review->random, end - row, &wanted) ||
+              spot_check(matrix, row, whole, secret, review, error)) &&
+             add_determinant(matrix, row, value, review->findings, error);
+    }
+    mpq_clear(value);
+    return ok;
+}
+
+const SearchHost DETERMINANT_HOST = {
+    .open = determinant_open,
+    .load = determinant_load,
+    .close = determinant_close,
+    .work = determinant_work,
+    .cut = determinant_cut,
+    .canary = canary,
+    .challenge = challenge_by_review,
+    .verify = verify,
+    .review = review,
+};

@@ -1,0 +1,115 @@
+// Reading a file of matrices: telling its format, and turning its bytes into plain text.
+#include "searches/determinant/read.h"
+
+#include <iconv.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "common/base/file.h"
+
+enum { MOST_FILE_BYTES = 1 << 30 };
+
+Text slice_excerpt(Slice slice) {
+    return text_excerpt(
+        text_of("%.*s", (int)LESSER(slice.end - slice.begin, 100), slice.begin).text);
+}
+
+bool text_next_line(const char **text, Slice *line, size_t *number) {
+    if (!**text) return false;
+    *line = (Slice){*text, strchrnul(*text, '\n')};
+    *text = line->end + (*line->end == '\n');
+    ++*number;
+    return true;
+}
+
+bool fail_at_line(size_t line, Error *error) {
+    return FAIL(error, error->kind, "line %zu: %s", line, error->message);
+}
+
+// What editors, spreadsheets and web pages put in place of plain characters. Longer ones come
+// first.
+static const struct {
+    const char *fancy, *plain;
+} SPELLINGS[] = {
+    {"\r\r\n", "\n"}, {"\r\n", "\n"},  {"\r", "\n"},    {"\ufeff", ""},  {"\u00a0", " "},
+    {"\u2009", " "},  {"\u202f", " "}, {"\u2212", "-"}, {"\u2013", "-"}, {"\u2019", "'"},
+};
+
+static void make_plain(char *text) {
+    char *to = text;
+    for (const char *from = text; *from;) {
+        size_t i = *from == '\r' || *from & 0x80 ? 0 : COUNT_OF(SPELLINGS);
+        while (i < COUNT_OF(SPELLINGS) &&
+               strncmp(from, SPELLINGS[i].fancy, strlen(SPELLINGS[i].fancy)) != 0)
+            i++;
+        if (i == COUNT_OF(SPELLINGS)) {
+            *to++ = *from++;
+            continue;
+        }
+        if (*SPELLINGS[i].plain) *to++ = *SPELLINGS[i].plain;
+        from += strlen(SPELLINGS[i].fancy);
+    }
+    *to = '\0';
+}
+
+// For the caller to free.
+static char *from_utf16(char *bytes, size_t *size, Error *error) {
+    size_t room = *size / 2 * 3;
+    char *text = malloc(room + 1), *end = text;
+    if (!text) return NO_MEMORY(error);
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    bool is_open = (intptr_t)converter != -1;
+    bool ok = is_open && iconv(converter, &bytes, size, &end, &room) != (size_t)-1;
+    if (is_open) iconv_close(converter);
+    *end = '\0', *size = (size_t)(end - text);
+    if (ok) return text;
+    free(text);
+    return FAIL_NULL(error, ERROR_INPUT, "it begins as UTF-16, but is not");
+}
+
+static bool read_text(char *text, size_t size, DecimalMark mark, Packer *packer, Blob *blob,
+                      Error *error) {
+    static const char banner[] = "%%MatrixMarket";
+    if (strlen(text) != size)
+        return FAIL(error, ERROR_INPUT,
+                    "it is neither text nor a .npy file (save a spreadsheet as CSV, and an array "
+                    "with numpy.save)");
+    make_plain(text);
+    if (strncasecmp(text + strspn(text, " \t\n"), banner, strlen(banner)) != 0)
+        return matrices_read_table(text, mark, blob, error);
+    return matrices_read_market(text, packer, error) && packer_finish(packer, blob, error);
+}
+
+bool matrices_read(char *bytes, size_t size, DecimalMark mark, Blob *blob, Error *error) {
+    Packer *packer = packer_open(error);
+    if (!packer) return false;
+    bool ok;
+    if (!strncmp(bytes, "\x93NUMPY", 6)) {
+        ok = matrices_read_npy((unsigned char *)bytes, size, packer, error) &&
+             packer_finish(packer, blob, error);
+    } else if (!strncmp(bytes, "\xff\xfe", 2) || !strncmp(bytes, "\xfe\xff", 2)) {
+        char *text = from_utf16(bytes, &size, error);
+        ok = text && read_text(text, size, mark, packer, blob, error);
+        free(text);
+    } else {
+        ok = read_text(bytes, size, mark, packer, blob, error);
+    }
+    packer_close(packer);
+    return ok;
+}
+
+bool matrices_read_file(const char *path, DecimalMark mark, Blob *blob, Error *error) {
+    struct stat facts;
+    bool is_regular = stat(path, &facts) == 0 && S_ISREG(facts.st_mode);
+    if (is_regular && facts.st_size > MOST_FILE_BYTES)
+        return FAIL(error, ERROR_INPUT, "%s is over 1 GiB, which is the limit", path);
+    size_t size;
+    char *bytes =
+        file_read(path, is_regular ? (size_t)facts.st_size : MOST_FILE_BYTES, &size, error);
+    bool ok = bytes && (matrices_read(bytes, size, mark, blob, error) ||
+                        FAIL(error, error->kind, "%s: %s", path, error->message));
+    free(bytes);
+    return ok;
+}

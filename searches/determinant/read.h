@@ -1,0 +1,55 @@
+// Reading matrices from the files that people have. docs/determinants.md lists the forms.
+#pragma once
+
+#include "common/base/text.h"
+#include "searches/determinant/packed.h"
+
+typedef enum { MARK_UNKNOWN = 0, MARK_POINT = '.', MARK_COMMA = ',' } DecimalMark;
+
+// read.c. `bytes` has a NUL after it, and may be changed.
+bool matrices_read_file(const char *path, DecimalMark mark, Blob *blob, Error *error);
+bool matrices_read(char *bytes, size_t size, DecimalMark mark, Blob *blob, Error *error);
+
+// A piece of a text.
+typedef struct {
+    const char *begin, *end;
+} Slice;
+
+Text slice_excerpt(Slice slice);
+
+// Moves past the next line, and counts it. False at the end.
+bool text_next_line(const char **text, Slice *line, size_t *number);
+
+// Puts a line's number in front of the message, and yields false.
+bool fail_at_line(size_t line, Error *error);
+
+// read_entry.c: one number in a text.
+
+typedef enum {
+    ENTRY_NUMBER,
+    ENTRY_NOT_FINITE, // NaN and its kin
+    ENTRY_TOO_LONG,
+    ENTRY_OTHER,
+} EntryKind;
+
+typedef struct {
+    EntryKind kind;
+    bool is_plain; // its value is in `plain`, and not in `fraction`
+    int64_t plain;
+    mpq_t fraction;
+    // While the decimal mark is unknown: the one that it was read with, and whether that is a
+    // guess, as in 1,234.
+    DecimalMark mark;
+    bool is_guess;
+} Entry;
+
+// The caller has initialised `fraction`.
+void entry_read(Entry *entry, Slice text, DecimalMark mark);
+
+// Adds it to the packer, or says why it is no number.
+bool entry_pack(const Entry *entry, Slice text, Packer *packer, Error *error);
+
+// One for each format. The two texts have plain spaces, minus signs and line feeds.
+bool matrices_read_table(const char *text, DecimalMark mark, Blob *blob, Error *error);
+bool matrices_read_market(const char *text, Packer *packer, Error *error);
+bool matrices_read_npy(const unsigned char *bytes, size_t size, Packer *packer, Error *error);

@@ -1,0 +1,152 @@
+// A matrix in the Matrix Market exchange format: dense or sparse, whole or as one triangle.
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "searches/determinant/read.h"
+
+// Entries come in any order, so each is only noted here at first.
+typedef struct {
+    Slice text;
+    size_t line; // 0 if there is none
+    bool is_negated;
+} Place;
+
+typedef struct {
+    const char *text;
+    size_t line;
+    Slice words[6];
+    size_t word_count;
+    Entry entry;
+
+    bool is_sparse, is_pattern, is_mirrored, is_skew;
+    size_t order;
+    Place *places;
+} Market;
+
+// Splits the next line that has any words, and is no comment unless it is the first.
+static bool next_words(Market *self, bool is_first) {
+    for (Slice line; text_next_line(&self->text, &line, &self->line);) {
+        const char *at = line.begin + strspn(line.begin, " \t");
+        if (at == line.end || (*at == '%' && !is_first)) continue;
+        for (self->word_count = 0; at < line.end && self->word_count < COUNT_OF(self->words);) {
+            const char *end = at + strcspn(at, " \t\n");
+            self->words[self->word_count++] = (Slice){at, end};
+            at = end + strspn(end, " \t");
+        }
+        return true;
+    }
+    return false;
+}
+
+static bool word_is(const Market *self, size_t index, const char *name) {
+    Slice word = self->words[index];
+    return (size_t)(word.end - word.begin) == strlen(name) &&
+           !strncasecmp(word.begin, name, strlen(name));
+}
+
+static bool read_banner(Market *self, Error *error) {
+    if (!next_words(self, true) || self->word_count != 5 || !word_is(self, 1, "matrix"))
+        return FAIL(error, ERROR_INPUT, "expected %%%%MatrixMarket matrix FORMAT FIELD SYMMETRY");
+    self->is_sparse = word_is(self, 2, "coordinate");
+    self->is_pattern = self->is_sparse && word_is(self, 3, "pattern");
+    self->is_skew = word_is(self, 4, "skew-symmetric");
+    self->is_mirrored = self->is_skew || word_is(self, 4, "symmetric");
+    if (!self->is_sparse && !word_is(self, 2, "array"))
+        return FAIL(error, ERROR_INPUT, "the format must be coordinate or array");
+    if (!self->is_pattern && !word_is(self, 3, "real") && !word_is(self, 3, "double") &&
+        !word_is(self, 3, "integer") && !word_is(self, 3, "unsigned-integer"))
+        return FAIL(error, ERROR_INPUT, "the entries must be integer, real or pattern, not %s",
+                    slice_excerpt(self->words[3]).text);
+    return self->is_mirrored || word_is(self, 4, "general") ||
+           FAIL(error, ERROR_INPUT, "the symmetry must be general, symmetric or skew-symmetric");
+}
+
+static bool read_count(Market *self, size_t index, size_t least, size_t most, const char *what,
+                       size_t *count, Error *error) {
+    entry_read(&self->entry, self->words[index], MARK_POINT);
+    *count = (size_t)self->entry.plain;
+    return (self->entry.is_plain && *count >= least && *count <= most) ||
+           FAIL(error, ERROR_INPUT, "%s must be from %zu to %zu, not '%s'", what, least, most,
+                slice_excerpt(self->words[index]).text);
+}
+
+// Gives the number of entries that follow.
+static bool read_size(Market *self, size_t *count, Error *error) {
+    size_t n, columns;
+    if (!next_words(self, false) || self->word_count != 2U + self->is_sparse)
+        return FAIL(error, ERROR_INPUT, "expected the numbers of rows and columns%s",
+                    self->is_sparse ? " and of entries" : "");
+    if (!read_count(self, 0, 1, MOST_ORDER, "the rows", &n, error) ||
+        !read_count(self, 1, 1, MOST_ORDER, "the columns", &columns, error))
+        return false;
+    if (n != columns)
+        return FAIL(error, ERROR_INPUT, "the matrix is not square: it is %zu by %zu", n, columns);
+    *count = !self->is_mirrored ? n * n : n * (self->is_skew ? n - 1 : n + 1) / 2;
+    self->order = n, self->places = calloc(n * n, sizeof(Place));
+    return (self->places || FAIL_MEMORY(error)) &&
+           (!self->is_sparse || read_count(self, 2, 0, n * n, "the entries", count, error));
+}
+
+static bool place(Market *self, size_t row, size_t column, Error *error) {
+    static const char one[] = "1";
+    Place *own = &self->places[row * self->order + column];
+    if (own->line)
+        return FAIL(error, ERROR_INPUT, "the entry is ambiguous, as line %zu gives it too",
+                    own->line);
+    if (self->is_skew && row == column)
+        return FAIL(error, ERROR_INPUT, "a skew-symmetric matrix has no diagonal");
+    *own = (Place){self->is_pattern ? (Slice){one, one + 1} : self->words[self->word_count - 1],
+                   self->line, false};
+    if (self->is_mirrored)
+        self->places[column * self->order + row] = (Place){own->text, own->line, self->is_skew};
+    return true;
+}
+
+// A dense matrix comes by columns.
+static bool read_entries(Market *self, size_t count, Error *error) {
+    size_t n = self->order, words = self->is_sparse ? 3U - self->is_pattern : 1;
+    for (size_t i = 0, row = self->is_skew, column = 0; i < count; i++) {
+        if (!next_words(self, false))
+            return FAIL(error, ERROR_INPUT, "the file ends after %zu of its %zu entries", i, count);
+        if (self->word_count != words)
+            return FAIL(error, ERROR_INPUT, "expected %s",
+                        words == 1   ? "one entry"
+                        : words == 2 ? "a row and a column"
+                                     : "a row, a column and an entry");
+        if (self->is_sparse && !(read_count(self, 0, 1, n, "the row", &row, error) &&
+                                 read_count(self, 1, 1, n, "the column", &column, error)))
+            return false;
+        if (!place(self, row - self->is_sparse, column - self->is_sparse, error)) return false;
+        if (++row == n) column++, row = self->is_mirrored ? column + self->is_skew : 0;
+    }
+    return !next_words(self, false) ||
+           FAIL(error, ERROR_INPUT, "there are more than the %zu entries that were announced",
+                count);
+}
+
+static bool pack_place(Market *self, const Place *place, Packer *packer, Error *error) {
+    if (!place->line) return packer_add(packer, 0, error);
+    Entry *entry = &self->entry;
+    self->line = place->line;
+    // The format has no thousands marks, so a comma would be a guess.
+    if (memchr(place->text.begin, ',', (size_t)(place->text.end - place->text.begin)))
+        return FAIL(error, ERROR_INPUT, "'%s' has a comma, and this format takes decimal points",
+                    slice_excerpt(place->text).text);
+    entry_read(entry, place->text, MARK_POINT);
+    if (place->is_negated) entry->plain = -entry->plain, mpq_neg(entry->fraction, entry->fraction);
+    return entry_pack(entry, place->text, packer, error);
+}
+
+bool matrices_read_market(const char *text, Packer *packer, Error *error) {
+    Market self = {.text = text};
+    mpq_init(self.entry.fraction);
+    size_t count;
+    bool ok = read_banner(&self, error) && read_size(&self, &count, error) &&
+              read_entries(&self, count, error) && packer_begin(packer, self.order, error);
+    for (size_t i = 0; ok && i < self.order * self.order; i++)
+        ok = pack_place(&self, &self.places[i], packer, error);
+    mpq_clear(self.entry.fraction);
+    free(self.places);
+    return ok || fail_at_line(self.line, error);
+}

@@ -1,0 +1,113 @@
+// The determinant scanner: sorts a span's residues into batches, and tries each method in turn.
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernels/determinant/batch.h"
+#include "searches/determinant/determinant.h"
+
+static Scanner *open_scanner(const Device *device, Error *error) {
+#ifdef DIVVY_CUDA
+    if (device->is_gpu) return (Scanner *)determinant_open_gpu(device, error);
+#endif
+    return (Scanner *)determinant_open_cpu(device, error);
+}
+
+static void close_scanner(Scanner *scanner) {
+    ((Condenser *)scanner)->close((Condenser *)scanner);
+}
+
+static bool has_kernel(const Scanner *scanner, const char *kernel) {
+    return !strcmp(kernel, "int") ||
+           (!strcmp(kernel, "fp64") && ((const Condenser *)scanner)->has_fp64);
+}
+
+static json_t *choices(const Scanner *scanner) {
+    return json_string(((const Condenser *)scanner)->prefers_fp64 ? "fp64" : "int");
+}
+
+// No residue is as large.
+static const uint64_t UNKNOWN = UINT64_MAX;
+
+// Gives the batch the hits from `first` on that have its order and no value yet.
+static void gather_tasks(const DeterminantJob *job, const HitList *hits, size_t first,
+                         Batch *batch) {
+    batch->words = job->matrices.items[hits->items[first].at.row].packed.entries;
+    batch->task_count = 0;
+    for (size_t i = first; i < hits->count; i++) {
+        const Hit *hit = &hits->items[i];
+        const PackedMatrix *matrix = &job->matrices.items[hit->at.row].packed;
+        if (hit->value != UNKNOWN || matrix->order != batch->order) continue;
+        batch->tasks[batch->task_count++] =
+            (Task){.prime = job->primes[hit->at.column].value,
+                   .entries = (uint32_t)(matrix->entries - batch->words),
+                   .width = matrix->width,
+                   .hit = (uint32_t)i};
+        batch->word_count = (size_t)(matrix->denominator - batch->words);
+    }
+}
+
+static ScanStatus solve_order(Condenser *condenser, const DeterminantJob *job, HitList *hits,
+                              size_t first, Batch *batch, Error *error) {
+    batch->order = job->matrices.items[hits->items[first].at.row].packed.order;
+    for (Method method = METHOD_PLAIN;; method++) {
+        gather_tasks(job, hits, first, batch);
+        if (!batch->task_count) return SCAN_DONE;
+        if (method == METHOD_COUNT) break;
+        if (!determinant_schedule(&batch->steps, batch->order, method, error)) return SCAN_FAILED;
+        ScanStatus status = condenser->run(condenser, batch, error);
+        if (status != SCAN_DONE) return status;
+        for (const Task *task = batch->tasks; task < batch->tasks + batch->task_count; task++)
+            if (task->state == TASK_DONE && task->hit < hits->count)
+                hits->items[task->hit].value = task->residue;
+    }
+    error_set(error, ERROR_SYSTEM, "the device miscalculates: check its cooling and clocks");
+    return SCAN_FAILED;
+}
+
+static ScanStatus scan(Scanner *scanner, const Job *base, Span span, const ScanOptions *options,
+                       Tally *tally, Error *error) {
+    const DeterminantJob *job = determinant_of(base);
+    HitList *hits = &tally->hits;
+    span = span_overlap(span, base->line);
+    for (Point at = determinant_point_from(job, span.begin); point_before(at, span.end);
+         at = determinant_point_from(job, point_next(at)))
+        if (!hits_add(hits, (Hit){at, UNKNOWN}, error)) return SCAN_FAILED;
+    const char *kernel = options->kernel;
+    Batch batch = {.tasks = calloc(hits->count + 1, sizeof(Task)),
+                   .fp64 = kernel && has_kernel(scanner, kernel)
+                               ? !strcmp(kernel, "fp64")
+                               : ((Condenser *)scanner)->prefers_fp64,
+                   .gentle = options->gentle,
+                   .cancel = options->cancel};
+    ScanStatus status = batch.tasks || FAIL_MEMORY(error) ? SCAN_DONE : SCAN_FAILED;
+    for (size_t i = 0; status == SCAN_DONE && i < hits->count; i++) {
+        if (hits->items[i].value == UNKNOWN)
+            status = solve_order((Condenser *)scanner, job, hits, i, &batch, error);
+        tally->canary++;
+    }
+    free(batch.steps.items);
+    free(batch.tasks);
+    return status;
+}
+
+// Entries of one bit need mixing, and a low rank needs pivots. Order 35 has several tiles each way.
+// The answers agree with PARI/GP.
+static const KnownJob KNOWN[] = {
+    {DETERMINANT_SAMPLE(1, 2, 2, 64), "24335874813325458036062425383208765098", false},
+    {DETERMINANT_SAMPLE(12, 5, 5, 1), "0 0 -1 0 0 -1 0 0 0 0 1 1", false},
+    {DETERMINANT_SAMPLE(1, 35, 35, 1), "-2897979175", false},
+    {DETERMINANT_SAMPLE(1, 9, 5, 8), "0", false},
+    {NULL, NULL, false},
+};
+
+static const char *const KERNEL_NAMES[] = {"fp64", "int", NULL};
+
+const SearchScan DETERMINANT_SCAN = {
+    .open = open_scanner,
+    .close = close_scanner,
+    .scan = scan,
+    .has_kernel = has_kernel,
+    .choices = choices,
+    .kernels = KERNEL_NAMES,
+    .known = KNOWN,
+};

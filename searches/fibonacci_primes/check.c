@@ -1,0 +1,142 @@
+// What the coordinator trusts about Fibonacci primes: the canary, and verdicts recomputed on GMP.
+#include <inttypes.h>
+
+#include "common/math/number.h"
+#include "common/math/primes.h"
+#include "searches/fibonacci_primes/fibonacci_primes.h"
+
+// Every factor and every prime is recomputed. A residue costs as much to check as to find, so of
+// the dearer ones only a share is: one in SPOT_SHARE, and for no longer than about five seconds
+// unless the first takes that. A result with any below CHEAP_INDEX has at least one checked.
+enum { TRIFLING_INDEX = 1500, CHEAP_INDEX = 10000, SPOT_SHARE = 32 };
+static const double MOST_CHECKING = 1e14; // in cubes of indices
+
+enum { LAST_PROVED_INDEX = 93 }; // F(93) is below 2^64, where Baillie-PSW is exact
+
+// Of the trial divisors, those that the law of a prime factor allows, and 3 and 7 do not divide.
+static u128 count_divisors(uint32_t n) {
+    const uint64_t period = 210, depth = index_depth(n);
+    u128 count = 0;
+    for (uint64_t k = 1; k <= LESSER(period, depth); k++) {
+        uint64_t q = 2 * k * n + 1 - k % 2 * 2, rest = q % 20;
+        bool is_allowed = k % 2 ? rest == 13 || rest == 17 : rest == 1 || rest == 9;
+        if (is_allowed && q % 3 && q % 7) count += (depth - k) / period + 1;
+    }
+    return count;
+}
+
+static bool canary(const Job *job, Span span, u128 *total, Error *error) {
+    (void)error;
+    Indices indices = indices_in(job, span);
+    *total = 0;
+    for (uint32_t n = indices.begin; n < indices.end; n++)
+        if (index_needs_test(n)) *total += count_divisors(n);
+    return true;
+}
+
+static bool divides_properly(uint64_t divisor, uint32_t n) {
+    mpz_t number;
+    mpz_init(number);
+    mpz_fib_ui(number, n);
+    bool does = prime_test(divisor) && mpz_cmp_ui(number, divisor) > 0 &&
+                mpz_divisible_ui_p(number, divisor);
+    mpz_clear(number);
+    return does;
+}
+
+static bool verify(const Job *job, const Tags *tags, Hit hit, FindingList *findings, Error *error) {
+    (void)tags, (void)findings;
+    uint32_t n = (uint32_t)hit.at.row;
+    Hit truth;
+    bool is_true = span_holds(job->line, hit.at) && index_needs_test(n) &&
+                   (hit.at.column == VERDICT_FACTOR
+                        ? divides_properly(hit.value, n)
+                        : index_test(n, NULL, &truth) && point_equal(truth.at, hit.at) &&
+                              truth.value == hit.value);
+    return is_true ||
+           FAIL(error, ERROR_INPUT, "the verdict on F%" PRIu64 " does not recompute", hit.at.row);
+}
+
+static bool has_every_verdict(const Job *job, const Review *review, Error *error) {
+    if (review->span.begin.column || review->span.end.column)
+        return FAIL(error, ERROR_INPUT, "the result ends inside an index");
+    const Hit *hit = review->hits->items, *end = hit + review->hits->count;
+    Indices indices = indices_in(job, review->span);
+    for (uint32_t n = indices.begin; n < indices.end; n++) {
+        if (!index_needs_test(n)) continue;
+        if (hit == end || hit->at.row != n || hit->at.column > VERDICT_PRIME)
+            return FAIL(error, ERROR_INPUT, "the verdict on F%u is not the next", n);
+        hit++;
+    }
+    return hit == end ||
+           FAIL(error, ERROR_INPUT, "the hit at %s is one too many", point_text(hit->at).text);
+}
+
+// It starts at a random hit, so that a worker cannot tell which ones the time will not reach.
+static bool check_verdicts(const Job *job, Review *review, Error *error) {
+    const HitList *hits = review->hits;
+    size_t start = hits->count ? (size_t)random_below(review->random, hits->count) : 0;
+    double spent = 0;
+    for (size_t i = 0; i < hits->count; i++) {
+        Hit hit = hits->items[(start + i) % hits->count];
+        double n = (double)hit.at.row;
+        if (hit.at.column == VERDICT_RESIDUE && n >= TRIFLING_INDEX) {
+            bool is_picked =
+                random_below(review->random, SPOT_SHARE) == 0 || (spent == 0 && n < CHEAP_INDEX);
+            if (!is_picked || spent > MOST_CHECKING) continue;
+            spent += n * n * n;
+        }
+        review->spot_checks += hit.at.column == VERDICT_RESIDUE;
+        if (!verify(job, NULL, hit, NULL, error)) return false;
+    }
+    return true;
+}
+
+// F(d) divides F(n) if d divides n, and is above 1 if d is above 2.
+static Finding algebraic_finding(uint32_t n) {
+    uint32_t d = 3;
+    while (n % d && d * d <= n) d++;
+    if (n % d) d = n / 2;
+    return (Finding){.list = LIST_COMPOSITES,
+                     .entry = json_pack("{s:s, s:s}", "number", text_of("F%u", n).text,
+                                        "algebraic_factor", text_of("F%u", d).text)};
+}
+
+static Finding tested_finding(Hit hit) {
+    Text name = text_of("F%" PRIu64, hit.at.row);
+    if (hit.at.column == VERDICT_PRIME)
+        return (Finding){.list =
+                             hit.at.row <= LAST_PROVED_INDEX ? LIST_PRIMES : LIST_PROBABLE_PRIMES,
+                         .entry = json_string(name.text)};
+    bool has_factor = hit.at.column == VERDICT_FACTOR;
+    Text value = has_factor ? number_text(hit.value) : text_of("%016" PRIx64, hit.value);
+    return (Finding){.list = LIST_COMPOSITES,
+                     .entry = json_pack("{s:s, s:s}", "number", name.text,
+                                        has_factor ? "factor" : "residue", value.text)};
+}
+
+// F(0), F(1) and F(2) are 0, 1 and 1, and so neither prime nor composite.
+static bool review(const Job *job, Review *review, Error *error) {
+    if (!has_every_verdict(job, review, error) || !check_verdicts(job, review, error)) return false;
+    Indices indices = indices_in(job, review->span);
+    size_t next = 0;
+    for (uint32_t n = GREATER(indices.begin, 3); n < indices.end; n++) {
+        bool is_tested = next < review->hits->count && review->hits->items[next].at.row == n;
+        Finding finding =
+            is_tested ? tested_finding(review->hits->items[next++]) : algebraic_finding(n);
+        finding.at = (Point){n, 0};
+        if (!findings_add(review->findings, finding, error)) return false;
+    }
+    return true;
+}
+
+const SearchHost FIBONACCI_PRIMES_HOST = {
+    .open = fibonacci_primes_open,
+    .close = fibonacci_primes_close,
+    .work = fibonacci_primes_work,
+    .cut = fibonacci_primes_cut,
+    .canary = canary,
+    .challenge = challenge_by_review,
+    .verify = verify,
+    .review = review,
+};

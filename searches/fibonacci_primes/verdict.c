@@ -1,0 +1,47 @@
+// The probable-prime test, on GMP.
+#include "common/math/primes.h"
+#include "searches/fibonacci_primes/fibonacci_primes.h"
+
+// GMP's own power is the faster, but cannot be stopped. It takes about half a second at this size.
+enum { LONGEST_UNBROKEN_BITS = 15000 };
+
+// 3^(m - 1) mod m, a bit at a time, with Barrett's reduction.
+static bool power_by_bits(mpz_t x, const mpz_t m, const Flag *cancel) {
+    const size_t bits = mpz_sizeinbase(m, 2);
+    mpz_t exponent, reciprocal, quotient;
+    mpz_inits(exponent, reciprocal, quotient, NULL);
+    mpz_sub_ui(exponent, m, 1);
+    mpz_setbit(reciprocal, 2 * bits + 2);
+    mpz_tdiv_q(reciprocal, reciprocal, m);
+    mpz_set_ui(x, 1);
+    size_t left = bits;
+    for (; left && !flag_is_raised(cancel); left--) {
+        mpz_mul(x, x, x);
+        if (mpz_tstbit(exponent, left - 1)) mpz_mul_ui(x, x, 3);
+        mpz_tdiv_q_2exp(quotient, x, bits - 1);
+        mpz_mul(quotient, quotient, reciprocal);
+        mpz_tdiv_q_2exp(quotient, quotient, bits + 3);
+        mpz_submul(x, quotient, m);
+        while (mpz_cmp(x, m) >= 0) mpz_sub(x, x, m); // the quotient is at most 2 too small
+    }
+    mpz_clears(exponent, reciprocal, quotient, NULL);
+    return !left;
+}
+
+bool index_test(uint32_t n, const Flag *cancel, Hit *hit) {
+    mpz_t number, residue, three;
+    mpz_inits(number, residue, NULL);
+    mpz_init_set_ui(three, 3);
+    mpz_fib_ui(number, n);
+    mpz_sub_ui(residue, number, 1);
+    bool is_done = !flag_is_raised(cancel);
+    if (cancel && mpz_sizeinbase(number, 2) > LONGEST_UNBROKEN_BITS)
+        is_done = power_by_bits(residue, number, cancel);
+    else if (is_done)
+        mpz_powm(residue, three, residue, number);
+    bool passes = is_done && (!mpz_cmp_ui(residue, 1) || !mpz_cmp(number, three));
+    *hit = passes && prime_test_mpz(number) ? (Hit){{n, VERDICT_PRIME}, 0}
+                                            : (Hit){{n, VERDICT_RESIDUE}, mpz_getlimbn(residue, 0)};
+    mpz_clears(number, residue, three, NULL);
+    return is_done;
+}

@@ -1,0 +1,118 @@
+// What the coordinator trusts about a family's numbers: the canary, hits and proofs of primality.
+#include <inttypes.h>
+
+#include "common/math/factorize.h"
+#include "common/math/number.h"
+#include "searches/progression/progression.h"
+
+// How many k in the row are `residue` modulo `modulus` and give a q = 2kp + sign that none of the
+// first `count` wheel primes divides. By inclusion and exclusion, where the kernels walk a list of
+// classes.
+// NOLINTNEXTLINE(misc-no-recursion): three levels deep
+static u128 count_coprime(Row row, int sign, unsigned residue, unsigned modulus, size_t count) {
+    static const unsigned wheel[] = {3, 7, 11};
+    if (!count)
+        return (row.k_end + (modulus - 1 - residue)) / modulus -
+               (row.k_begin + (modulus - 1 - residue)) / modulus;
+    unsigned prime = wheel[count - 1], step = (unsigned)(row.p % prime) * 2;
+    u128 total = count_coprime(row, sign, residue, modulus, count - 1);
+    for (unsigned k = residue; k < modulus * prime; k += modulus)
+        if (((int)(step * k) + sign) % (int)prime == 0)
+            total -= count_coprime(row, sign, k, modulus * prime, count - 1);
+    return total;
+}
+
+// k mod 20 fixes q mod 40.
+bool progression_canary(const Job *job, Span span, u128 *total, Error *error) {
+    (void)error;
+    const Family *family = family_of(job);
+    RowWalk walk = rows_begin(job, span);
+    *total = 0;
+    for (Row row; rows_next(&walk, &row);)
+        for (unsigned k = 0; k < 20; k++) {
+            bool is_below = family_is_below(family, k);
+            unsigned q = (unsigned)family_candidate(family, row.p % 20, k);
+            if ((is_below ? family->below : family->above) & MOD_40(q % 40))
+                *total += count_coprime(row, is_below ? -1 : 1, k, 20, 3);
+        }
+    rows_clear(&walk);
+    return true;
+}
+
+static Text name_of(const Job *job, uint64_t p) {
+    return text_of("%c%" PRIu64, family_of(job)->prefix, p);
+}
+
+static bool add_divisor(const Job *job, Row row, u128 q, FindingList *findings, Error *error) {
+    u128 k = family_column(row.p, q);
+    bool prime = prime_test(q), listed = prime && k >= row.k_begin && k < row.k_end;
+    json_t *entry = json_pack("{s:s, s:s, s:o*}", "number", name_of(job, row.p).text, "factor",
+                              number_text(q).text, "composite", prime ? NULL : json_true());
+    Finding finding = {.list = listed ? LIST_FACTORS : LIST_OTHER_FACTORS,
+                       .entry = entry,
+                       .at = {row.p, k},
+                       .ends_row = listed && progression_of(job)->stop_after_factor};
+    return findings_add(findings, finding, error);
+}
+
+// A product of factors divides too. Its parts are kept, since they may lie below the range.
+static bool add_parts(const Job *job, Row row, u128 q, FindingList *findings, Error *error) {
+    mpz_t divisor;
+    mpz_init(divisor);
+    number_to_mpz(divisor, q);
+    PrimeFactors parts;
+    bool ok = factorize(&parts, divisor, FACTORIZE_MOST) || FAIL_MEMORY(error);
+    for (size_t i = 0; ok && i < parts.count; i++)
+        ok = add_divisor(job, row, number_from_mpz(parts.items[i]), findings, error);
+    if (ok && mpz_cmp_ui(parts.rest, 1) > 0)
+        ok = add_divisor(job, row, number_from_mpz(parts.rest), findings, error);
+    factorize_clear(&parts);
+    mpz_clear(divisor);
+    return ok;
+}
+
+bool progression_verify(const Job *job, const Tags *tags, Hit hit, FindingList *findings,
+                        Error *error) {
+    Row row;
+    const Family *family = family_of(job);
+    u128 q = family_candidate(family, hit.at.row, hit.at.column);
+    if (!progression_row(job, hit.at.row, &row) || hit.at.column < row.k_begin ||
+        hit.at.column >= row.k_end)
+        return FAIL(error, ERROR_INPUT, "the hit at %s is not a candidate",
+                    point_text(hit.at).text);
+    u128 residue = family->residue(row.p, q);
+    if (!residue && !add_parts(job, row, q, findings, error)) return false;
+    return ((uint64_t)residue == hit.value && tags_match(tags, hit.value)) ||
+           FAIL(error, ERROR_INPUT, "the hit at %s does not recompute", point_text(hit.at).text);
+}
+
+// A row that starts at k = 1 has a milestone just past its number's square root, if it gets there.
+bool progression_milestone(const Job *job, Point after, Point *found) {
+    const Family *family = family_of(job);
+    for (uint64_t p = after.row; p <= family->largest_small; p++) {
+        Row row;
+        if (!progression_row(job, p, &row) || row.k_begin != 1) continue;
+        mpz_t root;
+        mpz_init(root);
+        family->number(root, p);
+        mpz_sqrt(root, root);
+        *found = (Point){p, progression_k_past(family, p, root)};
+        mpz_clear(root);
+        if (found->column <= row.k_end && point_before(after, *found)) return true;
+    }
+    return false;
+}
+
+bool progression_conclude(const Job *job, Point root, const HitList *hits, FindingList *findings,
+                          Error *error) {
+    const Family *family = family_of(job);
+    for (size_t i = 0; i < hits->count; i++)
+        if (!family->residue(root.row,
+                             family_candidate(family, root.row, hits->items[i].at.column)))
+            return true;
+    Finding prime = {.list = LIST_PRIMES,
+                     .entry = json_string(name_of(job, root.row).text),
+                     .at = {root.row, root.column - 1},
+                     .ends_row = true};
+    return findings_add(findings, prime, error);
+}

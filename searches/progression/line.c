@@ -1,0 +1,177 @@
+// Walking, measuring and cutting the line of a progression job.
+#include <math.h>
+
+#include "common/math/number.h"
+#include "searches/progression/job.h"
+
+enum {
+    // An exponent has about one factor in any range worth running, so this bounds a unit's hits.
+    MAX_ROWS_PER_CUT = 4096,
+    // Setting up for an exponent costs about as much as one turn of the wheel.
+    ROW_WORK = 4620,
+};
+
+// The first k whose q is 2^bits or more, for bits >= 1.
+static u128 k_at_level(uint64_t p, u128 bits) {
+    return u128_ones((unsigned)bits - 1) / p + 1;
+}
+
+u128 progression_k_past(const Family *family, uint64_t p, mpz_t bound) {
+    mpz_add_ui(bound, bound, 1);
+    unsigned long rest = mpz_fdiv_q_ui(bound, bound, 2 * p);
+    if (mpz_sizeinbase(bound, 2) > 127) return u128_ones(128);
+    // The bound is 2kp - 1 + rest.
+    u128 k = number_from_mpz(bound);
+    bool is_past = rest < 2 && k && !family_is_below(family, k);
+    return k + !is_past;
+}
+
+// No k from here on can give a proper divisor, which leaves a cofactor of the least candidate or
+// more.
+static u128 k_limit(const Family *family, uint64_t p) {
+    if (p > family->largest_small) return u128_ones(128);
+    mpz_t bound;
+    mpz_init(bound);
+    family->number(bound, p);
+    mpz_fdiv_q_ui(bound, bound, (unsigned long)family_candidate(family, p, 1));
+    u128 limit = progression_k_past(family, p, bound);
+    mpz_clear(bound);
+    return limit;
+}
+
+static Row whole_row(const ProgressionJob *job, uint64_t p) {
+    u128 begin = job->by_bits ? k_at_level(p, job->from) : job->from;
+    u128 end = job->by_bits ? k_at_level(p, job->to) : job->to, limit = k_limit(job->family, p);
+    return (Row){p, begin, GREATER(begin, LESSER(end, limit))};
+}
+
+// The first item that reaches p.
+static size_t find_item(const ProgressionJob *job, uint64_t p) {
+    size_t low = 0, high = job->exponents.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (job->exponents.items[middle].last < p)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+bool progression_row(const Job *job, uint64_t p, Row *row) {
+    const ProgressionJob *self = progression_of(job);
+    size_t item = find_item(self, p);
+    if (item == self->exponents.count || self->exponents.items[item].first > p || !prime_test(p))
+        return false;
+    *row = whole_row(self, p);
+    return true;
+}
+
+// The part of the walk's current item that is still ahead, inside the span, and small enough for
+// 2p + 1 to be in range. It may be empty.
+static Exponents ahead(const RowWalk *walk) {
+    Exponents item = walk->job->exponents.items[walk->item];
+    Point end = walk->span.end;
+    uint64_t last = LESSER(item.last, end.column || !end.row ? end.row : end.row - 1);
+    if (walk->job->by_bits) last = (uint64_t)LESSER(last, u128_ones((unsigned)walk->job->to - 1));
+    return (Exponents){GREATER(item.first, walk->next), last};
+}
+
+static bool has_items(const RowWalk *walk) {
+    return walk->item < walk->job->exponents.count &&
+           walk->job->exponents.items[walk->item].first <= walk->span.end.row;
+}
+
+RowWalk rows_begin(const Job *job, Span span) {
+    const ProgressionJob *self = progression_of(job);
+    return (RowWalk){self, span, find_item(self, span.begin.row), span.begin.row, {0}};
+}
+
+bool rows_next(RowWalk *walk, Row *row) {
+    while (has_items(walk)) {
+        Exponents left = ahead(walk);
+        uint64_t p = prime_walk_next(&walk->primes, left.first, left.last);
+        if (!p) {
+            walk->item++;
+            continue;
+        }
+        walk->next = p + 1;
+        *row = whole_row(walk->job, p);
+        if (p == walk->span.begin.row)
+            row->k_begin = GREATER(row->k_begin, walk->span.begin.column);
+        if (p == walk->span.end.row) row->k_end = LESSER(row->k_end, walk->span.end.column);
+        if (row->k_begin < row->k_end) return true;
+    }
+    return false;
+}
+
+void rows_clear(RowWalk *walk) {
+    prime_walk_clear(&walk->primes);
+}
+
+static double row_work(Row row) {
+    return (double)(row.k_end - row.k_begin) + ROW_WORK;
+}
+
+// By the prime number theorem, with the midpoint rule in log p.
+static double estimate_work(const ProgressionJob *job, Exponents range) {
+    const int slices = 64;
+    if (range.first > range.last) return 0;
+    if (range.first == range.last) return row_work(whole_row(job, range.first));
+    double first = (double)range.first, total = 0;
+    double width = log1p((double)(range.last - range.first) / first) / slices;
+    for (int i = 0; i < slices; i++) {
+        double p = first * exp((i + 0.5) * width);
+        uint64_t nearest = p < (double)range.last ? (uint64_t)p : range.last;
+        total += row_work(whole_row(job, nearest)) * p * width / log(p);
+    }
+    return total;
+}
+
+// Exact for anything that progression_cut returns. Beyond that it estimates, so that adding a job
+// of 10^8 exponents does not have to list them.
+double progression_work(const Job *job, Span span) {
+    RowWalk walk = rows_begin(job, span);
+    Row row;
+    double total = 0;
+    for (int rows = 0; rows <= MAX_ROWS_PER_CUT && rows_next(&walk, &row); rows++)
+        total += row_work(row);
+    for (; has_items(&walk); walk.item++) total += estimate_work(walk.job, ahead(&walk));
+    rows_clear(&walk);
+    return fmax(total, 1);
+}
+
+// Cuts inside or after the row, or returns false to take it whole and go on.
+static bool cut_row(const ProgressionJob *job, Row row, double work, double left, Point *end) {
+    double size = (double)(row.k_end - row.k_begin);
+    // Factors are spread evenly in log k. So where the first one ends the row, a long row gets
+    // units of its own that start small and grow fourfold, and little is searched in vain.
+    bool careful = job->stop_after_factor && size > work / 64;
+    if (careful && left < work) {
+        *end = span_of_row(row.p).begin;
+        return true;
+    }
+    if (careful) left = fmin(work, fmax(work / 64, 3 * (double)row.k_begin));
+    if (size > 1 && size > 1.25 * left) { // a little over is better than a sliver left behind
+        *end = (Point){row.p, row.k_begin + (u128)fmax(left, 1)};
+        return true;
+    }
+    *end = span_of_row(row.p).end;
+    return careful || row_work(row) >= left;
+}
+
+Point progression_cut(const Job *job, Span within, double work) {
+    RowWalk walk = rows_begin(job, within);
+    Row row;
+    Point end = within.end;
+    bool cut = false;
+    double left = work;
+    for (int rows = 1; !cut && rows_next(&walk, &row); rows++) {
+        cut = cut_row(walk.job, row, work, left, &end) || rows == MAX_ROWS_PER_CUT;
+        left -= row_work(row);
+    }
+    // Never leave a last piece with no candidates.
+    bool more = cut && (end.row == row.p || rows_next(&walk, &row));
+    rows_clear(&walk);
+    return more ? end : within.end;
+}

@@ -1,0 +1,140 @@
+// Drawing the ringers of a lease: prime candidates whose residues become its tags.
+#include <math.h>
+#include <stdlib.h>
+
+#include "common/base/list.h"
+#include "searches/progression/progression.h"
+
+enum {
+    // Up to this many values of k, the coordinator also tests every candidate itself.
+    SMALL_SPAN = 20000,
+    // Filling all 15 slots takes about 3,000 draws, since one k in 50 gives a prime. Some spans can
+    // never fill them all.
+    MAX_DRAWS = 30000,
+    // Small k holds few of the candidates and most of the factors, so some ringers go by log k.
+    LOG_RINGERS = 4,
+};
+
+typedef struct {
+    Row row;
+    u128 before; // values of k in the rows before it
+} Stretch;
+
+typedef struct {
+    Stretch *items;
+    size_t count, capacity;
+    const Family *family;
+    u128 size;
+    double primes; // about how many of the candidates are prime
+} Field;
+
+static bool survey(const Job *job, Span span, Field *field, Error *error) {
+    RowWalk walk = rows_begin(job, span);
+    bool ok = true;
+    for (Row row; ok && rows_next(&walk, &row);) {
+        ok = LIST_PUSH(field, ((Stretch){row, field->size})) || FAIL_MEMORY(error);
+        field->size += row.k_end - row.k_begin;
+        // Odd numbers are prime with chance 2 / ln q, and half of them are in open classes.
+        double last = (double)family_candidate(field->family, row.p, row.k_end - 1);
+        field->primes += (double)(row.k_end - row.k_begin) / log(last);
+    }
+    rows_clear(&walk);
+    return ok;
+}
+
+static Point draw_evenly(const Field *field, Random *random) {
+    u128 drawn = random_below(random, field->size);
+    size_t low = 0, high = field->count;
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        *(field->items[middle].before <= drawn ? &low : &high) = middle;
+    }
+    const Stretch *stretch = &field->items[low];
+    return (Point){stretch->row.p, stretch->row.k_begin + (drawn - stretch->before)};
+}
+
+static Point draw_by_log(const Field *field, Random *random) {
+    Row row = field->items[random_below(random, field->count)].row;
+    return (Point){row.p, random_by_log(random, row.k_begin, row.k_end)};
+}
+
+static bool starts_low(const Field *field) {
+    Row last = field->items[field->count - 1].row;
+    return field->count > 1 || last.k_end / 4 > last.k_begin;
+}
+
+// Near a power of two, and when p is only a few times q's length, neighbouring candidates have
+// residues with the same low bits. A tag from there would match far too many of them.
+static bool is_regular(const Family *family, uint64_t p, u128 q, u128 residue) {
+    const unsigned low_bits = 0x7f;
+    for (u128 step = (family->below ? 4 : 2) * (u128)p, near = 1; near <= 3; near++) {
+        u128 neighbour = q > near * step ? q - near * step : q + near * step;
+        if ((family->residue(p, neighbour) ^ residue) & low_bits) return false;
+    }
+    return true;
+}
+
+// Spares over half of the powers. Unrolled, its divisions are by constants.
+static bool has_small_factor(u128 q) {
+    static const uint64_t primes[][6] = {
+        {13, 17, 19, 23, 29, 31},       {37, 41, 43, 47, 53, 59},
+        {61, 67, 71, 73, 79, 83},       {89, 97, 101, 103, 107, 109},
+        {113, 127, 131, 137, 139, 149}, {151, 157, 163, 167, 173, 179},
+        {181, 191, 193, 197, 199, 211}, {223, 227, 229, 233, 239, 241},
+        {251, 257, 263, 269, 271, 277}, {281, 283, 293, 307, 311, 313},
+        {317, 331, 337, 347, 349, 353}, {359, 367, 373, 379, 383, 389}};
+    if (q < 1000) return false;
+    UNROLL
+    for (size_t row = 0; row < COUNT_OF(primes); row++) {
+        const uint64_t *p = primes[row];
+        uint64_t rest = (uint64_t)(q % (u128)(p[0] * p[1] * p[2] * p[3] * p[4] * p[5]));
+        if (!(rest % p[0] && rest % p[1] && rest % p[2] && rest % p[3] && rest % p[4] &&
+              rest % p[5]))
+            return true;
+    }
+    return false;
+}
+
+static bool draw_ringers(const Field *field, Random *random, Challenge *challenge, Error *error) {
+    u128 draws = field->size < MAX_DRAWS / 8 ? 8 * field->size : MAX_DRAWS;
+    for (u128 draw = 0; draw < draws && !challenge_is_full(challenge); draw++) {
+        bool by_log =
+            starts_low(field) && challenge->ringers.count < LOG_RINGERS && draw < draws / 4;
+        Point at = (by_log ? draw_by_log : draw_evenly)(field, random);
+        u128 q = family_candidate(field->family, at.row, at.column);
+        if (!family_is_open(field->family, at.column, q) || has_small_factor(q)) continue;
+        u128 residue = field->family->residue(at.row, q);
+        if (challenge_has_room(challenge, (uint64_t)residue) && prime_test(q) &&
+            !is_regular(field->family, at.row, q, residue) &&
+            !challenge_add(challenge, (Hit){at, (uint64_t)residue}, error))
+            return false;
+    }
+    return true;
+}
+
+// Makes a ringer of every factor in the span.
+static bool recompute(const Field *field, Challenge *challenge, Error *error) {
+    for (size_t i = 0; i < field->count; i++) {
+        Row row = field->items[i].row;
+        for (u128 k = row.k_begin; k < row.k_end; k++) {
+            u128 q = family_candidate(field->family, row.p, k);
+            if (family_is_open(field->family, k, q) && !field->family->residue(row.p, q) &&
+                !challenge_add(challenge, (Hit){{row.p, k}, 0}, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool progression_challenge(const Job *job, Span span, Random *random, Challenge *challenge,
+                           Error *error) {
+    Field field = {.family = family_of(job)};
+    bool ok = survey(job, span, &field, error);
+    *challenge = challenge_begin(field.primes);
+    if (ok && field.count) ok = draw_ringers(&field, random, challenge, error);
+    challenge->exhaustive = field.size <= SMALL_SPAN;
+    if (ok && challenge->exhaustive) ok = recompute(&field, challenge, error);
+    hits_sort(&challenge->ringers);
+    free(field.items);
+    return ok;
+}

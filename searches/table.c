@@ -1,0 +1,17 @@
+// The searches that this program has: one row each.
+#include "searches/table.h"
+
+#include "kernels/fibonacci/fibonacci.h"
+#include "searches/determinant/determinant.h"
+#include "searches/fibonacci_primes/fibonacci_primes.h"
+#include "searches/mersenne/mersenne.h"
+#include "searches/trimod/trimod.h"
+#include "searches/wagstaff/wagstaff.h"
+
+static const Search *const SEARCHES[] = {
+    &MERSENNE, &TRIMOD, &WAGSTAFF, &FIBONACCI, &FIBONACCI_PRIMES, &DETERMINANT,
+};
+
+SearchTable searches_all(void) {
+    return (SearchTable){SEARCHES, COUNT_OF(SEARCHES)};
+}

@@ -1,0 +1,117 @@
+// The trimod scanner: picks a kernel, turns an engine's catches into hits, and lists its tests.
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/math/primes.h"
+#include "kernels/trimod/plan.h"
+#include "searches/trimod/trimod.h"
+
+typedef struct {
+    Engine *engine;
+    Trial trial;
+    Plan plan;
+    Haul haul;
+} TrimodScanner;
+
+static Scanner *open_scanner(const Device *device, Error *error) {
+    TrimodScanner *self = calloc(1, sizeof *self);
+    if (!self) return NO_MEMORY(error);
+    trial_init(&self->trial);
+    self->engine = FOR_DEVICE(device, trimod_open_gpu, trimod_open_cpu)(device, error);
+    if (self->engine) return (Scanner *)self;
+    free(self);
+    return NULL;
+}
+
+static void close_scanner(Scanner *scanner) {
+    Engine *engine = ((TrimodScanner *)scanner)->engine;
+    engine->close(engine);
+    free(scanner);
+}
+
+static bool has_kernel(const Scanner *scanner, const char *kernel) {
+    return !strcmp(kernel, "int") ||
+           (!strcmp(kernel, "fp64") && ((const TrimodScanner *)scanner)->engine->has_fp64);
+}
+
+static bool wants_fp64(const Engine *engine, const char *kernel) {
+    if (kernel && !strcmp(kernel, "int")) return false;
+    return kernel && !strcmp(kernel, "fp64") ? engine->has_fp64 : engine->prefers_fp64;
+}
+
+static json_t *choices(const Scanner *scanner) {
+    return json_string(wants_fp64(((const TrimodScanner *)scanner)->engine, NULL)
+                           ? "fp64 to 51 bits, int to 64"
+                           : "int");
+}
+
+static ScanStatus gather_hits(const TrimodScanner *self, const TrimodJob *job, Span span,
+                              Tally *tally, Error *error) {
+    for (const Catch *at = self->haul.items; at < self->haul.items + self->haul.count; at++) {
+        Hit match = {{at->prime, 0}, at->residue};
+        if (span_holds(span, match.at) && tags_match(&self->plan.tags, at->residue) &&
+            !hits_add(&tally->hits, match, error))
+            return SCAN_FAILED;
+        if (!trimod_add_divisors(job, at->prime, at->residue, span, MAX_MATCHES, &tally->hits,
+                                 error))
+            return SCAN_FAILED;
+        if (tally->hits.count >= MAX_MATCHES) return SCAN_FULL;
+    }
+    hits_sort(&tally->hits);
+    // A span that starts inside a row tests that prime again, and the span before has counted it.
+    Range rows = trimod_touched(job, span);
+    bool is_again = rows.begin < trimod_counted(job, span).begin && prime_test(rows.begin);
+    tally->canary = self->haul.tested - is_again;
+    return SCAN_DONE;
+}
+
+static ScanStatus scan(Scanner *scanner, const Job *base, Span span, const ScanOptions *options,
+                       Tally *tally, Error *error) {
+    TrimodScanner *self = (TrimodScanner *)scanner;
+    const TrimodJob *job = trimod_of(base);
+    Range rows = trimod_touched(job, span);
+    if (rows.begin == rows.end) return SCAN_DONE;
+    plan_tower(&self->plan, job->tower.entries, job->tower.height);
+    self->plan.offset = job->offset, self->plan.width = job->width, self->plan.tags = options->tags;
+    const Request request = {.plan = &self->plan,
+                             .trial = &self->trial,
+                             .begin = rows.begin,
+                             .end = rows.end,
+                             .fp64 = wants_fp64(self->engine, options->kernel) &&
+                                     plan_fits_fp64(&self->plan, rows.end),
+                             .table_limit = options->sieve_limit,
+                             .options = options};
+    memset(&self->haul, 0, offsetof(Haul, items));
+    ScanStatus status = self->engine->run(self->engine, &request, &self->haul, error);
+    if (status != SCAN_DONE) return status;
+    if (self->haul.stuck) {
+        error_set(error, ERROR_SYSTEM, "the device miscalculates: check its cooling and clocks");
+        return SCAN_FAILED;
+    }
+    if (self->haul.overflowed || self->haul.count > scan_match_limit(options)) return SCAN_FULL;
+    return gather_hits(self, job, span, tally, error);
+}
+
+// Together these reach every stage, with and without large sieving primes. The factors of the
+// googolplex's neighbours and of 14^14^14 + 13 are published; the others agree with PARI/GP.
+static const KnownJob KNOWN[] = {
+    {TRIMOD_SPEC("10^^10", "23", "0:5e5"), "3 13 139 673 18301 400109", false},
+    {TRIMOD_SPEC("10^^10", "23", "360.9e6:361e6"), "360987373", false},
+    {TRIMOD_SPEC("10^10^100", "-26", "43628661.7e6:43628661.8e6"), "43628661784403", false},
+    {TRIMOD_SPEC("14^14^14", "13", "13990e6:13990.1e6"), "13990085729", false},
+    {TRIMOD_SPEC("10^^10", "-1e11:1e11", "1e15+262e3:1e15+284e3"),
+     "1000000000262633 1000000000283819", false},
+    {NULL, NULL, false},
+};
+
+static const char *const KERNEL_NAMES[] = {"fp64", "int", NULL};
+
+const SearchScan TRIMOD_SCAN = {
+    .open = open_scanner,
+    .close = close_scanner,
+    .scan = scan,
+    .has_kernel = has_kernel,
+    .choices = choices,
+    .kernels = KERNEL_NAMES,
+    .known = KNOWN,
+};

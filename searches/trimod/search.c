@@ -1,0 +1,52 @@
+// The trimod search's row in the table.
+#include <string.h>
+
+#include "common/math/number.h"
+#include "searches/trimod/trimod.h"
+
+// A plain number is no tower here: it is more likely an exponent that lacks its M.
+static bool looks_like_tower(const char *number) {
+    number += strspn(number, " \t(");
+    if (*number < '0' || *number > '9') return false;
+    while (*number && *number != '^' && !number_sign_length(number)) number++;
+    return *number;
+}
+
+// The offset and the divisor may be of any size.
+static bool divides(const char *number, const mpz_t divisor, bool *answer, Error *error) {
+    if (!looks_like_tower(number)) return FAIL(error, ERROR_MISSING, "not a tower");
+    Tower tower;
+    const char *rest;
+    mpz_t offset, residue;
+    mpz_inits(offset, residue, NULL);
+    bool ok = tower_parse(&tower, number, &rest, error) &&
+              (!*rest || number_parse_signed(offset, rest, "offset", error)) &&
+              tower_modulo(residue, &tower, divisor, error);
+    mpz_add(residue, residue, offset);
+    *answer = mpz_divisible_p(residue, divisor);
+    mpz_clears(offset, residue, NULL);
+    return ok;
+}
+
+static const char *const BENCH_SPECS[] = {
+    TRIMOD_SPEC("10^^10", "23", "0:1e9"),
+    TRIMOD_SPEC("10^^10", "23", "1e12:2e12"),
+    TRIMOD_SPEC("10^^10", "23", "1e15:2e15"),
+    TRIMOD_SPEC("10^10^100", "23", "1e14:2e14"),
+    NULL,
+};
+
+const Search TRIMOD = {
+    .name = "trimod",
+    .usage = "--primes A:B [--tower 10^^10] [--offset 23 | --offset=-100:100]",
+    .summary = "Prime factors of a power tower plus an offset, or plus each offset of a window.",
+    .options = TRIMOD_OPTIONS,
+    .parse = trimod_parse,
+    .divides = divides,
+    .number_form = "a tower and an offset, as 10^^10+23",
+    .work_unit = "primes",
+    .first_work = 2e5,
+    .bench_specs = BENCH_SPECS,
+    .host = &TRIMOD_HOST,
+    .scan = &TRIMOD_SCAN,
+};
