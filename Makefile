@@ -13,7 +13,7 @@ CUDA_FLAGS := -std=c++17 -I. -O3 -lineinfo -fmad=false -arch=$(if $(CUDA_ARCH),s
 	-Xcompiler -Wall,-Wextra,-Wconversion,-ffp-contract=off $(if $(WERROR),-Werror all-warnings -Xcompiler -Werror)
 LIBS := -lmicrohttpd -lcurl -ljansson -lsqlite3 -lgmp -lprimesieve -lprimecount -lsodium -lz -lm -pthread
 
-FOLDERS := common kernels searches server worker
+FOLDERS := common kernels searches server worker gimps
 LIBRARY_C := $(wildcard $(foreach folder,$(FOLDERS),$(folder)/*.c $(folder)/*/*.c))
 ifneq ($(NVCC),)
 # Only nvcc knows where its libraries are: the one on PATH may be a script that runs the real one.
@@ -142,7 +142,6 @@ $(BUILD)/tests/unit/test_determinant: LIBS += -lflint
 $(UNIT_TESTS): %: %.c.o $(TEST_SUPPORT) $(BUILD)/libdivvy.a
 	@echo '  LINK  $@'
 	@$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) -lcmocka $(LIBS) -o $@
-$(BUILD)/tests/unit/test_gimps: $(call objects,$(patsubst %,cli/gimps/%.c,assignment claim levels textfile))
 
 $(FUZZERS:%=$(BUILD)/%): %: %.c.o $(BUILD)/libdivvy.a
 	@echo '  LINK  $@'

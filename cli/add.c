@@ -1,7 +1,7 @@
 // divvy add: gives a job to a coordinator.
 #include <stdio.h>
 
-#include "cli/reach.h"
+#include "cli/connection.h"
 #include "cli/settings.h"
 #include "searches/transfer.h"
 

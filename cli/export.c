@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "cli/csv.h"
-#include "cli/gimps/export.h"
-#include "cli/gimps/preferences.h"
+#include "gimps/export.h"
+#include "gimps/preferences.h"
 
 static bool print_record(void *context, const json_t *record, Error *error) {
     (void)context;

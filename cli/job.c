@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/reach.h"
+#include "cli/connection.h"
 #include "cli/report.h"
 #include "common/math/number.h"
 #include "common/protocol/wire.h"

@@ -2,8 +2,8 @@
 #include <unistd.h>
 
 #include "cli/answer.h"
+#include "cli/connection.h"
 #include "cli/pages.h"
-#include "cli/reach.h"
 #include "cli/report.h"
 #include "cli/settings.h"
 #include "cli/table.h"

@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/connection.h"
 #include "cli/pages.h"
-#include "cli/reach.h"
 #include "cli/report.h"
 #include "common/math/number.h"
 

@@ -7,7 +7,7 @@
 #include "common/base/version.h"
 #include "kernels/gpu.h"
 #include "worker/backoff.h"
-#include "worker/station.h"
+#include "worker/device_threads.h"
 
 // A stopping worker waits this long for the coordinator to take its last results.
 static const double HAND_IN_SECONDS = 1.5;

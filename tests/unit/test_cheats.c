@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "tests/unit/desk.h"
+#include "tests/unit/coordinator_fixture.h"
 
 // A worker that skips a stretch of each unit, or miscomputes candidates here and there. Either way
 // it loses those matches, and it can work the canary out.

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "searches/mersenne/mersenne.h"
-#include "tests/unit/desk.h"
+#include "tests/unit/coordinator_fixture.h"
 
 #define FACTORS "1606289 3011791 23038185641" // of M100393, at k = 8, 15 and 114740
 

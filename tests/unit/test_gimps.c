@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/gimps/claim.h"
+#include "gimps/result_line.h"
 #include "tests/unit/support.h"
 
 #define ID "0123456789ABCDEF0123456789ABCDEF"

@@ -1,7 +1,7 @@
 // Offline leases: their deadlines, the operator's allowance, and what becomes of their results.
 #include <string.h>
 
-#include "tests/unit/desk.h"
+#include "tests/unit/coordinator_fixture.h"
 
 enum { HOUR = 3600, DAY = 24 * HOUR, CAPPED = -1 };
 

@@ -5,7 +5,7 @@
 
 #include "common/math/primes.h"
 #include "searches/trimod/trimod.h"
-#include "tests/unit/desk.h"
+#include "tests/unit/coordinator_fixture.h"
 
 static uint64_t count(uint64_t begin, uint64_t end) {
     uint64_t primes;

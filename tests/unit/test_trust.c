@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tests/unit/desk.h"
+#include "tests/unit/coordinator_fixture.h"
 
 // 31090234297428433 divides M7027303, at k = 2212102872.
 static Desk open_usual(void) {

@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "searches/mersenne/mersenne.h"
-#include "tests/unit/desk.h"
+#include "tests/unit/coordinator_fixture.h"
 #include "worker/backoff.h"
-#include "worker/rig.h"
+#include "worker/device_runner.h"
 #include "worker/worker.h"
 
 typedef enum { DROPS_A_HIT, MISCOUNTS, FAILS, MISCOUNTS_AT_TIMES } Fault;

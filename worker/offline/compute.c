@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "worker/rig.h"
+#include "worker/device_runner.h"
 
 // A short slice says little about a far longer one.
 static const double MOST_GROWTH = 256;

@@ -1,0 +1,100 @@
+// A ledger's Mersenne results, as lines for results.json.txt.
+#include "gimps/export.h"
+
+#include <stdio.h>
+
+#include "gimps/verdict.h"
+#include "searches/progression/job.h"
+
+typedef struct {
+    Ledger *ledger;
+    const Log *log;
+    Preferences preferences;
+    const Job *job;
+    int64_t id;
+} Export;
+
+// Takes over the list, and returns its length.
+static size_t print_receipts(json_t *receipts) {
+    size_t i;
+    const json_t *receipt;
+    json_array_foreach (receipts, i, receipt)
+        puts(json_string_value(json_object_get(receipt, "line")));
+    json_decref(receipts);
+    return i;
+}
+
+// A range of k is no bit level, so it can claim only its factors, with the levels that hold them.
+static void take_levels_of_factors(Levels *levels, json_t *row) {
+    levels->lo = levels->hi = 0;
+    size_t i;
+    const json_t *finding;
+    json_array_foreach (json_object_get(row, "findings"), i, finding) {
+        const char *factor =
+            json_string_value(json_object_get(json_object_get(finding, "entry"), "factor"));
+        if (!factor) continue;
+        levels->hi = verdict_level_of(factor);
+        if (!levels->lo) levels->lo = levels->hi - 1;
+    }
+    json_object_del(row, "settled");
+}
+
+static bool print_verdict(const Export *self, uint64_t p, json_t *row, Error *error) {
+    const ProgressionJob *job = progression_of(self->job);
+    Assignment assignment = {.levels = {p, (unsigned)job->from, (unsigned)job->to}};
+    if (!job->by_bits) take_levels_of_factors(&assignment.levels, row);
+    Verdict verdict;
+    bool ok = verdict_reach(&verdict, row, &assignment, &self->preferences, false, error);
+    if (ok && verdict.line) puts(verdict.line);
+    for (size_t i = 0; ok && i < json_array_size(verdict.outside); i++)
+        log_line(self->log, LOG_WARNING, "%s holds a product of factors; no line has its part %s",
+                 levels_text(assignment.levels).text,
+                 json_string_value(json_array_get(verdict.outside, i)));
+    verdict_clear(&verdict);
+    return ok;
+}
+
+// A line that `divvy gimps` wrote is repeated as it was, for as long as the work under it stands.
+static bool print_row(const Export *self, uint64_t p, Error *error) {
+    json_t *row = ledger_report_row(self->ledger, self->id, p);
+    int64_t basis = json_integer_value(json_object_get(row, "last_lease"));
+    bool is_repeated = json_is_true(json_object_get(row, "settled")) &&
+                       print_receipts(ledger_receipts_resting_on(self->ledger, p, self->id, basis));
+    bool ok = is_repeated || print_verdict(self, p, row, error);
+    json_decref(row);
+    return ok;
+}
+
+// A job may have 10^8 exponents, so this leaps over those that no one has come to.
+static bool print_job(const Export *self, Error *error) {
+    const ProgressionJob *job = progression_of(self->job);
+    PrimeWalk primes = {0};
+    bool ok = true;
+    for (size_t i = 0; i < job->exponents.count; i++) {
+        uint64_t p = job->exponents.items[i].first, last = job->exponents.items[i].last;
+        for (; ok && ledger_row_next_searched(self->ledger, self->id, &p) && p <= last &&
+               (p = prime_walk_next(&primes, p, last));
+             p++)
+            ok = print_row(self, p, error);
+    }
+    prime_walk_clear(&primes);
+    return ok;
+}
+
+void gimps_export(Ledger *ledger, const Context *context) {
+    Export self = {.ledger = ledger, .log = &context->log};
+    Error error;
+    bool ok = preferences_read(&self.preferences, &context->arguments, NULL, &error);
+    while (ok && (self.id = ledger_job_next_of(ledger, "mersenne", self.id))) {
+        json_t *spec = ledger_job_spec(ledger, self.id);
+        Job *job = job_open(context->searches, spec, &error);
+        self.job = job;
+        ok = job && print_job(&self, &error);
+        job_close(job);
+        json_decref(spec);
+    }
+    if (ok)
+        print_receipts(ledger_receipts_from_elsewhere(ledger));
+    else
+        ledger_fail(ledger, &error);
+}

@@ -1,0 +1,91 @@
+// The settings that divvy shares with mfaktc.
+#include "gimps/preferences.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "gimps/textfile.h"
+
+// Where a value stands, and what it is.
+typedef struct {
+    const TextFile *ini;
+    const char *ini_path;
+    const Arguments *arguments;
+    Error place; // only its message is used
+    char value[2 * sizeof(Text)];
+} Lookup;
+
+// A comment needs a blank before it, since a name may hold "#".
+static void copy_value(Lookup *self, const char *begin, const char *end) {
+    for (const char *at = begin; at + 1 < end; at++)
+        if ((*at == ' ' || *at == '\t') &&
+            (at[1] == '#' || at[1] == ';' || !strncmp(at + 1, "//", 2)))
+            end = at;
+    textfile_trim(&begin, &end);
+    if (end - begin >= 2 && *begin == '"' && end[-1] == '"') begin++, end--;
+    size_t length = LESSER((size_t)(end - begin), sizeof self->value - 1);
+    *(char *)mempcpy(self->value, begin, length) = '\0';
+}
+
+// As in mfaktc, the first line with the key counts.
+static bool find_in_ini(Lookup *self, const char *key) {
+    for (Line line = {0}; textfile_next_line(self->ini, &line);) {
+        const char *name = line.content, *equals = memchr(name, '=', line.length), *end = equals;
+        if (!equals) continue;
+        textfile_trim(&name, &end);
+        if ((size_t)(end - name) != strlen(key) || strncasecmp(name, key, strlen(key)) != 0)
+            continue;
+        copy_value(self, equals + 1, line.content + line.length);
+        error_set(&self->place, ERROR_NONE, "%s, line %zu: %s", self->ini_path, line.number, key);
+        return true;
+    }
+    return false;
+}
+
+static bool look_up(Lookup *self, const char *option, const char *key) {
+    const char *given = arguments_get(self->arguments, option, NULL);
+    if (!given) return find_in_ini(self, key);
+    *(char *)mempcpy(self->value, given, strnlen(given, sizeof self->value - 1)) = '\0';
+    error_set(&self->place, ERROR_NONE, "--%s", option);
+    return true;
+}
+
+static bool read_name(Lookup *self, const char *option, const char *key, Text *name, Error *error) {
+    if (!look_up(self, option, key)) return true;
+    text_copy_clean(name->text, sizeof name->text, self->value);
+    return !strcmp(name->text, self->value) ||
+           FAIL(error, ERROR_INPUT, "%s must be printable UTF-8, under %zu bytes",
+                self->place.message, sizeof name->text);
+}
+
+static bool read_choice(Lookup *self, const char *option, const char *key, long most, long *choice,
+                        Error *error) {
+    if (!look_up(self, option, key)) return true;
+    char *end;
+    *choice = strtol(self->value, &end, 10);
+    return (end > self->value && !*end && *choice >= 0 && *choice <= most) ||
+           FAIL(error, ERROR_INPUT, "%s must be %s, not '%s'", self->place.message,
+                most == 1 ? "0 or 1" : "0, 1 or 2", text_excerpt(self->value).text);
+}
+
+// mfaktc ships with Stages=0, but takes 1 if its file lacks the key.
+bool preferences_read(Preferences *preferences, const Arguments *arguments, const char *ini_path,
+                      Error *error) {
+    *preferences = (Preferences){0};
+    TextFile ini = {0};
+    Lookup lookup = {.ini = &ini, .ini_path = ini_path, .arguments = arguments};
+    bool has_ini = ini_path && access(ini_path, F_OK) == 0;
+    long stages = has_ini, stop = STOP_AFTER_STAGE;
+    bool ok = (!has_ini || textfile_read(&ini, ini_path, error)) &&
+              (!ini.text.size || strlen(ini.text.bytes) == ini.text.size ||
+               FAIL(error, ERROR_INPUT, "%s holds NUL bytes: save it as UTF-8", ini_path)) &&
+              read_name(&lookup, "user", "V5UserID", &preferences->user, error) &&
+              read_name(&lookup, "computer", "ComputerID", &preferences->computer, error) &&
+              read_choice(&lookup, "stages", "Stages", 1, &stages, error) &&
+              read_choice(&lookup, "stop-after-factor", "StopAfterFactor", 2, &stop, error);
+    preferences->has_stages = stages;
+    preferences->stop = (StopAfterFactor)stop;
+    textfile_clear(&ini);
+    return ok;
+}

@@ -1,0 +1,289 @@
+// The assignments that the coordinator has been given.
+#include "gimps/queue.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/report.h"
+#include "common/base/list.h"
+#include "common/math/number.h"
+#include "searches/progression/job.h"
+
+// Short jobs wait in numbers, so that no device runs dry between two looks: up to this many, or
+// until they make some seconds of a fast GPU's work.
+enum { MOST_WAITING = 200 };
+static const double ENOUGH_WORK = 1e13;
+
+// Jobs are served in order, so those behind a waiting one need a look only this often.
+static const double SLOW_LOOK_SECONDS = 10;
+
+// Takes over `body`; with none, this is a GET.
+static json_t *call(const Queue *queue, const char *path, json_t *body, Error *error) {
+    json_t *reply = queue->link->call(queue->link, (Call){path, body, queue->interrupt}, error);
+    json_decref(body);
+    return reply;
+}
+
+static bool set_state(const Queue *queue, const Stage *stage, const char *state, Error *error) {
+    json_t *body = json_pack("{s:s}", "state", state);
+    json_t *reply =
+        body ? call(queue, text_of("/v1/jobs/%lld", (long long)stage->job).text, body, error)
+             : NO_MEMORY(error);
+    json_decref(reply);
+    return reply;
+}
+
+static json_t *spec_of(const Stage *stage) {
+    const Levels levels = stage->levels;
+    return json_pack(
+        "{s:s, s:[s], s:s, s:b}", "search", "mersenne", "exponents", number_text(levels.p).text,
+        "bits", text_of("%u:%u", levels.lo, levels.hi).text, "stop_after_factor", stage->stops);
+}
+
+static bool is_about(const json_t *report, const Stage *stage) {
+    json_t *spec = spec_of(stage);
+    bool is_same = json_equal(spec, json_object_get(report, "spec"));
+    json_decref(spec);
+    return is_same;
+}
+
+static bool has_state(const Stage *stage, const char *state) {
+    return !strcmp(report_text(stage->status, "state").text, state);
+}
+
+bool stage_is_leased(const Stage *stage) {
+    return !stage->row && report_number(stage->status, "units_leased") > 0;
+}
+
+bool stage_is_due(const Stage *stage) {
+    return stage->row && stage->entry && stage->entry->claimed_to == stage->levels.lo;
+}
+
+// It has work to give, and no one has any of it. One that the operator holds back is not counted
+// on.
+static bool is_waiting(const Stage *stage) {
+    return !stage->row && !stage_is_leased(stage) &&
+           (!stage->status ||
+            (has_state(stage, "active") && report_number(stage->status, "units_parked") == 0));
+}
+
+static void clear_stage(Stage *stage) {
+    json_decref(stage->status);
+    json_decref(stage->row);
+}
+
+// A known factor must not end the search.
+static bool should_stop(const Queue *queue, const Assignment *assignment) {
+    return queue->preferences->stop == STOP_AT_FACTOR && !assignment->known;
+}
+
+// A line whose last level has been raised keeps the work that was done on it.
+static bool fits(const Queue *queue, const Stage *stage, const Entry *entry) {
+    const Assignment *assignment = &entry->assignment;
+    return assignment->levels.p == stage->levels.p && entry->queued_to == stage->levels.lo &&
+           stage->levels.hi <= assignment->levels.hi &&
+           stage->stops == should_stop(queue, assignment);
+}
+
+// Stages are mostly in the order of their lines, so each search begins where the last one ended.
+void queue_bind(Queue *queue, Worktodo *worktodo) {
+    Entry *entries = worktodo->entries.items;
+    size_t count = worktodo->entries.count, from = 0;
+    for (size_t i = 0; i < count; i++) entries[i].queued_to = entries[i].claimed_to;
+    for (size_t s = 0; s < queue->stages.count; s++) {
+        Stage *stage = &queue->stages.items[s];
+        stage->entry = NULL;
+        for (size_t i = 0; stage->job && !stage->entry && i < count; i++)
+            if (fits(queue, stage, &entries[(from + i) % count])) {
+                from = (from + i) % count;
+                stage->entry = &entries[from];
+                stage->entry->queued_to = stage->levels.hi;
+            }
+    }
+    queue->cursor = 0;
+}
+
+static void announce(const Queue *queue, Stage *stage) {
+    const json_t *factors = json_object_get(stage->status, LIST_FACTORS);
+    for (; stage->announced < json_array_size(factors); stage->announced++)
+        log_line(queue->log, LOG_INFO, "found: %s",
+                 report_factor(json_array_get(factors, stage->announced)).text);
+}
+
+// A coordinator that was restored from a backup may lack the job, or have another under its id.
+// The stage then loses its job, and the next queue_bind has its line queued again.
+static bool refresh(Queue *queue, Stage *stage, Error *error) {
+    long long job = stage->job;
+    json_t *status = call(queue, text_of("/v1/jobs/%lld", job).text, NULL, error);
+    if (!status && error->kind != ERROR_MISSING) return false;
+    json_decref(stage->status);
+    stage->status = status;
+    stage->seen_at = clock_seconds();
+    if (!is_about(status, stage)) return stage->job = 0, true;
+    if (!report_is_complete(status)) return announce(queue, stage), true;
+    Text path = text_of("/v1/rows?job=%lld&row=%s", job, number_text(stage->levels.p).text);
+    json_t *row = call(queue, path.text, NULL, error);
+    if (!row)
+        return error->kind == ERROR_MISSING &&
+               FAIL(error, ERROR_SYSTEM, "%s; upgrade the coordinator", error->message);
+    if (is_about(row, stage) && json_is_true(json_object_get(row, "settled")))
+        stage->row = row;
+    else
+        json_decref(row);
+    return true;
+}
+
+// Two lines may ask for the same job.
+static bool is_shared(const Queue *queue, const Stage *stage) {
+    for (size_t i = 0; i < queue->stages.count; i++)
+        if (queue->stages.items[i].job == stage->job && queue->stages.items[i].entry) return true;
+    return false;
+}
+
+static bool withdraw(Queue *queue, Stage *stage, Error *error) {
+    if (!stage->job || is_shared(queue, stage)) return true;
+    if (!stage->row && !refresh(queue, stage, error)) return false;
+    if (stage->job && report_number(stage->status, "factor_count") > 0)
+        log_line(queue->log, LOG_WARNING,
+                 "%s has a factor, but no line asks for it now; `divvy export --format gimps` "
+                 "prints its result",
+                 levels_text(stage->levels).text);
+    if (!stage->job || stage->row) return true;
+    log_line(queue->log, LOG_INFO, "%s is dropped, as no line asks for it now",
+             levels_text(stage->levels).text);
+    return set_state(queue, stage, "cancelled", error);
+}
+
+bool queue_look(Queue *queue, Error *error) {
+    int64_t first_waiting = INT64_MAX;
+    bool ok = true;
+    for (Stage *stage = queue->stages.items;
+         ok && stage < queue->stages.items + queue->stages.count; stage++) {
+        if (!stage->entry) {
+            if ((ok = withdraw(queue, stage, error))) stage->job = 0;
+        } else if (stage->job && !stage->row &&
+                   (stage->job <= first_waiting || !is_waiting(stage) ||
+                    clock_seconds() > stage->seen_at + SLOW_LOOK_SECONDS)) {
+            ok = refresh(queue, stage, error);
+            if (is_waiting(stage)) first_waiting = LESSER(first_waiting, stage->job);
+        }
+    }
+    return ok;
+}
+
+// Removes the stages that have no job. True if one of them was still asked for.
+static bool sweep(Queue *queue) {
+    size_t kept = 0;
+    bool has_lost = false;
+    for (size_t i = 0; i < queue->stages.count; i++) {
+        Stage stage = queue->stages.items[i];
+        has_lost |= !stage.job && stage.entry;
+        if (stage.job)
+            queue->stages.items[kept++] = stage;
+        else
+            clear_stage(&stage);
+    }
+    queue->stages.count = kept;
+    return has_lost;
+}
+
+// A line that is back undoes a cancelling. A pause on a shared coordinator is the operator's.
+static bool revive(Queue *queue, Stage *stage, Error *error) {
+    if (!refresh(queue, stage, error)) return false;
+    if (!stage->job || stage->row || has_state(stage, "active")) return true;
+    if (has_state(stage, "paused") && !queue->is_local) return true;
+    return set_state(queue, stage, "active", error) && refresh(queue, stage, error);
+}
+
+static bool add_stage(Queue *queue, Entry *entry, Error *error) {
+    Levels rest = {entry->assignment.levels.p, entry->queued_to, entry->assignment.levels.hi};
+    if (queue->preferences->has_stages) rest.hi = levels_stage_end(rest);
+    Stage stage = {.levels = rest,
+                   .stops = should_stop(queue, &entry->assignment),
+                   .entry = entry,
+                   .seen_at = clock_seconds()};
+    json_t *spec = spec_of(&stage);
+    json_t *reply = spec ? call(queue, "/v1/jobs", spec, error) : NO_MEMORY(error);
+    bool ok = reply &&
+              (wire_id(reply, "id", &stage.job, error) ||
+               FAIL(error, ERROR_NETWORK, "the reply is not a coordinator's")) &&
+              (json_is_true(json_object_get(reply, "created")) || revive(queue, &stage, error)) &&
+              (LIST_PUSH(&queue->stages, stage) || FAIL_MEMORY(error));
+    json_decref(reply);
+    if (!ok) return clear_stage(&stage), false;
+    entry->queued_to = rest.hi;
+    return true;
+}
+
+// As many jobs wait as are being worked on, so a large fleet's queue grows to suit it.
+static bool fill(Queue *queue, Worktodo *worktodo, Error *error) {
+    size_t counted = 0, waiting = 0, leased = 0;
+    double work = 0;
+    while (queue->cursor < worktodo->entries.count && !flag_is_raised(queue->interrupt)) {
+        for (; counted < queue->stages.count; counted++) {
+            const Stage *stage = &queue->stages.items[counted];
+            leased += stage_is_leased(stage);
+            if (is_waiting(stage)) waiting++, work += levels_work(stage->levels);
+        }
+        if (waiting >= GREATER(leased, 1) && (work >= ENOUGH_WORK || waiting >= MOST_WAITING))
+            break;
+        Entry *entry = &worktodo->entries.items[queue->cursor];
+        if (entry->queued_to >= entry->assignment.levels.hi)
+            queue->cursor++;
+        else if (!add_stage(queue, entry, error))
+            return false;
+    }
+    return true;
+}
+
+bool queue_tend(Queue *queue, Worktodo *worktodo, Error *error) {
+    bool ok = queue_look(queue, error);
+    if (sweep(queue)) queue_bind(queue, worktodo);
+    return ok && fill(queue, worktodo, error);
+}
+
+static bool stage_of_job(Stage *stage, const Job *job) {
+    const ProgressionJob *self = progression_of(job);
+    const Exponents first = self->exponents.items[0];
+    stage->levels = (Levels){first.first, (unsigned)self->from, (unsigned)self->to};
+    stage->stops = self->stop_after_factor;
+    return self->by_bits && self->exponents.count == 1 && first.first == first.last;
+}
+
+// This process has the ledger's lock, so no one else can hand in what is leased.
+bool queue_adopt(Queue *queue, Ledger *ledger, SearchTable searches, Error *error) {
+    const JobFilter filter = {"{\"mersenne\": 0}", 0};
+    ledger_begin(ledger, clock_now());
+    for (int64_t id = 0; ledger_job_next_live(ledger, filter, &id);) {
+        Error failure;
+        json_t *spec = ledger_job_spec(ledger, id);
+        Job *job = job_open(searches, spec, &failure);
+        Stage stage = {.job = id};
+        ledger_leases_end_of_job(ledger, id);
+        ledger_units_unpark(ledger, id);
+        if (!job || !stage_of_job(&stage, job))
+            ledger_job_control(ledger, id, "paused", NULL);
+        else if (!(LIST_PUSH(&queue->stages, stage) || FAIL_MEMORY(&failure)))
+            ledger_fail(ledger, &failure);
+        job_close(job);
+        json_decref(spec);
+    }
+    return ledger_end(ledger, error);
+}
+
+bool queue_has_unfinished(const Queue *queue) {
+    for (size_t i = 0; i < queue->stages.count; i++)
+        if (queue->stages.items[i].entry && !queue->stages.items[i].row) return true;
+    return false;
+}
+
+bool queue_has_due(const Queue *queue) {
+    for (size_t i = 0; i < queue->stages.count; i++)
+        if (stage_is_due(&queue->stages.items[i])) return true;
+    return false;
+}
+
+void queue_clear(Queue *queue) {
+    for (size_t i = 0; i < queue->stages.count; i++) clear_stage(&queue->stages.items[i]);
+    free(queue->stages.items);
+}

@@ -1,0 +1,20 @@
+// A finished stage's way to the disk: its line is stored in the ledger, then appended to the
+// results file, and only then counts against worktodo.txt. After a crash, each step can be taken
+// again.
+#pragma once
+
+#include "gimps/queue.h"
+
+// Stores the line of each stage that is due, and takes those stages off the queue. `*has_repeat` is
+// raised if the ledger had one of the lines already.
+bool receipts_store(Ledger *ledger, Queue *queue, bool *has_repeat, Error *error);
+
+// Those that are not yet closed, as the ledger lists them.
+json_t *receipts_load(Ledger *ledger, Error *error);
+bool receipt_is_appended(const json_t *receipt);
+
+// Raises the levels of the entries that the receipts cover.
+bool receipts_apply(const json_t *receipts, Worktodo *worktodo, StopAfterFactor stop, Error *error);
+
+// Says on standard output what a line claims.
+bool receipt_print(const char *line, Error *error);
