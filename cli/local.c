@@ -11,7 +11,7 @@
 #include "cli/signals.h"
 #include "common/protocol/wire.h"
 #include "searches/transfer.h"
-#include "server/announcer.h"
+#include "server/factor_hook.h"
 
 // Every worker in this process is the same one to the ledger.
 static const Key LOCAL_IDENTITY = {"00000000000000000000000000000000"};

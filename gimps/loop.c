@@ -7,7 +7,7 @@
 #include "cli/signals.h"
 #include "gimps/folder.h"
 #include "gimps/progress.h"
-#include "server/announcer.h"
+#include "server/factor_hook.h"
 #include "worker/backoff.h"
 
 static const double TICK_SECONDS = 0.05, IDLE_TICK_SECONDS = 0.25, REMOTE_LOOK_SECONDS = 0.2;

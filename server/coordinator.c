@@ -2,9 +2,9 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "server/handlers.h"
 #include "server/ledger/blobs.h"
 #include "server/ledger/offline.h"
+#include "server/rules/state.h"
 
 static json_t *call_directly(Link *link, Call call, Error *error) {
     return coordinator_call((Coordinator *)link, call, ACCOUNT_OPERATOR, clock_now(), error);

@@ -1,8 +1,8 @@
 // HTTP in front of the coordinator: TLS, tokens, limits, and errors as status codes.
 #pragma once
 
-#include "server/announcer.h"
 #include "server/coordinator.h"
+#include "server/factor_hook.h"
 #include "server/http/listener.h"
 #include "server/http/proxy.h"
 

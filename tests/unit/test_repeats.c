@@ -1,6 +1,6 @@
 // What the copies of a result cost the coordinator, where checking one is slow.
 #include "searches/fibonacci_primes/fibonacci_primes.h"
-#include "server/handlers.h"
+#include "server/rules/state.h"
 #include "tests/unit/coordinator_fixture.h"
 
 // The fibonacci-primes search, watched. A copy of the result arrives during its first review.

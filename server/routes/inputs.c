@@ -1,8 +1,8 @@
 // Jobs' inputs: taking them in, loading them, and handing them to workers.
 #include <stdlib.h>
 
-#include "server/handlers.h"
 #include "server/ledger/blobs.h"
+#include "server/rules/state.h"
 
 void coordinator_store_input(Coordinator *coordinator, const Job *job) {
     if (!json_object_get(job->spec, "input")) return; // it made its own

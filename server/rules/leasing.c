@@ -1,5 +1,5 @@
 // Handing out units, and keeping or ending their leases.
-#include "server/leasing.h"
+#include "server/rules/leasing.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "common/math/number.h"
-#include "server/handlers.h"
+#include "server/rules/state.h"
 
 enum { DEFAULT_PAGE = 1000, LARGEST_PAGE = 10000 };
 

@@ -1,5 +1,5 @@
 // Running the operator's program for each new factor.
-#include "server/announcer.h"
+#include "server/factor_hook.h"
 
 #include <math.h>
 #include <stdio.h>

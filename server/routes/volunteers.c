@@ -1,6 +1,6 @@
 // Volunteers: adding, revoking and pardoning them, and knowing them by their tokens.
 #include "common/base/list.h"
-#include "server/handlers.h"
+#include "server/rules/state.h"
 
 enum { DEFAULT_LEASES = 32, MOST_LEASES = 1000000 };
 

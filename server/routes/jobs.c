@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/books.h"
-#include "server/handlers.h"
 #include "server/ledger/blobs.h"
+#include "server/rules/job_progress.h"
+#include "server/rules/state.h"
 
 // One call reopens or looks at no more than this, so that workers are not held up.
 enum { REOPENED_AT_ONCE = 200, EXAMINED_AT_ONCE = 20000, LARGEST_PRIORITY = 1000000 };

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "searches/judge.h"
-#include "server/books.h"
-#include "server/handlers.h"
+#include "server/rules/job_progress.h"
+#include "server/rules/state.h"
 
 typedef struct {
     Run run;

@@ -1,5 +1,5 @@
 // What a result does to the standing of workers.
-#include "server/trust.h"
+#include "server/rules/trust.h"
 
 enum {
     WORKER_STRIKES = 3,   // failures in a row that quarantine a device

@@ -2,8 +2,8 @@
 // docs/trust.md gives the reasons. All of it happens inside the result's transaction.
 #pragma once
 
-#include "server/books.h"
-#include "server/handlers.h"
+#include "server/rules/job_progress.h"
+#include "server/rules/state.h"
 
 // Whether a result lists every factor that is already known in its span.
 bool trust_has_known_factors(const Books *books, Span span, const FindingList *findings);

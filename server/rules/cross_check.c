@@ -1,10 +1,10 @@
 // Weighing a result against its neighbours and its rivals.
-#include "server/peers.h"
+#include "server/rules/cross_check.h"
 
 #include <stdlib.h>
 
 #include "common/base/list.h"
-#include "server/trust.h"
+#include "server/rules/trust.h"
 
 // The latest of them. Each may cost two recomputed hits.
 enum { MOST_DOUBTED = 8 };

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "searches/judge.h"
-#include "server/peers.h"
-#include "server/trust.h"
+#include "server/rules/cross_check.h"
+#include "server/rules/trust.h"
 
 // A worker that stops early chooses where, so its prefix counts only if it holds this many ringers.
 enum { PREFIX_RINGERS = 4 };

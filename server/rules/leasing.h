@@ -1,7 +1,7 @@
 // The steps of giving a lease, which connected workers and offline batches share.
 #pragma once
 
-#include "server/handlers.h"
+#include "server/rules/state.h"
 
 // One request for a lease.
 typedef struct {

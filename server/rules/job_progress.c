@@ -1,5 +1,5 @@
 // One job's books.
-#include "server/books.h"
+#include "server/rules/job_progress.h"
 
 Books books_open(Ledger *ledger, const Job *job, int64_t id) {
     return (Books){ledger, job, id, ledger_job_totals(ledger, id), {0}};

@@ -1,8 +1,8 @@
 // Leases for machines that cannot call: long ones, within what the operator allows.
 #include <math.h>
 
-#include "server/leasing.h"
 #include "server/ledger/offline.h"
+#include "server/rules/leasing.h"
 
 enum { DAY = 86400, MOST_DAYS = 365 };
 
