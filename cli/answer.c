@@ -30,7 +30,7 @@ static void print_element(const json_t *entry, size_t index) {
 static const ListForm *lists_of(SearchTable searches, const json_t *status) {
     Error ignored;
     const Search *search = search_find(searches, report_text(status, "search").text, &ignored);
-    return search ? search->lists : NULL;
+    return search ? search->display.lists : NULL;
 }
 
 static bool print_json(SearchTable searches, Link *link, int64_t job, Error *error) {
@@ -117,14 +117,12 @@ static void print_summary(const json_t *status, const Job *job, Text found) {
         printf("is %s: %s\n", strcmp(state.text, "active") != 0 ? state.text : "not complete",
                progress.text + strspn(progress.text, " "));
     }
-    bool is_reviewed = job && job_is_reviewed(job);
-    printf(
-        "Checked: %s, canary %s, %s %s.\n",
-        report_count(report_number(status, "units_done"), "unit").text,
-        report_text(status, "canary").text,
-        report_count(report_number(status, "ringers_found"), is_reviewed ? "spot check" : "ringer")
-            .text,
-        is_reviewed ? "passed" : "found");
+    const CheckMethod *method = job ? job->search->method : &CHECK_BY_RINGERS;
+    printf("Checked: %s, canary %s, %s %s.\n",
+           report_count(report_number(status, "units_done"), "unit").text,
+           report_text(status, "canary").text,
+           report_count(report_number(status, "ringers_found"), method->test_noun).text,
+           method->test_verb);
     double rejected = report_number(status, "units_rejected"),
            unchecked = report_number(status, "units_unchecked");
     if (rejected > 0)

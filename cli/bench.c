@@ -35,17 +35,18 @@ static json_t *measure(const Context *context, const Job *job, double seconds, E
                FAIL(error, ERROR_SYSTEM, "interrupted before the timing was over"));
     const json_t *status = outcome.status;
     double rate = report_number(status, "work_done") / outcome.seconds,
-           credit = rate * 86400 * job->ghz_days_per_work;
+           credit = rate * 86400 * job_ghz_days_per_work(job);
     json_t *figures = NULL;
     if (ok) {
-        figures = json_pack("{s:s, s:s, s:f, s:f, s:s, s:o, s:O, s:O, s:O, s:O}", "job",
-                            job->title.text, "device", outcome.devices.text, "seconds",
-                            outcome.seconds, "rate", rate, "work_unit", job->search->work_unit,
-                            "ghz_days_per_day", credit > 0 ? json_real(credit) : json_null(),
-                            "units_done", json_object_get(status, "units_done"), "units_rejected",
-                            json_object_get(status, "units_rejected"), "ringers_found",
-                            json_object_get(status, "ringers_found"), "complete",
-                            json_object_get(status, "complete"));
+        figures =
+            json_pack("{s:s, s:s, s:f, s:f, s:s, s:o, s:O, s:O, s:O, s:O}", "job", job->title.text,
+                      "device", outcome.devices.text, "seconds", outcome.seconds, "rate", rate,
+                      "work_unit", job->search->display.work_unit, "ghz_days_per_day",
+                      credit > 0 ? json_real(credit) : json_null(), "units_done",
+                      json_object_get(status, "units_done"), "units_rejected",
+                      json_object_get(status, "units_rejected"), "ringers_found",
+                      json_object_get(status, "ringers_found"), "complete",
+                      json_object_get(status, "complete"));
         if (!figures) error_set(error, ERROR_SYSTEM, "out of memory");
     }
     json_decref(outcome.status);
@@ -55,11 +56,11 @@ static json_t *measure(const Context *context, const Job *job, double seconds, E
 static void print_figures(const json_t *figures, const Job *job) {
     printf("%s on %s: %s\n", job->title.text, report_text(figures, "device").text,
            report_rate(job, report_number(figures, "rate")).text);
-    printf("  %s %.3g s: %.0f units accepted, %.0f rejected, %.0f %s\n",
+    printf("  %s %.3g s: %.0f units accepted, %.0f rejected, %.0f %ss %s\n",
            report_is_complete(figures) ? "complete in" : "over", report_number(figures, "seconds"),
            report_number(figures, "units_done"), report_number(figures, "units_rejected"),
-           report_number(figures, "ringers_found"),
-           job_is_reviewed(job) ? "spot checks passed" : "ringers found");
+           report_number(figures, "ringers_found"), job->search->method->test_noun,
+           job->search->method->test_verb);
     fflush(stdout);
 }
 
@@ -76,7 +77,8 @@ static bool time_job(const Context *context, Job *job, double seconds, json_t **
 static bool time_standard_jobs(const Context *context, double seconds, json_t **all, Error *error) {
     if (!settings_no_job(context, error)) return false;
     for (size_t i = 0; i < context->searches.count; i++)
-        for (const char *const *spec = context->searches.items[i]->bench_specs; *spec; spec++)
+        for (const char *const *spec = context->searches.items[i]->command.bench_specs; *spec;
+             spec++)
             if (!time_job(context, job_open_text(context->searches, *spec, error), seconds, all,
                           error))
                 return false;

@@ -9,10 +9,10 @@ static bool ask_searches(SearchTable searches, const char *number, const mpz_t d
     Text forms = {""};
     for (size_t i = 0; i < searches.count; i++) {
         const Search *search = searches.items[i];
-        if (!search->divides) continue;
-        if (search->divides(number, divisor, divides, error)) return true;
+        if (!search->numbers) continue;
+        if (search->numbers->divides(number, divisor, divides, error)) return true;
         if (error->kind != ERROR_MISSING) return false;
-        forms = text_of("%s%s%s", forms.text, *forms.text ? "; " : "", search->number_form);
+        forms = text_of("%s%s%s", forms.text, *forms.text ? "; " : "", search->numbers->form);
     }
     return FAIL(error, ERROR_INPUT, "'%s' is not a number that divvy searches: write %s",
                 text_excerpt(number).text, forms.text);

@@ -96,8 +96,8 @@ bool local_run(const Context *context, LocalPlan plan, LocalOutcome *outcome, Er
     *outcome = (LocalOutcome){0};
     DeviceList devices = {0};
     WorkerConfig config = {.exit_when_idle = true, .leasing_seconds = plan.leasing_seconds};
-    Announcer announcer = {.log.least = LOG_WARNING};
-    if (!announcing_read(&announcer.what, &context->arguments, error) ||
+    FactorHook hook = {.log.least = LOG_WARNING};
+    if (!factor_hook_read(&hook.what, &context->arguments, error) ||
         !local_worker(context, &config, &devices, error))
         return false;
     config.searches = (SearchTable){&plan.job->search, 1};
@@ -106,12 +106,12 @@ bool local_run(const Context *context, LocalPlan plan, LocalOutcome *outcome, Er
         local_coordinator(context, plan.ledger_path, plan.unit_seconds);
     Coordinator *coordinator = coordinator_open(&coordinating, clock_now(), error);
     if (!coordinator) return false;
-    const Flag *interrupt = *announcer.what.program.text ? signals_catch() : NULL;
-    bool ok = announcer_start(&announcer, coordinator_ledger(coordinator), interrupt, error) &&
+    const Flag *interrupt = *hook.what.program.text ? signals_catch() : NULL;
+    bool ok = factor_hook_start(&hook, coordinator_ledger(coordinator), interrupt, error) &&
               resume(context, coordinator, plan.job, &config, &devices, outcome, error) &&
               (!plan.prints_answer || answer_print(context, config.link, config.job, error));
     fflush(stdout);
-    announcer_stop(&announcer);
+    factor_hook_stop(&hook);
     coordinator_close(coordinator);
     return ok;
 }

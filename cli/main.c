@@ -25,8 +25,9 @@ static void print_options(const Option *option) {
 static void print_searches(SearchTable searches) {
     for (size_t i = 0; i < searches.count; i++) {
         const Search *search = searches.items[i];
-        printf("\nSEARCH: %s %s\n  %s\n", search->name, search->usage, search->summary);
-        print_options(search->options);
+        printf("\nSEARCH: %s %s\n  %s\n", search->name, search->command.usage,
+               search->command.summary);
+        print_options(search->command.options);
     }
     puts("\nRanges A:B include A and stop short of B. Numbers may be typed 1000000, 1,000,000,\n"
          "1_000_000, 1e6, 10^6 or 2^20.");
@@ -59,7 +60,7 @@ static bool run_command(const Command *command, Context *context, int argc, char
     Arguments *arguments = &context->arguments;
     arguments_allow(arguments, command->options);
     for (size_t i = 0; command->takes_search && i < context->searches.count; i++)
-        arguments_allow(arguments, context->searches.items[i]->options);
+        arguments_allow(arguments, context->searches.items[i]->command.options);
     if (!arguments_parse(arguments, argc, argv, error) ||
         !log_read_options(&context->log, arguments, error))
         return false;

@@ -44,9 +44,10 @@ Text report_count(double count, const char *noun) {
 }
 
 Text report_rate(const Job *job, double rate) {
-    Text plain = text_of("%s %s/s", text_quantity(rate).text, job ? job->search->work_unit : "");
-    if (!job || job->ghz_days_per_work == 0) return plain;
-    double credit = rate * 86400 * job->ghz_days_per_work;
+    Text plain =
+        text_of("%s %s/s", text_quantity(rate).text, job ? job->search->display.work_unit : "");
+    if (!job || job_ghz_days_per_work(job) == 0) return plain;
+    double credit = rate * 86400 * job_ghz_days_per_work(job);
     return text_of("%s (%.*f GHz-days/day)", plain.text, credit < 100, credit);
 }
 
@@ -57,7 +58,7 @@ Text report_progress(const json_t *status, const Job *job) {
     if (rate > 0)
         line = text_of("%s  %s  ETA %s", line.text, report_rate(job, rate).text,
                        text_duration(report_number(status, "eta_seconds")).text);
-    if (job && job->search->lists) return line;
+    if (job && job->search->display.lists) return line;
     return text_of("%s  %s", line.text,
                    report_count(report_number(status, "factor_count"), "factor").text);
 }

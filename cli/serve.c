@@ -97,28 +97,26 @@ static bool run(Context *context, Error *error) {
                                 .quarantines = true,
                                 .random = random_secret(),
                                 .log = context->log};
-    Announcer announcer = {.log = context->log};
-    HttpConfig http = {.searches = context->searches, .announcer = &announcer, .log = context->log};
+    FactorHook hook = {.log = context->log};
+    HttpConfig http = {.searches = context->searches, .hook = &hook, .log = context->log};
     Supervisor supervisor;
     Token token;
     Listener listener = {.socket = -1};
     char *certificate = NULL, *key = NULL;
-    bool ok = supervisor_open(&supervisor, error) &&
-              arguments_seconds(arguments, "unit-seconds", &config.unit_seconds, error) &&
-              arguments_seconds(arguments, "lease-seconds", &config.lease_seconds, error) &&
-              read_share(arguments, &config.check_share, error) &&
-              announcing_read(&announcer.what, arguments, error) &&
-              read_limits(arguments, &http, error) &&
-              read_tls(arguments, &certificate, &key, error) &&
-              settings_token(context, &token, error) &&
-              listener_open(&listener, arguments_get(arguments, "listen", DEFAULT_ADDRESS), error);
+    bool ok =
+        supervisor_open(&supervisor, error) &&
+        arguments_seconds(arguments, "unit-seconds", &config.unit_seconds, error) &&
+        arguments_seconds(arguments, "lease-seconds", &config.lease_seconds, error) &&
+        read_share(arguments, &config.check_share, error) &&
+        factor_hook_read(&hook.what, arguments, error) && read_limits(arguments, &http, error) &&
+        read_tls(arguments, &certificate, &key, error) && settings_token(context, &token, error) &&
+        listener_open(&listener, arguments_get(arguments, "listen", DEFAULT_ADDRESS), error);
     http.certificate = certificate, http.key = key;
     http.coordinator = ok ? coordinator_open(&config, clock_now(), error) : NULL;
-    ok =
-        http.coordinator &&
-        announcer_start(&announcer, coordinator_ledger(http.coordinator), signals_catch(), error) &&
-        serve(&http, &token, &listener, &supervisor, config.ledger_path, error);
-    announcer_stop(&announcer);
+    ok = http.coordinator &&
+         factor_hook_start(&hook, coordinator_ledger(http.coordinator), signals_catch(), error) &&
+         serve(&http, &token, &listener, &supervisor, config.ledger_path, error);
+    factor_hook_stop(&hook);
     if (http.coordinator) coordinator_close(http.coordinator);
     listener_close(&listener);
     supervisor_close(&supervisor);

@@ -14,7 +14,7 @@ const char *settings_environment(const char *name) {
 }
 
 static bool has_option(const Search *search, const char *name) {
-    for (const Option *option = search->options; option->name; option++)
+    for (const Option *option = search->command.options; option->name; option++)
         if (!strcmp(option->name, name)) return true;
     return false;
 }
@@ -22,7 +22,8 @@ static bool has_option(const Search *search, const char *name) {
 // Every search's options were let through, since the search was not known yet.
 static bool refuse_other_options(const Context *context, const Search *search, Error *error) {
     for (size_t i = 0; i < context->searches.count; i++)
-        for (const Option *option = context->searches.items[i]->options; option->name; option++)
+        for (const Option *option = context->searches.items[i]->command.options; option->name;
+             option++)
             if (arguments_has(&context->arguments, option->name) &&
                 !(search && has_option(search, option->name)))
                 return FAIL(error, ERROR_INPUT, "--%s belongs to the %s search", option->name,
@@ -32,12 +33,13 @@ static bool refuse_other_options(const Context *context, const Search *search, E
 
 static json_t *read_spec(const Search *search, const Arguments *arguments, Blob *input,
                          Error *error) {
-    if (search->parse)
-        return search->parse(arguments->words + 1, arguments->word_count - 1, arguments, error);
+    if (search->command.parse)
+        return search->command.parse(arguments->words + 1, arguments->word_count - 1, arguments,
+                                     error);
     if (arguments->word_count != 2)
         return FAIL_NULL(error, ERROR_INPUT, "give one file (usage: %s %s)", search->name,
-                         search->usage);
-    if (!search->read_input(arguments->words[1], arguments, input, error)) return NULL;
+                         search->command.usage);
+    if (!search->input->read(arguments->words[1], arguments, input, error)) return NULL;
     json_t *spec = json_pack("{s:s}", "input", input->hash.text);
     return spec ? spec : NO_MEMORY(error);
 }
@@ -51,7 +53,7 @@ Job *settings_job(const Context *context, Error *error) {
     Job *job = NULL;
     if (spec)
         job = json_object_set_new(spec, "search", json_string(search->name)) == 0
-                  ? search->host->open(spec, error)
+                  ? search->jobs->open(spec, error)
                   : NO_MEMORY(error);
     if (job && job_lacks_input(job) && !job_load(job, &input, error)) job_close(job), job = NULL;
     blob_clear(&input);

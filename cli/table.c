@@ -29,11 +29,11 @@ static Line line_of(SearchTable searches, const json_t *job) {
     const Search *search = search_find(searches, report_text(job, "search").text, &unknown);
     double rate = report_number(job, "rate");
     Line line = {{text_of("%.0f", report_number(job, "id")), progress_of(job), {""}, {"-"}, {"-"}}};
-    if (!search || !search->lists)
+    if (!search || !search->display.lists)
         line.cells[4] = text_of("%.0f", report_number(job, "factor_count"));
     if (rate > 0) {
         line.cells[2] =
-            text_of("%s %s/s", text_quantity(rate).text, search ? search->work_unit : "");
+            text_of("%s %s/s", text_quantity(rate).text, search ? search->display.work_unit : "");
         line.cells[3] = text_duration(report_number(job, "eta_seconds"));
     }
     return line;

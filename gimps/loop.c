@@ -16,7 +16,7 @@ typedef struct {
     Context *context;
     const ShiftPlan *plan;
     Coordinator *coordinator; // of the folder's ledger; with a server, that holds only receipts
-    Announcer announcer;
+    FactorHook hook;
     Folder folder;
     Queue queue;
     const Search *search;
@@ -139,10 +139,10 @@ static bool open_and_work(Shift *self, Error *error) {
         log_line(&plan->log, LOG_INFO, "sharing the work among the workers of %s",
                  plan->server->url);
     Ledger *ledger = coordinator_ledger(self->coordinator);
-    bool ok = announcer_start(&self->announcer, ledger, self->config.interrupt, error) &&
+    bool ok = factor_hook_start(&self->hook, ledger, self->config.interrupt, error) &&
               (plan->server || queue_adopt(&self->queue, ledger, self->config.searches, error)) &&
               work_and_stop(self, error);
-    announcer_stop(&self->announcer);
+    factor_hook_stop(&self->hook);
     queue_clear(&self->queue);
     coordinator_close(self->coordinator);
     return ok;
@@ -150,9 +150,9 @@ static bool open_and_work(Shift *self, Error *error) {
 
 bool shift_run(Context *context, const ShiftPlan *plan, Error *error) {
     Shift self = {
-        .context = context, .plan = plan, .announcer.log = plan->log, .random = random_secret()};
+        .context = context, .plan = plan, .hook.log = plan->log, .random = random_secret()};
     if (!(self.search = search_find(context->searches, "mersenne", error)) ||
-        !announcing_read(&self.announcer.what, &context->arguments, error) ||
+        !factor_hook_read(&self.hook.what, &context->arguments, error) ||
         (!plan->server && !local_worker(context, &self.config, &self.devices, error)))
         return false;
     bool ok =

@@ -23,7 +23,7 @@ static bool was_claimed(Ledger *ledger, uint64_t p, const char *factor) {
     json_t *receipts = ledger_receipts_of_row(ledger, p);
     bool found = false;
     for (size_t i = 0; !found && i < json_array_size(receipts); i++) {
-        Claim claim;
+        ResultLine claim;
         Error error;
         json_t *json = claim_read(&claim, line_of(json_array_get(receipts, i)), &error);
         found = json && factor_is_among(factor, claim.factors);
@@ -156,7 +156,7 @@ bool receipts_apply(const json_t *receipts, Worktodo *worktodo, StopAfterFactor 
     if (!effects) return FAIL_MEMORY(error);
     for (size_t i = 0; i < count; i++) {
         const json_t *receipt = json_array_get(receipts, i);
-        Claim claim;
+        ResultLine claim;
         json_t *json = claim_read(&claim, line_of(receipt), error);
         if (!json) return free(effects), false;
         effects[i] = (Effect){claim.levels, text_of("%s", claim.id), receipt_is_appended(receipt),
@@ -171,7 +171,7 @@ bool receipts_apply(const json_t *receipts, Worktodo *worktodo, StopAfterFactor 
 }
 
 bool receipt_print(const char *line, Error *error) {
-    Claim claim;
+    ResultLine claim;
     json_t *json = claim_read(&claim, line, error);
     if (!json) return false;
     size_t count = json_array_size(claim.factors);

@@ -19,7 +19,7 @@ static uLong add_list(uLong sum, const json_t *list) {
 
 // Version 1: CRC-32 of 16 values joined by semicolons. Trial factoring has no FFT length and no
 // error code, so those two are empty.
-static uLong checksum(const Claim *claim) {
+static uLong checksum(const ResultLine *claim) {
     const char *const labels[] = {claim->name, claim->version,      claim->kernel,   claim->details,
                                   claim->os,   claim->architecture, claim->timestamp};
     uLong sum = add_text(0, text_of("%" PRIu64 ";TF;", claim->levels.p).text);
@@ -42,7 +42,7 @@ static bool put_text(FILE *out, const char *before, const char *text) {
     return ok;
 }
 
-static bool put_line(FILE *out, const Claim *claim) {
+static bool put_line(FILE *out, const ResultLine *claim) {
     bool has_factors = json_array_size(claim->factors);
     fprintf(out,
             "{\"exponent\":%" PRIu64 ", \"worktype\":\"TF\", \"status\":\"%s\", \"bitlo\":%u, "
@@ -65,7 +65,7 @@ static bool put_line(FILE *out, const Claim *claim) {
                    checksum(claim)) > 0;
 }
 
-char *claim_write(const Claim *claim) {
+char *claim_write(const ResultLine *claim) {
     char *line = NULL;
     size_t size;
     FILE *out = open_memstream(&line, &size);
@@ -76,7 +76,7 @@ char *claim_write(const Claim *claim) {
     return NULL;
 }
 
-json_t *claim_read(Claim *claim, const char *line, Error *error) {
+json_t *claim_read(ResultLine *claim, const char *line, Error *error) {
     json_t *json = json_loads(line, 0, NULL), *factors = NULL;
     json_int_t p;
     int lo, hi, is_complete;
@@ -87,9 +87,9 @@ json_t *claim_read(Claim *claim, const char *line, Error *error) {
         return FAIL_NULL(error, ERROR_SYSTEM, "the ledger holds a damaged result line: %s",
                          text_excerpt(line).text);
     }
-    *claim = (Claim){.levels = {(uint64_t)p, (unsigned)lo, (unsigned)hi},
-                     .is_complete = is_complete,
-                     .factors = factors,
-                     .id = id};
+    *claim = (ResultLine){.levels = {(uint64_t)p, (unsigned)lo, (unsigned)hi},
+                          .is_complete = is_complete,
+                          .factors = factors,
+                          .id = id};
     return json;
 }

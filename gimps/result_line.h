@@ -10,11 +10,11 @@ typedef struct {
     const json_t *factors, *known; // ascending decimal strings; either may be NULL
     const char *name, *version, *kernel, *details, *os, *architecture, *timestamp;
     const char *user, *computer, *id; // each is left out if it is empty
-} Claim;
+} ResultLine;
 
 // The line with no ending, for the caller to free. NULL if memory ran out.
-char *claim_write(const Claim *claim);
+char *claim_write(const ResultLine *claim);
 
 // Parses a line that claim_write made. `claim` gets its levels, `is_complete`, `factors` and `id`,
 // which last until the caller releases the JSON that this returns.
-json_t *claim_read(Claim *claim, const char *line, Error *error);
+json_t *claim_read(ResultLine *claim, const char *line, Error *error);

@@ -84,7 +84,7 @@ static Text timestamp_of(const json_t *row) {
     return text;
 }
 
-static char *sign(Claim claim, const json_t *row, bool is_local) {
+static char *sign(ResultLine claim, const json_t *row, bool is_local) {
     Words versions = {"+", "", json_object(), 0}, kernels = {"+", "", json_object(), 0},
           details = {", ", "", json_object(), 0};
     size_t i;
@@ -134,14 +134,14 @@ bool verdict_reach(Verdict *verdict, const json_t *row, const Assignment *assign
     json_t *factors = json_array();
     bool is_cut_short = false;
     bool ok = sort_findings(row, assignment, factors, verdict->outside, &is_cut_short, error);
-    const Claim claim = {.levels = assignment->levels,
-                         .is_complete =
-                             json_is_true(json_object_get(row, "settled")) && !is_cut_short,
-                         .factors = factors,
-                         .known = assignment->known,
-                         .user = preferences->user.text,
-                         .computer = preferences->computer.text,
-                         .id = assignment->id};
+    const ResultLine claim = {.levels = assignment->levels,
+                              .is_complete =
+                                  json_is_true(json_object_get(row, "settled")) && !is_cut_short,
+                              .factors = factors,
+                              .known = assignment->known,
+                              .user = preferences->user.text,
+                              .computer = preferences->computer.text,
+                              .id = assignment->id};
     if (ok && (claim.is_complete || json_array_size(factors)))
         ok = (verdict->line = sign(claim, row, is_local)) || FAIL_MEMORY(error);
     json_decref(factors);

@@ -19,7 +19,6 @@ typedef struct {
     json_t *entry;    // as it appears in that list
     Point at;         // orders the list
     bool ends_row;    // nothing past `at` in its row needs searching
-    int64_t place;    // for a factor in a job with a window: its number's place there, from 1
 } Finding;
 
 typedef struct {

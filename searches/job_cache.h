@@ -5,19 +5,19 @@
 
 #include "searches/search.h"
 
-enum { SHELF_JOBS = 4 };
+enum { JOB_CACHE_SIZE = 4 };
 
 // Threads may share it.
-typedef struct Shelf {
+typedef struct JobCache {
     pthread_mutex_t lock;
-    Job *jobs[SHELF_JOBS]; // the one used last comes first
-} Shelf;
+    Job *jobs[JOB_CACHE_SIZE]; // the one used last comes first
+} JobCache;
 
-#define SHELF_EMPTY ((Shelf){.lock = PTHREAD_MUTEX_INITIALIZER})
+#define JOB_CACHE_EMPTY ((JobCache){.lock = PTHREAD_MUTEX_INITIALIZER})
 
 // A share of the job with this spec, for the caller to close; or NULL.
-Job *shelf_find(Shelf *shelf, const json_t *spec);
+Job *job_cache_find(JobCache *job_cache, const json_t *spec);
 
 // Takes a share of a job, unless its search has no input to load.
-void shelf_keep(Shelf *shelf, const Job *job);
-void shelf_clear(Shelf *shelf);
+void job_cache_keep(JobCache *job_cache, const Job *job);
+void job_cache_clear(JobCache *job_cache);

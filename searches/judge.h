@@ -1,23 +1,18 @@
-// Deciding whether a tally is true. The coordinator and the worker's self-test both use this.
+// Deciding whether a tally is true. The coordinator, the audit and the worker's self-test all judge
+// with these functions. Each returns false only if the checking itself failed: what is wrong with
+// the tally goes into the judgement's fault, which never gives a ringer away.
 #pragma once
 
 #include "searches/search.h"
 
-typedef struct {
-    Error fault;          // the first thing wrong; its kind is ERROR_NONE if nothing is
-    size_t ringers;       // how many the span holds; or else its spot checks
-    FindingList findings; // what the correct hits prove, even if others were wrong
-} Judgement;
-
-// Checks every hit, the canary and the ringers inside `span`. The fault never names a ringer.
-// False only if the checking itself failed. The caller clears the findings either way.
+// Starts a judgement, and checks the hits, the canary and the ringers inside `span`. The caller
+// clears the judgement, whatever happens.
 bool judge_tally(const Job *job, Span span, const Challenge *challenge, const Tally *tally,
                  Judgement *judgement, Error *error);
 
-// The first and the last part of that, for a caller that checks the canary in its own way.
-bool judge_hits(const Job *job, Span span, const Tags *tags, const HitList *hits,
-                Judgement *judgement, Error *error);
-
-// In place of judge_hits, for a search with `review`. It adds to the judgement.
-bool judge_review(const Job *job, Review review, Judgement *judgement, Error *error);
+// These are the first and last steps of judge_tally, for a caller that checks the canary in its own
+// way. They add to a judgement.
+bool judge_hits(const Job *job, const Claim *claim, Judgement *judgement, Error *error);
 void judge_ringers(Span span, const HitList *ringers, const HitList *hits, Judgement *judgement);
+
+void judgement_clear(Judgement *judgement);

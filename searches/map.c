@@ -25,7 +25,7 @@ void map_spread(const Map *map, MapCells *cells, size_t band, double from, doubl
 static double percent_before(const WorkMap *map, Point at) {
     Span before = {map->job->line.begin, at};
     if (span_is_empty(before)) return 0;
-    return PERCENTS * (map->job->search->host->work(map->job, before) / map->work);
+    return PERCENTS * (job_work(map->job, before) / map->work);
 }
 
 static void cover_by_work(const Map *base, Span span, MapCells *cells) {
@@ -34,7 +34,7 @@ static void cover_by_work(const Map *base, Span span, MapCells *cells) {
 }
 
 Map *map_open(const Job *job, Error *error) {
-    if (job->search->map) return job->search->map(job, error);
+    if (job->search->display.map) return job->search->display.map(job, error);
     WorkMap *map = malloc(sizeof *map);
     if (!map) return NO_MEMORY(error);
     *map = (WorkMap){{.band_axis = "",
@@ -44,7 +44,7 @@ Map *map_open(const Job *job, Error *error) {
                       .tick_every = 10,
                       .cover = cover_by_work},
                      job,
-                     job->search->host->work(job, job->line)};
+                     job_work(job, job->line)};
     for (int i = 0; i <= PERCENTS; i++) map->base.edges[i] = text_of("%d%%", i);
     return &map->base;
 }

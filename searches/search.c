@@ -21,7 +21,7 @@ Job *job_open(SearchTable searches, const json_t *spec, Error *error) {
     const char *name;
     if (!wire_string(spec, "search", &name, error)) return NULL;
     const Search *search = search_find(searches, name, error);
-    return search ? search->host->open(spec, error) : NULL;
+    return search ? search->jobs->open(spec, error) : NULL;
 }
 
 Job *job_open_text(SearchTable searches, const char *spec, Error *error) {
@@ -34,7 +34,7 @@ Job *job_open_text(SearchTable searches, const char *spec, Error *error) {
 void job_close(Job *job) {
     if (!job || __atomic_fetch_sub(&job->shares, 1, __ATOMIC_ACQ_REL)) return;
     blob_clear(&job->input);
-    job->search->host->close(job);
+    job->search->jobs->close(job);
 }
 
 Job *job_share(const Job *job) {
@@ -53,23 +53,14 @@ bool job_load(Job *job, Blob *input, Error *error) {
                     input->hash.text);
     job->input = *input;
     *input = (Blob){0};
-    return job->search->host->load(job, error);
-}
-
-bool challenge_by_review(const Job *job, Span span, Random *random, Challenge *challenge,
-                         Error *error) {
-    (void)job, (void)span, (void)error;
-    *challenge = challenge_begin(0);
-    challenge->random = random_fork(random);
-    return true;
+    return job->search->input->load(job, error);
 }
 
 bool job_halve(const Job *job, Span span, Point *middle) {
-    const SearchHost *host = job->search->host;
-    double work = host->work(job, span);
+    double work = job_work(job, span);
     do {
         work /= 2;
-        *middle = host->cut(job, span, work);
+        *middle = job_cut(job, span, work);
     } while (work >= 1 && point_equal(*middle, span.end));
     return point_before(*middle, span.end);
 }

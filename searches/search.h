@@ -1,102 +1,60 @@
-// The interface between a search and everything else. Server and worker know searches only by it.
+// The interface between a search and the rest of divvy. The server and the worker know a search
+// only through the `Search` at the end of this file, and find it by name in searches/table.c.
+//
+// Every search opens, measures and cuts jobs (SearchJobs), scans them on a device (SearchScan), and
+// picks a way to have its results checked (searches/check_method.h). searches/display.h holds what
+// only people need, and searches/extensions.h holds the parts that most searches leave out.
 #pragma once
 
-#include <gmp.h>
-#include <stdio.h>
-
-#include "common/base/arguments.h"
-#include "common/base/random.h"
 #include "common/protocol/blob.h"
 #include "common/protocol/device.h"
 #include "common/protocol/scan.h"
-#include "searches/challenge.h"
-#include "searches/finding.h"
+#include "searches/check_method.h"
+#include "searches/display.h"
+#include "searches/extensions.h"
 
 typedef struct Search Search;
-typedef struct Map Map; // searches/map.h
 
-// The numbers N + first, N + first + 1 and so on, which a job searches together.
-typedef struct {
-    int64_t first, count;
-} Window;
-
-// A job as its search opened it. The search's own struct begins with this one. It never changes
-// once it is loaded, so threads may share it.
-typedef struct {
+// A job that its search has opened. The search's own struct begins with this one. A job never
+// changes once it is loaded, so threads may share it.
+struct Job {
     const Search *search;
-    json_t *spec; // canonical: two ways of asking for the same job give the same text
-    Text title;
-    Span line;                // all its candidates; never an empty span
-    double ghz_days_per_work; // GIMPS's credit, or 0 where that is not a constant
-    Window window;            // of count 0, unless status is to give each offset's smallest factor
-    Blob input;               // if the spec names one. Title and line wait for job_load then
-    unsigned shares;          // the owners it has beside its first; atomic
-} Job;
+    json_t *spec;    // The spec is canonical: two ways of asking for one job give the same text.
+    Text title;      // The job in words, as "M67, bits 1:40".
+    Span line;       // The line holds all of the job's candidates, and is never empty.
+    Blob input;      // If the spec names an input, the title and line are set by job_load.
+    unsigned shares; // This counts the job's owners beyond the first, and changes atomically.
+};
 
-// A search's tables and buffers on one device. One thread uses it at a time.
-typedef struct Scanner Scanner;
-
-// A small job with a published answer, for the self-test.
-typedef struct {
-    const char *spec;   // JSON
-    const char *expect; // factors or other entries that it has, in order, with spaces between
-    bool gpu_only;      // too long for a CPU
-} KnownJob;
-
-// The hits of a span, for SearchHost.review.
-typedef struct {
-    Span span;
-    const HitList *hits;
-    Random *random;        // picks the spot checks, which the worker could not foresee
-    bool is_audit;         // no one waits for the answer
-    FindingList *findings; // gets what the span's whole rows come to
-    size_t spot_checks;    // counts them
-} Review;
-
-// The part that the coordinator trusts. It shares no arithmetic with the kernels.
+// How a search opens its jobs, and divides them into units. The coordinator trusts these functions.
 typedef struct {
     // Validates a spec, which may come from a stranger.
     Job *(*open)(const json_t *spec, Error *error);
     void (*close)(Job *job);
 
-    // Optional, for a job with an input: validates that, and completes the job from it.
-    bool (*load)(Job *job, Error *error);
-
-    // What a span costs to scan, in Search.work_unit. Above 0 for a job's line; may be an estimate.
+    // Returns what a span costs to scan, perhaps as an estimate. A job's whole line costs above 0.
     double (*work)(const Job *job, Span span);
 
-    // The end of a prefix of `within` that costs about `work`, and can be expected to have well
-    // under RESULT_MAX_HITS hits. The prefix is never empty.
+    // Returns the end of a prefix of `within` that costs about `work`, and can be expected to have
+    // well under RESULT_MAX_HITS hits. The prefix is never empty.
     Point (*cut)(const Job *job, Span within, double work);
 
-    // What a scan of the span must count. It may take seconds, unless a finding can end a row.
+    // Works out what a scan of the span must count. This may take seconds, except in a search whose
+    // findings can end a row: there it is also called under the ledger's lock.
     bool (*canary)(const Job *job, Span span, u128 *canary, Error *error);
+} SearchJobs;
 
-    // Draws the tags and ringers for a lease. The caller clears the challenge, whatever happens.
-    bool (*challenge)(const Job *job, Span span, Random *random, Challenge *challenge,
-                      Error *error);
+// A search's tables and buffers on one device. One thread uses a scanner at a time.
+typedef struct Scanner Scanner;
 
-    // Recomputes a hit and adds what it proves. A wrong hit is an ERROR_INPUT.
-    bool (*verify)(const Job *job, const Tags *tags, Hit hit, FindingList *findings, Error *error);
+// A small job with a published answer, for the self-test.
+typedef struct {
+    const char *spec;   // The job's spec, in JSON.
+    const char *expect; // The factors or other entries that it finds, with spaces between.
+    bool gpu_only;      // The job would take a CPU too long.
+} KnownJob;
 
-    // Optional, for hits that cost as much to recompute as to find. It takes the place of ringers,
-    // and `verify` then only settles disputes. It requires exactly the span's hits, makes spot
-    // checks, and fails with ERROR_INPUT if anything is wrong. A row that several units share is
-    // reviewed once more, whole. Its findings stand only while their units do.
-    bool (*review)(const Job *job, Review *review, Error *error);
-
-    // Optional. Lists the other hits in the span that must come with a correct one, and may stop
-    // after `most`. Only a lack of memory is a failure.
-    bool (*implied)(const Job *job, Hit hit, Span span, size_t most, HitList *hits, Error *error);
-
-    // Optional, for results that rest on many units. `milestone` gives the first such point past
-    // `after`. Once the line is done up to there, `conclude` gets the hits that its row had so far.
-    bool (*milestone)(const Job *job, Point after, Point *milestone);
-    bool (*conclude)(const Job *job, Point milestone, const HitList *hits, FindingList *findings,
-                     Error *error);
-} SearchHost;
-
-// The part that does the work, on the CPU or on a GPU with the same tallies.
+// How a search does its work. Every device gives the same tally for the same span and tags.
 typedef struct {
     Scanner *(*open)(const Device *device, Error *error);
     void (*close)(Scanner *scanner);
@@ -105,55 +63,38 @@ typedef struct {
     ScanStatus (*scan)(Scanner *scanner, const Job *job, Span span, const ScanOptions *options,
                        Tally *tally, Error *error);
 
-    // Whether this device has one of `kernels`.
+    // Says whether the scanner's device can run one of `kernels`.
     bool (*has_kernel)(const Scanner *scanner, const char *kernel);
 
-    // Optional, for `divvy devices`: a JSON string that says which kernel runs where.
+    // Returns a JSON string for `divvy devices` that says which kernel runs where. It may be NULL.
     json_t *(*choices)(const Scanner *scanner);
 
-    const char *const *kernels; // the values for ScanOptions.kernel; ends with NULL
-    const KnownJob *known;      // ends with a NULL spec
+    const char *const *kernels; // These are the values of ScanOptions.kernel. NULL ends the list.
+    const KnownJob *known;      // An entry with a NULL spec ends the list.
 } SearchScan;
-
-// One of a search's lists of findings, in words.
-typedef struct {
-    const char *name, *noun;
-    void (*print)(FILE *file, const json_t *entry); // a line, or nothing
-    bool is_positional; // only its place says what an entry is for, so a part means nothing
-} ListForm;
 
 struct Search {
     const char *name;
-    const char *usage;     // its arguments
-    const char *summary;   // what it finds
-    const Option *options; // ends with a NULL name
-
-    // Turns the words after the search's name, and the options, into a spec for `host->open`.
-    json_t *(*parse)(const char *const *words, size_t count, const Arguments *arguments,
-                     Error *error);
-
-    // In place of `parse`, for a search whose one word is a file. Its spec is {"input": HASH}.
-    bool (*read_input)(const char *path, const Arguments *arguments, Blob *input, Error *error);
-
-    // For a search that is not about factors: its lists, which end with a NULL name, and a finding
-    // as the columns of a table, for an export.
-    const ListForm *lists;
-    json_t *(*tabulate)(Point at, const char *list, const json_t *entry);
-
-    // Optional, for `divvy check`. Fails with ERROR_MISSING if `number` is not written as one of
-    // this search's, which `number_form` describes.
-    bool (*divides)(const char *number, const mpz_t divisor, bool *divides, Error *error);
-    const char *number_form;
-
-    // Optional, for the dashboard: the job's line as a grid, for the caller to free.
-    Map *(*map)(const Job *job, Error *error);
-
-    const char *work_unit; // "k"
-    double first_work;     // a tenth of a second on one core: the unit for an unmeasured worker
-    const char *const *bench_specs; // JSON; the jobs that `divvy bench` times. Ends with NULL
-
-    const SearchHost *host;
+    const SearchJobs *jobs;
     const SearchScan *scan;
+
+    // The size of the first unit for a worker whose speed is not known yet. One core does this much
+    // work in about a tenth of a second.
+    double first_work;
+
+    // The method is &CHECK_BY_RINGERS or &CHECK_BY_REVIEW, and calls the table of the same name.
+    const CheckMethod *method;
+    const SearchRingers *ringers;
+    const SearchReview *review;
+
+    SearchCommand command;
+    SearchDisplay display;
+
+    // A search leaves NULL each extension that it does not need.
+    const SearchNumbers *numbers;
+    const SearchInput *input;
+    const SearchWindow *window;
+    const SearchProofs *proofs;
 };
 
 typedef struct {
@@ -163,29 +104,46 @@ typedef struct {
 
 const Search *search_find(SearchTable searches, const char *name, Error *error);
 
-// Opens a spec with the search that its "search" key names.
+// These open a spec with the search that its "search" key names.
 Job *job_open(SearchTable searches, const json_t *spec, Error *error);
 Job *job_open_text(SearchTable searches, const char *spec, Error *error);
-void job_close(Job *job);       // NULL is fine
-Job *job_share(const Job *job); // for one more owner, who closes it too
 
-// Whether its results are checked by SearchHost.review, and have no ringers.
-static inline bool job_is_reviewed(const Job *job) {
-    return job->search->host->review;
-}
+// Each owner of a job closes it, and the last frees it. Closing NULL does nothing.
+Job *job_share(const Job *job);
+void job_close(Job *job);
 
-// Such a job can only be closed, or given the blob that its spec names. It takes that over.
+// A job that lacks its input can only be closed or loaded. job_load takes over the blob.
 bool job_lacks_input(const Job *job);
 bool job_load(Job *job, Blob *input, Error *error);
 
-// SearchHost.challenge, for a search with `review`.
-bool challenge_by_review(const Job *job, Span span, Random *random, Challenge *challenge,
-                         Error *error);
+static inline double job_work(const Job *job, Span span) {
+    return job->search->jobs->work(job, span);
+}
 
-// The end of a prefix that costs about half as much as the span. False if it cannot be split.
+static inline Point job_cut(const Job *job, Span within, double work) {
+    return job->search->jobs->cut(job, within, work);
+}
+
+static inline bool job_canary(const Job *job, Span span, u128 *canary, Error *error) {
+    return job->search->jobs->canary(job, span, canary, error);
+}
+
+// Draws the challenge for a lease of the span. The caller clears it, whatever happens.
+static inline bool job_challenge(const Job *job, Span span, Random *random, Challenge *challenge,
+                                 Error *error) {
+    return job->search->method->challenge(job, span, random, challenge, error);
+}
+
+// Returns GIMPS's credit for one unit of work, or 0 if the job earns none or it is not a constant.
+static inline double job_ghz_days_per_work(const Job *job) {
+    return job->search->display.ghz_days_per_work ? job->search->display.ghz_days_per_work(job) : 0;
+}
+
+// Finds the end of a prefix that costs about half as much as the span. Returns false if the span
+// cannot be split.
 bool job_halve(const Job *job, Span span, Point *middle);
 
-// Scans a span, splitting it as often as the hit buffer needs, and adds to the tally. Never
+// Scans a span, splitting it as often as the hit buffer needs, and adds to the tally. It never
 // returns SCAN_FULL. Unless it returns SCAN_DONE, the tally is incomplete and must not be used.
 ScanStatus job_scan(const Job *job, Scanner *scanner, Span span, const ScanOptions *options,
                     Tally *tally, Error *error);

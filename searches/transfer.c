@@ -25,7 +25,7 @@ static json_t *post(Link *link, const char *path, json_t *body, const Flag *canc
 }
 
 json_t *link_add_job(Link *link, const Job *job, Error *error) {
-    if (link->shelf) shelf_keep(link->shelf, job);
+    if (link->job_cache) job_cache_keep(link->job_cache, job);
     json_t *reply = post(link, "/v1/jobs", json_incref(job->spec), NULL, error);
     if (reply || error->kind != ERROR_MISSING || !job->input.bytes) return reply;
     for (size_t page = 0; page < blob_page_count(&job->input); page++) {
@@ -52,7 +52,7 @@ static bool fetch(Link *link, const Hash *hash, const Flag *cancel, BlobDraft *d
 
 Job *link_open_job(Link *link, SearchTable searches, const json_t *spec, const Flag *cancel,
                    Error *error) {
-    Job *job = link->shelf ? shelf_find(link->shelf, spec) : NULL;
+    Job *job = link->job_cache ? job_cache_find(link->job_cache, spec) : NULL;
     if (!job) job = job_open(searches, spec, error);
     if (!job || !job_lacks_input(job)) return job;
     BlobDraft draft = {0};

@@ -1,13 +1,14 @@
-// The coordinator's life cycle, and what its handlers share.
-#include <stdarg.h>
+// The coordinator's life cycle, and the calls that enter it from outside.
+#include "server/coordinator.h"
+
 #include <stdlib.h>
 
-#include "server/ledger/blobs.h"
 #include "server/ledger/offline.h"
-#include "server/rules/state.h"
+#include "server/routes/table.h"
+#include "server/rules/offline.h"
 
 static json_t *call_directly(Link *link, Call call, Error *error) {
-    return coordinator_call((Coordinator *)link, call, ACCOUNT_OPERATOR, clock_now(), error);
+    return routes_call((Coordinator *)link, call, ACCOUNT_OPERATOR, clock_now(), error);
 }
 
 Coordinator *coordinator_open(const CoordinatorConfig *config, Moment now, Error *error) {
@@ -15,16 +16,18 @@ Coordinator *coordinator_open(const CoordinatorConfig *config, Moment now, Error
     if (!coordinator) return NO_MEMORY(error);
     Ledger *ledger = ledger_open(config->ledger_path, !config->read_only, config->searches, error);
     if (!ledger) return free(coordinator), NULL;
-    *coordinator = (Coordinator){.link = {call_directly, &coordinator->shelf},
+    *coordinator = (Coordinator){.link = {call_directly, &coordinator->job_cache},
                                  .config = *config,
                                  .ledger = ledger,
                                  .keyring.lock = PTHREAD_MUTEX_INITIALIZER,
-                                 .shelf = SHELF_EMPTY,
+                                 .job_cache = JOB_CACHE_EMPTY,
                                  .reviewing_lock = PTHREAD_MUTEX_INITIALIZER};
     ledger_begin(ledger, now);
-    ledger_leases_resume(ledger, coordinator_term(config, ACCOUNT_NOBODY, now));
+    ledger_leases_resume(ledger, leasing_term(config, ACCOUNT_NOBODY, now));
     ledger_offline_resume(ledger);
-    coordinator_load_keyring(coordinator);
+    for (Account account = {0}; ledger_account_next(ledger, &account);)
+        if (!keyring_put(&coordinator->keyring, &account))
+            coordinator_refuse(coordinator, ERROR_SYSTEM, "out of memory");
     if (ledger_end(ledger, error)) return coordinator;
     coordinator_close(coordinator);
     return NULL;
@@ -32,7 +35,7 @@ Coordinator *coordinator_open(const CoordinatorConfig *config, Moment now, Error
 
 void coordinator_close(Coordinator *coordinator) {
     ledger_close(coordinator->ledger);
-    shelf_clear(&coordinator->shelf);
+    job_cache_clear(&coordinator->job_cache);
     free(coordinator->keyring.items);
     free(coordinator);
 }
@@ -45,32 +48,25 @@ Link *coordinator_link(Coordinator *coordinator) {
     return &coordinator->link;
 }
 
-Job *coordinator_job(Coordinator *coordinator, int64_t job) {
-    Error error;
-    json_t *spec = ledger_job_spec(coordinator->ledger, job);
-    Job *opened = ledger_job_open(coordinator->ledger, coordinator->config.searches,
-                                  &coordinator->shelf, spec, &error);
-    json_decref(spec);
-    if (!opened)
-        coordinator_refuse(coordinator, ERROR_SYSTEM, "cannot open job %lld: %s", (long long)job,
-                           error.message);
-    return opened;
+Caller coordinator_identify(Coordinator *coordinator, const Key *token_hash) {
+    return keyring_find(&coordinator->keyring, token_hash);
 }
 
-json_t *coordinator_commit(Coordinator *coordinator, json_t *reply, Error *error) {
-    if (!reply) coordinator_refuse(coordinator, ERROR_SYSTEM, "out of memory");
-    if (ledger_end(coordinator->ledger, error)) return reply;
-    json_decref(reply);
-    return NULL;
+void coordinator_expire(Coordinator *coordinator, Moment now) {
+    ledger_begin(coordinator->ledger, now);
+    int expired = ledger_leases_end_overdue(coordinator->ledger);
+    offline_save_deadlines(coordinator, now);
+    Error error;
+    if (!ledger_end(coordinator->ledger, &error))
+        log_line(&coordinator->config.log, LOG_WARNING, "%s", error.message);
+    else if (expired)
+        log_line(&coordinator->config.log, LOG_INFO, "leases expired: %d", expired);
 }
 
-void coordinator_refuse(Coordinator *coordinator, ErrorKind kind, const char *format, ...) {
-    Error error;
-    char message[sizeof error.message];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    error_set(&error, kind, "%s", message);
-    ledger_fail(coordinator->ledger, &error);
+bool coordinator_reclaim(Coordinator *coordinator, int64_t job, Moment now, Error *error) {
+    ledger_begin(coordinator->ledger, now);
+    ledger_job_control(coordinator->ledger, job, "active", NULL);
+    ledger_units_unpark(coordinator->ledger, job);
+    ledger_leases_end_of_job(coordinator->ledger, job);
+    return ledger_end(coordinator->ledger, error);
 }

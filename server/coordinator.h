@@ -1,23 +1,20 @@
-// The coordinator, apart from how requests reach it. `serve` puts HTTP in front; `run` calls it.
+// The coordinator, apart from how calls reach it: `divvy serve` puts HTTP in front of it, and
+// `divvy run` calls it directly. A call passes through the server from top to bottom:
+//
+//     http/          sockets, tokens and limits
+//     coordinator.c  this interface
+//     routes/        reads the call's JSON, with one file for each group of routes
+//     rules/         decides who gets which unit, and what a result counts for
+//     ledger/        stores the outcome, and is the only code with SQL
+//
+// views/ and dashboard/ show the ledger, and audit/ rechecks it. None of those three writes to it.
 #pragma once
 
 #include "common/base/clock.h"
-#include "common/base/log.h"
 #include "common/protocol/link.h"
-#include "searches/search.h"
+#include "server/caller.h"
+#include "server/config.h"
 #include "server/ledger/ledger.h"
-
-typedef struct {
-    const char *ledger_path;
-    bool read_only; // for status alone; works beside a coordinator that is running
-    SearchTable searches;
-    double unit_seconds;  // how long a unit should take the worker that asks for it
-    double lease_seconds; // how long a lease lasts without a heartbeat
-    double check_share;   // of units, to be run again by another account
-    bool quarantines;     // false where the only worker is the operator's own process
-    Random random;
-    Log log;
-} CoordinatorConfig;
 
 // Threads may share it.
 typedef struct Coordinator Coordinator;
@@ -30,25 +27,8 @@ void coordinator_close(Coordinator *coordinator);
 // For the watchdog.
 Ledger *coordinator_ledger(Coordinator *coordinator);
 
-// Who is calling: one of the ledger's accounts, or ACCOUNT_NOBODY.
-typedef struct {
-    int64_t account, most_leases;
-} Caller;
-
 // Looks a volunteer up without waiting for the ledger.
 Caller coordinator_identify(Coordinator *coordinator, const Key *token_hash);
-
-// The order in which waiting calls are served. Keeping a lease alive is cheap and results free
-// work, so both go before new leases.
-typedef enum { QUEUE_BRIEF, QUEUE_RESULTS, QUEUE_READS, QUEUE_LEASES, QUEUE_COUNT } CallQueue;
-
-// Whether there is such a route and the account may use it, before its body is read.
-bool coordinator_admits(const char *path, bool is_post, int64_t account, CallQueue *queue,
-                        Error *error);
-
-// Answers a call to one of the routes in docs/protocol.md.
-json_t *coordinator_call(Coordinator *coordinator, Call call, int64_t account, Moment now,
-                         Error *error);
 
 // Calls straight into the coordinator as the operator, by the real clock.
 Link *coordinator_link(Coordinator *coordinator);

@@ -18,14 +18,14 @@ typedef struct {
     size_t count;
 } Announced;
 
-bool announcing_read(Announcing *announcing, const Arguments *arguments, Error *error) {
-    *announcing = (Announcing){.seconds = 60};
+bool factor_hook_read(FactorHookConfig *config, const Arguments *arguments, Error *error) {
+    *config = (FactorHookConfig){.seconds = 60};
     const char *name = arguments_get(arguments, "on-factor", NULL);
     if (!name && arguments_has(arguments, "on-factor-seconds"))
         return FAIL(error, ERROR_INPUT, "--on-factor-seconds goes with --on-factor");
-    if (name && !program_find(&announcing->program, name, error))
+    if (name && !program_find(&config->program, name, error))
         return FAIL(error, ERROR_INPUT, "--on-factor %s", error->message);
-    return arguments_seconds(arguments, "on-factor-seconds", &announcing->seconds, error);
+    return arguments_seconds(arguments, "on-factor-seconds", &config->seconds, error);
 }
 
 static const char *text_in(const json_t *factor, const char *key) {
@@ -33,7 +33,7 @@ static const char *text_in(const json_t *factor, const char *key) {
     return text ? text : "";
 }
 
-static bool start(const Announcer *self, const json_t *factor, pid_t *child, Error *error) {
+static bool start(const FactorHook *self, const json_t *factor, pid_t *child, Error *error) {
     char *json = wire_dump(factor), *variable = NULL;
     if (!json || asprintf(&variable, "DIVVY_FACTOR=%s", json) < 0)
         return free(json), FAIL_MEMORY(error);
@@ -45,7 +45,7 @@ static bool start(const Announcer *self, const json_t *factor, pid_t *child, Err
     return ok;
 }
 
-static void await(const Announcer *self, pid_t child, Error *outcome) {
+static void await(const FactorHook *self, pid_t child, Error *outcome) {
     double until = clock_seconds() + self->what.seconds;
     while (!program_wait(child, fmin(POLL_SECONDS, self->what.seconds), outcome)) {
         if (flag_is_raised(self->interrupt)) until = fmin(until, clock_seconds() + GRACE_SECONDS);
@@ -57,7 +57,7 @@ static void await(const Announcer *self, pid_t child, Error *outcome) {
 }
 
 // False if the factor must wait: its program did not start, or was cut short by our own end.
-static bool announce(Announcer *self, const json_t *factor) {
+static bool announce(FactorHook *self, const json_t *factor) {
     pid_t child;
     Error outcome;
     bool has_started = start(self, factor, &child, &outcome);
@@ -72,7 +72,7 @@ static bool announce(Announcer *self, const json_t *factor) {
 }
 
 // Writes off what has been announced, and fetches what is next. NULL if the ledger failed.
-static json_t *exchange(const Announcer *self, Announced *announced) {
+static json_t *exchange(const FactorHook *self, Announced *announced) {
     ledger_begin(self->ledger, clock_now());
     for (size_t i = 0; i < announced->count; i++)
         ledger_unannounced_remove(self->ledger, announced->ids[i]);
@@ -84,7 +84,7 @@ static json_t *exchange(const Announcer *self, Announced *announced) {
     return NULL;
 }
 
-static bool announce_some(Announcer *self, const json_t *factors, Announced *announced) {
+static bool announce_some(FactorHook *self, const json_t *factors, Announced *announced) {
     double until = clock_seconds() + BATCH_SECONDS;
     size_t i;
     const json_t *factor;
@@ -96,13 +96,13 @@ static bool announce_some(Announcer *self, const json_t *factors, Announced *ann
     return true;
 }
 
-static void pause_for(const Announcer *self, double seconds) {
+static void pause_for(const FactorHook *self, double seconds) {
     for (double until = clock_seconds() + seconds; clock_seconds() < until; clock_sleep(0.05))
         if (flag_is_raised(self->interrupt) || flag_is_raised(&self->is_finishing)) return;
 }
 
 static void *run(void *argument) {
-    Announcer *self = argument;
+    FactorHook *self = argument;
     Announced announced = {0};
     while (!flag_is_raised(self->interrupt)) {
         bool is_last_look = flag_is_raised(&self->is_finishing);
@@ -121,22 +121,22 @@ static void *run(void *argument) {
     return NULL;
 }
 
-bool announcer_start(Announcer *announcer, Ledger *ledger, const Flag *interrupt, Error *error) {
-    if (!*announcer->what.program.text) return true;
-    announcer->ledger = ledger, announcer->interrupt = interrupt;
+bool factor_hook_start(FactorHook *hook, Ledger *ledger, const Flag *interrupt, Error *error) {
+    if (!*hook->what.program.text) return true;
+    hook->ledger = ledger, hook->interrupt = interrupt;
     ledger_begin(ledger, clock_now());
     ledger_unannounced_collect(ledger);
     if (!ledger_end(ledger, error)) return false;
-    announcer->is_running = pthread_create(&announcer->thread, NULL, run, announcer) == 0;
-    return announcer->is_running || FAIL(error, ERROR_SYSTEM, "cannot start a thread");
+    hook->is_running = pthread_create(&hook->thread, NULL, run, hook) == 0;
+    return hook->is_running || FAIL(error, ERROR_SYSTEM, "cannot start a thread");
 }
 
-void announcer_stop(Announcer *announcer) {
-    flag_set(&announcer->is_finishing, true);
-    if (announcer->is_running) pthread_join(announcer->thread, NULL);
-    announcer->is_running = false;
+void factor_hook_stop(FactorHook *hook) {
+    flag_set(&hook->is_finishing, true);
+    if (hook->is_running) pthread_join(hook->thread, NULL);
+    hook->is_running = false;
 }
 
-int64_t announcer_failures(const Announcer *announcer) {
-    return __atomic_load_n(&announcer->failures, __ATOMIC_RELAXED);
+int64_t factor_hook_failures(const FactorHook *hook) {
+    return __atomic_load_n(&hook->failures, __ATOMIC_RELAXED);
 }

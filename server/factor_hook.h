@@ -11,13 +11,13 @@
 typedef struct {
     Path program;   // empty if there is none
     double seconds; // that one run may take
-} Announcing;
+} FactorHookConfig;
 
 // From the options --on-factor and --on-factor-seconds, where a command has them.
-bool announcing_read(Announcing *announcing, const Arguments *arguments, Error *error);
+bool factor_hook_read(FactorHookConfig *config, const Arguments *arguments, Error *error);
 
 typedef struct {
-    Announcing what;
+    FactorHookConfig what;
     Log log;
 
     Ledger *ledger;
@@ -26,15 +26,15 @@ typedef struct {
     pthread_t thread;
     Flag is_finishing;
     int64_t failures; // atomic
-} Announcer;
+} FactorHook;
 
 // The caller has filled in the first two members, and zeroed the rest. Start it before any result
 // can come. With no program, it does nothing.
-bool announcer_start(Announcer *announcer, Ledger *ledger, const Flag *interrupt, Error *error);
+bool factor_hook_start(FactorHook *hook, Ledger *ledger, const Flag *interrupt, Error *error);
 
 // Announces all that waits, unless `interrupt` is raised: then a program that is running gets two
 // more seconds, and the rest waits for the next start.
-void announcer_stop(Announcer *announcer);
+void factor_hook_stop(FactorHook *hook);
 
-// How many runs have failed. Any thread may ask.
-int64_t announcer_failures(const Announcer *announcer);
+// How many runs have failed. Any thread may grant.
+int64_t factor_hook_failures(const FactorHook *hook);

@@ -75,10 +75,9 @@ static ScanStatus scan_block(const Rig *rig, const Job *job, Point end, const Sc
 
 static bool scan_blocks(Rig *rig, const Job *job, const Lease *lease, const ScanOptions *options,
                         RigWatcher watcher, Result *result, Error *error) {
-    const SearchHost *host = job->search->host;
     Speed *speed = speed_of(rig, job->search);
-    Pulse pulse = {.lease = lease->key};
-    double total = host->work(job, lease->span);
+    LeaseProgress pulse = {.lease = lease->key};
+    double total = job_work(job, lease->span);
     ScanStatus status = SCAN_DONE;
     for (bool full = false;
          status == SCAN_DONE && !full && point_before(result->reached, lease->span.end);) {
@@ -90,10 +89,10 @@ static bool scan_blocks(Rig *rig, const Job *job, const Lease *lease, const Scan
 
         Span rest = {result->reached, lease->span.end};
         double began = clock_seconds();
-        status = scan_block(rig, job, blocks > 1 ? host->cut(job, rest, left / blocks) : rest.end,
+        status = scan_block(rig, job, blocks > 1 ? job_cut(job, rest, left / blocks) : rest.end,
                             options, result, &full, error);
         if (status != SCAN_DONE || full) break;
-        double work = host->work(job, (Span){rest.begin, result->reached}),
+        double work = job_work(job, (Span){rest.begin, result->reached}),
                seconds = clock_seconds() - began;
         *speed = (Speed){speed->work / 2 + work, speed->seconds / 2 + seconds};
         pulse.work += work;

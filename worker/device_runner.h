@@ -20,7 +20,7 @@ typedef struct {
 
 // Called before each block. `ending` is true once the lease is within a few seconds of its end.
 typedef struct {
-    void (*call)(void *context, const Search *search, Pulse pulse, bool ending);
+    void (*call)(void *context, const Search *search, LeaseProgress pulse, bool ending);
     void *context;
 } RigWatcher;
 

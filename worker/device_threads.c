@@ -17,7 +17,7 @@ void station_stop(Station *station, const Error *failure) {
     pthread_cond_broadcast(&station->crew->changed);
 }
 
-static void watch(void *context, const Search *search, Pulse pulse, bool ending) {
+static void watch(void *context, const Search *search, LeaseProgress pulse, bool ending) {
     Station *station = context;
     pthread_mutex_lock(&station->crew->lock);
     station->pulse = pulse;
@@ -32,7 +32,7 @@ static bool load_input(Station *station, Lease *lease, Error *error) {
     const WorkerConfig *config = &station->crew->config;
     const char *name = json_string_value(json_object_get(lease->spec, "search"));
     const Search *search = name ? search_find(config->searches, name, error) : NULL;
-    if (!search || !search->host->load) return true;
+    if (!search || !search->input) return true;
     if (!station->loaded || !json_equal(station->loaded->spec, lease->spec)) {
         job_close(station->loaded);
         station->loaded =
@@ -62,7 +62,7 @@ static void scan_next(Station *station) {
     Lease lease = station->next;
     station->has_next = station->wants_lease = false;
     station->is_scanning = true;
-    station->pulse = (Pulse){.lease = lease.key};
+    station->pulse = (LeaseProgress){.lease = lease.key};
     flag_set(&station->cancel, false);
     pthread_mutex_unlock(&crew->lock);
 

@@ -34,7 +34,7 @@ typedef struct {
     json_t *rates; // see LeaseRequest
     bool wants_lease, has_next, is_scanning;
     Lease next;
-    Pulse pulse; // of the lease in hand
+    LeaseProgress pulse; // of the lease in hand
     // A lease is asked for only when this is empty, so it holds at most the two that were out.
     Letter outbox[2];
     size_t outbox_count;

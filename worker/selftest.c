@@ -25,13 +25,14 @@ static bool test_job(const Job *job, Scanner *scanner, const char *kernel, const
     Challenge challenge = {0};
     Tally tally = {0};
     Judgement judgement = {0};
-    bool ok = job->search->host->challenge(job, job->line, &random, &challenge, error);
+    bool ok = job_challenge(job, job->line, &random, &challenge, error);
     ScanOptions options = {.tags = challenge.tags, .kernel = kernel};
     ok = ok && job_scan(job, scanner, job->line, &options, &tally, error) == SCAN_DONE &&
          judge_tally(job, job->line, &challenge, &tally, &judgement, error) &&
          (!judgement.fault.kind || FAIL(error, ERROR_SYSTEM, "%s", judgement.fault.message)) &&
-         has_factors(&judgement.findings, expected, error);
-    findings_clear(&judgement.findings);
+         has_factors(judgement.provisional.count ? &judgement.provisional : &judgement.findings,
+                     expected, error);
+    judgement_clear(&judgement);
     tally_clear(&tally);
     challenge_clear(&challenge);
     return ok;

@@ -20,7 +20,7 @@ struct Link {
     json_t *(*call)(Link *link, Call call, Error *error);
 
     // The coordinator's own, if it is in this process. A job's input then need not travel.
-    struct Shelf *shelf;
+    struct JobCache *job_cache;
 };
 
 json_t *link_get(Link *link, const char *path, Error *error);

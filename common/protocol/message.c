@@ -75,7 +75,7 @@ void lease_clear(Lease *lease) {
 json_t *heartbeat_write(const Heartbeat *heartbeat) {
     json_t *pulses = json_array();
     for (size_t i = 0; i < heartbeat->count; i++) {
-        const Pulse *pulse = &heartbeat->items[i];
+        const LeaseProgress *pulse = &heartbeat->items[i];
         wire_append(&pulses, json_pack("{s:s, s:f, s:f}", "id", pulse->lease.text, "work",
                                        pulse->work, "rate", pulse->rate));
     }
@@ -88,7 +88,7 @@ bool heartbeat_read(Heartbeat *heartbeat, const json_t *json, Error *error) {
     heartbeat->count = json_array_size(pulses);
     for (size_t i = 0; i < heartbeat->count; i++) {
         const json_t *item = json_array_get(pulses, i);
-        Pulse *pulse = &heartbeat->items[i];
+        LeaseProgress *pulse = &heartbeat->items[i];
         if (!wire_key(item, "id", &pulse->lease, error) ||
             !wire_amount(item, "work", &pulse->work, error) ||
             !wire_amount(item, "rate", &pulse->rate, error))

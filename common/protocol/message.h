@@ -40,10 +40,10 @@ typedef struct {
 typedef struct {
     Key lease;
     double work, rate;
-} Pulse;
+} LeaseProgress;
 
 typedef struct {
-    Pulse items[WORKER_MAX_LEASES];
+    LeaseProgress items[WORKER_MAX_LEASES];
     size_t count;
 } Heartbeat;
 

@@ -14,8 +14,7 @@ static bool canary(const Job *job, Span span, u128 *total, Error *error) {
     return true;
 }
 
-static bool verify(const Job *job, const Tags *tags, Hit hit, FindingList *findings, Error *error) {
-    (void)tags, (void)findings;
+static bool recompute(const Job *job, Hit hit, Error *error) {
     const DeterminantJob *self = determinant_of(job);
     uint64_t residue;
     if (!determinant_points(self, (Span){hit.at, point_next(hit.at)}))
@@ -26,17 +25,17 @@ static bool verify(const Job *job, const Tags *tags, Hit hit, FindingList *findi
                                          point_text(hit.at).text));
 }
 
-static bool has_every_residue(const DeterminantJob *job, const Review *review, Error *error) {
-    Point at = review->span.begin;
-    for (const Hit *hit = review->hits->items; hit < review->hits->items + review->hits->count;
+static bool has_every_residue(const DeterminantJob *job, const Claim *claim, Error *error) {
+    Point at = claim->span.begin;
+    for (const Hit *hit = claim->hits->items; hit < claim->hits->items + claim->hits->count;
          hit++) {
-        if (!span_holds(review->span, at) || !span_holds(job->base.line, at) ||
+        if (!span_holds(claim->span, at) || !span_holds(job->base.line, at) ||
             !point_equal(hit->at, at) || hit->value >= job->primes[at.column].value)
             return FAIL(error, ERROR_INPUT, "the hit at %s is not the next residue",
                         point_text(hit->at).text);
         at = determinant_point_from(job, point_next(at));
     }
-    return point_equal(at, review->span.end) ||
+    return point_equal(at, claim->span.end) ||
            FAIL(error, ERROR_INPUT, "the residues do not end where the result does");
 }
 
@@ -64,9 +63,9 @@ static uint64_t draw_prime(Random *random) {
 }
 
 static bool spot_check(const Matrix *matrix, uint64_t row, const mpz_t value, uint64_t prime,
-                       Review *review, Error *error) {
+                       Judgement *judgement, Error *error) {
     uint64_t residue;
-    review->spot_checks++;
+    judgement->tests++;
     return determinant_eliminate(&matrix->packed, prime, &residue, error) &&
            (residue == mpz_fdiv_ui(value, prime) ||
             FAIL(error, ERROR_INPUT, "the determinant of matrix %llu is wrong",
@@ -97,23 +96,23 @@ static bool is_picked(Random *random, uint64_t rows_left, uint64_t *wanted) {
 }
 
 static uint64_t checks_wanted(const DeterminantJob *job, uint64_t first, uint64_t end,
-                              const Review *review) {
+                              const Claim *claim) {
     uint64_t work = 1;
     for (uint64_t row = first; row < end; row++)
         work += determinant_residue_work(&job->matrices.items[row].packed);
-    if (review->is_audit || work < TRIFLING_WORK) return end - first;
+    if (claim->is_audit || work < TRIFLING_WORK) return end - first;
     return LESSER((end - first) * MOST_CHECKING_WORK / work + 1, SPOT_CHECKS);
 }
 
-static bool review(const Job *job, Review *review, Error *error) {
+static bool review(const Job *job, const Claim *claim, Judgement *judgement, Error *error) {
     const DeterminantJob *self = determinant_of(job);
-    if (!has_every_residue(self, review, error)) return false;
-    uint64_t first = review->span.begin.row + (review->span.begin.column > 0),
-             end = review->span.end.row;
+    if (!has_every_residue(self, claim, error)) return false;
+    uint64_t first = claim->span.begin.row + (claim->span.begin.column > 0),
+             end = claim->span.end.row;
     if (first >= end) return true;
     const Hit *hits =
-        review->hits->items + determinant_points(self, (Span){review->span.begin, {first, 0}});
-    uint64_t wanted = checks_wanted(self, first, end, review), secret = draw_prime(review->random);
+        claim->hits->items + determinant_points(self, (Span){claim->span.begin, {first, 0}});
+    uint64_t wanted = checks_wanted(self, first, end, claim), secret = draw_prime(claim->random);
     mpq_t value;
     mpq_init(value);
     bool ok = true;
@@ -125,22 +124,14 @@ static bool review(const Job *job, Review *review, Error *error) {
         ok = (mpz_sizeinbase(whole, 2) <= matrix->bound_bits ||
               FAIL(error, ERROR_INPUT, "the residues of matrix %llu disagree with its spare prime",
                    (unsigned long long)row + 1)) &&
-             (!is_picked(review->random, end - row, &wanted) ||
-              spot_check(matrix, row, whole, secret, review, error)) &&
-             add_determinant(matrix, row, value, review->findings, error);
+             (!is_picked(claim->random, end - row, &wanted) ||
+              spot_check(matrix, row, whole, secret, judgement, error)) &&
+             add_determinant(matrix, row, value, &judgement->provisional, error);
     }
     mpq_clear(value);
     return ok;
 }
 
-const SearchHost DETERMINANT_HOST = {
-    .open = determinant_open,
-    .load = determinant_load,
-    .close = determinant_close,
-    .work = determinant_work,
-    .cut = determinant_cut,
-    .canary = canary,
-    .challenge = challenge_by_review,
-    .verify = verify,
-    .review = review,
-};
+const SearchJobs DETERMINANT_JOBS = {determinant_open, determinant_close, determinant_work,
+                                     determinant_cut, canary};
+const SearchReview DETERMINANT_REVIEW = {review, recompute};

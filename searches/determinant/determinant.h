@@ -11,7 +11,8 @@
 #define LIST_DETERMINANTS "determinants"
 
 extern const Search DETERMINANT;
-extern const SearchHost DETERMINANT_HOST;
+extern const SearchJobs DETERMINANT_JOBS;
+extern const SearchReview DETERMINANT_REVIEW;
 extern const SearchScan DETERMINANT_SCAN;
 
 typedef struct {

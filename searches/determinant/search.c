@@ -69,17 +69,20 @@ static const char *const BENCH_SPECS[] = {
     NULL,
 };
 
+static const SearchInput INPUT = {read_input, determinant_load};
+
 const Search DETERMINANT = {
     .name = "determinant",
-    .usage = "FILE [--decimal MARK]",
-    .summary = "Exact determinants of the matrices in a text, Matrix Market or .npy file.",
-    .options = OPTIONS,
-    .read_input = read_input,
-    .lists = LISTS,
-    .tabulate = tabulate,
-    .work_unit = "minors",
-    .first_work = 3e7,
-    .bench_specs = BENCH_SPECS,
-    .host = &DETERMINANT_HOST,
+    .jobs = &DETERMINANT_JOBS,
     .scan = &DETERMINANT_SCAN,
+    .first_work = 3e7,
+    .method = &CHECK_BY_REVIEW,
+    .review = &DETERMINANT_REVIEW,
+    .command = {.usage = "FILE [--decimal MARK]",
+                .summary =
+                    "Exact determinants of the matrices in a text, Matrix Market or .npy file.",
+                .options = OPTIONS,
+                .bench_specs = BENCH_SPECS},
+    .display = {.work_unit = "minors", .lists = LISTS, .tabulate = tabulate},
+    .input = &INPUT,
 };

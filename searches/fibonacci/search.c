@@ -90,21 +90,26 @@ static const KnownJob KNOWN[] = {
 };
 
 static const char *const BENCH_SPECS[] = {SPEC("140000041", "bits", "75:76"), NULL};
-static const SearchHost HOST = PROGRESSION_HOST(open_job);
+static const SearchJobs JOBS = PROGRESSION_JOBS(open_job);
 static const SearchScan SCAN = PROGRESSION_SCAN(open_scanner, KNOWN);
+
+static const SearchNumbers NUMBERS = {"F19 for a Fibonacci number", divides};
 
 const Search FIBONACCI = {
     .name = "fibonacci",
-    .usage = "INDEX... (--bits A:B | --k A:B) [--stop-after-factor]",
-    .summary = "Prime factors q = 2kn +- 1 of F(n). An INDEX is a prime, or a range A:B of them.",
-    .options = PROGRESSION_OPTIONS,
-    .parse = progression_parse,
-    .divides = divides,
-    .number_form = "F19 for a Fibonacci number",
-    .map = progression_map,
-    .work_unit = "k",
-    .first_work = 1e7,
-    .bench_specs = BENCH_SPECS,
-    .host = &HOST,
+    .jobs = &JOBS,
     .scan = &SCAN,
+    .first_work = 1e7,
+    .method = &CHECK_BY_RINGERS,
+    .ringers = &PROGRESSION_RINGERS,
+    .command =
+        {.usage = "INDEX... (--bits A:B | --k A:B) [--stop-after-factor]",
+         .summary =
+             "Prime factors q = 2kn +- 1 of F(n). An INDEX is a prime, or a range A:B of them.",
+         .options = PROGRESSION_OPTIONS,
+         .parse = progression_parse,
+         .bench_specs = BENCH_SPECS},
+    .display = {.work_unit = "k", .map = progression_map},
+    .proofs = &PROGRESSION_PROOFS,
+    .numbers = &NUMBERS,
 };

@@ -44,8 +44,7 @@ static bool divides_properly(uint64_t divisor, uint32_t n) {
     return does;
 }
 
-static bool verify(const Job *job, const Tags *tags, Hit hit, FindingList *findings, Error *error) {
-    (void)tags, (void)findings;
+static bool recompute(const Job *job, Hit hit, Error *error) {
     uint32_t n = (uint32_t)hit.at.row;
     Hit truth;
     bool is_true = span_holds(job->line, hit.at) && index_needs_test(n) &&
@@ -57,11 +56,11 @@ static bool verify(const Job *job, const Tags *tags, Hit hit, FindingList *findi
            FAIL(error, ERROR_INPUT, "the verdict on F%" PRIu64 " does not recompute", hit.at.row);
 }
 
-static bool has_every_verdict(const Job *job, const Review *review, Error *error) {
-    if (review->span.begin.column || review->span.end.column)
+static bool has_every_verdict(const Job *job, const Claim *claim, Error *error) {
+    if (claim->span.begin.column || claim->span.end.column)
         return FAIL(error, ERROR_INPUT, "the result ends inside an index");
-    const Hit *hit = review->hits->items, *end = hit + review->hits->count;
-    Indices indices = indices_in(job, review->span);
+    const Hit *hit = claim->hits->items, *end = hit + claim->hits->count;
+    Indices indices = indices_in(job, claim->span);
     for (uint32_t n = indices.begin; n < indices.end; n++) {
         if (!index_needs_test(n)) continue;
         if (hit == end || hit->at.row != n || hit->at.column > VERDICT_PRIME)
@@ -73,21 +72,21 @@ static bool has_every_verdict(const Job *job, const Review *review, Error *error
 }
 
 // It starts at a random hit, so that a worker cannot tell which ones the time will not reach.
-static bool check_verdicts(const Job *job, Review *review, Error *error) {
-    const HitList *hits = review->hits;
-    size_t start = hits->count ? (size_t)random_below(review->random, hits->count) : 0;
+static bool check_verdicts(const Job *job, const Claim *claim, Judgement *judgement, Error *error) {
+    const HitList *hits = claim->hits;
+    size_t start = hits->count ? (size_t)random_below(claim->random, hits->count) : 0;
     double spent = 0;
     for (size_t i = 0; i < hits->count; i++) {
         Hit hit = hits->items[(start + i) % hits->count];
         double n = (double)hit.at.row;
         if (hit.at.column == VERDICT_RESIDUE && n >= TRIFLING_INDEX) {
             bool is_picked =
-                random_below(review->random, SPOT_SHARE) == 0 || (spent == 0 && n < CHEAP_INDEX);
+                random_below(claim->random, SPOT_SHARE) == 0 || (spent == 0 && n < CHEAP_INDEX);
             if (!is_picked || spent > MOST_CHECKING) continue;
             spent += n * n * n;
         }
-        review->spot_checks += hit.at.column == VERDICT_RESIDUE;
-        if (!verify(job, NULL, hit, NULL, error)) return false;
+        judgement->tests += hit.at.column == VERDICT_RESIDUE;
+        if (!recompute(job, hit, error)) return false;
     }
     return true;
 }
@@ -116,27 +115,21 @@ static Finding tested_finding(Hit hit) {
 }
 
 // F(0), F(1) and F(2) are 0, 1 and 1, and so neither prime nor composite.
-static bool review(const Job *job, Review *review, Error *error) {
-    if (!has_every_verdict(job, review, error) || !check_verdicts(job, review, error)) return false;
-    Indices indices = indices_in(job, review->span);
+static bool review(const Job *job, const Claim *claim, Judgement *judgement, Error *error) {
+    if (!has_every_verdict(job, claim, error) || !check_verdicts(job, claim, judgement, error))
+        return false;
+    Indices indices = indices_in(job, claim->span);
     size_t next = 0;
     for (uint32_t n = GREATER(indices.begin, 3); n < indices.end; n++) {
-        bool is_tested = next < review->hits->count && review->hits->items[next].at.row == n;
+        bool is_tested = next < claim->hits->count && claim->hits->items[next].at.row == n;
         Finding finding =
-            is_tested ? tested_finding(review->hits->items[next++]) : algebraic_finding(n);
+            is_tested ? tested_finding(claim->hits->items[next++]) : algebraic_finding(n);
         finding.at = (Point){n, 0};
-        if (!findings_add(review->findings, finding, error)) return false;
+        if (!findings_add(&judgement->provisional, finding, error)) return false;
     }
     return true;
 }
 
-const SearchHost FIBONACCI_PRIMES_HOST = {
-    .open = fibonacci_primes_open,
-    .close = fibonacci_primes_close,
-    .work = fibonacci_primes_work,
-    .cut = fibonacci_primes_cut,
-    .canary = canary,
-    .challenge = challenge_by_review,
-    .verify = verify,
-    .review = review,
-};
+const SearchJobs FIBONACCI_PRIMES_JOBS = {fibonacci_primes_open, fibonacci_primes_close,
+                                          fibonacci_primes_work, fibonacci_primes_cut, canary};
+const SearchReview FIBONACCI_PRIMES_REVIEW = {review, recompute};

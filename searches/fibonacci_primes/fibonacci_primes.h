@@ -10,7 +10,8 @@
 #define LIST_COMPOSITES "composites"
 
 extern const Search FIBONACCI_PRIMES;
-extern const SearchHost FIBONACCI_PRIMES_HOST;
+extern const SearchJobs FIBONACCI_PRIMES_JOBS;
+extern const SearchReview FIBONACCI_PRIMES_REVIEW;
 extern const SearchScan FIBONACCI_PRIMES_SCAN;
 
 // One test then takes a core over a minute, and the coordinator repeats some of them.

@@ -73,15 +73,16 @@ static const char *const BENCH_SPECS[] = {FIBONACCI_PRIMES_SPEC("0:10000"), NULL
 
 const Search FIBONACCI_PRIMES = {
     .name = "fibonacci-primes",
-    .usage = "A:B",
-    .summary = "The indices n whose Fibonacci number F(n) is prime, or a probable prime.",
-    .options = OPTIONS,
-    .parse = fibonacci_primes_parse,
-    .lists = LISTS,
-    .tabulate = tabulate,
-    .work_unit = "products",
-    .first_work = 2e8,
-    .bench_specs = BENCH_SPECS,
-    .host = &FIBONACCI_PRIMES_HOST,
+    .jobs = &FIBONACCI_PRIMES_JOBS,
     .scan = &FIBONACCI_PRIMES_SCAN,
+    .first_work = 2e8,
+    .method = &CHECK_BY_REVIEW,
+    .review = &FIBONACCI_PRIMES_REVIEW,
+    .command = {.usage = "A:B",
+                .summary =
+                    "The indices n whose Fibonacci number F(n) is prime, or a probable prime.",
+                .options = OPTIONS,
+                .parse = fibonacci_primes_parse,
+                .bench_specs = BENCH_SPECS},
+    .display = {.work_unit = "products", .lists = LISTS, .tabulate = tabulate},
 };

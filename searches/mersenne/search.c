@@ -23,7 +23,6 @@ static const Family FAMILY = {
     .number = number,
     .residue = residue,
     .variant = POWER_MINUS_ONE,
-    .earns_credit = true,
 };
 
 static Job *open_job(const json_t *spec, Error *error) {
@@ -68,22 +67,27 @@ static const KnownJob KNOWN[] = {
 };
 
 static const char *const BENCH_SPECS[] = {SPEC("140000041", "bits", "75:76"), NULL};
-static const SearchHost HOST = PROGRESSION_HOST(open_job);
+static const SearchJobs JOBS = PROGRESSION_JOBS(open_job);
 static const SearchScan SCAN = PROGRESSION_SCAN(powers_open_scanner, KNOWN);
+
+static const SearchNumbers NUMBERS = {"M67 for 2^67 - 1", divides};
 
 const Search MERSENNE = {
     .name = "mersenne",
-    .usage = "EXPONENT... (--bits A:B | --k A:B) [--stop-after-factor]",
-    .summary =
-        "Prime factors q = 2kp + 1 of 2^p - 1. An EXPONENT is a prime, or a range A:B of them.",
-    .options = PROGRESSION_OPTIONS,
-    .parse = progression_parse,
-    .divides = divides,
-    .number_form = "M67 for 2^67 - 1",
-    .map = progression_map,
-    .work_unit = "k",
-    .first_work = 3e7,
-    .bench_specs = BENCH_SPECS,
-    .host = &HOST,
+    .jobs = &JOBS,
     .scan = &SCAN,
+    .first_work = 3e7,
+    .method = &CHECK_BY_RINGERS,
+    .ringers = &PROGRESSION_RINGERS,
+    .command = {.usage = "EXPONENT... (--bits A:B | --k A:B) [--stop-after-factor]",
+                .summary = "Prime factors q = 2kp + 1 of 2^p - 1. An EXPONENT is a prime, or a "
+                           "range A:B of them.",
+                .options = PROGRESSION_OPTIONS,
+                .parse = progression_parse,
+                .bench_specs = BENCH_SPECS},
+    .display = {.work_unit = "k",
+                .ghz_days_per_work = progression_ghz_days_per_work,
+                .map = progression_map},
+    .proofs = &PROGRESSION_PROOFS,
+    .numbers = &NUMBERS,
 };

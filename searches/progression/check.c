@@ -71,8 +71,7 @@ static bool add_parts(const Job *job, Row row, u128 q, FindingList *findings, Er
     return ok;
 }
 
-bool progression_verify(const Job *job, const Tags *tags, Hit hit, FindingList *findings,
-                        Error *error) {
+static bool verify(const Job *job, const Tags *tags, Hit hit, FindingList *findings, Error *error) {
     Row row;
     const Family *family = family_of(job);
     u128 q = family_candidate(family, hit.at.row, hit.at.column);
@@ -87,7 +86,7 @@ bool progression_verify(const Job *job, const Tags *tags, Hit hit, FindingList *
 }
 
 // A row that starts at k = 1 has a milestone just past its number's square root, if it gets there.
-bool progression_milestone(const Job *job, Point after, Point *found) {
+static bool milestone(const Job *job, Point after, Point *found) {
     const Family *family = family_of(job);
     for (uint64_t p = after.row; p <= family->largest_small; p++) {
         Row row;
@@ -103,8 +102,8 @@ bool progression_milestone(const Job *job, Point after, Point *found) {
     return false;
 }
 
-bool progression_conclude(const Job *job, Point root, const HitList *hits, FindingList *findings,
-                          Error *error) {
+static bool conclude(const Job *job, Point root, const HitList *hits, FindingList *findings,
+                     Error *error) {
     const Family *family = family_of(job);
     for (size_t i = 0; i < hits->count; i++)
         if (!family->residue(root.row,
@@ -116,3 +115,6 @@ bool progression_conclude(const Job *job, Point root, const HitList *hits, Findi
                      .ends_row = true};
     return findings_add(findings, prime, error);
 }
+
+const SearchRingers PROGRESSION_RINGERS = {progression_challenge, verify};
+const SearchProofs PROGRESSION_PROOFS = {milestone, conclude};

@@ -23,8 +23,7 @@ typedef struct {
     // part of the protocol. q is any candidate.
     u128 (*residue)(uint64_t p, u128 q);
 
-    int variant;       // tells apart the families that share their kernels
-    bool earns_credit; // in GIMPS's GHz-days
+    int variant; // tells apart the families that share their kernels
 } Family;
 
 static inline bool family_is_below(const Family *family, u128 k) {

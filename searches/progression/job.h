@@ -52,6 +52,7 @@ json_t *progression_parse(const char *const *words, size_t count, const Argument
                           Error *error);
 Job *progression_open(const Search *search, const Family *family, const json_t *spec, Error *error);
 void progression_close(Job *job);
+double progression_ghz_days_per_work(const Job *job);
 
 // rows.c: walking, measuring and cutting the line.
 RowWalk rows_begin(const Job *job, Span span);

@@ -16,18 +16,13 @@
 bool progression_canary(const Job *job, Span span, u128 *total, Error *error);
 bool progression_challenge(const Job *job, Span span, Random *random, Challenge *challenge,
                            Error *error);
-bool progression_verify(const Job *job, const Tags *tags, Hit hit, FindingList *findings,
-                        Error *error);
-bool progression_milestone(const Job *job, Point after, Point *found);
-bool progression_conclude(const Job *job, Point root, const HitList *hits, FindingList *findings,
-                          Error *error);
+extern const SearchRingers PROGRESSION_RINGERS;
+extern const SearchProofs PROGRESSION_PROOFS;
 
-#define PROGRESSION_HOST(open_job)                                                                 \
+#define PROGRESSION_JOBS(open_job)                                                                 \
     {                                                                                              \
         .open = (open_job), .close = progression_close, .work = progression_work,                  \
-        .cut = progression_cut, .canary = progression_canary, .challenge = progression_challenge,  \
-        .verify = progression_verify, .milestone = progression_milestone,                          \
-        .conclude = progression_conclude,                                                          \
+        .cut = progression_cut, .canary = progression_canary,                                      \
     }
 
 // Takes over the sweeper, which may be the NULL of a failed opening. Searches that give the same

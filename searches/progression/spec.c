@@ -195,10 +195,15 @@ static bool describe(ProgressionJob *job, Error *error) {
     job->base.title = text_of("%s, %s %s%s", numbers.text, range_key, range.text,
                               job->stop_after_factor ? ", to the first factor" : "");
     job->base.line = (Span){span_of_row(first).begin, span_of_row(last).end};
-    bool credited =
-        job->by_bits ? job->from >= 64 : family_candidate(job->family, first, job->from) >> 64;
-    job->base.ghz_days_per_work = credited && job->family->earns_credit ? 1 / K_PER_GHZ_DAY : 0;
     return job->base.spec || FAIL_MEMORY(error);
+}
+
+double progression_ghz_days_per_work(const Job *base) {
+    const ProgressionJob *job = progression_of(base);
+    bool is_credited = job->by_bits
+                           ? job->from >= 64
+                           : family_candidate(job->family, base->line.begin.row, job->from) >> 64;
+    return is_credited ? 1 / K_PER_GHZ_DAY : 0;
 }
 
 Job *progression_open(const Search *search, const Family *family, const json_t *spec,

@@ -30,11 +30,7 @@ static bool add_factor(const TrimodJob *job, Point at, FindingList *findings, Er
     json_t *entry =
         json_pack("{s:o, s:o, s:s}", "number", json_sprintf("%s%+" PRId64, job->tower.text, offset),
                   "offset", json_sprintf("%" PRId64, offset), "factor", number_text(at.row).text);
-    Finding finding = {.list = LIST_FACTORS,
-                       .entry = entry,
-                       .at = at,
-                       .place = job->base.window.count ? (int64_t)at.column : 0};
-    return findings_add(findings, finding, error);
+    return findings_add(findings, (Finding){.list = LIST_FACTORS, .entry = entry, .at = at}, error);
 }
 
 static bool verify(const Job *job, const Tags *tags, Hit hit, FindingList *findings, Error *error) {
@@ -58,13 +54,11 @@ static bool implied(const Job *job, Hit hit, Span span, size_t most, HitList *hi
            trimod_add_divisors(trimod_of(job), hit.at.row, hit.value, span, most, hits, error);
 }
 
-const SearchHost TRIMOD_HOST = {
-    .open = trimod_open,
-    .close = trimod_close,
-    .work = trimod_work,
-    .cut = trimod_cut,
-    .canary = canary,
-    .challenge = trimod_challenge,
-    .verify = verify,
-    .implied = implied,
-};
+static Window window_of(const Job *job) {
+    const TrimodJob *self = trimod_of(job);
+    return self->width > 1 ? (Window){self->offset, (int64_t)self->width} : (Window){0, 0};
+}
+
+const SearchJobs TRIMOD_JOBS = {trimod_open, trimod_close, trimod_work, trimod_cut, canary};
+const SearchRingers TRIMOD_RINGERS = {trimod_challenge, verify};
+const SearchWindow TRIMOD_WINDOW = {window_of, implied};

@@ -36,17 +36,23 @@ static const char *const BENCH_SPECS[] = {
     NULL,
 };
 
+static const SearchNumbers NUMBERS = {"a tower and an offset, as 10^^10+23", divides};
+
 const Search TRIMOD = {
     .name = "trimod",
-    .usage = "--primes A:B [--tower 10^^10] [--offset 23 | --offset=-100:100]",
-    .summary = "Prime factors of a power tower plus an offset, or plus each offset of a window.",
-    .options = TRIMOD_OPTIONS,
-    .parse = trimod_parse,
-    .divides = divides,
-    .number_form = "a tower and an offset, as 10^^10+23",
-    .work_unit = "primes",
-    .first_work = 2e5,
-    .bench_specs = BENCH_SPECS,
-    .host = &TRIMOD_HOST,
+    .jobs = &TRIMOD_JOBS,
     .scan = &TRIMOD_SCAN,
+    .first_work = 2e5,
+    .method = &CHECK_BY_RINGERS,
+    .ringers = &TRIMOD_RINGERS,
+    .command =
+        {.usage = "--primes A:B [--tower 10^^10] [--offset 23 | --offset=-100:100]",
+         .summary =
+             "Prime factors of a power tower plus an offset, or plus each offset of a window.",
+         .options = TRIMOD_OPTIONS,
+         .parse = trimod_parse,
+         .bench_specs = BENCH_SPECS},
+    .display = {.work_unit = "primes"},
+    .window = &TRIMOD_WINDOW,
+    .numbers = &NUMBERS,
 };

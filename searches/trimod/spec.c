@@ -25,7 +25,7 @@ json_t *trimod_parse(const char *const *words, size_t count, const Arguments *ar
                      Error *error) {
     if (count)
         return FAIL_NULL(error, ERROR_INPUT, "unexpected '%s' (usage: trimod %s)",
-                         text_excerpt(words[0]).text, TRIMOD.usage);
+                         text_excerpt(words[0]).text, TRIMOD.command.usage);
     json_t *spec = json_object();
     for (const Option *option = TRIMOD_OPTIONS; option->name; option++) {
         const char *value = arguments_get(arguments, option->name, NULL);
@@ -129,7 +129,6 @@ static bool describe(TrimodJob *job, Text primes, Error *error) {
         offset = text_of("%s:%s%s", offset.text, end < 0 ? "-" : "",
                          number_text((u128)GREATER(end, -end)).text);
         numbers = text_of("%s, offsets %s", tower.text, offset.text);
-        job->base.window = (Window){job->offset, (int64_t)job->width};
     }
     job->base.title = text_of("%s, primes %s", numbers.text, primes.text);
     job->base.spec = json_pack("{s:s, s:s, s:s, s:s}", "search", TRIMOD.name, "tower",

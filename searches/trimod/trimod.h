@@ -10,7 +10,9 @@
 #include "searches/trimod/tower.h"
 
 extern const Search TRIMOD;
-extern const SearchHost TRIMOD_HOST;
+extern const SearchJobs TRIMOD_JOBS;
+extern const SearchRingers TRIMOD_RINGERS;
+extern const SearchWindow TRIMOD_WINDOW;
 extern const SearchScan TRIMOD_SCAN;
 
 // The numbers from `begin` up to `end`. 2^64 - 1 is not prime, so that end loses nothing.

@@ -66,21 +66,24 @@ static const KnownJob KNOWN[] = {
 };
 
 static const char *const BENCH_SPECS[] = {SPEC("140000041", "bits", "75:76"), NULL};
-static const SearchHost HOST = PROGRESSION_HOST(open_job);
+static const SearchJobs JOBS = PROGRESSION_JOBS(open_job);
 static const SearchScan SCAN = PROGRESSION_SCAN(powers_open_scanner, KNOWN);
+
+static const SearchNumbers NUMBERS = {"W29 for (2^29 + 1) / 3", divides};
 
 const Search WAGSTAFF = {
     .name = "wagstaff",
-    .usage = "EXPONENT... (--bits A:B | --k A:B) [--stop-after-factor]",
-    .summary = "Prime factors q = 2kp + 1 of (2^p + 1) / 3.",
-    .options = PROGRESSION_OPTIONS,
-    .parse = progression_parse,
-    .divides = divides,
-    .number_form = "W29 for (2^29 + 1) / 3",
-    .map = progression_map,
-    .work_unit = "k",
-    .first_work = 3e7,
-    .bench_specs = BENCH_SPECS,
-    .host = &HOST,
+    .jobs = &JOBS,
     .scan = &SCAN,
+    .first_work = 3e7,
+    .method = &CHECK_BY_RINGERS,
+    .ringers = &PROGRESSION_RINGERS,
+    .command = {.usage = "EXPONENT... (--bits A:B | --k A:B) [--stop-after-factor]",
+                .summary = "Prime factors q = 2kp + 1 of (2^p + 1) / 3.",
+                .options = PROGRESSION_OPTIONS,
+                .parse = progression_parse,
+                .bench_specs = BENCH_SPECS},
+    .display = {.work_unit = "k", .map = progression_map},
+    .proofs = &PROGRESSION_PROOFS,
+    .numbers = &NUMBERS,
 };

@@ -9,7 +9,7 @@ typedef struct {
     Key entry, list; // digests
     bool is_factor, is_conclusion;
     bool is_seen; // in the hits of a done unit
-} Listed;
+} StoredFinding;
 
 typedef struct {
     Span *items;
@@ -30,7 +30,7 @@ typedef struct {
     } claimed, found;
 
     struct {
-        Listed *items;
+        StoredFinding *items;
         size_t count, capacity;
     } findings;
     SpanList tails;                 // of rows that a finding ends, in order

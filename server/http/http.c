@@ -68,8 +68,8 @@ static bool start_daemon(HttpServer *server, int socket, Error *error) {
                        : FAIL(error, ERROR_SYSTEM, "cannot start the HTTP server");
 }
 
-static void expire(Errand *errand, bool is_stopping) {
-    HttpServer *server = (HttpServer *)errand;
+static void expire(PoolTask *task, bool is_stopping) {
+    HttpServer *server = (HttpServer *)task;
     if (!is_stopping) coordinator_expire(server->config.coordinator, server->expiry_at);
     flag_set(&server->is_expiring, false);
 }
@@ -85,7 +85,9 @@ HttpServer *http_start(const HttpConfig *config, Listener *listener, Error *erro
                             .is_encrypted = config->key};
     guard_init(&server->guard);
     server->started_at = clock_now().wall;
-    server->views = view_cache_open(config->coordinator, config->searches, error);
+    server->views =
+        view_cache_open(coordinator_ledger(config->coordinator),
+                        coordinator_link(config->coordinator)->job_cache, config->searches, error);
     if (server->views && pool_start(&server->pool, POOL_THREADS, error) &&
         pool_start(&server->viewer, 1, error)) {
         int socket = listener->socket;
@@ -94,25 +96,6 @@ HttpServer *http_start(const HttpConfig *config, Listener *listener, Error *erro
     }
     http_stop(server);
     return NULL;
-}
-
-bool http_is_stuck(const HttpServer *server) {
-    return ledger_busy_seconds(coordinator_ledger(server->config.coordinator)) >
-           server->config.patience;
-}
-
-void http_take_vitals(HttpServer *server, Vitals *vitals) {
-    *vitals = (Vitals){
-        .started_at = server->started_at,
-        .system_failures = __atomic_load_n(&server->system_failures, __ATOMIC_RELAXED),
-        .announcer_failures = announcer_failures(server->config.announcer),
-        .connections = guard_count_connections(&server->guard),
-        .most_connections = server->guard.most_connections,
-        .busy_seconds = ledger_busy_seconds(coordinator_ledger(server->config.coordinator)),
-        .is_stuck = http_is_stuck(server)};
-    for (size_t i = 0; i < HTTP_STATUSES; i++)
-        vitals->responses[i] = __atomic_load_n(&server->responses[i], __ATOMIC_RELAXED);
-    pool_count_waiting(&server->pool, vitals->waiting);
 }
 
 // The expiry waits behind the heartbeats that came before it, and goes by the time when it came.

@@ -9,7 +9,7 @@
 typedef struct {
     Coordinator *coordinator;
     SearchTable searches;
-    const Announcer *announcer;
+    const FactorHook *hook;
     Key operator_hash;             // of the operator's token
     bool is_private;               // reading needs a token too
     const char *certificate, *key; // PEM text for HTTPS, or NULL; they must outlive the server
@@ -29,7 +29,7 @@ HttpServer *http_start(const HttpConfig *config, Listener *listener, Error *erro
 // few times a second.
 void http_tick(HttpServer *server);
 
-// Whether one change has held the ledger for longer than `patience`. Any thread may ask.
+// Whether one change has held the ledger for longer than `patience`. Any thread may grant.
 bool http_is_stuck(const HttpServer *server);
 
 // Waits for the requests that are being answered, and refuses those that are queued.

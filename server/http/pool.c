@@ -10,32 +10,32 @@ static const struct {
                          [QUEUE_READS] = {128, 1},
                          [QUEUE_LEASES] = {256, 10}};
 
-static Errand *take(Pool *pool, size_t *queue) {
+static PoolTask *take(Pool *pool, size_t *queue) {
     for (size_t i = 0; i < QUEUE_COUNT; i++) {
-        Errand *errand = pool->queues[i].first;
-        if (!errand || pool->queues[i].running == LIMITS[i].running) continue;
-        pool->queues[i].first = errand->next;
+        PoolTask *task = pool->queues[i].first;
+        if (!task || pool->queues[i].running == LIMITS[i].running) continue;
+        pool->queues[i].first = task->next;
         pool->queues[i].waiting--, pool->queues[i].running++;
         *queue = i;
-        return errand;
+        return task;
     }
     return NULL;
 }
 
-// A thread that finishes an errand looks for another before it sleeps or ends, so none is left.
+// A thread that finishes an task looks for another before it sleeps or ends, so none is left.
 static void *serve(void *argument) {
     Pool *pool = argument;
     pthread_mutex_lock(&pool->lock);
     for (size_t queue;;) {
-        Errand *errand = take(pool, &queue);
+        PoolTask *task = take(pool, &queue);
         bool is_stopping = pool->is_stopping;
-        if (!errand && is_stopping) break;
-        if (!errand) {
+        if (!task && is_stopping) break;
+        if (!task) {
             pthread_cond_wait(&pool->changed, &pool->lock);
             continue;
         }
         pthread_mutex_unlock(&pool->lock);
-        errand->run(errand, is_stopping);
+        task->run(task, is_stopping);
         pthread_mutex_lock(&pool->lock);
         if (pool->queues[queue].running-- == LIMITS[queue].running && pool->queues[queue].first)
             pthread_cond_signal(&pool->changed);
@@ -58,15 +58,15 @@ void pool_count_waiting(Pool *pool, size_t waiting[QUEUE_COUNT]) {
     pthread_mutex_unlock(&pool->lock);
 }
 
-bool pool_offer(Pool *pool, CallQueue queue, Errand *errand) {
+bool pool_offer(Pool *pool, CallQueue queue, PoolTask *task) {
     pthread_mutex_lock(&pool->lock);
     bool has_room = !pool->is_stopping && pool->queues[queue].waiting < LIMITS[queue].waiting;
     if (has_room) {
-        if (errand->on_queued) errand->on_queued(errand);
-        errand->next = NULL;
+        if (task->on_queued) task->on_queued(task);
+        task->next = NULL;
         *(pool->queues[queue].waiting++ ? &pool->queues[queue].last->next
-                                        : &pool->queues[queue].first) = errand;
-        pool->queues[queue].last = errand;
+                                        : &pool->queues[queue].first) = task;
+        pool->queues[queue].last = task;
         if (pool->queues[queue].running < LIMITS[queue].running)
             pthread_cond_signal(&pool->changed);
     }

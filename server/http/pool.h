@@ -2,14 +2,17 @@
 // sockets never wait for the ledger, so a slow disk or a long check cannot make divvy deaf.
 #pragma once
 
-#include "server/coordinator.h"
+#include <pthread.h>
+
+#include "common/base/error.h"
+#include "server/caller.h"
 
 // Begins a caller's own struct.
-typedef struct Errand Errand;
-struct Errand {
-    void (*on_queued)(Errand *errand); // under the pool's lock, before `run` can start; may be NULL
-    void (*run)(Errand *errand, bool is_stopping);
-    Errand *next;
+typedef struct PoolTask PoolTask;
+struct PoolTask {
+    void (*on_queued)(PoolTask *task); // under the pool's lock, before `run` can start; may be NULL
+    void (*run)(PoolTask *task, bool is_stopping);
+    PoolTask *next;
 };
 
 enum { POOL_THREADS = 16 };
@@ -18,7 +21,7 @@ typedef struct {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     struct {
-        Errand *first, *last;
+        PoolTask *first, *last;
         size_t waiting, running;
     } queues[QUEUE_COUNT];
     bool is_stopping;
@@ -32,7 +35,7 @@ bool pool_start(Pool *pool, size_t threads, Error *error);
 void pool_count_waiting(Pool *pool, size_t waiting[QUEUE_COUNT]);
 
 // False if that queue is full, or the pool is stopping.
-bool pool_offer(Pool *pool, CallQueue queue, Errand *errand);
+bool pool_offer(Pool *pool, CallQueue queue, PoolTask *task);
 
-// Returns once every errand that was taken has been run.
+// Returns once every task that was taken has been run.
 void pool_stop(Pool *pool);

@@ -9,6 +9,7 @@
 #include "common/math/number.h"
 #include "common/protocol/message.h"
 #include "server/http/assets.h"
+#include "server/routes/table.h"
 
 enum {
     // A client that is still sending when it is refused sees a reset, not the reason. So the body
@@ -18,7 +19,7 @@ enum {
 };
 
 typedef struct {
-    Errand errand;
+    PoolTask task;
     HttpServer *server;
     struct MHD_Connection *connection;
     Connection *guarded;
@@ -139,7 +140,7 @@ static void answer_health(Request *request) {
     set_reply(request, 200, json_pack("{s:b}", "ok", true));
 }
 
-// The dashboard's files say nothing of the search, and must load before it can ask for a token.
+// The dashboard's files say nothing of the search, and must load before it can grant for a token.
 static bool answer_openly(Request *request) {
     Asset asset;
     if (!strcmp(request->path, "/healthz"))
@@ -151,18 +152,13 @@ static bool answer_openly(Request *request) {
     return request->status;
 }
 
-static const char *parameter(void *connection, const char *name) {
-    return MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, name);
-}
-
 static bool admit(Request *request, Error *error) {
     const HttpConfig *config = &request->server->config;
     const View *view = request->is_post ? NULL : view_find(request->path);
     if (!view)
-        return coordinator_admits(request->path, request->is_post, request->account,
-                                  &request->queue, error);
-    if (!view_query_read(&request->query, view, (Parameters){parameter, request->connection},
-                         config->searches, error))
+        return routes_admit(request->path, request->is_post, request->account, &request->queue,
+                            error);
+    if (!view_query_read(&request->query, view, request->path, config->searches, error))
         return false;
     request->queue = QUEUE_READS;
     char *fresh = view_cache_peek(request->server->views, &request->query);
@@ -229,8 +225,8 @@ static json_t *call_coordinator(const Request *request, Error *error) {
           (body = wire_parse(text, request->size, error))))
         return NULL;
     json_t *reply =
-        coordinator_call(request->server->config.coordinator, (Call){request->path, body, NULL},
-                         request->account, clock_now(), error);
+        routes_call(request->server->config.coordinator, (Call){request->path, body, NULL},
+                    request->account, clock_now(), error);
     json_decref(body);
     return reply;
 }
@@ -241,16 +237,16 @@ static bool consult(Request *request, Error *error) {
         if (reply) set_reply(request, 200, reply);
         return reply;
     }
-    Vitals vitals;
-    http_take_vitals(request->server, &vitals);
-    char *text = view_cache_get(request->server->views, &request->query, &vitals, error);
+    ProcessStats stats;
+    http_process_stats(request->server, &stats);
+    char *text = view_cache_get(request->server->views, &request->query, &stats, error);
     if (text) set_document(request, view_type(request->query.view), text);
     return text;
 }
 
 // On one of the pools' threads, while the connection is suspended.
-static void answer(Errand *errand, bool is_stopping) {
-    Request *request = (Request *)errand;
+static void answer(PoolTask *task, bool is_stopping) {
+    Request *request = (Request *)task;
     Error error = {ERROR_NETWORK, "the coordinator is stopping", 0};
     if (is_stopping || !consult(request, &error)) {
         if (error.kind == ERROR_SYSTEM) {
@@ -262,8 +258,8 @@ static void answer(Errand *errand, bool is_stopping) {
     MHD_resume_connection(request->connection);
 }
 
-static void suspend(Errand *errand) {
-    Request *request = (Request *)errand;
+static void suspend(PoolTask *task) {
+    Request *request = (Request *)task;
     guard_turn(&request->server->guard, request->guarded, TURN_SERVER);
     MHD_suspend_connection(request->connection);
 }
@@ -275,7 +271,7 @@ void *request_begin(void *server, const char *path, struct MHD_Connection *conne
     size_t size = strlen(path) + 1;
     Request *request = guarded ? malloc(sizeof *request + size) : NULL;
     if (!request) return NULL;
-    *request = (Request){.errand = {suspend, answer, NULL},
+    *request = (Request){.task = {suspend, answer, NULL},
                          .server = server,
                          .connection = connection,
                          .guarded = guarded};
@@ -298,7 +294,7 @@ enum MHD_Result request_step(void *server, struct MHD_Connection *connection, co
     *piece_size = 0;
     if (size) return take_piece(request, piece, size);
     Pool *pool = request->query.view ? &request->server->viewer : &request->server->pool;
-    if (!request->status && pool_offer(pool, request->queue, &request->errand)) return MHD_YES;
+    if (!request->status && pool_offer(pool, request->queue, &request->task)) return MHD_YES;
     if (!request->status) refuse(request, 503, "the coordinator is busy");
     return respond(request);
 }

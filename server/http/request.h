@@ -9,7 +9,7 @@
 #include "server/views/cache.h"
 
 struct HttpServer {
-    Errand expiry;
+    PoolTask expiry;
     Moment expiry_at; // when it was queued
     Flag is_expiring;
     HttpConfig config;
@@ -23,7 +23,7 @@ struct HttpServer {
     bool was_stuck; // the ticking thread's alone
 };
 
-void http_take_vitals(HttpServer *server, Vitals *vitals);
+void http_process_stats(HttpServer *server, ProcessStats *stats);
 
 void *request_begin(void *server, const char *path, struct MHD_Connection *connection);
 enum MHD_Result request_step(void *server, struct MHD_Connection *connection, const char *url,

@@ -4,7 +4,7 @@
 // The operator's leases may be thousands, and have no cap to be counted against.
 #define SELECT_ACCOUNT                                                                             \
     "SELECT id, most_leases, token_hash, name, sampled, "                                          \
-    "iif(most_leases, (SELECT count(*) FROM pulses WHERE account = id), 0) FROM accounts "
+    "iif(most_leases, (SELECT count(*) FROM heartbeats WHERE account = id), 0) FROM accounts "
 
 static bool read_account(sqlite3_stmt *row, Account *account) {
     *account = (Account){0};

@@ -43,12 +43,12 @@ static bool load_input(Ledger *ledger, Job *job, Error *error) {
     return ok;
 }
 
-Job *ledger_job_open(Ledger *ledger, SearchTable searches, Shelf *shelf, const json_t *spec,
+Job *ledger_job_open(Ledger *ledger, SearchTable searches, JobCache *job_cache, const json_t *spec,
                      Error *error) {
-    Job *job = shelf_find(shelf, spec);
+    Job *job = job_cache_find(job_cache, spec);
     if (job) return job;
     job = job_open(searches, spec, error);
     if (job && job_lacks_input(job) && !load_input(ledger, job, error)) return job_close(job), NULL;
-    if (job) shelf_keep(shelf, job);
+    if (job) job_cache_keep(job_cache, job);
     return job;
 }

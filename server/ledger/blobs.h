@@ -10,7 +10,7 @@ void ledger_blob_store(Ledger *ledger, BlobPage page);
 // The page's bytes last until the next call. False if there is no such page.
 bool ledger_blob_page(Ledger *ledger, const Hash *hash, size_t number, BlobPage *page);
 
-// Takes a job from the shelf, or opens it, loads its input and shelves it. It fails with
+// Takes a job from the job_cache, or opens it, loads its input and shelves it. It fails with
 // ERROR_MISSING if the input has not been sent.
-Job *ledger_job_open(Ledger *ledger, SearchTable searches, Shelf *shelf, const json_t *spec,
+Job *ledger_job_open(Ledger *ledger, SearchTable searches, JobCache *job_cache, const json_t *spec,
                      Error *error);

@@ -99,7 +99,8 @@ static void export_findings(Ledger *ledger, int64_t job, const Search *search, R
         Point at = column_point(ledger, rows, 0);
         const char *list = column_text(rows, 1);
         json_t *entry = column_json(ledger, rows, 2);
-        json_t *columns = search && search->tabulate ? search->tabulate(at, list, entry) : NULL;
+        json_t *columns =
+            search && search->display.tabulate ? search->display.tabulate(at, list, entry) : NULL;
         emit(ledger, sink,
              json_pack("{s:s, s:s, s:s, s:o, s:b, s:o*}", "type", "finding", "at",
                        point_text(at).text, "list", list, "entry", entry, "ends_row",

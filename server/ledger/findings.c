@@ -22,7 +22,7 @@ bool ledger_offset_hit(Ledger *ledger, int64_t job, const Finding *factor, int64
         "ON CONFLICT DO UPDATE SET factors = factors + 1, smallest = "
         "iif(?4 < (SELECT point FROM findings WHERE id = smallest), ?3, smallest) "
         "RETURNING factors = 1",
-        INTEGER(job), INTEGER(factor->place), INTEGER(id), POINT(factor->at));
+        INTEGER(job), INTEGER((int64_t)factor->at.column), INTEGER(id), POINT(factor->at));
 }
 
 #define IN_SPAN " job = ? AND point >= ? AND point < ? "

@@ -9,11 +9,12 @@ int64_t ledger_job_find(Ledger *ledger, const char *spec) {
 }
 
 int64_t ledger_job_add(Ledger *ledger, const Job *job, const char *spec, double work) {
+    Window window = job->search->window ? job->search->window->of(job) : (Window){0, 0};
     RUN(ledger,
         "INSERT INTO jobs (search, spec, title, work, offset_first, offset_count, added_at, "
         "frontier) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         TEXT(job->search->name), TEXT(spec), TEXT(job->title.text), REAL(work),
-        INTEGER(job->window.first), INTEGER(job->window.count), INTEGER(ledger->now.wall),
+        INTEGER(window.first), INTEGER(window.count), INTEGER(ledger->now.wall),
         POINT(job->line.begin));
     int64_t id = sqlite3_last_insert_rowid(ledger->database);
     ledger_unit_set(ledger, (Unit){id, job->line, UNIT_OPEN, 0});
@@ -93,20 +94,22 @@ bool ledger_job_next_live(Ledger *ledger, JobFilter filter, int64_t *job) {
 // waited for those would hold its machine for days.
 bool ledger_jobs_are_leased(Ledger *ledger, JobFilter filter) {
     return SELECT_INTEGER(ledger,
-                          "SELECT 1 FROM (SELECT DISTINCT job FROM pulses "
+                          "SELECT 1 FROM (SELECT DISTINCT job FROM heartbeats "
                           "WHERE lease NOT IN (SELECT lease FROM offline_leases)) "
                           "CROSS JOIN jobs ON id = job WHERE " PASSES_FILTER,
                           TEXT(filter.searches), INTEGER(filter.job));
 }
 
-double ledger_job_room(Ledger *ledger, int64_t job) {
-    sqlite3_stmt *row = SELECT_ONE(ledger, "SELECT work FROM rooms WHERE job = ?", INTEGER(job));
+double ledger_job_work_limit(Ledger *ledger, int64_t job) {
+    sqlite3_stmt *row =
+        SELECT_ONE(ledger, "SELECT work FROM work_limits WHERE job = ?", INTEGER(job));
     return row ? sqlite3_column_double(row, 0) : HUGE_VAL;
 }
 
-void ledger_job_note_room(Ledger *ledger, int64_t job, double work, bool is_crowded) {
+void ledger_job_note_work_limit(Ledger *ledger, int64_t job, double work, bool is_crowded) {
     if (is_crowded)
-        RUN(ledger, "INSERT OR REPLACE INTO rooms VALUES (?, ?)", INTEGER(job), REAL(work));
+        RUN(ledger, "INSERT OR REPLACE INTO work_limits VALUES (?, ?)", INTEGER(job), REAL(work));
     else
-        RUN(ledger, "UPDATE rooms SET work = max(work, ?) WHERE job = ?", REAL(work), INTEGER(job));
+        RUN(ledger, "UPDATE work_limits SET work = max(work, ?) WHERE job = ?", REAL(work),
+            INTEGER(job));
 }

@@ -31,7 +31,7 @@ bool ledger_lease_find(Ledger *ledger, const Key *key, LeaseRecord *lease) {
     return true;
 }
 
-void ledger_lease_add(Ledger *ledger, LeaseRecord *lease, Term term, double rate) {
+void ledger_lease_add(Ledger *ledger, LeaseRecord *lease, LeaseTerm term, double rate) {
     RUN(ledger,
         "INSERT INTO leases (key, job, start, stop, worker, session, setup, repeats, leased_at, "
         "held, tag_width, tags, ringers, exhaustive) "
@@ -40,7 +40,7 @@ void ledger_lease_add(Ledger *ledger, LeaseRecord *lease, Term term, double rate
         POINT(lease->span.end), INTEGER(lease->worker), INTEGER(lease->session),
         INTEGER(lease->setup), INTEGER(lease->repeats), INTEGER(ledger->now.wall));
     lease->id = sqlite3_last_insert_rowid(ledger->database);
-    RUN(ledger, "INSERT INTO pulses VALUES (?, ?, ?, ?, ?, ?, 0, ?, ?)", INTEGER(lease->id),
+    RUN(ledger, "INSERT INTO heartbeats VALUES (?, ?, ?, ?, ?, ?, 0, ?, ?)", INTEGER(lease->id),
         INTEGER(lease->job), INTEGER(lease->account), INTEGER(lease->worker), REAL(term.due),
         REAL(term.last), REAL(rate), INTEGER(lease->repeats));
     if (lease->repeats)
@@ -63,7 +63,7 @@ void ledger_lease_challenge(Ledger *ledger, LeaseRecord *lease) {
 }
 
 int64_t ledger_leases_count(Ledger *ledger) {
-    return SELECT_INTEGER(ledger, "SELECT count(*) FROM pulses", NO_VALUES);
+    return SELECT_INTEGER(ledger, "SELECT count(*) FROM heartbeats", NO_VALUES);
 }
 
 void ledger_lease_record(Ledger *ledger, const LeaseRecord *lease, const Result *result) {
@@ -78,12 +78,12 @@ void ledger_lease_record(Ledger *ledger, const LeaseRecord *lease, const Result 
         INTEGER(lease->repeats), INTEGER(lease->id));
 }
 
-bool ledger_lease_renew(Ledger *ledger, int64_t account, const Pulse *pulse, double due) {
+bool ledger_lease_renew(Ledger *ledger, int64_t account, const LeaseProgress *beat, double due) {
     return RUN(
         ledger,
-        "UPDATE pulses SET due = min(?, last), work = ?, rate = coalesce(nullif(?, 0), rate) "
+        "UPDATE heartbeats SET due = min(?, last), work = ?, rate = coalesce(nullif(?, 0), rate) "
         "WHERE lease = (SELECT id FROM leases WHERE key = ?) AND +account = ?",
-        REAL(due), REAL(pulse->work), REAL(pulse->rate), TEXT(pulse->lease.text), INTEGER(account));
+        REAL(due), REAL(beat->work), REAL(beat->rate), TEXT(beat->lease.text), INTEGER(account));
 }
 
 void ledger_lease_hits(Ledger *ledger, int64_t lease, Span within, HitList *hits) {
@@ -102,7 +102,7 @@ LeaseKeys ledger_leases_held(Ledger *ledger, int64_t worker, int64_t session) {
 }
 
 int ledger_lease_end(Ledger *ledger, int64_t lease) {
-    RUN(ledger, "DELETE FROM pulses WHERE lease = ?", INTEGER(lease));
+    RUN(ledger, "DELETE FROM heartbeats WHERE lease = ?", INTEGER(lease));
     sqlite3_stmt *row =
         SELECT_ONE(ledger, "SELECT job, start, stop, repeats FROM leases WHERE id = ? AND held",
                    INTEGER(lease));
@@ -125,32 +125,35 @@ static int end_each(Ledger *ledger, const char *sql, const Value *values) {
 }
 
 int ledger_leases_end_overdue(Ledger *ledger) {
-    return end_each(ledger, "SELECT lease FROM pulses WHERE due < ?",
+    return end_each(ledger, "SELECT lease FROM heartbeats WHERE due < ?",
                     VALUES(REAL(ledger->now.steady)));
 }
 
 int ledger_leases_end_of_job(Ledger *ledger, int64_t job) {
-    return end_each(ledger, "SELECT lease FROM pulses WHERE job = ?", VALUES(INTEGER(job)));
+    return end_each(ledger, "SELECT lease FROM heartbeats WHERE job = ?", VALUES(INTEGER(job)));
 }
 
 int ledger_leases_end_of_identity(Ledger *ledger, int64_t account, const Key *identity) {
     return end_each(ledger,
-                    "SELECT lease FROM pulses WHERE worker IN "
+                    "SELECT lease FROM heartbeats WHERE worker IN "
                     "(SELECT id FROM workers WHERE account = ? AND identity = ?)",
                     VALUES(INTEGER(account), TEXT(identity->text)));
 }
 
 int ledger_leases_end_of_worker(Ledger *ledger, int64_t worker) {
-    return end_each(ledger, "SELECT lease FROM pulses WHERE worker = ?", VALUES(INTEGER(worker)));
+    return end_each(ledger, "SELECT lease FROM heartbeats WHERE worker = ?",
+                    VALUES(INTEGER(worker)));
 }
 
 int ledger_leases_end_of_account(Ledger *ledger, int64_t account) {
-    return end_each(ledger, "SELECT lease FROM pulses WHERE account = ?", VALUES(INTEGER(account)));
+    return end_each(ledger, "SELECT lease FROM heartbeats WHERE account = ?",
+                    VALUES(INTEGER(account)));
 }
 
-void ledger_leases_resume(Ledger *ledger, Term term) {
+void ledger_leases_resume(Ledger *ledger, LeaseTerm term) {
     RUN(ledger,
-        "INSERT INTO pulses SELECT l.id, job, account, worker, ?, iif(account = ?, ?, ?), 0, 0, "
+        "INSERT INTO heartbeats SELECT l.id, job, account, worker, ?, iif(account = ?, ?, ?), 0, "
+        "0, "
         "coalesce(repeats, 0) FROM leases AS l INDEXED BY leases_held "
         "JOIN workers ON workers.id = worker WHERE held",
         REAL(term.due), INTEGER(ACCOUNT_OPERATOR), REAL(HUGE_VAL), REAL(term.last));

@@ -24,7 +24,7 @@ void ledger_begin(Ledger *ledger, Moment now);
 bool ledger_end(Ledger *ledger, Error *error);
 void ledger_fail(Ledger *ledger, const Error *error);
 
-// How long the lock has been with its present holder. Any thread may ask at any time.
+// How long the lock has been with its present holder. Any thread may grant at any time.
 double ledger_busy_seconds(const Ledger *ledger);
 
 // jobs.c
@@ -61,8 +61,8 @@ bool ledger_jobs_are_leased(Ledger *ledger, JobFilter filter);
 
 // The most work that a unit of the job should have, so that its hits fit a result; HUGE_VAL unless
 // the job has had a crowded one. A result that is not crowded can only raise it. Kept in memory.
-double ledger_job_room(Ledger *ledger, int64_t job);
-void ledger_job_note_room(Ledger *ledger, int64_t job, double work, bool is_crowded);
+double ledger_job_work_limit(Ledger *ledger, int64_t job);
+void ledger_job_note_work_limit(Ledger *ledger, int64_t job, double work, bool is_crowded);
 
 // units.c
 
@@ -116,13 +116,13 @@ typedef struct {
 // When a lease expires, and when it can no longer be renewed, by the steady clock.
 typedef struct {
     double due, last;
-} Term;
+} LeaseTerm;
 
 // A lease that is filled in must be cleared with challenge_clear.
 bool ledger_lease_find(Ledger *ledger, const Key *key, LeaseRecord *lease);
 
 // Also marks its unit as leased, or takes it from the second runs. `rate` is its worker's.
-void ledger_lease_add(Ledger *ledger, LeaseRecord *lease, Term term, double rate);
+void ledger_lease_add(Ledger *ledger, LeaseRecord *lease, LeaseTerm term, double rate);
 
 // Stores the challenge of a lease that has none yet. Otherwise it loads the one that it has.
 void ledger_lease_challenge(Ledger *ledger, LeaseRecord *lease);
@@ -133,7 +133,7 @@ void ledger_lease_hits(Ledger *ledger, int64_t lease, Span within, HitList *hits
 LeaseKeys ledger_leases_held(Ledger *ledger, int64_t worker, int64_t session);
 
 // False unless the account holds it.
-bool ledger_lease_renew(Ledger *ledger, int64_t account, const Pulse *pulse, double due);
+bool ledger_lease_renew(Ledger *ledger, int64_t account, const LeaseProgress *beat, double due);
 
 // These end leases and open their units again, and return how many there were.
 int ledger_lease_end(Ledger *ledger, int64_t lease);
@@ -145,7 +145,7 @@ int ledger_leases_end_of_account(Ledger *ledger, int64_t account);
 
 // Deadlines live in memory alone. This sets one for every lease that was held at the last stop.
 // Only volunteers' leases get its `last`.
-void ledger_leases_resume(Ledger *ledger, Term term);
+void ledger_leases_resume(Ledger *ledger, LeaseTerm term);
 
 // runs.c: results after they were judged.
 
@@ -156,17 +156,17 @@ typedef struct {
     u128 canary;
     double work;
     bool is_confirming; // a second run whose first still counts
-} Run;
+} AcceptedResult;
 
 // What to reopen. A member that is 0 or NULL matches anything.
 typedef struct {
     int64_t job, account;
     const char *model, *driver, *build;
-} RunFilter;
+} ResultFilter;
 
-bool ledger_run_find(Ledger *ledger, int64_t lease, Run *run);
+bool ledger_run_find(Ledger *ledger, int64_t lease, AcceptedResult *run);
 // The next lease that matches, if its result counts or is yet to come.
-int64_t ledger_run_next(Ledger *ledger, const RunFilter *filter, int64_t after, int64_t last);
+int64_t ledger_run_next(Ledger *ledger, const ResultFilter *filter, int64_t after, int64_t last);
 int64_t ledger_run_last(Ledger *ledger); // the newest lease
 void ledger_run_credit(Ledger *ledger, int64_t lease);
 void ledger_run_withdraw(Ledger *ledger, int64_t lease, const char *why); // and its credit
@@ -176,7 +176,8 @@ void ledger_run_void(Ledger *ledger, int64_t lease, const char *why);     // one
 #define WITHDRAWN_IN_DOUBT "in doubt"
 
 // The latest of those that overlaps a span, before the lease `before`.
-bool ledger_run_doubted(Ledger *ledger, int64_t job, Span span, int64_t before, Run *run);
+bool ledger_run_doubted(Ledger *ledger, int64_t job, Span span, int64_t before,
+                        AcceptedResult *run);
 
 // Whether this worker's machine has failed twice at a point, and if so, how far that reaches.
 bool ledger_failed_twice(Ledger *ledger, int64_t job, int64_t worker, Point *at);

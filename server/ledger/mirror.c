@@ -8,15 +8,15 @@
 #include "server/ledger/query.h"
 #include "server/ledger/views.h"
 
-enum { PULSES_AT_ONCE = 500, PATIENCE_SECONDS = 1 };
+enum { ROWS_AT_ONCE = 500, PATIENCE_SECONDS = 1 };
 
 typedef struct {
-    struct PulseRow {
+    struct HeartbeatRow {
         int64_t lease, job, account, worker, repeats;
         double work, rate;
     } * items;
     size_t count, capacity;
-} PulseRows;
+} HeartbeatRows;
 
 // Not ledger_begin: that waits without end, and ledger_end then waits for the disk.
 static bool lock_soon(Ledger *ledger) {
@@ -27,21 +27,21 @@ static bool lock_soon(Ledger *ledger) {
            pthread_mutex_timedlock(&ledger->lock, &until) == 0;
 }
 
-static bool read_more(Ledger *ledger, PulseRows *pulses) {
+static bool read_more(Ledger *ledger, HeartbeatRows *heartbeats) {
     if (!lock_soon(ledger)) return false;
     ledger->failure.kind = ERROR_NONE;
     sqlite3_stmt *rows =
         SELECT_ALL(ledger,
-                   "SELECT lease, job, account, worker, repeats, work, rate FROM pulses "
+                   "SELECT lease, job, account, worker, repeats, work, rate FROM heartbeats "
                    "WHERE lease > ? ORDER BY lease LIMIT ?",
-                   INTEGER(pulses->count ? pulses->items[pulses->count - 1].lease : 0),
-                   INTEGER(PULSES_AT_ONCE));
+                   INTEGER(heartbeats->count ? heartbeats->items[heartbeats->count - 1].lease : 0),
+                   INTEGER(ROWS_AT_ONCE));
     while (query_step(ledger, rows)) {
-        struct PulseRow pulse = {sqlite3_column_int64(rows, 0), sqlite3_column_int64(rows, 1),
-                                 sqlite3_column_int64(rows, 2), sqlite3_column_int64(rows, 3),
-                                 sqlite3_column_int64(rows, 4), sqlite3_column_double(rows, 5),
-                                 sqlite3_column_double(rows, 6)};
-        if (!LIST_PUSH(pulses, pulse)) query_fail_memory(ledger);
+        struct HeartbeatRow beat = {sqlite3_column_int64(rows, 0), sqlite3_column_int64(rows, 1),
+                                    sqlite3_column_int64(rows, 2), sqlite3_column_int64(rows, 3),
+                                    sqlite3_column_int64(rows, 4), sqlite3_column_double(rows, 5),
+                                    sqlite3_column_double(rows, 6)};
+        if (!LIST_PUSH(heartbeats, beat)) query_fail_memory(ledger);
     }
     sqlite3_reset(rows);
     bool ok = !ledger->failure.kind;
@@ -49,21 +49,21 @@ static bool read_more(Ledger *ledger, PulseRows *pulses) {
     return ok;
 }
 
-void ledger_mirror_pulses(Ledger *mirror, Ledger *ledger) {
-    PulseRows pulses = {0};
+void ledger_mirror_heartbeats(Ledger *mirror, Ledger *ledger) {
+    HeartbeatRows heartbeats = {0};
     bool ok = true;
-    for (size_t asked = 0; ok && pulses.count == asked; asked += PULSES_AT_ONCE)
-        ok = read_more(ledger, &pulses);
-    if (ok) RUN(mirror, "DELETE FROM pulses", NO_VALUES);
-    for (size_t i = 0; ok && i < pulses.count; i++) {
-        const struct PulseRow *pulse = &pulses.items[i];
+    for (size_t asked = 0; ok && heartbeats.count == asked; asked += ROWS_AT_ONCE)
+        ok = read_more(ledger, &heartbeats);
+    if (ok) RUN(mirror, "DELETE FROM heartbeats", NO_VALUES);
+    for (size_t i = 0; ok && i < heartbeats.count; i++) {
+        const struct HeartbeatRow *beat = &heartbeats.items[i];
         RUN(mirror,
-            "INSERT INTO pulses (lease, job, account, worker, repeats, work, rate, due, last) "
+            "INSERT INTO heartbeats (lease, job, account, worker, repeats, work, rate, due, last) "
             "VALUES (?, ?, ?, ?, ?, ?, ?, 0, 0)",
-            INTEGER(pulse->lease), INTEGER(pulse->job), INTEGER(pulse->account),
-            INTEGER(pulse->worker), INTEGER(pulse->repeats), REAL(pulse->work), REAL(pulse->rate));
+            INTEGER(beat->lease), INTEGER(beat->job), INTEGER(beat->account), INTEGER(beat->worker),
+            INTEGER(beat->repeats), REAL(beat->work), REAL(beat->rate));
     }
-    free(pulses.items);
+    free(heartbeats.items);
 }
 
 bool ledger_space(const Ledger *ledger, LedgerSpace *space) {

@@ -12,7 +12,7 @@
     "WITH chosen AS (SELECT id FROM jobs WHERE " which "), "                                       \
     "busy AS MATERIALIZED (SELECT id, total(rate) AS rate, total(work) AS in_hand, "               \
     "  coalesce(sum(held), 0) AS units_leased FROM chosen LEFT JOIN (SELECT job, "                 \
-    "    max(rate) AS rate, total(iif(repeats, 0, work)) AS work, count(*) AS held FROM pulses "      \
+    "    max(rate) AS rate, total(iif(repeats, 0, work)) AS work, count(*) AS held FROM heartbeats "      \
     "    WHERE job IN chosen GROUP BY job, worker) ON job = id GROUP BY id) "                      \
     "SELECT id, search, title, iif(finished_at IS NULL, 'false', 'true') AS \"complete:json\", "   \
     "  canary, "                                                                                   \

@@ -5,8 +5,8 @@
 
 static const Allowance NO_ALLOWANCE = {.days = 0, .share = 0.1};
 
-// A row outlives its lease until the next save, so only those with a pulse count.
-#define HELD "offline_leases JOIN pulses USING (lease) "
+// A row outlives its lease until the next save, so only those with a beat count.
+#define HELD "offline_leases JOIN heartbeats USING (lease) "
 
 Allowance ledger_allowance_get(Ledger *ledger, int64_t account) {
     sqlite3_stmt *row = SELECT_ONE(ledger, "SELECT days, share FROM allowances WHERE account = ?",
@@ -43,24 +43,24 @@ void ledger_offline_set_up(Ledger *ledger, int64_t lease, int64_t setup) {
 
 void ledger_offline_shorten(Ledger *ledger, int64_t account, double seconds) {
     RUN(ledger,
-        "UPDATE pulses SET due = min(due, ?1), last = min(last, ?1) "
+        "UPDATE heartbeats SET due = min(due, ?1), last = min(last, ?1) "
         "WHERE account = ?2 AND lease IN (SELECT lease FROM offline_leases)",
         REAL(ledger->now.steady + seconds), INTEGER(account));
     ledger_offline_save(ledger);
 }
 
 void ledger_offline_save(Ledger *ledger) {
-    RUN(ledger, "DELETE FROM offline_leases WHERE lease NOT IN (SELECT lease FROM pulses)",
+    RUN(ledger, "DELETE FROM offline_leases WHERE lease NOT IN (SELECT lease FROM heartbeats)",
         NO_VALUES);
     RUN(ledger,
         "UPDATE offline_leases SET seconds_left = "
-        "(SELECT last - ? FROM pulses WHERE lease = offline_leases.lease)",
+        "(SELECT last - ? FROM heartbeats WHERE lease = offline_leases.lease)",
         REAL(ledger->now.steady));
 }
 
 void ledger_offline_resume(Ledger *ledger) {
     RUN(ledger,
-        "UPDATE pulses SET due = ?1 + seconds_left, last = ?1 + seconds_left "
-        "FROM offline_leases WHERE offline_leases.lease = pulses.lease",
+        "UPDATE heartbeats SET due = ?1 + seconds_left, last = ?1 + seconds_left "
+        "FROM offline_leases WHERE offline_leases.lease = heartbeats.lease",
         REAL(ledger->now.steady));
 }

@@ -11,7 +11,7 @@ enum { APPLICATION_ID = 0x64697676, SCHEMA_VERSION = 3 };
 // For a row of `leases`: its result was accepted, and still counts.
 #define STANDS "outcome IS 'accepted' AND withdrawn IS NULL"
 
-typedef struct Member Member;
+typedef struct GroupMember GroupMember;
 
 struct Ledger {
     sqlite3 *database;
@@ -22,7 +22,7 @@ struct Ledger {
     double busy_since;    // when the lock was taken, or 0; atomic
     pthread_mutex_t lock; // guards all below
     pthread_cond_t settled;
-    Member *group; // the changes that wait for the open transaction's commit
+    GroupMember *group; // the changes that wait for the open transaction's commit
     size_t group_size;
     Moment now;
     Error failure;

@@ -153,8 +153,8 @@ json_t *ledger_report_workers(Ledger *ledger, Page page) {
         "seconds, coalesce(w.quarantine, a.quarantine) AS quarantine, "
         "(SELECT json_group_object(search, work) FROM credits WHERE worker = w.id) "
         "  AS \"credit:json\", "
-        "(SELECT count(*) FROM pulses WHERE worker = w.id) AS units_leased, "
-        "(SELECT coalesce(max(rate), 0.0) FROM pulses WHERE worker = w.id) AS rate "
+        "(SELECT count(*) FROM heartbeats WHERE worker = w.id) AS units_leased, "
+        "(SELECT coalesce(max(rate), 0.0) FROM heartbeats WHERE worker = w.id) AS rate "
         "FROM workers AS w JOIN accounts AS a ON a.id = account WHERE w.id > ? ORDER BY w.id",
         INTEGER(page.after));
     return page_of(ledger, "workers", rows, page);
@@ -165,7 +165,7 @@ json_t *ledger_report_volunteers(Ledger *ledger, Page page) {
         ledger,
         "SELECT id, name, iif(id != ?2 AND token_hash IS NULL, 'true', 'false') "
         "  AS \"revoked:json\", quarantine, most_leases, units_done, "
-        "(SELECT count(*) FROM pulses WHERE account = a.id) AS units_leased, "
+        "(SELECT count(*) FROM heartbeats WHERE account = a.id) AS units_leased, "
         "(SELECT count(*) FROM workers WHERE account = a.id) AS workers, "
         "(SELECT count(quarantine) FROM workers WHERE account = a.id) AS workers_quarantined, "
         "(SELECT json_group_object(search, work) FROM (SELECT search, total(work) AS work "

@@ -85,9 +85,9 @@ int64_t ledger_job_next_of(Ledger *ledger, const char *search, int64_t after) {
 // Takes over the entry, and gives it as the columns of a table.
 static json_t *columns_of(const Search *search, Point at, const char *list, json_t *entry) {
     if (json_is_null(entry)) return json_object();
-    if (!search || !search->tabulate)
+    if (!search || !search->display.tabulate)
         return json_is_object(entry) ? entry : json_pack("{s:o}", "value", entry);
-    json_t *columns = search->tabulate(at, list, entry);
+    json_t *columns = search->display.tabulate(at, list, entry);
     json_decref(entry);
     return columns;
 }

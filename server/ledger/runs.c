@@ -6,27 +6,28 @@
     "(SELECT " STANDS " FROM leases WHERE id = l.repeats), l.id "                                  \
     "FROM leases AS l JOIN workers ON workers.id = worker WHERE "
 
-static bool read_run(Ledger *ledger, sqlite3_stmt *row, Run *run) {
+static bool read_run(Ledger *ledger, sqlite3_stmt *row, AcceptedResult *run) {
     if (!row) return false;
-    *run = (Run){.lease = sqlite3_column_int64(row, 9),
-                 .job = sqlite3_column_int64(row, 0),
-                 .account = sqlite3_column_int64(row, 1),
-                 .worker = sqlite3_column_int64(row, 2),
-                 .repeats = sqlite3_column_int64(row, 3),
-                 .span = column_span(ledger, row, 4),
-                 .canary = column_count(row, 6),
-                 .work = sqlite3_column_double(row, 7),
-                 .is_confirming = sqlite3_column_int(row, 8)};
+    *run = (AcceptedResult){.lease = sqlite3_column_int64(row, 9),
+                            .job = sqlite3_column_int64(row, 0),
+                            .account = sqlite3_column_int64(row, 1),
+                            .worker = sqlite3_column_int64(row, 2),
+                            .repeats = sqlite3_column_int64(row, 3),
+                            .span = column_span(ledger, row, 4),
+                            .canary = column_count(row, 6),
+                            .work = sqlite3_column_double(row, 7),
+                            .is_confirming = sqlite3_column_int(row, 8)};
     sqlite3_reset(row);
     return true;
 }
 
-bool ledger_run_find(Ledger *ledger, int64_t lease, Run *run) {
+bool ledger_run_find(Ledger *ledger, int64_t lease, AcceptedResult *run) {
     return read_run(ledger, SELECT_ONE(ledger, SELECT_RUN "l.id = ? AND " STANDS, INTEGER(lease)),
                     run);
 }
 
-bool ledger_run_doubted(Ledger *ledger, int64_t job, Span span, int64_t before, Run *run) {
+bool ledger_run_doubted(Ledger *ledger, int64_t job, Span span, int64_t before,
+                        AcceptedResult *run) {
     sqlite3_stmt *row = SELECT_ONE(
         ledger,
         SELECT_RUN "l.id = (SELECT max(id) FROM leases INDEXED BY leases_doubted "
@@ -36,7 +37,7 @@ bool ledger_run_doubted(Ledger *ledger, int64_t job, Span span, int64_t before, 
     return read_run(ledger, row, run);
 }
 
-int64_t ledger_run_next(Ledger *ledger, const RunFilter *filter, int64_t after, int64_t last) {
+int64_t ledger_run_next(Ledger *ledger, const ResultFilter *filter, int64_t after, int64_t last) {
     return SELECT_INTEGER(
         ledger,
         "SELECT l.id FROM leases AS l CROSS JOIN workers ON workers.id = worker "

@@ -18,14 +18,14 @@ static const char *const MIGRATIONS[SCHEMA_VERSION + 1] = {[2] = TO_2, [3] = TO_
 // Heartbeats are many and worth nothing after a restart, so they never reach the disk. The room of
 // a crowded job is learnt again from its next result.
 static const char IN_MEMORY[] =
-    "CREATE TEMP TABLE pulses (lease INTEGER PRIMARY KEY, job INTEGER NOT NULL, "
+    "CREATE TEMP TABLE heartbeats (lease INTEGER PRIMARY KEY, job INTEGER NOT NULL, "
     "account INTEGER NOT NULL, worker INTEGER NOT NULL, due REAL NOT NULL, last REAL NOT NULL, "
     "work REAL NOT NULL DEFAULT 0, rate REAL NOT NULL DEFAULT 0, repeats INTEGER NOT NULL) STRICT;"
-    "CREATE INDEX temp.pulses_due ON pulses (due);"
-    "CREATE INDEX temp.pulses_job ON pulses (job, worker);"
-    "CREATE INDEX temp.pulses_account ON pulses (account);"
-    "CREATE INDEX temp.pulses_worker ON pulses (worker);"
-    "CREATE TEMP TABLE rooms (job INTEGER PRIMARY KEY, work REAL NOT NULL) STRICT";
+    "CREATE INDEX temp.heartbeats_due ON heartbeats (due);"
+    "CREATE INDEX temp.heartbeats_job ON heartbeats (job, worker);"
+    "CREATE INDEX temp.heartbeats_account ON heartbeats (account);"
+    "CREATE INDEX temp.heartbeats_worker ON heartbeats (worker);"
+    "CREATE TEMP TABLE work_limits (job INTEGER PRIMARY KEY, work REAL NOT NULL) STRICT";
 
 // span_work(spec, start, stop), for migrations.
 static void span_work(sqlite3_context *context, int count, sqlite3_value **values) {
@@ -38,7 +38,7 @@ static void span_work(sqlite3_context *context, int count, sqlite3_value **value
                    ? job_open_text(*searches, spec, &error)
                    : NULL;
     if (job)
-        sqlite3_result_double(context, job->search->host->work(job, span));
+        sqlite3_result_double(context, job_work(job, span));
     else
         sqlite3_result_error(context, error.message, -1);
     job_close(job);

@@ -8,8 +8,8 @@
 // Bounds how long the first of a group waits.
 enum { LARGEST_GROUP = 16 };
 
-struct Member {
-    Member *next;
+struct GroupMember {
+    GroupMember *next;
     bool is_settled;
     Error failure;
 };
@@ -39,7 +39,7 @@ void ledger_begin(Ledger *ledger, Moment now) {
 static void settle_group(Ledger *ledger) {
     RUN(ledger, "COMMIT", NO_VALUES);
     if (ledger->failure.kind) sqlite3_exec(ledger->database, "ROLLBACK", NULL, NULL, NULL);
-    for (Member *member = ledger->group; member; member = member->next) {
+    for (GroupMember *member = ledger->group; member; member = member->next) {
         member->is_settled = true;
         if (!member->failure.kind) member->failure = ledger->failure;
     }
@@ -53,7 +53,7 @@ bool ledger_end(Ledger *ledger, Error *error) {
         if (sqlite3_stmt_busy(ledger->prepared.items[i].statement))
             sqlite3_reset(ledger->prepared.items[i].statement);
     RUN(ledger, "RELEASE change", NO_VALUES);
-    Member self = {ledger->group, false, ledger->failure};
+    GroupMember self = {ledger->group, false, ledger->failure};
     ledger->group = &self;
 
     // After a full disk SQLite may have undone the whole transaction, and then the group fails too.

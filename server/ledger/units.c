@@ -89,6 +89,6 @@ void ledger_units_unpark(Ledger *ledger, int64_t job) {
     const char *sql = SELECT_UNIT "INDEXED BY units_parked WHERE state = 'parked' AND job = ?";
     for (Unit unit; read_unit(ledger, SELECT_ONE(ledger, sql, INTEGER(job)), &unit);)
         ledger_unit_set(ledger, (Unit){job, unit.span, UNIT_OPEN, 0});
-    RUN(ledger, "UPDATE jobs SET forgiven = ? WHERE id = ?", INTEGER(ledger_run_last(ledger)),
+    RUN(ledger, "UPDATE jobs SET forgiven = (SELECT coalesce(max(id), 0) FROM leases) WHERE id = ?",
         INTEGER(job));
 }

@@ -10,7 +10,7 @@
 // A worker that holds two leases counts once.
 #define BUSY_WORKERS                                                                               \
     "busy AS MATERIALIZED (SELECT worker, account, job, max(rate) AS rate, count(*) AS held "      \
-    "  FROM pulses GROUP BY worker) "
+    "  FROM heartbeats GROUP BY worker) "
 
 // Of a worker `w`, with its account `a` and its row in `busy`. One that waits for work asks at least
 // once a minute, and `seen_at` may be a minute behind.
@@ -63,7 +63,7 @@ json_t *ledger_view_summary(Ledger *ledger) {
         "coalesce(sum(units_done), 0) AS units_done, "
         "coalesce(sum(units_done + units_reopened), 0) AS results_accepted, "
         "coalesce(sum(units_rejected), 0) AS results_rejected, "
-        "(SELECT count(*) FROM pulses) AS units_leased, "
+        "(SELECT count(*) FROM heartbeats) AS units_leased, "
         "(SELECT count(*) FROM units INDEXED BY units_parked WHERE state = 'parked') "
         "  AS units_parked, "
         "(SELECT count(*) - 1 FROM accounts) AS volunteers, "
@@ -172,35 +172,35 @@ json_t *ledger_view_history(Ledger *ledger, int64_t period_seconds, int64_t coun
                      (json_int_t)period_seconds, "periods", (json_int_t)count, "work", work);
 }
 
-// The rows are a span and its shade. Neighbours of one shade are joined.
-static void pass_on(Ledger *ledger, sqlite3_stmt *rows, ShadeSink sink) {
+// The rows are a span and its state. Neighbours of one state are joined.
+static void pass_on(Ledger *ledger, sqlite3_stmt *rows, CoverageSink sink) {
     Span joined = {0};
-    Shade shade = SHADE_COUNT;
+    CoverageState state = COVERAGE_COUNT;
     while (query_step(ledger, rows)) {
         Span span = column_span(ledger, rows, 0);
-        Shade next = (Shade)sqlite3_column_int(rows, 2);
-        if (next == shade && point_equal(joined.end, span.begin)) {
+        CoverageState next = (CoverageState)sqlite3_column_int(rows, 2);
+        if (next == state && point_equal(joined.end, span.begin)) {
             joined.end = span.end;
             continue;
         }
-        if (shade != SHADE_COUNT) sink.take(sink.context, shade, joined);
-        joined = span, shade = next;
+        if (state != COVERAGE_COUNT) sink.take(sink.context, state, joined);
+        joined = span, state = next;
     }
-    if (shade != SHADE_COUNT) sink.take(sink.context, shade, joined);
+    if (state != COVERAGE_COUNT) sink.take(sink.context, state, joined);
 }
 
-void ledger_view_shades(Ledger *ledger, int64_t job, ShadeSink sink) {
+void ledger_view_coverage(Ledger *ledger, int64_t job, CoverageSink sink) {
     // clang-format off
     pass_on(ledger, SELECT_ALL(ledger,
         "SELECT start, stop, CASE state WHEN 'leased' THEN ?2 WHEN 'parked' THEN ?3 ELSE ?4 END "
         "FROM units INDEXED BY units_pending "
         "WHERE state IN ('open', 'leased', 'parked') AND job = ?1 ORDER BY start",
-        INTEGER(job), INTEGER(SHADE_LEASED), INTEGER(SHADE_PARKED), INTEGER(SHADE_OPEN)), sink);
+        INTEGER(job), INTEGER(COVERAGE_LEASED), INTEGER(COVERAGE_PARKED), INTEGER(COVERAGE_OPEN)), sink);
     if (ledger_job_totals(ledger, job).work_checked <= 0) return;
     pass_on(ledger, SELECT_ALL(ledger,
         "SELECT start, reached, ?2 FROM leases AS l INDEXED BY leases_repeating "
         "WHERE repeats IS NOT NULL AND job = ?1 AND " STANDS
         " AND (SELECT " STANDS " FROM leases WHERE id = l.repeats)",
-        INTEGER(job), INTEGER(SHADE_CHECKED)), sink);
+        INTEGER(job), INTEGER(COVERAGE_CHECKED)), sink);
     // clang-format on
 }

@@ -9,7 +9,7 @@ Ledger *ledger_open_mirror(const Ledger *ledger, Error *error);
 
 // mirror.c. Heartbeats are in the ledger's memory alone. This copies them, holding its lock for a
 // moment at a time, and keeps the old copy if the ledger is stuck. Inside the mirror's transaction.
-void ledger_mirror_pulses(Ledger *mirror, Ledger *ledger);
+void ledger_mirror_heartbeats(Ledger *mirror, Ledger *ledger);
 
 // In bytes: the file with its log, and the disk that it is on.
 typedef struct {
@@ -38,12 +38,18 @@ int64_t ledger_view_list_length(Ledger *ledger, int64_t job, const char *list);
 json_t *ledger_view_history(Ledger *ledger, int64_t period_seconds, int64_t count);
 
 // What a job's spans are, apart from simply done.
-typedef enum { SHADE_CHECKED, SHADE_LEASED, SHADE_PARKED, SHADE_OPEN, SHADE_COUNT } Shade;
+typedef enum {
+    COVERAGE_CHECKED,
+    COVERAGE_LEASED,
+    COVERAGE_PARKED,
+    COVERAGE_OPEN,
+    COVERAGE_COUNT
+} CoverageState;
 
 typedef struct {
-    void (*take)(void *context, Shade shade, Span span);
+    void (*take)(void *context, CoverageState state, Span span);
     void *context;
-} ShadeSink;
+} CoverageSink;
 
 // Takes its time from the leases that are out and the second runs, not from the finished units.
-void ledger_view_shades(Ledger *ledger, int64_t job, ShadeSink sink);
+void ledger_view_coverage(Ledger *ledger, int64_t job, CoverageSink sink);

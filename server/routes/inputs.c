@@ -2,13 +2,7 @@
 #include <stdlib.h>
 
 #include "server/ledger/blobs.h"
-#include "server/rules/state.h"
-
-void coordinator_store_input(Coordinator *coordinator, const Job *job) {
-    if (!json_object_get(job->spec, "input")) return; // it made its own
-    for (size_t page = 0; page < blob_page_count(&job->input); page++)
-        ledger_blob_store(coordinator->ledger, blob_page(&job->input, page));
-}
+#include "server/routes/handlers.h"
 
 json_t *handle_add_blob(Coordinator *coordinator, const Post *post, Error *error) {
     unsigned char *room = malloc(BLOB_PAGE_BYTES);

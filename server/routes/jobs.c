@@ -3,19 +3,26 @@
 #include <string.h>
 
 #include "server/ledger/blobs.h"
-#include "server/rules/job_progress.h"
-#include "server/rules/state.h"
+#include "server/routes/handlers.h"
+#include "server/rules/reopening.h"
 
 // One call reopens or looks at no more than this, so that workers are not held up.
 enum { REOPENED_AT_ONCE = 200, EXAMINED_AT_ONCE = 20000, LARGEST_PRIORITY = 1000000 };
 
+// A sample job makes up its own input, which is not stored.
+static void store_input(Coordinator *coordinator, const Job *job) {
+    if (!json_object_get(job->spec, "input")) return;
+    for (size_t page = 0; page < blob_page_count(&job->input); page++)
+        ledger_blob_store(coordinator->ledger, blob_page(&job->input, page));
+}
+
 static json_t *store_job(Coordinator *coordinator, const Job *job, const char *spec, Moment now,
                          Error *error) {
-    double work = job->search->host->work(job, job->line);
+    double work = job_work(job, job->line);
     ledger_begin(coordinator->ledger, now);
     int64_t id = ledger_job_find(coordinator->ledger, spec);
     bool created = !id;
-    if (created) coordinator_store_input(coordinator, job);
+    if (created) store_input(coordinator, job);
     if (created) id = ledger_job_add(coordinator->ledger, job, spec, work);
     json_t *reply = coordinator_commit(
         coordinator, json_pack("{s:I, s:b}", "id", (json_int_t)id, "created", created), error);
@@ -27,13 +34,13 @@ static json_t *store_job(Coordinator *coordinator, const Job *job, const char *s
 
 // Only a job whose input was sent ahead needs the ledger to open.
 static Job *open_new_job(Coordinator *coordinator, const Post *post, Error *error) {
-    Job *job = shelf_find(&coordinator->shelf, post->body);
+    Job *job = job_cache_find(&coordinator->job_cache, post->body);
     if (!job) job = job_open(coordinator->config.searches, post->body, error);
     if (!job || !job_lacks_input(job)) return job;
     job_close(job);
     ledger_begin(coordinator->ledger, post->now);
-    job = ledger_job_open(coordinator->ledger, coordinator->config.searches, &coordinator->shelf,
-                          post->body, error);
+    job = ledger_job_open(coordinator->ledger, coordinator->config.searches,
+                          &coordinator->job_cache, post->body, error);
     return ledger_end(coordinator->ledger, error) ? job : (job_close(job), NULL);
 }
 
@@ -81,23 +88,15 @@ json_t *handle_control_job(Coordinator *coordinator, const Post *post, Error *er
     return reply;
 }
 
-bool coordinator_reclaim(Coordinator *coordinator, int64_t job, Moment now, Error *error) {
-    ledger_begin(coordinator->ledger, now);
-    ledger_job_control(coordinator->ledger, job, "active", NULL);
-    ledger_units_unpark(coordinator->ledger, job);
-    ledger_leases_end_of_job(coordinator->ledger, job);
-    return ledger_end(coordinator->ledger, error);
-}
-
 typedef struct {
-    RunFilter filter;
+    ResultFilter filter;
     const char *volunteer;
     int64_t after, last; // the leases to look at
 } Reopening;
 
 static bool read_reopening(const json_t *body, Reopening *self, Error *error) {
     *self = (Reopening){0};
-    RunFilter *filter = &self->filter;
+    ResultFilter *filter = &self->filter;
     const struct {
         const char *key, **text;
         int64_t *id;
@@ -123,22 +122,6 @@ static bool read_reopening(const json_t *body, Reopening *self, Error *error) {
                 "say whose work to reopen: a volunteer's, or that of a model, a driver or a build");
 }
 
-// True if a done unit was opened, or a second run taken back.
-static bool withdraw(Coordinator *coordinator, int64_t lease) {
-    const char *why = "reopened by the operator";
-    Run run;
-    if (!ledger_run_find(coordinator->ledger, lease, &run))
-        return ledger_run_void(coordinator->ledger, lease, why), false;
-    Job *job = coordinator_job(coordinator, run.job);
-    if (!job) return false;
-    Books books = books_open(coordinator->ledger, job, run.job);
-    books_withdraw(&books, &run, why);
-    books_close(&books);
-    findings_clear(&books.news);
-    job_close(job);
-    return true;
-}
-
 // The first reply fixes `last`, so that work which is done again meanwhile is left alone.
 json_t *handle_reopen(Coordinator *coordinator, const Post *post, Error *error) {
     Ledger *ledger = coordinator->ledger;
@@ -153,7 +136,7 @@ json_t *handle_reopen(Coordinator *coordinator, const Post *post, Error *error) 
     while (at < stop && count < REOPENED_AT_ONCE) {
         int64_t lease = ledger_run_next(ledger, &self.filter, at, stop);
         at = lease ? lease : stop;
-        if (lease) count += withdraw(coordinator, lease);
+        if (lease) count += reopen_lease(coordinator, lease, "reopened by the operator");
     }
     json_t *reply = coordinator_commit(coordinator,
                                        json_pack("{s:I, s:I, s:o}", "reopened", (json_int_t)count,

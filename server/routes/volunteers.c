@@ -1,46 +1,7 @@
 // Volunteers: adding, revoking and pardoning them, and knowing them by their tokens.
-#include "common/base/list.h"
-#include "server/rules/state.h"
+#include "server/routes/handlers.h"
 
 enum { DEFAULT_LEASES = 32, MOST_LEASES = 1000000 };
-
-// An account that has no token gets an empty hash, which nothing matches.
-static bool keyring_put(Keyring *keyring, const Account *account) {
-    struct KeyringEntry entry = {account->token_hash, {account->id, account->most_leases}};
-    pthread_mutex_lock(&keyring->lock);
-    size_t i = keyring->count;
-    while (i && keyring->items[i - 1].caller.account > account->id) i--;
-    bool is_known = i && keyring->items[i - 1].caller.account == account->id;
-    bool ok = is_known || LIST_PUSH(keyring, entry);
-    for (size_t at = keyring->count - 1; ok && !is_known && at > i; at--)
-        keyring->items[at] = keyring->items[at - 1];
-    if (ok) keyring->items[i - is_known] = entry;
-    pthread_mutex_unlock(&keyring->lock);
-    return ok;
-}
-
-void coordinator_load_keyring(Coordinator *coordinator) {
-    for (Account account = {0}; ledger_account_next(coordinator->ledger, &account);)
-        if (!keyring_put(&coordinator->keyring, &account))
-            coordinator_refuse(coordinator, ERROR_SYSTEM, "out of memory");
-}
-
-// Timing could tell a stranger about a hash at most, which does not give its token.
-Caller coordinator_identify(Coordinator *coordinator, const Key *token_hash) {
-    Keyring *keyring = &coordinator->keyring;
-    Caller caller = {ACCOUNT_NOBODY, 0};
-    pthread_mutex_lock(&keyring->lock);
-    for (size_t i = 0; i < keyring->count && !caller.account; i++)
-        if (key_equal(&keyring->items[i].hash, token_hash)) caller = keyring->items[i].caller;
-    pthread_mutex_unlock(&keyring->lock);
-    return caller;
-}
-
-bool coordinator_account(Coordinator *coordinator, const char *name, Account *account) {
-    if (ledger_account_find(coordinator->ledger, name, account)) return true;
-    coordinator_refuse(coordinator, ERROR_MISSING, "there is no volunteer '%s'", name);
-    return false;
-}
 
 static json_t *commit_account(Coordinator *coordinator, const Account *account, const char *event,
                               Error *error) {

@@ -7,7 +7,7 @@
 #include "server/rules/state.h"
 
 typedef struct {
-    Run run;
+    AcceptedResult run;
     enum { PEER_NEIGHBOUR, PEER_FIRST_RUN, PEER_DOUBTED } kind;
     Span span; // the part that matters
     HitList hits;
@@ -20,19 +20,20 @@ typedef struct {
     size_t count, capacity;
     Judgement rows;    // of those that the neighbours complete
     uint64_t last_row; // of them, and so the one at fault if any is
-} Peers;
+} CrossCheck;
 
-// Inside a transaction. Acts on the last examination, and gathers the peers as they are now. False
-// if they are others than were examined, and the result may yet stand.
-bool peers_gather(Coordinator *coordinator, Books *books, const LeaseRecord *lease, Span span,
-                  const Judgement *judgement, Peers *peers);
+// Inside a transaction. Acts on the last examination, and gathers the cross_check as they are now.
+// False if they are others than were examined, and the result may yet stand.
+bool cross_check_gather(Coordinator *coordinator, JobProgress *progress, const LeaseRecord *lease,
+                        Span span, const Judgement *judgement, CrossCheck *cross_check);
 
 // Outside the lock, since it may take seconds. It sets the judgement's fault if a hit is false.
-bool peers_examine(Peers *peers, const Job *job, Span span, const HitList *hits, Random *random,
-                   Judgement *judgement, Error *error);
+bool cross_check_examine(CrossCheck *cross_check, const Job *job, Span span, const HitList *hits,
+                         Random *random, Judgement *judgement, Error *error);
 
 // Inside a transaction, once the result is credited. Stores what the joined rows prove. If one
 // failed, no one knows yet whose part is false, so all of them are withdrawn to be done again.
-void peers_conclude(Coordinator *coordinator, Books *books, const Peers *peers);
+void cross_check_conclude(Coordinator *coordinator, JobProgress *progress,
+                          const CrossCheck *cross_check);
 
-void peers_clear(Peers *peers);
+void cross_check_clear(CrossCheck *cross_check);

@@ -28,38 +28,40 @@ static json_t *describe(Coordinator *coordinator, const LeaseRecord *record, con
     return json_pack("{s:o}", "lease", lease_write(&lease));
 }
 
-Term coordinator_term(const CoordinatorConfig *config, int64_t account, Moment now) {
+LeaseTerm leasing_term(const CoordinatorConfig *config, int64_t account, Moment now) {
     double longest = LONGEST_IN_UNITS * config->unit_seconds + config->lease_seconds;
-    return (Term){now.steady + config->lease_seconds,
-                  account == ACCOUNT_OPERATOR ? HUGE_VAL : now.steady + longest};
+    return (LeaseTerm){now.steady + config->lease_seconds,
+                       account == ACCOUNT_OPERATOR ? HUGE_VAL : now.steady + longest};
 }
 
-static double unit_work(Coordinator *coordinator, const Ask *ask, const Job *job, double rate) {
+static double unit_work(Coordinator *coordinator, const LeaseGrant *grant, const Job *job,
+                        double rate) {
     const Search *search = job->search;
     double work = rate > 0 ? rate * coordinator->config.unit_seconds : search->first_work;
-    if (ask->record.account != ACCOUNT_OPERATOR) {
-        double done = ledger_worker_credit(coordinator->ledger, ask->record.worker, search->name);
+    if (grant->record.account != ACCOUNT_OPERATOR) {
+        double done = ledger_worker_credit(coordinator->ledger, grant->record.worker, search->name);
         work = fmin(work, MOST_GROWTH * fmax(done, search->first_work));
     }
-    return fmin(work, ledger_job_room(coordinator->ledger, ask->record.job));
+    return fmin(work, ledger_job_work_limit(coordinator->ledger, grant->record.job));
 }
 
-void leasing_grant(Coordinator *coordinator, Ask *ask, Unit unit, double work, double rate) {
-    LeaseRecord *record = &ask->record;
+void leasing_grant(Coordinator *coordinator, LeaseGrant *grant, Unit unit, double work,
+                   double rate) {
+    LeaseRecord *record = &grant->record;
     record->job = unit.job, record->repeats = unit.lease;
-    record->setup = ledger_setup_of(coordinator->ledger, &ask->request);
-    record->span = (Span){unit.span.begin, ask->job->search->host->cut(ask->job, unit.span, work)};
-    ledger_lease_add(coordinator->ledger, record, ask->term, rate);
+    record->setup = ledger_setup_of(coordinator->ledger, &grant->request);
+    record->span = (Span){unit.span.begin, job_cut(grant->job, unit.span, work)};
+    ledger_lease_add(coordinator->ledger, record, grant->term, rate);
 }
 
 // Cuts the front off a unit, to suit the worker's speed.
-static bool cut_lease(Coordinator *coordinator, Ask *ask, Unit unit) {
-    const Job *job = ask->job = coordinator_job(coordinator, unit.job);
+static bool cut_lease(Coordinator *coordinator, LeaseGrant *grant, Unit unit) {
+    const Job *job = grant->job = coordinator_job(coordinator, unit.job);
     if (!job) return false;
-    double rate = json_number_value(json_object_get(ask->request.rates, job->search->name));
-    ask->record.key = random_key(&coordinator->config.random);
-    ask->record.job = unit.job;
-    leasing_grant(coordinator, ask, unit, unit_work(coordinator, ask, job, rate), rate);
+    double rate = json_number_value(json_object_get(grant->request.rates, job->search->name));
+    grant->record.key = random_key(&coordinator->config.random);
+    grant->record.job = unit.job;
+    leasing_grant(coordinator, grant, unit, unit_work(coordinator, grant, job, rate), rate);
     return true;
 }
 
@@ -83,9 +85,9 @@ bool leasing_may_work(Coordinator *coordinator, const LeaseRecord *record, const
     return false;
 }
 
-bool leasing_admit(Coordinator *coordinator, Ask *ask, Account *account) {
-    LeaseRecord *record = &ask->record;
-    record->worker = ledger_worker_seen(coordinator->ledger, record->account, &ask->request);
+bool leasing_admit(Coordinator *coordinator, LeaseGrant *grant, Account *account) {
+    LeaseRecord *record = &grant->record;
+    record->worker = ledger_worker_seen(coordinator->ledger, record->account, &grant->request);
     return ledger_account_get(coordinator->ledger, record->account, account) &&
            leasing_may_work(coordinator, record, account);
 }
@@ -103,103 +105,76 @@ bool leasing_choose(Ledger *ledger, int64_t job, int64_t worker, Unit *unit) {
     return ledger_unit_first_open(ledger, job, start, unit);
 }
 
-static bool find_lease(Coordinator *coordinator, Ask *ask) {
+static bool find_lease(Coordinator *coordinator, LeaseGrant *grant) {
     Ledger *ledger = coordinator->ledger;
-    LeaseRecord *record = &ask->record;
-    record->session = greet(coordinator, record->account, &ask->request);
+    LeaseRecord *record = &grant->record;
+    record->session = greet(coordinator, record->account, &grant->request);
     Account account;
-    if (!leasing_admit(coordinator, ask, &account)) return false;
+    if (!leasing_admit(coordinator, grant, &account)) return false;
 
     // A lease that the worker does not know it holds is one whose reply was lost.
     LeaseKeys held = ledger_leases_held(ledger, record->worker, record->session);
     for (size_t i = 0; i < held.count; i++)
-        if (!lease_keys_contain(&ask->request.holding, &held.items[i]))
-            return ledger_lease_renew(ledger, account.id, &(Pulse){.lease = held.items[i]},
-                                      ask->term.due) &&
+        if (!lease_keys_contain(&grant->request.holding, &held.items[i]))
+            return ledger_lease_renew(ledger, account.id, &(LeaseProgress){.lease = held.items[i]},
+                                      grant->term.due) &&
                    ledger_lease_find(ledger, &held.items[i], record) &&
-                   (ask->job = coordinator_job(coordinator, record->job));
+                   (grant->job = coordinator_job(coordinator, record->job));
 
-    ask->is_capped = held.count == WORKER_MAX_LEASES ||
-                     (account.most_leases && account.leases_held >= account.most_leases);
+    grant->is_capped = held.count == WORKER_MAX_LEASES ||
+                       (account.most_leases && account.leases_held >= account.most_leases);
     Unit unit;
-    for (int64_t job = 0; !ask->is_capped && ledger_job_next_live(ledger, ask->filter, &job);)
+    for (int64_t job = 0; !grant->is_capped && ledger_job_next_live(ledger, grant->filter, &job);)
         if (leasing_choose(ledger, job, record->worker, &unit))
-            return cut_lease(coordinator, ask, unit);
+            return cut_lease(coordinator, grant, unit);
     return false;
 }
 
 // Drawing ringers is the costly part, so it happens outside the lock. A lease that is stored
 // without them is known to no one, and gets them when its worker asks again.
-static json_t *give_lease(Coordinator *coordinator, Ask *ask, Random *random, Moment now,
+static json_t *give_lease(Coordinator *coordinator, LeaseGrant *grant, Random *random, Moment now,
                           Error *error) {
-    LeaseRecord *record = &ask->record;
+    LeaseRecord *record = &grant->record;
     if (!record->challenge.tags.width &&
-        !ask->job->search->host->challenge(ask->job, record->span, random, &record->challenge,
-                                           error))
+        !job_challenge(grant->job, record->span, random, &record->challenge, error))
         return NULL;
     ledger_begin(coordinator->ledger, now);
     ledger_lease_challenge(coordinator->ledger, record);
-    return coordinator_commit(coordinator, describe(coordinator, record, ask->job), error);
+    return coordinator_commit(coordinator, describe(coordinator, record, grant->job), error);
 }
 
-static json_t *answer(Coordinator *coordinator, Ask *ask, LeaseFinder *find, Moment now,
+static json_t *answer(Coordinator *coordinator, LeaseGrant *grant, LeaseFinder *find, Moment now,
                       Error *error) {
     ledger_begin(coordinator->ledger, now);
-    if (find(coordinator, ask)) {
+    if (find(coordinator, grant)) {
         Random random = random_fork(&coordinator->config.random);
         return ledger_end(coordinator->ledger, error)
-                   ? give_lease(coordinator, ask, &random, now, error)
+                   ? give_lease(coordinator, grant, &random, now, error)
                    : NULL;
     }
-    bool is_idle = !ask->is_capped && !ledger_jobs_are_leased(coordinator->ledger, ask->filter);
+    bool is_idle = !grant->is_capped && !ledger_jobs_are_leased(coordinator->ledger, grant->filter);
     return coordinator_commit(coordinator,
                               json_pack("{s:n, s:b, s:o*}", "lease", "idle", is_idle, "capped",
-                                        ask->is_capped ? json_true() : NULL),
+                                        grant->is_capped ? json_true() : NULL),
                               error);
 }
 
-json_t *leasing_answer(Coordinator *coordinator, const Post *post, Ask *ask, LeaseFinder *find,
+json_t *leasing_answer(Coordinator *coordinator, LeaseGrant *grant, LeaseFinder *find, Moment now,
                        Error *error) {
-    if (!lease_request_read(&ask->request, post->body, error)) return NULL;
-    char *searches = wire_dump(ask->request.rates);
+    char *searches = wire_dump(grant->request.rates);
     if (!searches) return NO_MEMORY(error);
-    ask->filter = (JobFilter){searches, ask->request.job};
-    ask->record.account = post->account;
-    json_t *reply = answer(coordinator, ask, find, post->now, error);
-    challenge_clear(&ask->record.challenge);
-    job_close(ask->job);
+    grant->filter = (JobFilter){searches, grant->request.job};
+    json_t *reply = answer(coordinator, grant, find, now, error);
+    challenge_clear(&grant->record.challenge);
+    job_close(grant->job);
     free(searches);
     return reply;
 }
 
-json_t *handle_lease(Coordinator *coordinator, const Post *post, Error *error) {
-    Ask ask = {.term = coordinator_term(&coordinator->config, post->account, post->now)};
-    return leasing_answer(coordinator, post, &ask, find_lease, error);
-}
-
-json_t *handle_heartbeat(Coordinator *coordinator, const Post *post, Error *error) {
-    Heartbeat heartbeat;
-    if (!heartbeat_read(&heartbeat, post->body, error)) return NULL;
-    double due = coordinator_term(&coordinator->config, post->account, post->now).due;
-    ledger_begin(coordinator->ledger, post->now);
-    LeaseKeys lost = {0};
-    for (const Pulse *pulse = heartbeat.items; pulse < heartbeat.items + heartbeat.count; pulse++) {
-        if (ledger_lease_renew(coordinator->ledger, post->account, pulse, due))
-            ledger_worker_seen_by_lease(coordinator->ledger, &pulse->lease);
-        else
-            lost.items[lost.count++] = pulse->lease;
-    }
-    return coordinator_commit(coordinator, json_pack("{s:o}", "lost", lease_keys_write(&lost)),
-                              error);
-}
-
-void coordinator_expire(Coordinator *coordinator, Moment now) {
-    ledger_begin(coordinator->ledger, now);
-    int expired = ledger_leases_end_overdue(coordinator->ledger);
-    coordinator_save_deadlines(coordinator, now);
-    Error error;
-    if (!ledger_end(coordinator->ledger, &error))
-        log_line(&coordinator->config.log, LOG_WARNING, "%s", error.message);
-    else if (expired)
-        log_line(&coordinator->config.log, LOG_INFO, "leases expired: %d", expired);
+json_t *leasing_serve(Coordinator *coordinator, int64_t account, const LeaseRequest *request,
+                      Moment now, Error *error) {
+    LeaseGrant grant = {.request = *request,
+                        .term = leasing_term(&coordinator->config, account, now),
+                        .record.account = account};
+    return leasing_answer(coordinator, &grant, find_lease, now, error);
 }

@@ -1,34 +1,42 @@
-// The steps of giving a lease, which connected workers and offline batches share.
+// Giving out leases: choosing a job and a unit for a worker, cutting the unit to the worker's
+// speed, and drawing its ringers.
 #pragma once
 
 #include "server/rules/state.h"
 
-// One request for a lease.
+// Answers a connected worker's request, with a lease or with the reason why there is none.
+json_t *leasing_serve(Coordinator *coordinator, int64_t account, const LeaseRequest *request,
+                      Moment now, Error *error);
+
+// Returns the deadlines of a lease that begins, or is renewed, now.
+LeaseTerm leasing_term(const CoordinatorConfig *config, int64_t account, Moment now);
+
+// The rest of this file is the steps that offline.c shares.
+
+// A lease that is being granted. The caller sets the request, the term and the record's account.
 typedef struct {
     LeaseRequest request;
     JobFilter filter;
-    Term term;
+    LeaseTerm term;
     LeaseRecord record;
-    Job *job;       // of the record
-    bool is_capped; // it holds all the leases that it may
-} Ask;
+    Job *job;       // This is the job of the record.
+    bool is_capped; // The worker or its account holds all the leases that it may.
+} LeaseGrant;
 
-// Fills in the record and the job, and returns true, if there is a lease to give.
-typedef bool LeaseFinder(Coordinator *coordinator, Ask *ask);
+// If there is a lease to give, a finder fills in the record and the job, and returns true.
+typedef bool LeaseFinder(Coordinator *coordinator, LeaseGrant *grant);
 
-// Reads the request, calls `find` inside a transaction, draws the ringers and makes the reply. Of
-// `ask`, the caller has set the term.
-json_t *leasing_answer(Coordinator *coordinator, const Post *post, Ask *ask, LeaseFinder *find,
+// Calls `find` inside a transaction, then draws the ringers and makes the reply.
+json_t *leasing_answer(Coordinator *coordinator, LeaseGrant *grant, LeaseFinder *find, Moment now,
                        Error *error);
 
-// The rest are for a finder.
-
-// These two fail the transaction if the worker is quarantined. The first notes that it was seen.
-bool leasing_admit(Coordinator *coordinator, Ask *ask, Account *account);
+// Both fail the transaction if the worker is quarantined. The first also notes that it was seen.
+bool leasing_admit(Coordinator *coordinator, LeaseGrant *grant, Account *account);
 bool leasing_may_work(Coordinator *coordinator, const LeaseRecord *record, const Account *account);
 
-// The unit of a job that this worker should have next.
+// Finds the unit of a job that this worker should have next.
 bool leasing_choose(Ledger *ledger, int64_t job, int64_t worker, Unit *unit);
 
-// Leases the front of a unit of `ask->job`, under the record's key. `rate` is the worker's.
-void leasing_grant(Coordinator *coordinator, Ask *ask, Unit unit, double work, double rate);
+// Leases the front of a unit of `grant->job` under the record's key. `rate` is the worker's speed.
+void leasing_grant(Coordinator *coordinator, LeaseGrant *grant, Unit unit, double work,
+                   double rate);

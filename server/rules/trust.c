@@ -9,9 +9,9 @@ enum {
 };
 
 // Both lists ascend, apart from the parts of composite divisors, which may be passed over.
-bool trust_has_known_factors(const Books *books, Span span, const FindingList *findings) {
+bool trust_has_known_factors(const JobProgress *progress, Span span, const FindingList *findings) {
     size_t next = 0;
-    for (Point at; ledger_first_factor(books->ledger, books->id, span, &at);
+    for (Point at; ledger_first_factor(progress->ledger, progress->id, span, &at);
          span.begin = point_next(at)) {
         while (next < findings->count && !point_equal(findings->items[next].at, at)) next++;
         if (next == findings->count) return false;
@@ -33,57 +33,60 @@ static void quarantine(Coordinator *coordinator, int64_t account, int64_t worker
     log_line(&coordinator->config.log, LOG_WARNING, "volunteer %s is quarantined", owner.name.text);
 }
 
-void trust_convict(Coordinator *coordinator, Books *books, const Run *run, const char *why) {
-    Run standing;
-    if (ledger_run_find(books->ledger, run->lease, &standing))
-        books_withdraw(books, &standing, why);
+void trust_convict(Coordinator *coordinator, JobProgress *progress, const AcceptedResult *run,
+                   const char *why) {
+    AcceptedResult standing;
+    if (ledger_run_find(progress->ledger, run->lease, &standing))
+        progress_withdraw(progress, &standing, why);
     else
-        ledger_run_void(books->ledger, run->lease, why);
+        ledger_run_void(progress->ledger, run->lease, why);
     quarantine(coordinator, run->account, run->worker, why);
 }
 
-static void expose(Coordinator *coordinator, Books *books, int64_t lease) {
-    Run run;
-    if (ledger_run_find(books->ledger, lease, &run))
-        trust_convict(coordinator, books, &run,
-                      text_of("it left out a factor in job %lld", (long long)books->id).text);
+static void expose(Coordinator *coordinator, JobProgress *progress, int64_t lease) {
+    AcceptedResult run;
+    if (ledger_run_find(progress->ledger, lease, &run))
+        trust_convict(coordinator, progress, &run,
+                      text_of("it left out a factor in job %lld", (long long)progress->id).text);
 }
 
-void trust_expose(Coordinator *coordinator, Books *books, const FindingList *findings) {
+void trust_expose(Coordinator *coordinator, JobProgress *progress, const FindingList *findings) {
     for (const Finding *found = findings->items; found < findings->items + findings->count;
          found++) {
         Span point = {found->at, point_next(found->at)}, rest = point;
         Unit unit;
         Point known;
-        if (finding_is_factor(found) && ledger_unit_next(books->ledger, books->id, &rest, &unit) &&
+        if (finding_is_factor(found) &&
+            ledger_unit_next(progress->ledger, progress->id, &rest, &unit) &&
             unit.state == UNIT_DONE &&
-            !ledger_first_factor(books->ledger, books->id, point, &known) &&
-            point_before(found->at, ledger_row_end(books->ledger, books->id, found->at.row)))
-            expose(coordinator, books, unit.lease);
+            !ledger_first_factor(progress->ledger, progress->id, point, &known) &&
+            point_before(found->at, ledger_row_end(progress->ledger, progress->id, found->at.row)))
+            expose(coordinator, progress, unit.lease);
     }
 }
 
-static void park_if_failing(Coordinator *coordinator, Books *books, const LeaseRecord *lease) {
+static void park_if_failing(Coordinator *coordinator, JobProgress *progress,
+                            const LeaseRecord *lease) {
     Span span = lease->span;
-    if (ledger_failures_in(books->ledger, books->id, &span) < PARKING_MACHINES) return;
+    if (ledger_failures_in(progress->ledger, progress->id, &span) < PARKING_MACHINES) return;
     // Only one account has been able to do this span, so its result is not believed.
-    Run first;
-    if (lease->repeats && ledger_run_find(books->ledger, lease->repeats, &first))
-        books_withdraw(books, &first, "no one else could do it");
+    AcceptedResult first;
+    if (lease->repeats && ledger_run_find(progress->ledger, lease->repeats, &first))
+        progress_withdraw(progress, &first, "no one else could do it");
     Span rest = span;
-    for (Unit unit; ledger_unit_next(books->ledger, books->id, &rest, &unit);) {
+    for (Unit unit; ledger_unit_next(progress->ledger, progress->id, &rest, &unit);) {
         if (unit.state != UNIT_OPEN) continue;
         Span part = span_overlap(unit.span, span);
-        ledger_unit_set(books->ledger, (Unit){books->id, part, UNIT_PARKED, 0});
+        ledger_unit_set(progress->ledger, (Unit){progress->id, part, UNIT_PARKED, 0});
         log_line(&coordinator->config.log, LOG_WARNING,
-                 "job %lld: parked %s, which failed on %d machines", (long long)books->id,
+                 "job %lld: parked %s, which failed on %d machines", (long long)progress->id,
                  span_text(part).text, PARKING_MACHINES);
     }
 }
 
-void trust_note_failure(Coordinator *coordinator, Books *books, const LeaseRecord *lease) {
-    park_if_failing(coordinator, books, lease);
-    Strikes strikes = ledger_strike(books->ledger, lease->account, lease->worker, true);
+void trust_note_failure(Coordinator *coordinator, JobProgress *progress, const LeaseRecord *lease) {
+    park_if_failing(coordinator, progress, lease);
+    Strikes strikes = ledger_strike(progress->ledger, lease->account, lease->worker, true);
     bool blames_account =
         lease->account != ACCOUNT_OPERATOR && strikes.of_account >= ACCOUNT_STRIKES;
     if (blames_account || strikes.of_worker >= WORKER_STRIKES)

@@ -24,14 +24,14 @@ typedef struct {
     ViewQuery query;
     char *text;
     double fresh_until;
-} Entry;
+} CachedView;
 
 struct ViewCache {
     Ledger *ledger;
     ViewSource source;
-    double pulses_fresh_until, paid_until;
+    double heartbeats_fresh_until, paid_until;
     pthread_mutex_t lock; // guards the entries, which only view_cache_get changes
-    Entry entries[ENTRIES];
+    CachedView entries[ENTRIES];
 };
 
 // This thread's own time, so that a busy machine does not make views stale.
@@ -45,13 +45,13 @@ static double end_of_life(double cost) {
     return clock_seconds() + fmax(LEAST_LIFE_SECONDS, LIFE_PER_COST * cost);
 }
 
-ViewCache *view_cache_open(Coordinator *coordinator, SearchTable searches, Error *error) {
+ViewCache *view_cache_open(Ledger *ledger, JobCache *job_cache, SearchTable searches,
+                           Error *error) {
     ViewCache *cache = calloc(1, sizeof *cache);
     if (!cache) return NO_MEMORY(error);
     pthread_mutex_init(&cache->lock, NULL);
-    cache->ledger = coordinator_ledger(coordinator);
-    cache->source = (ViewSource){ledger_open_mirror(cache->ledger, error), searches,
-                                 coordinator_link(coordinator)->shelf};
+    cache->ledger = ledger;
+    cache->source = (ViewSource){ledger_open_mirror(cache->ledger, error), searches, job_cache};
     return cache->source.ledger ? cache : (free(cache), NULL);
 }
 
@@ -66,8 +66,8 @@ static bool is_plain(const ViewQuery *query) {
     return !query->job && !query->skip && !*query->match.text;
 }
 
-static Entry *find(ViewCache *cache, const ViewQuery *wanted) {
-    for (Entry *entry = cache->entries; entry < cache->entries + ENTRIES; entry++) {
+static CachedView *find(ViewCache *cache, const ViewQuery *wanted) {
+    for (CachedView *entry = cache->entries; entry < cache->entries + ENTRIES; entry++) {
         const ViewQuery *query = &entry->query;
         if (query->view == wanted->view && query->job == wanted->job &&
             query->skip == wanted->skip && query->search == wanted->search &&
@@ -78,9 +78,9 @@ static Entry *find(ViewCache *cache, const ViewQuery *wanted) {
 }
 
 // An empty entry, or else the stalest that is not plain.
-static Entry *find_room(ViewCache *cache) {
-    Entry *room = NULL;
-    for (Entry *entry = cache->entries; entry < cache->entries + ENTRIES; entry++) {
+static CachedView *find_room(ViewCache *cache) {
+    CachedView *room = NULL;
+    for (CachedView *entry = cache->entries; entry < cache->entries + ENTRIES; entry++) {
         if (entry->text && is_plain(&entry->query)) continue;
         if (!room || entry->fresh_until < room->fresh_until) room = entry;
     }
@@ -89,31 +89,32 @@ static Entry *find_room(ViewCache *cache) {
 
 char *view_cache_peek(ViewCache *cache, const ViewQuery *query) {
     pthread_mutex_lock(&cache->lock);
-    const Entry *entry = find(cache, query);
+    const CachedView *entry = find(cache, query);
     char *copy = entry && clock_seconds() < entry->fresh_until ? strdup(entry->text) : NULL;
     pthread_mutex_unlock(&cache->lock);
     return copy;
 }
 
-static bool refresh_pulses(ViewCache *cache, Error *error) {
-    if (clock_seconds() < cache->pulses_fresh_until) return true;
+static bool refresh_heartbeats(ViewCache *cache, Error *error) {
+    if (clock_seconds() < cache->heartbeats_fresh_until) return true;
     double before = seconds_spent();
     ledger_begin(cache->source.ledger, clock_now());
-    ledger_mirror_pulses(cache->source.ledger, cache->ledger);
+    ledger_mirror_heartbeats(cache->source.ledger, cache->ledger);
     bool ok = ledger_end(cache->source.ledger, error);
-    cache->pulses_fresh_until = end_of_life(seconds_spent() - before);
+    cache->heartbeats_fresh_until = end_of_life(seconds_spent() - before);
     return ok;
 }
 
-static Entry *remake(ViewCache *cache, const ViewQuery *query, const Vitals *vitals, Error *error) {
-    if (!refresh_pulses(cache, error)) return NULL;
+static CachedView *remake(ViewCache *cache, const ViewQuery *query, const ProcessStats *stats,
+                          Error *error) {
+    if (!refresh_heartbeats(cache, error)) return NULL;
     double before = seconds_spent();
-    char *text = view_make(query, &cache->source, vitals, error);
+    char *text = view_make(query, &cache->source, stats, error);
     double cost = seconds_spent() - before;
     if (!is_plain(query))
         cache->paid_until = fmax(cache->paid_until, clock_seconds()) + DEBT_PER_COST * cost;
     if (!text) return NULL;
-    Entry *entry = find(cache, query);
+    CachedView *entry = find(cache, query);
     if (!entry) entry = find_room(cache);
     char *stale = entry->text;
     pthread_mutex_lock(&cache->lock);
@@ -124,14 +125,15 @@ static Entry *remake(ViewCache *cache, const ViewQuery *query, const Vitals *vit
 }
 
 // With the allowance spent, a stale view is better than none.
-char *view_cache_get(ViewCache *cache, const ViewQuery *query, const Vitals *vitals, Error *error) {
-    const Entry *entry = find(cache, query);
+char *view_cache_get(ViewCache *cache, const ViewQuery *query, const ProcessStats *stats,
+                     Error *error) {
+    const CachedView *entry = find(cache, query);
     double now = clock_seconds();
     bool can_afford = is_plain(query) || cache->paid_until < now + MOST_DEBT_SECONDS;
     if (!entry && !can_afford)
         return FAIL_NULL(error, ERROR_NETWORK, "the coordinator is busy with other readers");
     if (can_afford && (!entry || entry->fresh_until <= now))
-        entry = remake(cache, query, vitals, error);
+        entry = remake(cache, query, stats, error);
     if (!entry) return NULL;
     char *copy = strdup(entry->text);
     return copy ? copy : NO_MEMORY(error);

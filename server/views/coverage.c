@@ -11,12 +11,12 @@ enum { WHOLE = 1000 }; // a cell's states are given in thousandths
 
 typedef struct {
     const Map *map;
-    MapCells all, shaded[SHADE_COUNT];
+    MapCells all, in_state[COVERAGE_COUNT];
 } Coverage;
 
-static void take_span(void *context, Shade shade, Span span) {
+static void take_span(void *context, CoverageState state, Span span) {
     Coverage *coverage = context;
-    coverage->map->cover(coverage->map, span, &coverage->shaded[shade]);
+    coverage->map->cover(coverage->map, span, &coverage->in_state[state]);
 }
 
 // What is there at all gets a thousandth, so that one parked unit in a million shows.
@@ -27,16 +27,17 @@ static int take_share(double part, double all, int *left) {
 }
 
 static json_t *cell_of(const Coverage *coverage, size_t band, size_t slice) {
-    static const Shade rarest_first[] = {SHADE_PARKED, SHADE_LEASED, SHADE_OPEN, SHADE_CHECKED};
+    static const CoverageState rarest_first[] = {COVERAGE_PARKED, COVERAGE_LEASED, COVERAGE_OPEN,
+                                                 COVERAGE_CHECKED};
     double all = coverage->all.at[band][slice];
     if (all <= 0) return json_null();
-    int shares[SHADE_COUNT], left = WHOLE;
-    for (size_t i = 0; i < SHADE_COUNT; i++) {
-        Shade shade = rarest_first[i];
-        shares[shade] = take_share(coverage->shaded[shade].at[band][slice], all, &left);
+    int shares[COVERAGE_COUNT], left = WHOLE;
+    for (size_t i = 0; i < COVERAGE_COUNT; i++) {
+        CoverageState state = rarest_first[i];
+        shares[state] = take_share(coverage->in_state[state].at[band][slice], all, &left);
     }
-    return json_pack("[i, i, i, i, i]", shares[SHADE_CHECKED], left, shares[SHADE_PARKED],
-                     shares[SHADE_LEASED], shares[SHADE_OPEN]);
+    return json_pack("[i, i, i, i, i]", shares[COVERAGE_CHECKED], left, shares[COVERAGE_PARKED],
+                     shares[COVERAGE_LEASED], shares[COVERAGE_OPEN]);
 }
 
 static json_t *band_of(const Coverage *coverage, size_t band) {
@@ -68,7 +69,7 @@ json_t *coverage_of(Ledger *ledger, const Job *job, int64_t id, Error *error) {
     if (coverage) {
         coverage->map = map;
         map->cover(map, job->line, &coverage->all);
-        ledger_view_shades(ledger, id, (ShadeSink){take_span, coverage});
+        ledger_view_coverage(ledger, id, (CoverageSink){take_span, coverage});
         json = describe(coverage, id);
     }
     free(coverage);

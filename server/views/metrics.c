@@ -153,35 +153,35 @@ static void write_space(FILE *out, const Ledger *ledger) {
     write_one(out, "disk_free_bytes", "The room left on it.", space.disk_free);
 }
 
-static void write_vitals(FILE *out, const Vitals *vitals) {
+static void write_process_stats(FILE *out, const ProcessStats *stats) {
     static const char *const queues[QUEUE_COUNT] = {[QUEUE_BRIEF] = "heartbeats",
                                                     [QUEUE_RESULTS] = "results",
                                                     [QUEUE_READS] = "reads",
                                                     [QUEUE_LEASES] = "leases"};
     write_one(out, "start_time_seconds", "When the coordinator started, in Unix time.",
-              (double)vitals->started_at);
+              (double)stats->started_at);
     write_one(out, "ledger_busy_seconds", "How long the present change has held the ledger.",
-              vitals->busy_seconds);
-    write_one(out, "ledger_stuck", "1 if that is longer than --patience.", vitals->is_stuck);
+              stats->busy_seconds);
+    write_one(out, "ledger_stuck", "1 if that is longer than --patience.", stats->is_stuck);
     write_one(out, "ledger_failures_total", "Requests that failed for the disk or the memory.",
-              (double)vitals->system_failures);
+              (double)stats->system_failures);
     write_one(out, "on_factor_failures_total", "Runs of --on-factor that failed.",
-              (double)vitals->announcer_failures);
-    write_one(out, "http_connections", "Connections being served.", (double)vitals->connections);
+              (double)stats->factor_hook_failures);
+    write_one(out, "http_connections", "Connections being served.", (double)stats->connections);
     write_one(out, "http_connections_limit", "How many there may be.",
-              (double)vitals->most_connections);
+              (double)stats->most_connections);
     write_head(out, "http_waiting", "Requests in each queue.");
     for (size_t i = 0; i < QUEUE_COUNT; i++)
-        fprintf(out, "divvy_http_waiting{queue=\"%s\"} %zu\n", queues[i], vitals->waiting[i]);
+        fprintf(out, "divvy_http_waiting{queue=\"%s\"} %zu\n", queues[i], stats->waiting[i]);
     // Those that an alert may watch are there from the start, or their first rise would be missed.
     write_head(out, "http_responses_total", "Replies, by their status.");
     for (int code = 0; code < HTTP_STATUSES; code++)
-        if (vitals->responses[code] || code == 200 || code == 401 || code == 429 || code == 503)
+        if (stats->responses[code] || code == 200 || code == 401 || code == 429 || code == 503)
             fprintf(out, "divvy_http_responses_total{code=\"%d\"} %lld\n", code,
-                    (long long)vitals->responses[code]);
+                    (long long)stats->responses[code]);
 }
 
-char *metrics_of(Ledger *ledger, const Vitals *vitals) {
+char *metrics_of(Ledger *ledger, const ProcessStats *stats) {
     char *text = NULL;
     size_t size;
     FILE *out = open_memstream(&text, &size);
@@ -189,7 +189,7 @@ char *metrics_of(Ledger *ledger, const Vitals *vitals) {
     write_summary(out, ledger);
     write_lists(out, ledger);
     write_space(out, ledger);
-    write_vitals(out, vitals);
+    write_process_stats(out, stats);
     bool is_whole = !ferror(out);
     return fclose(out) == 0 && is_whole ? text : (free(text), NULL);
 }

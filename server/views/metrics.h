@@ -1,7 +1,8 @@
 // The metrics, in Prometheus's text format. docs/monitoring.md lists them.
 #pragma once
 
-#include "server/coordinator.h"
+#include "server/caller.h"
+#include "server/ledger/ledger.h"
 
 #define METRICS_TYPE "text/plain; version=0.0.4; charset=utf-8"
 
@@ -11,11 +12,11 @@ enum { HTTP_STATUSES = 600 };
 typedef struct {
     int64_t started_at;
     int64_t responses[HTTP_STATUSES]; // by their status
-    int64_t system_failures, announcer_failures;
+    int64_t system_failures, factor_hook_failures;
     size_t connections, most_connections, waiting[QUEUE_COUNT];
     double busy_seconds;
     bool is_stuck;
-} Vitals;
+} ProcessStats;
 
 // Inside a transaction. For the caller to free; NULL if memory ran out.
-char *metrics_of(Ledger *ledger, const Vitals *vitals);
+char *metrics_of(Ledger *ledger, const ProcessStats *stats);

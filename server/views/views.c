@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/math/number.h"
 #include "server/ledger/blobs.h"
 #include "server/ledger/views.h"
+#include "server/url_query.h"
 #include "server/views/coverage.h"
 
 enum { ROWS_IN_A_PAGE = 10, LONGEST_TEXT = 200, SHOWN_AT_EACH_END = 40 };
@@ -24,7 +24,7 @@ static const struct {
 typedef struct {
     Ledger *ledger;
     SearchTable searches;
-    Shelf *shelf;
+    JobCache *job_cache;
     const ViewQuery *query;
     RowFilter filter;
 } Source;
@@ -41,17 +41,17 @@ static void add_units(const Source *source, const json_t *rows) {
     json_t *row;
     json_array_foreach (rows, i, row) {
         const Search *search = search_of(source, row);
-        json_object_set_new(row, "unit", json_string(search ? search->work_unit : ""));
+        json_object_set_new(row, "unit", json_string(search ? search->display.work_unit : ""));
     }
 }
 
-// Putting a job on the coordinator's shelf could push out one that workers need.
+// Putting a job on the coordinator's job_cache could push out one that workers need.
 static Job *load_job(const Source *source, int64_t id, Error *error) {
     json_t *spec = ledger_job_spec(source->ledger, id);
-    Shelf scratch = SHELF_EMPTY;
-    Job *job = shelf_find(source->shelf, spec);
+    JobCache scratch = JOB_CACHE_EMPTY;
+    Job *job = job_cache_find(source->job_cache, spec);
     if (!job) job = ledger_job_open(source->ledger, source->searches, &scratch, spec, error);
-    shelf_clear(&scratch);
+    job_cache_clear(&scratch);
     json_decref(spec);
     return job;
 }
@@ -78,11 +78,11 @@ static json_t *make_summary(const Source *source) {
 // A search that names no lists of its own is about factors.
 static json_t *count_findings(const Source *source, const json_t *row, int64_t job) {
     const Search *search = search_of(source, row);
-    if (!search || !search->lists)
+    if (!search || !search->display.lists)
         return json_pack("[{s:s, s:O}]", "noun", "factor", "count",
                          json_object_get(row, "factor_count"));
     json_t *counts = json_array();
-    for (const ListForm *list = search->lists; list->name; list++)
+    for (const ListForm *list = search->display.lists; list->name; list++)
         wire_append(&counts, json_pack("{s:s, s:I}", "noun", list->noun, "count",
                                        (json_int_t)ledger_view_list_length(source->ledger, job,
                                                                            list->name)));
@@ -93,7 +93,7 @@ static double ghz_days_per_work(const Source *source, int64_t id) {
     Error unknown;
     json_t *spec = ledger_job_spec(source->ledger, id);
     Job *job = job_open(source->searches, spec, &unknown);
-    double credit = job ? job->ghz_days_per_work : 0;
+    double credit = job ? job_ghz_days_per_work(job) : 0;
     job_close(job);
     json_decref(spec);
     return credit;
@@ -129,10 +129,10 @@ static void explain(const Source *source, json_t *row) {
                *place = json_string_value(json_object_get(row, "point"));
     Point at;
     if (!search || !name || !place || !point_read(&place, &at)) return;
-    for (const ListForm *list = search->lists; list && list->name; list++)
+    for (const ListForm *list = search->display.lists; list && list->name; list++)
         if (list->is_positional && !strcmp(list->name, name))
             json_object_set_new(row, "entry",
-                                search->tabulate(at, name, json_object_get(row, "entry")));
+                                search->display.tabulate(at, name, json_object_get(row, "entry")));
 }
 
 static json_t *make_findings(const Source *source) {
@@ -203,48 +203,37 @@ const char *view_type(const View *view) {
     return view->make ? "application/json" : METRICS_TYPE;
 }
 
-static bool read_integer(const char *text, const char *name, int64_t least, int64_t *value,
-                         Error *error) {
-    u128 parsed;
-    if (!text) return true;
-    if (!number_read_decimal(&text, &parsed) || *text || parsed < (u128)least || parsed > INT32_MAX)
-        return FAIL(error, ERROR_INPUT, "%s= takes a number from %lld to %d", name,
-                    (long long)least, INT32_MAX);
-    *value = (int64_t)parsed;
-    return true;
-}
-
-static bool read_span(const char *text, size_t *span, Error *error) {
+static bool read_span(const char *path, size_t *span, Error *error) {
+    Text name;
+    if (!url_query_text(path, "span", &name)) return true;
     for (*span = 0; *span < COUNT_OF(SPANS); ++*span)
-        if (!text || !strcmp(text, SPANS[*span].name)) return true;
+        if (!strcmp(name.text, SPANS[*span].name)) return true;
     return FAIL(error, ERROR_INPUT, "span= takes hour, day, month or year");
 }
 
-// A parameter that the view does not take is ignored, so it cannot get round the cache.
-static const char *given(const View *view, unsigned kind, Parameters parameters, const char *name) {
-    return view->takes & kind ? parameters.get(parameters.context, name) : NULL;
-}
-
-bool view_query_read(ViewQuery *query, const View *view, Parameters parameters,
-                     SearchTable searches, Error *error) {
+// A parameter that the view does not take is ignored, so that it cannot get round the cache.
+bool view_query_read(ViewQuery *query, const View *view, const char *path, SearchTable searches,
+                     Error *error) {
     *query = (ViewQuery){.view = view};
-    const char *match = given(view, TAKES_PAGES, parameters, "match"),
-               *search = given(view, TAKES_SEARCH, parameters, "search");
-    text_copy_clean(query->match.text, sizeof query->match.text, match ? match : "");
-    if (search) query->search = search_find(searches, search, error);
-    return (!search || query->search) &&
-           read_integer(given(view, TAKES_PAGES, parameters, "skip"), "skip", 0, &query->skip,
-                        error) &&
-           read_integer(given(view, TAKES_JOB, parameters, "job"), "job", 1, &query->job, error) &&
-           read_span(given(view, TAKES_SPAN, parameters, "span"), &query->span, error) &&
-           (query->job || !(view->takes & NEEDS_JOB) ||
+    const unsigned takes = view->takes;
+    Text search;
+    if (takes & TAKES_PAGES) url_query_text(path, "match", &query->match);
+    if (takes & TAKES_SEARCH && url_query_text(path, "search", &search) &&
+        !(query->search = search_find(searches, search.text, error)))
+        return false;
+    return (!(takes & TAKES_PAGES) ||
+            url_query_integer(path, "skip", 0, INT32_MAX, &query->skip, error)) &&
+           (!(takes & TAKES_JOB) ||
+            url_query_integer(path, "job", 1, INT32_MAX, &query->job, error)) &&
+           (!(takes & TAKES_SPAN) || read_span(path, &query->span, error)) &&
+           (query->job || !(takes & NEEDS_JOB) ||
             FAIL(error, ERROR_INPUT, "name the job: ?job=ID"));
 }
 
 static char *make_json(const ViewQuery *query, const ViewSource *from, Moment now) {
     const Source source = {from->ledger,
                            from->searches,
-                           from->shelf,
+                           from->job_cache,
                            query,
                            {query->job, query->match.text, query->search ? query->search->name : "",
                             query->skip, ROWS_IN_A_PAGE}};
@@ -256,12 +245,12 @@ static char *make_json(const ViewQuery *query, const ViewSource *from, Moment no
     return text;
 }
 
-char *view_make(const ViewQuery *query, const ViewSource *source, const Vitals *vitals,
+char *view_make(const ViewQuery *query, const ViewSource *source, const ProcessStats *stats,
                 Error *error) {
     Ledger *mirror = source->ledger;
     Moment now = clock_now();
     ledger_begin(mirror, now);
-    char *text = query->view->make ? make_json(query, source, now) : metrics_of(mirror, vitals);
+    char *text = query->view->make ? make_json(query, source, now) : metrics_of(mirror, stats);
     if (ledger_end(mirror, error)) return text ? text : NO_MEMORY(error);
     free(text);
     return NULL;

@@ -10,7 +10,6 @@
 #pragma once
 
 #include "searches/job_cache.h"
-#include "server/coordinator.h"
 #include "server/views/metrics.h"
 
 typedef struct View View;
@@ -24,25 +23,19 @@ typedef struct {
     Text match;
 } ViewQuery;
 
-// Gives a parameter of the request, or NULL.
-typedef struct {
-    const char *(*get)(void *context, const char *name);
-    void *context;
-} Parameters;
-
 // `path` may have a query. NULL if it is no view's.
 const View *view_find(const char *path);
 const char *view_type(const View *view); // its Content-Type
 
-bool view_query_read(ViewQuery *query, const View *view, Parameters parameters,
-                     SearchTable searches, Error *error);
+bool view_query_read(ViewQuery *query, const View *view, const char *path, SearchTable searches,
+                     Error *error);
 
 typedef struct {
     Ledger *ledger; // a mirror
     SearchTable searches;
-    Shelf *shelf; // the coordinator's, which a view may borrow from and never adds to
+    JobCache *job_cache; // the coordinator's, which a view may borrow from and never adds to
 } ViewSource;
 
 // The text of a view as it is now, for the caller to free.
-char *view_make(const ViewQuery *query, const ViewSource *source, const Vitals *vitals,
+char *view_make(const ViewQuery *query, const ViewSource *source, const ProcessStats *stats,
                 Error *error);

@@ -8,18 +8,17 @@
 enum { MOST_WORDS = 8 };
 
 static void check_job(const Job *job) {
-    const SearchHost *host = job->search->host;
     Error error;
     Job *again = job_open(searches_all(), job->spec, &error);
-    if (!again || !json_equal(job->spec, again->spec) || !(host->work(job, job->line) > 0)) abort();
-    Point end = host->cut(job, job->line, 1000);
+    if (!again || !json_equal(job->spec, again->spec) || !(job_work(job, job->line) > 0)) abort();
+    Point end = job_cut(job, job->line, 1000);
     if (!point_before(job->line.begin, end) || point_before(job->line.end, end)) abort();
     job_close(again);
 }
 
 static void parse(const Search *search, char *text) {
     Arguments arguments = {0};
-    arguments_allow(&arguments, search->options);
+    arguments_allow(&arguments, search->command.options);
     for (size_t i = 0; text && i < arguments.known_count; i++) {
         const char *value = strsep(&text, "\n");
         arguments.given[i] = *value ? value : NULL;
@@ -28,9 +27,9 @@ static void parse(const Search *search, char *text) {
     size_t count = 0;
     while (text && count < MOST_WORDS) words[count++] = strsep(&text, "\n");
     Error error;
-    json_t *spec = search->parse(words, count, &arguments, &error);
+    json_t *spec = search->command.parse(words, count, &arguments, &error);
     json_object_set_new(spec, "search", json_string(search->name));
-    Job *job = spec ? search->host->open(spec, &error) : NULL;
+    Job *job = spec ? search->jobs->open(spec, &error) : NULL;
     if (job) check_job(job);
     job_close(job);
     json_decref(spec);
@@ -41,13 +40,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     const char *name = strsep(&text, "\n");
     Error error;
     const Search *search = search_find(searches_all(), name, &error);
-    if (search && search->parse) parse(search, text);
+    if (search && search->command.parse) parse(search, text);
     mpz_t divisor;
     mpz_init_set_ui(divisor, 139);
     bool divides;
     for (size_t i = 0; !search && i < searches_all().count; i++)
-        if (searches_all().items[i]->divides)
-            searches_all().items[i]->divides(name, divisor, &divides, &error);
+        if (searches_all().items[i]->numbers)
+            searches_all().items[i]->numbers->divides(name, divisor, &divides, &error);
     mpz_clear(divisor);
     free(copy);
     return 0;

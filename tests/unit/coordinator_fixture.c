@@ -60,16 +60,16 @@ void desk_wait(Desk *desk, double seconds) {
 }
 
 json_t *desk_post(Desk *desk, const char *path, json_t *body, Error *error) {
-    json_t *reply = coordinator_call(desk->coordinator, (Call){path, body, NULL}, desk->account,
-                                     desk->now, error);
+    json_t *reply =
+        routes_call(desk->coordinator, (Call){path, body, NULL}, desk->account, desk->now, error);
     json_decref(body);
     return reply;
 }
 
 void desk_order(Desk *desk, const char *path, json_t *body) {
     json_t *reply;
-    OK(reply = coordinator_call(desk->coordinator, (Call){path, body, NULL}, ACCOUNT_OPERATOR,
-                                desk->now, &error));
+    OK(reply = routes_call(desk->coordinator, (Call){path, body, NULL}, ACCOUNT_OPERATOR, desk->now,
+                           &error));
     json_decref(reply);
     json_decref(body);
 }

@@ -4,6 +4,7 @@
 #include "common/base/file.h"
 #include "common/protocol/message.h"
 #include "server/coordinator.h"
+#include "server/routes/table.h"
 #include "tests/unit/support.h"
 
 enum { DESK_LEASE_SECONDS = 100 };

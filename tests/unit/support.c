@@ -143,7 +143,7 @@ Job *trimod_job(const char *tower, uint64_t begin, u128 end, const char *offset)
 
 u128 true_canary(const Job *job, Span span) {
     u128 canary = 0;
-    OK(job->search->host->canary(job, span, &canary, &error));
+    OK(job_canary(job, span, &canary, &error));
     return canary;
 }
 
@@ -186,9 +186,8 @@ Tags tags_for_all(void) {
 }
 
 void check_splits(Job *job, Random *random, unsigned shallowest, unsigned deepest) {
-    const SearchHost *host = job->search->host;
     Challenge challenge;
-    OK(host->challenge(job, job->line, random, &challenge, &error));
+    OK(job_challenge(job, job->line, random, &challenge, &error));
     Tally whole = scan(job, job->line, (ScanOptions){.tags = challenge.tags}), sum = {0};
     Judgement judgement;
     OK(judge_tally(job, job->line, &challenge, &whole, &judgement, &error));
@@ -197,10 +196,10 @@ void check_splits(Job *job, Random *random, unsigned shallowest, unsigned deepes
     const char *const *kernels = job->search->scan->kernels;
     size_t kernel_count = 0;
     while (kernels[kernel_count]) kernel_count++;
-    double work = host->work(job, job->line);
+    double work = job_work(job, job->line);
     for (Span rest = job->line; !span_is_empty(rest);) {
         double share = random_fraction(random);
-        Span piece = {rest.begin, host->cut(job, rest, work * share * share)};
+        Span piece = {rest.begin, job_cut(job, rest, work * share * share)};
         unsigned depth_bits = shallowest + (unsigned)random_below(random, deepest - shallowest + 1);
         ScanOptions options = {.tags = challenge.tags,
                                .kernel = kernels[random_below(random, kernel_count)],
@@ -211,7 +210,7 @@ void check_splits(Job *job, Random *random, unsigned shallowest, unsigned deepes
         rest.begin = piece.end;
     }
     assert_tallies_equal(&sum, &whole);
-    findings_clear(&judgement.findings);
+    judgement_clear(&judgement);
     tally_clear(&whole);
     tally_clear(&sum);
     challenge_clear(&challenge);
@@ -226,14 +225,14 @@ void skip_without_gpu(void) {
 
 FindingList scan_and_judge(const Job *job, const char *kernel, Random *random) {
     Challenge challenge;
-    OK(job->search->host->challenge(job, job->line, random, &challenge, &error));
+    OK(job_challenge(job, job->line, random, &challenge, &error));
     Tally tally = scan(job, job->line, (ScanOptions){.tags = challenge.tags, .kernel = kernel});
     Judgement judgement;
     OK(judge_tally(job, job->line, &challenge, &tally, &judgement, &error));
     if (judgement.fault.kind) fail_msg("%s: %s", job->title.text, judgement.fault.message);
     tally_clear(&tally);
     challenge_clear(&challenge);
-    return judgement.findings;
+    return judgement.provisional.count ? judgement.provisional : judgement.findings;
 }
 
 u128 finding_factor(const Finding *finding) {

@@ -10,11 +10,11 @@ static double share_caught(Job *job, double share, bool is_scattered, int units)
     Random random = random_seeded(1);
     int caught = 0;
     for (Span unit = {job->line.begin, job->line.begin}; units--;) {
-        unit = (Span){unit.end, job->search->host->cut(job, (Span){unit.end, job->line.end}, 4e4)};
+        unit = (Span){unit.end, job_cut(job, (Span){unit.end, job->line.end}, 4e4)};
         Challenge challenge;
-        OK(job->search->host->challenge(job, unit, &random, &challenge, &error));
+        OK(job_challenge(job, unit, &random, &challenge, &error));
         Tally tally = scan(job, unit, (ScanOptions){.tags = challenge.tags});
-        Point skipped = job->search->host->cut(job, unit, 4e4 * share);
+        Point skipped = job_cut(job, unit, 4e4 * share);
         size_t kept = 0;
         for (size_t i = 0; i < tally.hits.count; i++)
             if (is_scattered ? random_fraction(&random) >= share
@@ -24,7 +24,7 @@ static double share_caught(Job *job, double share, bool is_scattered, int units)
         Judgement judgement;
         OK(judge_tally(job, unit, &challenge, &tally, &judgement, &error));
         caught += judgement.fault.kind != ERROR_NONE;
-        findings_clear(&judgement.findings);
+        judgement_clear(&judgement);
         tally_clear(&tally);
         challenge_clear(&challenge);
     }

@@ -36,9 +36,9 @@ static const Vector VECTORS[] = {
 static char *line_of(const Vector *vector, const char *user, const char *computer, const char *id) {
     json_t *factors = json_loads(vector->factors, 0, NULL);
     assert_non_null(factors);
-    char *line = claim_write(&(Claim){vector->levels, true, factors, NULL, vector->name,
-                                      vector->version, vector->kernel, vector->details, vector->os,
-                                      "x86_64", vector->timestamp, user, computer, id});
+    char *line = claim_write(&(ResultLine){
+        vector->levels, true, factors, NULL, vector->name, vector->version, vector->kernel,
+        vector->details, vector->os, "x86_64", vector->timestamp, user, computer, id});
     json_decref(factors);
     assert_non_null(line);
     return line;

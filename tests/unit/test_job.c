@@ -51,15 +51,14 @@ TEST(cuts_advance_and_their_canaries_and_work_add_up) {
         json_t *spec = mersenne_spec(jobs[i / 2][0], jobs[i / 2][1], jobs[i / 2][2], i % 2);
         Job *job;
         OK(job = job_open(searches_all(), spec, &error));
-        double total = MERSENNE.host->work(job, job->line), work = 0;
+        double total = job_work(job, job->line), work = 0;
         u128 canary = 0;
         int cuts = 0;
         for (Span rest = job->line; !span_is_empty(rest); cuts++) {
-            Span unit = {rest.begin,
-                         MERSENNE.host->cut(job, rest, total * pow(random_fraction(&random), 12))};
+            Span unit = {rest.begin, job_cut(job, rest, total * pow(random_fraction(&random), 12))};
             assert_true(!span_is_empty(unit) && !point_before(rest.end, unit.end));
             canary += true_canary(job, unit);
-            work += MERSENNE.host->work(job, unit);
+            work += job_work(job, unit);
             rest.begin = unit.end;
         }
         assert_u128_equal(canary, true_canary(job, job->line));
@@ -73,17 +72,17 @@ TEST(a_wide_jobs_estimate_is_close_to_the_sum_of_its_units) {
     Job *job = mersenne_job("1e6:3e6", "bits", "0:50");
     double sum = 0;
     for (Span rest = job->line; !span_is_empty(rest);) {
-        Span unit = {rest.begin, MERSENNE.host->cut(job, rest, 1e30)};
-        sum += MERSENNE.host->work(job, unit);
+        Span unit = {rest.begin, job_cut(job, rest, 1e30)};
+        sum += job_work(job, unit);
         rest.begin = unit.end;
     }
-    assert_true(fabs(MERSENNE.host->work(job, job->line) / sum - 1) < 0.01);
+    assert_true(fabs(job_work(job, job->line) / sum - 1) < 0.01);
     job_close(job);
 }
 
 static Challenge draw(const Job *job, Random *random) {
     Challenge challenge;
-    OK(MERSENNE.host->challenge(job, job->line, random, &challenge, &error));
+    OK(job_challenge(job, job->line, random, &challenge, &error));
     return challenge;
 }
 
@@ -137,7 +136,7 @@ static Error fault_of(const Job *job, const Challenge *challenge, const Tally *t
     Judgement judgement;
     OK(judge_tally(job, job->line, challenge, tally, &judgement, &error));
     *findings = judgement.findings.count;
-    findings_clear(&judgement.findings);
+    judgement_clear(&judgement);
     return judgement.fault;
 }
 

@@ -31,9 +31,9 @@ static void check_sum(Job *job, Random *random) {
     MapCells whole = {0}, parts = {0};
     map->cover(map, job->line, &whole);
     Span rest = job->line;
-    double work = job->search->host->work(job, rest);
+    double work = job_work(job, rest);
     for (int i = 0; i < 12 && !span_is_empty(rest); i++) {
-        Point end = job->search->host->cut(job, rest, work * pow(random_fraction(random), 9) / 4);
+        Point end = job_cut(job, rest, work * pow(random_fraction(random), 9) / 4);
         map->cover(map, (Span){rest.begin, end}, &parts);
         rest.begin = end;
     }

@@ -6,7 +6,8 @@
 // The fibonacci-primes search, watched. A copy of the result arrives during its first review.
 static struct {
     Search search;
-    SearchHost host;
+    SearchJobs jobs;
+    SearchReview review;
     Desk desk;
     Result result;
     int openings, reviews;
@@ -14,24 +15,25 @@ static struct {
 } watched;
 
 static Job *open_job(const json_t *spec, Error *error) {
-    Job *job = FIBONACCI_PRIMES_HOST.open(spec, error);
+    Job *job = FIBONACCI_PRIMES_JOBS.open(spec, error);
     job->search = &watched.search;
     watched.openings++;
     return job;
 }
 
-static bool review_job(const Job *job, Review *review, Error *error) {
+static bool review_job(const Job *job, const Claim *claim, Judgement *judgement, Error *error) {
     if (!watched.reviews++)
         json_decref(desk_post(&watched.desk, "/v1/results", result_write(&watched.result),
                               &watched.refusal));
-    return FIBONACCI_PRIMES_HOST.review(job, review, error);
+    return FIBONACCI_PRIMES_REVIEW.check(job, claim, judgement, error);
 }
 
 TEST(a_result_is_reviewed_once_however_often_it_is_sent) {
     static const Search *const searches[] = {&watched.search};
-    watched.search = FIBONACCI_PRIMES, watched.search.host = &watched.host;
-    watched.host = FIBONACCI_PRIMES_HOST;
-    watched.host.open = open_job, watched.host.review = review_job;
+    watched.search = FIBONACCI_PRIMES;
+    watched.search.jobs = &watched.jobs, watched.search.review = &watched.review;
+    watched.jobs = FIBONACCI_PRIMES_JOBS, watched.review = FIBONACCI_PRIMES_REVIEW;
+    watched.jobs.open = open_job, watched.review.check = review_job;
     Desk *desk = &watched.desk;
     *desk = desk_open(json_loads(FIBONACCI_PRIMES_SPEC("0:100"), 0, NULL));
     desk->coordinator->config.searches = (SearchTable){searches, 1};

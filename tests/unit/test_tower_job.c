@@ -29,18 +29,18 @@ TEST(primes_are_counted_alike_by_testing_sieving_and_primecount) {
 
 TEST(work_is_about_the_number_of_primes_and_a_cut_has_about_its_work) {
     Job *job = trimod_job("10^^10", 0, 1000000000000, "23");
-    assert_true(fabs(TRIMOD_HOST.work(job, job->line) / 37607912018 - 1) < 1e-4);
+    assert_true(fabs(job_work(job, job->line) / 37607912018 - 1) < 1e-4);
     Span unit = {{1000000000, 0}, job->line.end};
-    unit.end = TRIMOD_HOST.cut(job, unit, 1e8);
+    unit.end = job_cut(job, unit, 1e8);
     assert_true(fabs((double)true_canary(job, unit) / 1e8 - 1) < 1e-3);
     job_close(job);
 }
 
 TEST(a_unit_is_limited_only_where_its_primes_must_be_sieved) {
     Job *job = trimod_job("10^^10", 9900000000000000, (u128)1 << 64, "23");
-    assert_true(TRIMOD_HOST.cut(job, job->line, 1e12).row > 9930000000000000);
+    assert_true(job_cut(job, job->line, 1e12).row > 9930000000000000);
     Span high = {{1ULL << 60, 0}, job->line.end};
-    assert_int_equal(TRIMOD_HOST.cut(job, high, 1e12).row, high.begin.row + (1ULL << 32));
+    assert_int_equal(job_cut(job, high, 1e12).row, high.begin.row + (1ULL << 32));
     job_close(job);
 }
 
@@ -50,17 +50,17 @@ TEST(the_units_of_a_wide_window_tile_it_and_each_fits_a_result) {
     u128 canary = 0;
     size_t units = 0;
     for (Span rest = job->line; !span_is_empty(rest); units++) {
-        Span unit = {rest.begin, TRIMOD_HOST.cut(job, rest, 1e9)};
+        Span unit = {rest.begin, job_cut(job, rest, 1e9)};
         assert_false(span_is_empty(unit));
         Tally tally = scan(job, unit, (ScanOptions){.tags.width = 64});
         assert_true(tally.hits.count < RESULT_MAX_HITS * 3 / 5);
         assert_u128_equal(tally.canary, true_canary(job, unit));
-        canary += tally.canary, work += TRIMOD_HOST.work(job, unit);
+        canary += tally.canary, work += job_work(job, unit);
         tally_clear(&tally);
         rest.begin = unit.end;
     }
     assert_u128_equal(canary, 216816);
-    assert_true(units < 120 && fabs(work / TRIMOD_HOST.work(job, job->line) - 1) < 1e-3);
+    assert_true(units < 120 && fabs(work / job_work(job, job->line) - 1) < 1e-3);
     job_close(job);
 }
 
@@ -70,7 +70,7 @@ TEST(a_span_gets_fifteen_prime_ringers_whose_tags_match_about_a_hundred_others) 
     for (size_t i = 0; i < COUNT_OF(begins); i++) {
         Job *job = trimod_job("10^^10", begins[i], begins[i] + 2000000, "23");
         Challenge challenge;
-        OK(TRIMOD_HOST.challenge(job, job->line, &random, &challenge, &error));
+        OK(job_challenge(job, job->line, &random, &challenge, &error));
         assert_int_equal(challenge.ringers.count, 15);
         for (size_t n = 0; n < 15; n++) assert_true(prime_test(challenge.ringers.items[n].at.row));
         Tally tally = scan(job, job->line, (ScanOptions){.tags = challenge.tags});
@@ -84,7 +84,7 @@ TEST(a_span_gets_fifteen_prime_ringers_whose_tags_match_about_a_hundred_others) 
 static Error fault_of(const Job *job, const Challenge *challenge, const Tally *tally) {
     Judgement judgement;
     OK(judge_tally(job, job->line, challenge, tally, &judgement, &error));
-    findings_clear(&judgement.findings);
+    judgement_clear(&judgement);
     return judgement.fault;
 }
 
@@ -94,7 +94,7 @@ TEST(the_judge_names_each_kind_of_wrong_tally) {
     Random random = random_seeded(2);
     Job *job = trimod_job("10^^10", 0, 100000, "20:30");
     Challenge challenge;
-    OK(TRIMOD_HOST.challenge(job, job->line, &random, &challenge, &error));
+    OK(job_challenge(job, job->line, &random, &challenge, &error));
     Tally tally = scan(job, job->line, (ScanOptions){.tags = challenge.tags});
     assert_int_equal(fault_of(job, &challenge, &tally).kind, ERROR_NONE);
     tally.canary--;
@@ -127,7 +127,7 @@ TEST(in_a_small_span_a_hidden_factor_is_caught) {
     Random random = random_seeded(3);
     Job *job = trimod_job("10^^10", 18000, 18500, "23");
     Challenge challenge;
-    OK(TRIMOD_HOST.challenge(job, job->line, &random, &challenge, &error));
+    OK(job_challenge(job, job->line, &random, &challenge, &error));
     Tally tally = scan(job, job->line, (ScanOptions){.tags = challenge.tags});
     size_t kept = 0;
     for (size_t i = 0; i < tally.hits.count; i++)

@@ -12,7 +12,7 @@ typedef enum { DROPS_A_HIT, MISCOUNTS, FAILS, MISCOUNTS_AT_TIMES } Fault;
 // The Mersenne search, with a scanner that goes wrong in one kernel or at one exponent.
 static struct {
     Search search;
-    SearchHost host;
+    SearchJobs jobs;
     SearchScan scan;
     Fault fault;
     const char *kernel;
@@ -21,7 +21,7 @@ static struct {
 } faulty;
 
 static Job *open_faulty(const json_t *spec, Error *error) {
-    Job *job = MERSENNE.host->open(spec, error);
+    Job *job = MERSENNE.jobs->open(spec, error);
     if (job) job->search = &faulty.search;
     return job;
 }
@@ -42,9 +42,9 @@ static ScanStatus scan_faultily(Scanner *scanner, const Job *job, Span span,
 // Runs a worker until it ends by itself, and returns why it did.
 static Error work(Desk *desk, size_t device_count, Fault fault, const char *kernel,
                   uint64_t exponent) {
-    faulty.search = MERSENNE, faulty.host = *MERSENNE.host, faulty.scan = *MERSENNE.scan;
-    faulty.search.host = &faulty.host, faulty.search.scan = &faulty.scan;
-    faulty.host.open = open_faulty, faulty.scan.scan = scan_faultily;
+    faulty.search = MERSENNE, faulty.jobs = *MERSENNE.jobs, faulty.scan = *MERSENNE.scan;
+    faulty.search.jobs = &faulty.jobs, faulty.search.scan = &faulty.scan;
+    faulty.jobs.open = open_faulty, faulty.scan.scan = scan_faultily;
     faulty.fault = fault, faulty.kernel = kernel, faulty.exponent = exponent;
     const Search *search = &faulty.search;
     DeviceList devices = {{test_device(), test_device()}, device_count, {0}};
@@ -131,7 +131,7 @@ TEST(retries_back_off_with_jitter_and_no_sooner_than_asked) {
     }
 }
 
-static void ignore(void *context, const Search *search, Pulse pulse, bool ending) {
+static void ignore(void *context, const Search *search, LeaseProgress pulse, bool ending) {
     (void)context, (void)search, (void)pulse, (void)ending;
 }
 

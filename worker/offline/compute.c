@@ -28,7 +28,7 @@ typedef struct {
     Error failure;
 } Hand;
 
-static void ignore_progress(void *context, const Search *search, Pulse pulse, bool ending) {
+static void ignore_progress(void *context, const Search *search, LeaseProgress pulse, bool ending) {
     (void)context, (void)search, (void)pulse, (void)ending;
 }
 
@@ -41,10 +41,10 @@ static bool scan_slice(Hand *hand, const Lease *lease, ResultFile *file, double 
     Result *total = &file->result, part;
     Lease slice = *lease;
     slice.span.begin = total->reached;
-    slice.span.end = job->search->host->cut(job, slice.span, *work);
+    slice.span.end = job_cut(job, slice.span, *work);
     bool ok = rig_scan(&hand->rig, &slice, hand->pile->config->interrupt,
                        (RigWatcher){ignore_progress, NULL}, &part, error);
-    double done = job->search->host->work(job, (Span){slice.span.begin, part.reached});
+    double done = job_work(job, (Span){slice.span.begin, part.reached});
     if (ok && total->tally.hits.count + part.tally.hits.count > RESULT_MAX_HITS) {
         file->is_finished = total->tally.hits.count >= RESULT_MAX_HITS / 2 || *work < 2;
         *work = LESSER(*work, done) / 2;
@@ -64,9 +64,8 @@ static bool scan_unit(Hand *hand, const FilePair *pair, const Lease *lease, Resu
                       Error *error) {
     const WorkerConfig *config = hand->pile->config;
     const Job *job = lease->loaded;
-    const SearchHost *host = job->search->host;
     Span pending = {file->result.reached, lease->span.end};
-    double before = file->result.seconds, whole = host->work(job, lease->span);
+    double before = file->result.seconds, whole = job_work(job, lease->span);
     file->model = hand->device->model, file->driver = hand->device->driver;
     file->build = worker_build();
     for (double work = job->search->first_work; !file->is_finished;) {
@@ -76,15 +75,14 @@ static bool scan_unit(Hand *hand, const FilePair *pair, const Lease *lease, Resu
             return false;
         if (!file->is_finished)
             log_line(&config->log, LOG_INFO, "%s: %.1f%%", pair->unit,
-                     100 * host->work(job, (Span){lease->span.begin, file->result.reached}) /
-                         whole);
+                     100 * job_work(job, (Span){lease->span.begin, file->result.reached}) / whole);
     }
     double seconds = file->result.seconds - before;
     pending.end = file->result.reached;
     log_line(&config->log, LOG_INFO, "%s is finished: %.1f s on %s, at %s %s/s", pair->result,
              seconds, hand->device->name.text,
-             text_quantity(host->work(job, pending) / GREATER(seconds, 1e-6)).text,
-             job->search->work_unit);
+             text_quantity(job_work(job, pending) / GREATER(seconds, 1e-6)).text,
+             job->search->display.work_unit);
     return true;
 }
 

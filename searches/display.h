@@ -1,0 +1,47 @@
+// The parts of a search that face people: how a job is typed on the command line, and how its work
+// and findings are shown. Nothing that is judged or stored depends on them.
+#pragma once
+
+#include <stdio.h>
+
+#include "common/base/arguments.h"
+#include "searches/finding.h"
+
+typedef struct Job Job;
+typedef struct Map Map; // searches/map.h defines it.
+
+typedef struct {
+    const char *usage;     // The search's arguments, as the help shows them.
+    const char *summary;   // A sentence that says what the search finds.
+    const Option *options; // An entry with a NULL name ends the list.
+
+    // Turns the words after the search's name, and the options, into a spec for SearchJobs.open. It
+    // is NULL in a search that reads its jobs from a file.
+    json_t *(*parse)(const char *const *words, size_t count, const Arguments *arguments,
+                     Error *error);
+
+    const char *const *bench_specs; // The jobs that `divvy bench` times, in JSON. NULL ends them.
+} SearchCommand;
+
+// How one of a search's lists of findings is put into words.
+typedef struct {
+    const char *name, *noun;
+    void (*print)(FILE *file, const json_t *entry); // Prints one line for the entry, or nothing.
+
+    // Entries are identified by position, so the list is printed only when it is complete.
+    bool is_positional;
+} ListForm;
+
+// Every member but `work_unit` may be NULL.
+typedef struct {
+    const char *work_unit; // What SearchJobs.work counts, as "k" or "primes".
+    double (*ghz_days_per_work)(const Job *job);
+
+    // Lays out the job's line as a grid for the dashboard. The caller frees the map.
+    Map *(*map)(const Job *job, Error *error);
+
+    // A search whose findings are not factors names its lists here, ending with a NULL name, and
+    // gives each finding as the columns of a table.
+    const ListForm *lists;
+    json_t *(*tabulate)(Point at, const char *list, const json_t *entry);
+} SearchDisplay;

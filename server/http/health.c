@@ -1,0 +1,21 @@
+// What the HTTP server knows about its own health, for /healthz, the metrics and the watchdog.
+#include "server/http/request.h"
+
+bool http_is_stuck(const HttpServer *server) {
+    return ledger_busy_seconds(coordinator_ledger(server->config.coordinator)) >
+           server->config.patience;
+}
+
+void http_process_stats(HttpServer *server, ProcessStats *stats) {
+    *stats = (ProcessStats){
+        .started_at = server->started_at,
+        .system_failures = __atomic_load_n(&server->system_failures, __ATOMIC_RELAXED),
+        .factor_hook_failures = factor_hook_failures(server->config.hook),
+        .connections = guard_count_connections(&server->guard),
+        .most_connections = server->guard.most_connections,
+        .busy_seconds = ledger_busy_seconds(coordinator_ledger(server->config.coordinator)),
+        .is_stuck = http_is_stuck(server)};
+    for (size_t i = 0; i < HTTP_STATUSES; i++)
+        stats->responses[i] = __atomic_load_n(&server->responses[i], __ATOMIC_RELAXED);
+    pool_count_waiting(&server->pool, stats->waiting);
+}

@@ -1,0 +1,118 @@
+// Leases for machines that cannot call: long ones, within what the operator allows.
+#include "server/rules/offline.h"
+
+#include <math.h>
+
+#include "server/ledger/offline.h"
+
+// What a restart can add to a deadline.
+static const double SAVE_SECONDS = 60;
+
+typedef struct {
+    LeaseGrant grant;
+    const OfflineRequest *wanted;
+} OfflineGrant;
+
+static bool allows(Coordinator *coordinator, const Account *account, Allowance allowance,
+                   double seconds) {
+    if (seconds <= allowance.days * DAY) return true;
+    Text limit =
+        allowance.days > 0 ? text_of("for more than %g days", allowance.days) : text_of("at all");
+    coordinator_refuse(coordinator, ERROR_FORBIDDEN,
+                       "this token may not hold units offline %s. The operator can run: "
+                       "divvy token allow %s --days %g",
+                       limit.text, account->name.text, ceil(seconds / DAY));
+    return false;
+}
+
+static bool give_again(Coordinator *coordinator, LeaseGrant *grant, int64_t account) {
+    if (grant->record.account != account ||
+        !ledger_offline_holds(coordinator->ledger, grant->record.id))
+        coordinator_refuse(coordinator, ERROR_CONFLICT, "the lease id %s is used up",
+                           grant->record.key.text);
+    else
+        grant->job = coordinator_job(coordinator, grant->record.job);
+    return grant->job;
+}
+
+// A unit that would pass the account's share of the job is refused, unless it would be the only
+// one. Then it is cut down to the share.
+static bool cut_within_share(Coordinator *coordinator, OfflineGrant *self, Unit unit,
+                             double share) {
+    Ledger *ledger = coordinator->ledger;
+    LeaseGrant *grant = &self->grant;
+    job_close(grant->job);
+    const Job *job = grant->job = coordinator_job(coordinator, unit.job);
+    if (!job) return false;
+    double work = fmin(self->wanted->work, ledger_job_work_limit(ledger, unit.job));
+    if (share < 1) {
+        double most = share * job_work(job, job->line),
+               held = ledger_offline_work(ledger, grant->record.account, unit.job);
+        if (held > 0 && held + fmin(work, job_work(job, unit.span)) > most) {
+            grant->is_capped = true;
+            return false;
+        }
+        work = fmin(work, most);
+    }
+    grant->record.key = self->wanted->key;
+    leasing_grant(coordinator, grant, unit, work, 0);
+    ledger_offline_add(ledger, grant->record.id, job_work(job, grant->record.span),
+                       self->wanted->seconds);
+    return true;
+}
+
+static bool find_lease(Coordinator *coordinator, LeaseGrant *grant) {
+    OfflineGrant *self = (OfflineGrant *)grant;
+    Ledger *ledger = coordinator->ledger;
+    LeaseRecord *record = &grant->record;
+    Account account;
+    if (!leasing_admit(coordinator, grant, &account)) return false;
+    Allowance allowance = account.id == ACCOUNT_OPERATOR ? (Allowance){MOST_DAYS, 1}
+                                                         : ledger_allowance_get(ledger, account.id);
+    if (!allows(coordinator, &account, allowance, self->wanted->seconds)) return false;
+    if (ledger_lease_find(ledger, &self->wanted->key, record))
+        return give_again(coordinator, grant, account.id);
+
+    grant->is_capped = account.most_leases && account.leases_held >= account.most_leases;
+    if (grant->is_capped) return false;
+    record->session = ledger_session_find(ledger, &grant->request.session);
+    if (!record->session) {
+        record->session = ledger_session_add(ledger, &grant->request.session);
+        log_line(&coordinator->config.log, LOG_INFO, "%s asks for a batch on %s, for %g days",
+                 account.name.text, grant->request.name.text, self->wanted->seconds / DAY);
+    }
+    Unit unit;
+    for (int64_t job = 0; ledger_job_next_live(ledger, grant->filter, &job);)
+        if (leasing_choose(ledger, job, record->worker, &unit) &&
+            cut_within_share(coordinator, self, unit, allowance.share))
+            return true;
+    return false;
+}
+
+json_t *offline_serve(Coordinator *coordinator, int64_t account, const OfflineRequest *request,
+                      Moment now, Error *error) {
+    double due = now.steady + request->seconds;
+    OfflineGrant self = {
+        {.request = request->worker, .term = {due, due}, .record.account = account}, request};
+    return leasing_answer(coordinator, &self.grant, find_lease, now, error);
+}
+
+bool offline_receive(Coordinator *coordinator, int64_t caller, const Key *key,
+                     const LeaseRequest *labels, Moment now, Error *error) {
+    Ledger *ledger = coordinator->ledger;
+    ledger_begin(ledger, now);
+    LeaseRecord lease = {0};
+    Account account;
+    if (ledger_lease_find(ledger, key, &lease) && lease.account == caller && !*lease.outcome.text &&
+        ledger_account_get(ledger, lease.account, &account) &&
+        leasing_may_work(coordinator, &lease, &account))
+        ledger_offline_set_up(ledger, lease.id, ledger_setup_of(ledger, labels));
+    challenge_clear(&lease.challenge);
+    return ledger_end(ledger, error);
+}
+
+void offline_save_deadlines(Coordinator *coordinator, Moment now) {
+    if (now.steady < coordinator->deadlines_saved_at + SAVE_SECONDS) return;
+    coordinator->deadlines_saved_at = now.steady;
+    ledger_offline_save(coordinator->ledger);
+}
