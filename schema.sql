@@ -166,7 +166,7 @@ CREATE TABLE findings (
     id       INTEGER PRIMARY KEY,
     job      INTEGER NOT NULL REFERENCES jobs,
     point    BLOB NOT NULL,
-    list     TEXT NOT NULL,    -- 'factors', 'other_factors' or 'primes'
+    list     TEXT NOT NULL,    -- the list that its search puts it in, such as 'factors'
     entry    TEXT NOT NULL,    -- JSON, as it appears in that list
     ends_row INTEGER NOT NULL, -- the rest of its row is skipped
     found_at INTEGER NOT NULL,

@@ -97,7 +97,7 @@ bool local_run(const Context *context, LocalPlan plan, LocalOutcome *outcome, Er
     DeviceList devices = {0};
     WorkerConfig config = {.exit_when_idle = true, .leasing_seconds = plan.leasing_seconds};
     FactorHook hook = {.log.least = LOG_WARNING};
-    if (!factor_hook_read(&hook.what, &context->arguments, error) ||
+    if (!factor_hook_read(&hook.config, &context->arguments, error) ||
         !local_worker(context, &config, &devices, error))
         return false;
     config.searches = (SearchTable){&plan.job->search, 1};
@@ -106,7 +106,7 @@ bool local_run(const Context *context, LocalPlan plan, LocalOutcome *outcome, Er
         local_coordinator(context, plan.ledger_path, plan.unit_seconds);
     Coordinator *coordinator = coordinator_open(&coordinating, clock_now(), error);
     if (!coordinator) return false;
-    const Flag *interrupt = *hook.what.program.text ? signals_catch() : NULL;
+    const Flag *interrupt = *hook.config.program.text ? signals_catch() : NULL;
     bool ok = factor_hook_start(&hook, coordinator_ledger(coordinator), interrupt, error) &&
               resume(context, coordinator, plan.job, &config, &devices, outcome, error) &&
               (!plan.prints_answer || answer_print(context, config.link, config.job, error));

@@ -108,7 +108,7 @@ static bool run(Context *context, Error *error) {
         arguments_seconds(arguments, "unit-seconds", &config.unit_seconds, error) &&
         arguments_seconds(arguments, "lease-seconds", &config.lease_seconds, error) &&
         read_share(arguments, &config.check_share, error) &&
-        factor_hook_read(&hook.what, arguments, error) && read_limits(arguments, &http, error) &&
+        factor_hook_read(&hook.config, arguments, error) && read_limits(arguments, &http, error) &&
         read_tls(arguments, &certificate, &key, error) && settings_token(context, &token, error) &&
         listener_open(&listener, arguments_get(arguments, "listen", DEFAULT_ADDRESS), error);
     http.certificate = certificate, http.key = key;

@@ -152,7 +152,7 @@ bool shift_run(Context *context, const ShiftPlan *plan, Error *error) {
     Shift self = {
         .context = context, .plan = plan, .hook.log = plan->log, .random = random_secret()};
     if (!(self.search = search_find(context->searches, "mersenne", error)) ||
-        !factor_hook_read(&self.hook.what, &context->arguments, error) ||
+        !factor_hook_read(&self.hook.config, &context->arguments, error) ||
         (!plan->server && !local_worker(context, &self.config, &self.devices, error)))
         return false;
     bool ok =

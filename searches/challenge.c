@@ -1,9 +1,9 @@
-// Tags and ringers.
+// Building a challenge: choosing the width of its tags, and filling their slots with ringers.
 #include "searches/challenge.h"
 
 #include <math.h>
 
-// Enough that the ringers do not stand out, few enough that checking them costs little.
+// This many chance matches hide the ringers well, and still cost little to recompute.
 enum { CHANCE_MATCHES = 100 };
 
 Challenge challenge_begin(double primes) {

@@ -1,4 +1,5 @@
-// The coordinator's test of one lease: public tags, and the secret ringers that they stand for.
+// The test that the coordinator sets with one lease: the tags, which the worker sees, and the
+// secret ringers that the tags stand for. docs/architecture.md explains the method.
 #pragma once
 
 #include "common/base/random.h"
@@ -7,18 +8,19 @@
 
 typedef struct {
     Tags tags;
-    HitList ringers; // hits that an honest scan must report
-    bool exhaustive; // the coordinator did the span itself, and every divisor is among the ringers
-    Random random; // for a review. It is not stored: the coordinator draws it when the result is in
+    HitList ringers; // An honest scan must report all of these hits.
+    bool exhaustive; // The coordinator searched the span itself, so every divisor is a ringer.
+    // This picks a review's spot checks. It is drawn when the result is in, and not stored.
+    Random random;
 } Challenge;
 
-// Starts a challenge with empty slots, and tags wide enough that about 100 of a span's `primes`
-// prime candidates will match by chance.
+// Starts a challenge with empty slots. Its tags are wide enough that about 100 of the span's
+// `primes` prime candidates will match by chance.
 Challenge challenge_begin(double primes);
 
 bool challenge_has_room(const Challenge *challenge, uint64_t residue);
 bool challenge_is_full(const Challenge *challenge);
 
-// Adds a ringer, and its tag unless it is a divisor. Its slot must be free.
+// Adds a ringer, and sets its tag. Unless the ringer is a divisor, its slot must be free.
 bool challenge_add(Challenge *challenge, Hit ringer, Error *error);
 void challenge_clear(Challenge *challenge);

@@ -1,4 +1,4 @@
-// Lists of findings.
+// Growing and freeing a list of findings.
 #include "searches/finding.h"
 
 #include <stdlib.h>

@@ -1,4 +1,5 @@
-// What a job has to show for itself: factors, proved primes, and whatever else a search lists.
+// Findings are the entries of a job's answer: factors, proved primes, and whatever else a search
+// lists.
 #pragma once
 
 #include <jansson.h>
@@ -6,19 +7,19 @@
 #include "common/base/error.h"
 #include "common/protocol/span.h"
 
-// The lists that every job's status has. A search may name others.
+// Every job's status has these lists. A search may name others.
 #define LIST_FACTORS "factors"
-#define LIST_OTHER_FACTORS "other_factors" // true divisors that lie outside the job's range
+#define LIST_OTHER_FACTORS "other_factors" // These divisors lie outside the job's range.
 #define LIST_PRIMES "primes"
 
-// For a job with a window: each offset's first entry in LIST_FACTORS.
+// For a job with a window, this list has the smallest factor of each offset.
 #define LIST_SMALLEST "smallest_factors"
 
 typedef struct {
-    const char *list; // a string literal
-    json_t *entry;    // as it appears in that list
-    Point at;         // orders the list
-    bool ends_row;    // nothing past `at` in its row needs searching
+    const char *list; // The name of the list is a string literal.
+    json_t *entry;    // The entry is stored and shown as it is.
+    Point at;         // The list is in the order of these points.
+    bool ends_row;    // Nothing past `at` in its row needs to be searched.
 } Finding;
 
 typedef struct {
@@ -28,5 +29,5 @@ typedef struct {
 
 // Takes over `finding.entry`, which may be the NULL of a failed allocation.
 bool findings_add(FindingList *findings, Finding finding, Error *error);
-bool finding_is_factor(const Finding *finding); // in LIST_FACTORS
+bool finding_is_factor(const Finding *finding); // It is true for LIST_FACTORS alone.
 void findings_clear(FindingList *findings);

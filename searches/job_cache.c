@@ -1,7 +1,7 @@
-// The last few jobs that were costly to load.
+// The cache of loaded jobs, which drops the one that was used longest ago.
 #include "searches/job_cache.h"
 
-// Where the job with this spec is, or else the last place.
+// Returns the place of the job with this spec, or else the last place.
 static size_t place_of(const JobCache *job_cache, const json_t *spec) {
     size_t place = 0;
     while (place < JOB_CACHE_SIZE - 1 &&

@@ -1,4 +1,4 @@
-// The last few jobs that were costly to load, kept for whoever needs them next.
+// The last few jobs whose input was costly to load, kept open for whoever needs them next.
 #pragma once
 
 #include <pthread.h>
@@ -7,17 +7,17 @@
 
 enum { JOB_CACHE_SIZE = 4 };
 
-// Threads may share it.
+// Threads may share a cache.
 typedef struct JobCache {
     pthread_mutex_t lock;
-    Job *jobs[JOB_CACHE_SIZE]; // the one used last comes first
+    Job *jobs[JOB_CACHE_SIZE]; // The job that was used last comes first.
 } JobCache;
 
 #define JOB_CACHE_EMPTY ((JobCache){.lock = PTHREAD_MUTEX_INITIALIZER})
 
-// A share of the job with this spec, for the caller to close; or NULL.
+// Returns a share of the job with this spec, which the caller closes, or NULL.
 Job *job_cache_find(JobCache *job_cache, const json_t *spec);
 
-// Takes a share of a job, unless its search has no input to load.
+// Keeps a share of a job. A job with no input is cheap to open, and is not kept.
 void job_cache_keep(JobCache *job_cache, const Job *job);
 void job_cache_clear(JobCache *job_cache);

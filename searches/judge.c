@@ -1,4 +1,4 @@
-// Deciding whether a tally is true.
+// Checking a tally's hits, canary and ringers.
 #include "searches/judge.h"
 
 #include "common/math/number.h"

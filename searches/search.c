@@ -1,4 +1,4 @@
-// What all searches have in common.
+// Opening, sharing and scanning a job, in the ways that are the same for every search.
 #include "searches/search.h"
 
 #include <stdio.h>

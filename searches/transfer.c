@@ -1,14 +1,15 @@
-// Moving a job to and from the coordinator, together with its input.
+// The calls that carry a job's spec, and its input page by page.
 #include "searches/transfer.h"
 
 #include "common/base/clock.h"
 #include "searches/job_cache.h"
 
-// A coordinator that has only just been started gets a moment. One that asks for a pause gets it,
-// since an input's pages come faster than a volunteer may call.
+// A call that gets no answer is tried again for a moment, since the coordinator may just be
+// starting. A pause that the coordinator asks for is taken, since an input's pages come faster than
+// a volunteer is allowed to call.
 enum { PATIENCE_SECONDS = 2, MOST_PAUSES = 30 };
 
-// Takes over `body`.
+// Posts a call, and tries again as described above. It takes over `body`.
 static json_t *post(Link *link, const char *path, json_t *body, const Flag *cancel, Error *error) {
     double gives_up = clock_seconds() + PATIENCE_SECONDS;
     json_t *reply;

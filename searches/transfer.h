@@ -1,4 +1,4 @@
-// Moving a job to and from the coordinator, together with its input.
+// Sending a job to the coordinator, and fetching one from it, together with the job's input.
 #pragma once
 
 #include "common/protocol/link.h"

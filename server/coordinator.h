@@ -16,21 +16,21 @@
 #include "server/config.h"
 #include "server/ledger/ledger.h"
 
-// Threads may share it.
+// Threads may share a coordinator.
 typedef struct Coordinator Coordinator;
 
-// Leases that were held when the ledger was last closed get a full period from `now`, and offline
-// ones the time that they had left.
+// Opens the ledger. Leases that were held when it was last closed get a full period from `now`, and
+// offline leases get the time that they had left.
 Coordinator *coordinator_open(const CoordinatorConfig *config, Moment now, Error *error);
 void coordinator_close(Coordinator *coordinator);
 
-// For the watchdog.
+// Returns the ledger, for the watchdog, the views and the factor hook.
 Ledger *coordinator_ledger(Coordinator *coordinator);
 
-// Looks a volunteer up without waiting for the ledger.
+// Looks a volunteer up by the hash of a token, without waiting for the ledger.
 Caller coordinator_identify(Coordinator *coordinator, const Key *token_hash);
 
-// Calls straight into the coordinator as the operator, by the real clock.
+// Returns a link that calls straight into the coordinator as the operator, by the real clock.
 Link *coordinator_link(Coordinator *coordinator);
 
 // Opens the units of overdue leases again. Call it about once a second.

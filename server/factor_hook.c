@@ -8,7 +8,7 @@
 #include "common/base/program.h"
 #include "server/ledger/unannounced.h"
 
-// Runs are written off together, since each commit takes the disk from the results.
+// Finished runs are recorded in batches, since each commit delays the results.
 enum { BATCH = 256, BATCH_SECONDS = 1 };
 enum { GRACE_SECONDS = 2, RETRY_SECONDS = 10 };
 static const double POLL_SECONDS = 0.2;
@@ -37,7 +37,7 @@ static bool start(const FactorHook *self, const json_t *factor, pid_t *child, Er
     char *json = wire_dump(factor), *variable = NULL;
     if (!json || asprintf(&variable, "DIVVY_FACTOR=%s", json) < 0)
         return free(json), FAIL_MEMORY(error);
-    const char *words[] = {self->what.program.text, text_in(factor, "number"),
+    const char *words[] = {self->config.program.text, text_in(factor, "number"),
                            text_in(factor, "factor"), NULL};
     bool ok = program_start(child, words, (const char *[]){variable, NULL}, error);
     free(variable);
@@ -46,8 +46,8 @@ static bool start(const FactorHook *self, const json_t *factor, pid_t *child, Er
 }
 
 static void await(const FactorHook *self, pid_t child, Error *outcome) {
-    double until = clock_seconds() + self->what.seconds;
-    while (!program_wait(child, fmin(POLL_SECONDS, self->what.seconds), outcome)) {
+    double until = clock_seconds() + self->config.seconds;
+    while (!program_wait(child, fmin(POLL_SECONDS, self->config.seconds), outcome)) {
         if (flag_is_raised(self->interrupt)) until = fmin(until, clock_seconds() + GRACE_SECONDS);
         if (clock_seconds() < until) continue;
         program_kill(child);
@@ -56,7 +56,8 @@ static void await(const FactorHook *self, pid_t child, Error *outcome) {
     }
 }
 
-// False if the factor must wait: its program did not start, or was cut short by our own end.
+// Returns false if the factor must wait, because its program did not start or was cut short when
+// divvy stopped.
 static bool announce(FactorHook *self, const json_t *factor) {
     pid_t child;
     Error outcome;
@@ -71,7 +72,8 @@ static bool announce(FactorHook *self, const json_t *factor) {
     return is_over;
 }
 
-// Writes off what has been announced, and fetches what is next. NULL if the ledger failed.
+// Removes the factors that have been announced from the ledger's queue, and returns the next ones.
+// Returns NULL if the ledger failed.
 static json_t *exchange(const FactorHook *self, Announced *announced) {
     ledger_begin(self->ledger, clock_now());
     for (size_t i = 0; i < announced->count; i++)
@@ -122,7 +124,7 @@ static void *run(void *argument) {
 }
 
 bool factor_hook_start(FactorHook *hook, Ledger *ledger, const Flag *interrupt, Error *error) {
-    if (!*hook->what.program.text) return true;
+    if (!*hook->config.program.text) return true;
     hook->ledger = ledger, hook->interrupt = interrupt;
     ledger_begin(ledger, clock_now());
     ledger_unannounced_collect(ledger);

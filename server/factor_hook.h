@@ -1,6 +1,6 @@
-// --on-factor: running the operator's program for each new factor, one at a time, on a thread of
-// its own. A factor waits in the ledger until its program has ended, so a crash can repeat a run,
-// but never drop one.
+// The hook behind --on-factor. It runs the operator's program for each new factor, one at a time,
+// on a thread of its own. A factor waits in the ledger until its program has ended, so a crash can
+// repeat a run but never drop one.
 #pragma once
 
 #include "common/base/file.h"
@@ -9,15 +9,15 @@
 #include "server/ledger/ledger.h"
 
 typedef struct {
-    Path program;   // empty if there is none
-    double seconds; // that one run may take
+    Path program;   // The path is empty if there is no hook.
+    double seconds; // One run of the program may take this long.
 } FactorHookConfig;
 
-// From the options --on-factor and --on-factor-seconds, where a command has them.
+// Reads the options --on-factor and --on-factor-seconds, where a command has them.
 bool factor_hook_read(FactorHookConfig *config, const Arguments *arguments, Error *error);
 
 typedef struct {
-    FactorHookConfig what;
+    FactorHookConfig config;
     Log log;
 
     Ledger *ledger;
@@ -25,16 +25,16 @@ typedef struct {
     bool is_running;
     pthread_t thread;
     Flag is_finishing;
-    int64_t failures; // atomic
+    int64_t failures; // This count changes atomically.
 } FactorHook;
 
-// The caller has filled in the first two members, and zeroed the rest. Start it before any result
-// can come. With no program, it does nothing.
+// The caller has filled in the first two members, and zeroed the rest. Start the hook before any
+// result can come. With no program, it does nothing.
 bool factor_hook_start(FactorHook *hook, Ledger *ledger, const Flag *interrupt, Error *error);
 
-// Announces all that waits, unless `interrupt` is raised: then a program that is running gets two
-// more seconds, and the rest waits for the next start.
+// Runs the program for every factor that waits. If `interrupt` is raised, a program that is running
+// gets two more seconds, and the other factors wait for the next start.
 void factor_hook_stop(FactorHook *hook);
 
-// How many runs have failed. Any thread may grant.
+// Returns how many runs have failed. Any thread may ask.
 int64_t factor_hook_failures(const FactorHook *hook);

@@ -10,8 +10,8 @@ struct Audit {
     void (*report)(const char *fault);
     AuditCounts counts;
     bool has_begun, has_ended;
-    JobAudit job;    // the one whose records are coming
-    BlobDraft input; // of the next
+    JobAudit job;    // The records that are coming belong to this job.
+    BlobDraft input; // This is the input of the next job.
 };
 
 Audit *audit_begin(SearchTable searches, void (*report)(const char *fault), Error *error) {

@@ -1,4 +1,6 @@
-// Rechecking a ledger's records from nothing but the searches' own arithmetic.
+// The audit, which rechecks the records of a ledger or an export with nothing but the searches' own
+// checks. audit.c reads the stream of records, job.c follows each job's units along its line, and
+// ringers.c and review.c check the results of the two kinds of search.
 #pragma once
 
 #include "searches/search.h"
@@ -12,8 +14,8 @@ typedef struct {
 // `report` is called with each fault, in words.
 Audit *audit_begin(SearchTable searches, void (*report)(const char *fault), Error *error);
 
-// Takes the records of an export in order; `audit` is an Audit. False if one cannot be read, or the
-// checking itself failed.
+// Takes the records of an export, in order. `audit` is an Audit. Returns false if a record cannot
+// be read, or if the checking itself failed.
 bool audit_take(void *audit, const json_t *record, Error *error);
 
 // Frees the audit. If `is_whole`, records that are missing at the end are a fault.

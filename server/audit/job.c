@@ -1,4 +1,5 @@
-// The audit of one job: its findings come first, and then its units in order.
+// The audit of one job. Its findings come first, and then its units in order. The units must tile
+// the job's line, and their canaries must add up.
 #include "server/audit/job.h"
 
 #include <stdlib.h>
@@ -68,7 +69,7 @@ static bool end_run(JobAudit *audit, Error *error) {
     return check_run(audit, audit->run.items, count, error);
 }
 
-// What lies in the tail of a row is no part of the job's canary.
+// Adds a unit's canary to the job's. Whatever lies past a finding that ends its row is left out.
 static bool add_canary(JobAudit *audit, Span span, u128 canary, Error *error) {
     size_t count = audit->run.count;
     bool goes_on = count && count < LONGEST_RUN &&

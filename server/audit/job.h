@@ -1,4 +1,4 @@
-// The audit of one job, for audit.c.
+// The state of one job's audit, which audit.c feeds with the job's records.
 #pragma once
 
 #include "server/audit/audit.h"
@@ -6,9 +6,9 @@
 // A finding as it was stored.
 typedef struct {
     Point at;
-    Key entry, list; // digests
+    Key entry, list; // These are digests of the entry and of its list's name.
     bool is_factor, is_conclusion;
-    bool is_seen; // in the hits of a done unit
+    bool is_seen; // A done unit's hits have shown it.
 } StoredFinding;
 
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
     AuditCounts *counts;
     void (*report)(const char *fault);
 
-    // What the job's record claims, and what the others come to.
+    // `claimed` is what the job's own record says, and `found` is what its other records add up to.
     struct JobClaims {
         bool is_complete;
         u128 canary;
@@ -33,16 +33,16 @@ typedef struct {
         StoredFinding *items;
         size_t count, capacity;
     } findings;
-    SpanList tails;                 // of rows that a finding ends, in order
-    size_t next_finding, next_tail; // the first that the units so far have not passed
-    Point reached;                  // by the units so far
-    Point last_unfinished;          // the end of the last unit that is not done
+    SpanList tails; // These are the parts of rows after a finding that ends them, in order.
+    size_t next_finding, next_tail; // The units so far have not passed these two.
+    Point reached;                  // The units so far end here.
+    Point last_unfinished;          // The last unit that is not done ends here.
 
-    // For a search with `review`: the hits so far of a row that several units share.
+    // In a job that is reviewed, these are the hits so far of a row that several units share.
     HitList row;
     Random random;
 
-    // Done units in a row, whose canaries are checked together: counting primes is slow.
+    // The canaries of consecutive done units are checked together, since counting primes is slow.
     struct {
         struct Counted {
             Span span;

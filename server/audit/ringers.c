@@ -28,8 +28,8 @@ static void recompute_divisor(JobAudit *audit, const json_t *entry, Point at, bo
     audit->counts->factors++;
 }
 
-// Whether the search itself makes this finding at this point. A conclusion is asked for as if its
-// row had no divisor; that is checked apart.
+// Says whether the search itself makes this finding at this point. A conclusion is asked for as if
+// its row had no divisor, since take_finding checks that apart.
 static bool is_genuine(const Job *job, const StoredFinding *listed, bool ends_row,
                        const json_t *entry) {
     const SearchProofs *proofs = job->search->proofs;

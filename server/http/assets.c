@@ -1,4 +1,4 @@
-// The dashboard's files.
+// Finding a file of the dashboard by its path. The Makefile writes their table, dashboard.inc.
 #include "server/http/assets.h"
 
 #include <string.h>

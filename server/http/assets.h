@@ -3,7 +3,7 @@
 
 #include "common/base/types.h"
 
-// They load nothing from elsewhere, and no text can become markup or code.
+// Under this policy the page loads nothing from elsewhere, and no text can become markup or code.
 #define ASSETS_POLICY                                                                              \
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "                    \
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "            \
@@ -13,5 +13,5 @@ typedef struct {
     const char *type, *text;
 } Asset;
 
-// `path` may have a query.
+// Finds the file that is served at a path, which may have a query.
 bool asset_find(const char *path, Asset *asset);

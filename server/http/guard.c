@@ -1,4 +1,4 @@
-// What keeps one caller from using up the server.
+// Counting connections, bytes and requests against their limits.
 #include "server/http/guard.h"
 
 #include <math.h>
@@ -58,9 +58,10 @@ void guard_turn(Guard *guard, Connection *connection, Turn turn) {
     pthread_mutex_unlock(&guard->lock);
 }
 
-// libmicrohttpd times out only silence, so a trickle would keep its slot, and it cannot reply in
-// the middle of a request. It announces a connection's end before it closes the socket, so every
-// socket in the list is still ours.
+// libmicrohttpd times out only on silence, so a client that trickles bytes would keep its slot, and
+// it cannot reply in the middle of a request. So the sweep writes to the sockets itself.
+// libmicrohttpd announces a connection's end before it closes the socket, so every socket in the
+// list is still open.
 void guard_sweep(Guard *guard) {
     static const char refusal[] = "HTTP/1.1 408 Request Timeout\r\nConnection: close\r\n"
                                   "Content-Type: application/json\r\n\r\n"

@@ -1,5 +1,5 @@
-// What keeps one caller from using up the server: connections, time, memory and request rate.
-// Threads may share it.
+// The limits that keep one caller from using up the server's connections, time, memory or request
+// rate. Threads may share a guard.
 #pragma once
 
 #include <pthread.h>
@@ -10,8 +10,8 @@
 typedef struct Connection Connection;
 struct Connection {
     int socket;
-    bool is_surplus;  // it came when the server was full, and is only there to be told so
-    bool can_be_told; // nothing has been sent on it since its last reply
+    bool is_surplus;  // The server was full, and keeps the connection only to say so.
+    bool can_be_told; // Nothing has been sent since the last reply, so a 408 can be.
     double due;
     Connection *before, *after;
 };
@@ -20,11 +20,11 @@ enum { RATE_BUCKETS = 4096 };
 
 typedef struct {
     size_t most_connections;
-    double patience;     // seconds for a request to arrive, or a reply to be taken
-    double request_rate; // a second, for each caller
+    double patience;     // A request has this many seconds to arrive, and a reply to be taken.
+    double request_rate; // Each caller may make this many requests a second.
     bool is_encrypted;
 
-    pthread_mutex_t lock; // guards all below, and the connections
+    pthread_mutex_t lock; // The lock guards the members below, and the connections.
     Connection *newest;
     size_t connections, body_bytes;
     unsigned char secret[16];
@@ -35,19 +35,20 @@ typedef struct {
 // The caller has filled in the first four members, and zeroed the rest.
 void guard_init(Guard *guard);
 
-Connection *guard_connect(Guard *guard, int socket); // NULL if memory ran out
+Connection *guard_connect(Guard *guard, int socket); // It returns NULL if memory ran out.
 void guard_disconnect(Guard *guard, Connection *connection);
 size_t guard_count_connections(Guard *guard);
 
-// Starts the clock for the client's next step. While it is the server's turn there is none.
+// Starts the clock for the client's next step. No clock runs during the server's turn.
 typedef enum { TURN_REQUEST, TURN_SERVER, TURN_REPLY } Turn;
 void guard_turn(Guard *guard, Connection *connection, Turn turn);
 
 // Ends the connections whose time is up.
 void guard_sweep(Guard *guard);
 
-// Accounts for a body that grows or shrinks. A small one is free. Large ones share an allowance, of
-// which a volunteer gets a part; `volunteer` is 0 for the operator.
+// Accounts for a body that grows or shrinks, and returns false if there is no room. A small body is
+// free. Large ones share an allowance, of which each volunteer may use a part. `volunteer` is 0 for
+// the operator.
 bool guard_resize_body(Guard *guard, int64_t volunteer, size_t from, size_t to);
 
 // Counts a request against an account or, if that is 0, an address. `scale` multiplies the rate.

@@ -11,7 +11,7 @@ enum {
     // more connections than we serve, to refuse in words.
     SURPLUS_CONNECTIONS = 256,
     OTHER_FILES = 128,
-    CONNECTION_BYTES = 16 << 10, // which is also the limit on a request's headers
+    CONNECTION_BYTES = 16 << 10, // This is also the limit on a request's headers.
 };
 
 static void note_connection(void *argument, struct MHD_Connection *connection, void **state,
@@ -98,8 +98,8 @@ HttpServer *http_start(const HttpConfig *config, Listener *listener, Error *erro
     return NULL;
 }
 
-// The expiry waits behind the heartbeats that came before it, and goes by the time when it came.
-// So a worker does not lose its lease because the queue is long.
+// The task that expires leases waits behind the heartbeats that came before it, and goes by the
+// time when it was queued. So a worker does not lose its lease because the queue is long.
 void http_tick(HttpServer *server) {
     guard_sweep(&server->guard);
     if (!flag_is_raised(&server->is_expiring)) {

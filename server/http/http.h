@@ -1,4 +1,6 @@
-// HTTP in front of the coordinator: TLS, tokens, limits, and errors as status codes.
+// The HTTP server in front of the coordinator. It handles TLS, tokens and limits, and turns errors
+// into status codes. http.c starts and stops it, request.c takes one request through it, guard.c
+// holds the limits, and pool.c has the threads that call the routes.
 #pragma once
 
 #include "server/coordinator.h"
@@ -10,12 +12,14 @@ typedef struct {
     Coordinator *coordinator;
     SearchTable searches;
     const FactorHook *hook;
-    Key operator_hash;             // of the operator's token
-    bool is_private;               // reading needs a token too
-    const char *certificate, *key; // PEM text for HTTPS, or NULL; they must outlive the server
+    Key operator_hash; // This is the hash of the operator's token.
+    bool is_private;   // Reading needs a token too.
+    // These are PEM text for HTTPS, or NULL. They must outlive the server.
+    const char *certificate, *key;
     size_t most_connections;
-    double patience;     // seconds for a slow client, and before the ledger counts as stuck
-    double request_rate; // a second, for each address or volunteer
+    // A slow client gets this many seconds, and so does a ledger before it counts as stuck.
+    double patience;
+    double request_rate; // Each address or volunteer may make this many requests a second.
     Proxies proxies;
     Log log;
 } HttpConfig;
@@ -29,7 +33,7 @@ HttpServer *http_start(const HttpConfig *config, Listener *listener, Error *erro
 // few times a second.
 void http_tick(HttpServer *server);
 
-// Whether one change has held the ledger for longer than `patience`. Any thread may grant.
+// Says whether one change has held the ledger for longer than `patience`. Any thread may ask.
 bool http_is_stuck(const HttpServer *server);
 
 // Waits for the requests that are being answered, and refuses those that are queued.

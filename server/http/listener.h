@@ -6,7 +6,7 @@
 
 typedef struct {
     int socket;
-    Text address; // with the port that the system chose, if it was asked for port 0
+    Text address; // If port 0 was asked for, the address has the one that the system chose.
     bool is_loopback;
 } Listener;
 

@@ -1,4 +1,4 @@
-// The threads that answer calls.
+// A pool of threads that take tasks from several queues, the most urgent queue first.
 #include "server/http/pool.h"
 
 // A full queue is a few seconds' work. Results can take long to check, and anyone may read, so
@@ -22,7 +22,7 @@ static PoolTask *take(Pool *pool, size_t *queue) {
     return NULL;
 }
 
-// A thread that finishes an task looks for another before it sleeps or ends, so none is left.
+// A thread that finishes a task looks for another before it sleeps or ends, so no task is left.
 static void *serve(void *argument) {
     Pool *pool = argument;
     pthread_mutex_lock(&pool->lock);

@@ -7,10 +7,11 @@
 #include "common/base/error.h"
 #include "server/caller.h"
 
-// Begins a caller's own struct.
+// A piece of work for the pool. The caller's own struct begins with this one.
 typedef struct PoolTask PoolTask;
 struct PoolTask {
-    void (*on_queued)(PoolTask *task); // under the pool's lock, before `run` can start; may be NULL
+    // `on_queued` may be NULL. It is called under the pool's lock, before `run` can start.
+    void (*on_queued)(PoolTask *task);
     void (*run)(PoolTask *task, bool is_stopping);
     PoolTask *next;
 };
@@ -29,12 +30,12 @@ typedef struct {
     size_t thread_count;
 } Pool;
 
-// With up to POOL_THREADS threads. Stop it whatever happens.
+// Starts up to POOL_THREADS threads. The caller stops the pool, whatever happens.
 bool pool_start(Pool *pool, size_t threads, Error *error);
 
 void pool_count_waiting(Pool *pool, size_t waiting[QUEUE_COUNT]);
 
-// False if that queue is full, or the pool is stopping.
+// Queues a task. Returns false if that queue is full, or the pool is stopping.
 bool pool_offer(Pool *pool, CallQueue queue, PoolTask *task);
 
 // Returns once every task that was taken has been run.

@@ -1,4 +1,4 @@
-// Reverse proxies in front of the server.
+// Reading --trusted-proxy and --prefix, and applying them to a request.
 #include "server/http/proxy.h"
 
 #include <arpa/inet.h>
@@ -6,7 +6,7 @@
 
 #include "common/math/number.h"
 
-enum { MAPPED_BITS = 96 }; // that come before an IPv4 address
+enum { MAPPED_BITS = 96 }; // This many bits come before an IPv4 address in its IPv6 form.
 
 static Address map_four(struct in_addr four) {
     Address address = {.s6_addr = {[10] = 0xff, [11] = 0xff}};

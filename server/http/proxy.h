@@ -17,21 +17,22 @@ typedef struct {
         unsigned bits;
     } trusted[MOST_PROXIES];
     size_t trusted_count;
-    const char *prefix; // of the paths that it passes on, as "/divvy"
+    const char *prefix; // The proxy passes on paths that begin with this, as "/divvy".
     size_t prefix_length;
 } Proxies;
 
-// `trusted` lists addresses and networks with commas between. Either may be NULL. `prefix` must
-// outlive the proxies.
+// `trusted` lists addresses and networks with commas between. Both arguments may be NULL. `prefix`
+// must outlive the proxies.
 bool proxies_read(Proxies *proxies, const char *trusted, const char *prefix, Error *error);
 
 Address address_of(const struct sockaddr *peer);
 
-// The address that a request from `peer` is counted against, given its X-Forwarded-For header.
+// Returns the address that a request from `peer` is counted against, given its X-Forwarded-For
+// header.
 Address proxies_caller(const Proxies *proxies, Address peer, const char *forwarded);
 
-// The prefix, with a slash after it.
+// Returns the prefix, with a slash after it.
 Text proxies_home(const Proxies *proxies);
 
-// The path without the prefix, if it has that. It is empty for the bare prefix.
+// Returns the path without the prefix, if it has that. The bare prefix gives an empty path.
 const char *proxies_path(const Proxies *proxies, const char *path);

@@ -15,7 +15,7 @@ enum {
     // A client that is still sending when it is refused sees a reset, not the reason. So the body
     // of a refused request is read and dropped, up to this size.
     MAX_DISCARDED = 64 << 20,
-    LEASES_AT_PLAIN_RATE = 32, // a volunteer who may hold more may call more often
+    LEASES_AT_PLAIN_RATE = 32, // A volunteer who may hold more may call more often.
 };
 
 typedef struct {
@@ -26,16 +26,16 @@ typedef struct {
     bool is_started, is_post;
     int64_t account;
     CallQueue queue;
-    ViewQuery query; // if it asks for a view
+    ViewQuery query; // The query is set if the request asks for a view.
     char *body;
-    size_t size, received; // what is kept of the body, and all that came
-    unsigned status;       // 0 until the reply is known
+    size_t size, received; // These are the bytes of the body that are kept, and all that came.
+    unsigned status;       // The status is 0 until the reply is known.
     char *reply;
-    const char *type; // of a reply that is a page or a view
-    char path[];      // as it was sent, with its query and without a proxy's prefix
+    const char *type; // This is the Content-Type of a reply that is a page or a view.
+    char path[];      // The path is as it was sent, with its query but without a proxy's prefix.
 } Request;
 
-// Takes over `json`. The first reply stands.
+// Takes over `json`. If the request has a reply already, that one stands.
 static void set_reply(Request *request, unsigned status, json_t *json) {
     if (!request->status) request->reply = json_dumps(json, JSON_COMPACT), request->status = status;
     json_decref(json);
@@ -96,7 +96,7 @@ static const char *header(const Request *request, const char *name) {
     return value ? value : "";
 }
 
-// `*problem` is set unless the token is good.
+// Finds the owner of the request's token. `*problem` is what to tell a caller who has none.
 static Caller identify(const Request *request, const char **problem) {
     static const char scheme[] = "Bearer ";
     const HttpConfig *config = &request->server->config;
@@ -127,7 +127,7 @@ static Address caller_address(const Request *request) {
     return proxies_caller(&request->server->config.proxies, address_of(peer), forwarded);
 }
 
-static bool is_too_hasty(const Request *request, Caller caller) {
+static bool is_over_rate(const Request *request, Caller caller) {
     double scale = GREATER((double)caller.most_leases / LEASES_AT_PLAIN_RATE, 1);
     return caller.account != ACCOUNT_OPERATOR &&
            !guard_allow_request(&request->server->guard, caller.account, caller_address(request),
@@ -166,7 +166,7 @@ static bool admit(Request *request, Error *error) {
     return true;
 }
 
-static void screen(Request *request, const char *method) {
+static void check_access(Request *request, const char *method) {
     const char *problem;
     Caller caller = identify(request, &problem);
     request->account = caller.account;
@@ -174,7 +174,7 @@ static void screen(Request *request, const char *method) {
     Error error;
     if (request->guarded->is_surplus)
         refuse(request, 503, "the coordinator has too many connections");
-    else if (is_too_hasty(request, caller))
+    else if (is_over_rate(request, caller))
         refuse(request, 429, "too many requests: slow down");
     else if (!request->is_post && strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0)
         refuse(request, 405, "only GET, HEAD and POST are served");
@@ -187,7 +187,7 @@ static void screen(Request *request, const char *method) {
 }
 
 static enum MHD_Result take_headers(Request *request, const char *method) {
-    screen(request, method);
+    check_access(request, method);
     const char *length = header(request, "Content-Length");
     u128 size = 0;
     number_read_decimal(&length, &size);
@@ -231,7 +231,7 @@ static json_t *call_coordinator(const Request *request, Error *error) {
     return reply;
 }
 
-static bool consult(Request *request, Error *error) {
+static bool make_reply(Request *request, Error *error) {
     if (!request->query.view) {
         json_t *reply = call_coordinator(request, error);
         if (reply) set_reply(request, 200, reply);
@@ -244,11 +244,11 @@ static bool consult(Request *request, Error *error) {
     return text;
 }
 
-// On one of the pools' threads, while the connection is suspended.
+// Runs on a thread of one of the pools, while the connection is suspended.
 static void answer(PoolTask *task, bool is_stopping) {
     Request *request = (Request *)task;
     Error error = {ERROR_NETWORK, "the coordinator is stopping", 0};
-    if (is_stopping || !consult(request, &error)) {
+    if (is_stopping || !make_reply(request, &error)) {
         if (error.kind == ERROR_SYSTEM) {
             log_line(&request->server->config.log, LOG_ERROR, "%s", error.message);
             __atomic_add_fetch(&request->server->system_failures, 1, __ATOMIC_RELAXED);
@@ -279,7 +279,8 @@ void *request_begin(void *server, const char *path, struct MHD_Connection *conne
     return request;
 }
 
-// Called for the headers, for each piece of the body, at the body's end, and after the pool.
+// libmicrohttpd calls this for the headers, for each piece of the body, at the body's end, and once
+// more after the pool has answered.
 enum MHD_Result request_step(void *server, struct MHD_Connection *connection, const char *url,
                              const char *method, const char *version, const char *piece,
                              size_t *piece_size, void **state) {

@@ -1,4 +1,4 @@
-// The server's insides, and libmicrohttpd's callbacks for one request.
+// The state of the HTTP server, and libmicrohttpd's callbacks for one request.
 #pragma once
 
 #include <microhttpd.h>
@@ -10,17 +10,17 @@
 
 struct HttpServer {
     PoolTask expiry;
-    Moment expiry_at; // when it was queued
+    Moment expiry_at; // The task that expires leases was queued at this time.
     Flag is_expiring;
     HttpConfig config;
     Guard guard;
     Pool pool;
-    Pool viewer; // makes the views, even while every other thread waits for the ledger
+    Pool viewer; // This pool makes the views, even while every other thread waits for the ledger.
     ViewCache *views;
     int64_t started_at;
-    int64_t responses[HTTP_STATUSES], system_failures; // atomic
+    int64_t responses[HTTP_STATUSES], system_failures; // These counts change atomically.
     struct MHD_Daemon *daemon;
-    bool was_stuck; // the ticking thread's alone
+    bool was_stuck; // Only the thread that calls http_tick uses this.
 };
 
 void http_process_stats(HttpServer *server, ProcessStats *stats);

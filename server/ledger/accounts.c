@@ -1,7 +1,7 @@
 // The table of accounts, and the standing of accounts and their workers.
 #include "server/ledger/query.h"
 
-// The operator's leases may be thousands, and have no cap to be counted against.
+// The operator's leases are not counted: there may be thousands, and they have no limit.
 #define SELECT_ACCOUNT                                                                             \
     "SELECT id, most_leases, token_hash, name, sampled, "                                          \
     "iif(most_leases, (SELECT count(*) FROM heartbeats WHERE account = id), 0) FROM accounts "

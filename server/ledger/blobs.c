@@ -1,4 +1,4 @@
-// The table of blobs.
+// Storing the pages of a job's input, and joining them again to load the job.
 #include "server/ledger/blobs.h"
 
 #include "server/ledger/query.h"

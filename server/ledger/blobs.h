@@ -1,16 +1,16 @@
-// blobs.c: the inputs of jobs, in pages.
+// The inputs of jobs, which the ledger keeps in pages.
 #pragma once
 
 #include "searches/job_cache.h"
 #include "server/ledger/ledger.h"
 
-// Replaces an earlier copy, unless a job rests on that.
+// Stores a page. It replaces an earlier copy, unless a job rests on that.
 void ledger_blob_store(Ledger *ledger, BlobPage page);
 
-// The page's bytes last until the next call. False if there is no such page.
+// Reads a page, whose bytes last until the next call. Returns false if there is no such page.
 bool ledger_blob_page(Ledger *ledger, const Hash *hash, size_t number, BlobPage *page);
 
-// Takes a job from the job_cache, or opens it, loads its input and shelves it. It fails with
-// ERROR_MISSING if the input has not been sent.
+// Takes a job from the cache. If it is not there, this opens it, loads its input and caches it. It
+// fails with ERROR_MISSING if the input has not been sent.
 Job *ledger_job_open(Ledger *ledger, SearchTable searches, JobCache *job_cache, const json_t *spec,
                      Error *error);

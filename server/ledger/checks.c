@@ -9,8 +9,9 @@ void ledger_check_add(Ledger *ledger, int64_t first_run, Span span) {
         INTEGER(first_run), POINT(span.begin), POINT(span.end));
 }
 
-// Two ranges of the key, so that a lone volunteer's own rows are never read. A copy of the first
-// run's state folder does not count as another either, whatever its token.
+// The other accounts are read as two ranges of the key, so that a lone volunteer's own rows are
+// never read. A copy of the first run's state folder does not count as another worker, whatever its
+// token.
 #define OTHERS(comparison)                                                                         \
     "SELECT * FROM (SELECT c.start, c.stop, c.lease FROM checks AS c "                             \
     "JOIN leases ON leases.id = c.lease JOIN workers AS first ON first.id = leases.worker "        \

@@ -2,7 +2,8 @@
 #include "server/ledger/blobs.h"
 #include "server/ledger/query.h"
 
-// What the tables must agree on among themselves. Each row of a query is a fault, in words.
+// These queries check what the tables must agree on among themselves. Each row that one returns is
+// a fault, in words.
 static const char *const INVARIANTS[] = {
     "SELECT 'the file is damaged: ' || integrity_check FROM pragma_integrity_check "
     "WHERE integrity_check != 'ok'",

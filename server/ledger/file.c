@@ -21,7 +21,8 @@ static bool refuse_newer(const Ledger *ledger, int64_t version, Error *error) {
                 ledger->path, (long long)version, SCHEMA_VERSION);
 }
 
-// A first look without SQLite, which would leave files of its own beside what it refused.
+// Takes a first look without SQLite, which would leave files of its own beside a file that is then
+// refused.
 static bool check_header(const Ledger *ledger, Error *error) {
     static const char magic[] = "SQLite format 3";
     struct {
@@ -40,7 +41,7 @@ static bool check_header(const Ledger *ledger, Error *error) {
 // descriptor of the file would drop SQLite's own locks, so this one is closed last.
 static bool open_descriptor(Ledger *ledger, Error *error) {
     int flags = O_CLOEXEC | O_NONBLOCK | (ledger->writable ? O_RDWR | O_CREAT : O_RDONLY);
-    ledger->descriptor = open(ledger->path, flags, 0600); // it holds the ringers
+    ledger->descriptor = open(ledger->path, flags, 0600); // It holds the ringers.
     struct stat facts;
     if (ledger->descriptor < 0 || fstat(ledger->descriptor, &facts) != 0)
         return FAIL(error, ERROR_INPUT, "cannot open the ledger %s: %s", ledger->path,
@@ -57,7 +58,8 @@ static bool open_descriptor(Ledger *ledger, Error *error) {
 static bool open_database(Ledger *ledger, Error *error) {
     // Counting memory costs a lock for each allocation. After the first open this does nothing.
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
-    // An absolute name, because SQLite gives ":memory:" and "file:..." meanings of their own.
+    // The name is made absolute, because SQLite gives ":memory:" and "file:..." meanings of their
+    // own.
     char *name = realpath(ledger->path, NULL);
     int flags =
         SQLITE_OPEN_NOMUTEX | (ledger->writable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY);
@@ -94,7 +96,8 @@ static void close_database(Ledger *ledger) {
     sqlite3_close(ledger->database);
 }
 
-// One step, and so one snapshot: a copy in several would start again after every write.
+// Copies in one step, and so from one snapshot. A copy in several steps would start again after
+// every write.
 static int copy_database(const Ledger *ledger, const char *name, sqlite3 **copy) {
     int status = sqlite3_open_v2(name, copy, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, NULL);
     sqlite3_backup *backup =
@@ -140,7 +143,7 @@ Ledger *ledger_open(const char *path, bool writable, SearchTable searches, Error
     return NULL;
 }
 
-// It has no descriptor of its own, whose closing would drop the writer's locks.
+// A mirror has no descriptor of its own, since closing one would drop the writer's locks.
 Ledger *ledger_open_mirror(const Ledger *ledger, Error *error) {
     Ledger *mirror = allocate(ledger->path, false, error);
     if (!mirror) return NULL;
@@ -153,7 +156,8 @@ Ledger *ledger_open_mirror(const Ledger *ledger, Error *error) {
     return NULL;
 }
 
-// A log left beside an old file of this name would be played into the new one.
+// Refuses a name that is taken. A log left beside an old file of this name would be played into the
+// new one.
 static bool is_free(const char *path, Error *error) {
     static const char *const endings[] = {"", "-wal", "-journal"};
     for (size_t i = 0; i < COUNT_OF(endings); i++) {

@@ -1,4 +1,4 @@
-// The table of jobs.
+// The table of jobs: their specs, their running totals, and the order in which they are served.
 #include <math.h>
 
 #include "common/math/number.h"

@@ -11,20 +11,24 @@
 
 typedef struct Ledger Ledger;
 
-// file.c. A writer creates the file if there is none, upgrades an older one, and locks out every
-// other writer. A reader of an older one sees an upgraded copy.
+// file.c
+//
+// A writer creates the file if there is none, upgrades an older one, and locks out every other
+// writer. A reader of an older file sees an upgraded copy.
 Ledger *ledger_open(const char *path, bool writable, SearchTable searches, Error *error);
 void ledger_close(Ledger *ledger);
 
 // Writes a consistent copy to a new file. Call it outside a transaction.
 bool ledger_backup(Ledger *ledger, const char *path, Error *error);
 
-// transaction.c. When ledger_end returns true, the change is on disk, and so is all that it read.
+// transaction.c
+//
+// When ledger_end returns true, the change is on disk, and so is all that it read.
 void ledger_begin(Ledger *ledger, Moment now);
 bool ledger_end(Ledger *ledger, Error *error);
 void ledger_fail(Ledger *ledger, const Error *error);
 
-// How long the lock has been with its present holder. Any thread may grant at any time.
+// Returns how long the lock has been with its present holder. Any thread may ask at any time.
 double ledger_busy_seconds(const Ledger *ledger);
 
 // jobs.c
@@ -38,20 +42,21 @@ typedef struct {
     bool finished;
 } JobTotals;
 
-// The jobs that a worker can take: the active ones whose search is a key of the JSON object
-// `searches`, and whose id is `job` unless that is 0.
+// A filter picks the jobs that a worker can take: the active ones whose search is a key of the JSON
+// object `searches`, and whose id is `job` unless that is 0.
 typedef struct {
     const char *searches;
     int64_t job;
 } JobFilter;
 
-int64_t ledger_job_find(Ledger *ledger, const char *spec); // 0 if there is none
+int64_t ledger_job_find(Ledger *ledger, const char *spec); // It returns 0 if there is none.
 int64_t ledger_job_add(Ledger *ledger, const Job *job, const char *spec, double work);
 json_t *ledger_job_spec(Ledger *ledger, int64_t job);
 JobTotals ledger_job_totals(Ledger *ledger, int64_t job);
 void ledger_job_update(Ledger *ledger, int64_t job, const JobTotals *totals);
 
-// Leaves alone what is NULL. False if there is no such job.
+// Sets a job's state and priority, except where the argument is NULL. Returns false if there is no
+// such job.
 bool ledger_job_control(Ledger *ledger, int64_t job, const char *state, const int64_t *priority);
 
 // Yields the unfinished jobs, and those with second runs waiting, the most urgent first. `*job`
@@ -59,8 +64,9 @@ bool ledger_job_control(Ledger *ledger, int64_t job, const char *state, const in
 bool ledger_job_next_live(Ledger *ledger, JobFilter filter, int64_t *job);
 bool ledger_jobs_are_leased(Ledger *ledger, JobFilter filter);
 
-// The most work that a unit of the job should have, so that its hits fit a result; HUGE_VAL unless
-// the job has had a crowded one. A result that is not crowded can only raise it. Kept in memory.
+// A job's work limit is the most work that a unit should have, so that its hits fit a result. It is
+// HUGE_VAL until a result is crowded with hits. A result that is not crowded can only raise it. It
+// is kept in memory alone.
 double ledger_job_work_limit(Ledger *ledger, int64_t job);
 void ledger_job_note_work_limit(Ledger *ledger, int64_t job, double work, bool is_crowded);
 
@@ -72,13 +78,15 @@ typedef struct {
     int64_t job;
     Span span;
     UnitState state;
-    int64_t lease; // if it is leased or done
+    int64_t lease; // The lease is set if the unit is leased or done.
 } Unit;
 
 // Yields the units that overlap `*rest` one by one, whole, and shortens `*rest` as it goes.
 bool ledger_unit_next(Ledger *ledger, int64_t job, Span *rest, Unit *unit);
-bool ledger_unit_first_open(Ledger *ledger, int64_t job, Point from, Unit *unit); // by its start
-bool ledger_unit_first_pending(Ledger *ledger, int64_t job, Unit *unit); // not done or skipped
+// It goes by the unit's start.
+bool ledger_unit_first_open(Ledger *ledger, int64_t job, Point from, Unit *unit);
+// A pending unit is one that is neither done nor skipped.
+bool ledger_unit_first_pending(Ledger *ledger, int64_t job, Unit *unit);
 
 // Gives a span a state, cutting and joining neighbours to keep the tiling.
 void ledger_unit_set(Ledger *ledger, Unit unit);
@@ -86,12 +94,18 @@ void ledger_unit_set(Ledger *ledger, Unit unit);
 // Opens a job's parked units, and forgets the failures so far.
 void ledger_units_unpark(Ledger *ledger, int64_t job);
 
-// checks.c: second runs. The unit of one is a part of a done unit, with the first run's lease.
+// checks.c
+//
+// A check is a part of a done unit that waits for a second run. As a Unit, it has the lease of the
+// first run.
 
-void ledger_check_add(Ledger *ledger, int64_t first_run, Span span); // unless that is withdrawn
-bool ledger_check_first(Ledger *ledger, int64_t job, int64_t worker, Unit *unit); // not its own
+// It adds nothing if the first run is withdrawn.
+void ledger_check_add(Ledger *ledger, int64_t first_run, Span span);
+// It passes over the account's own first runs.
+bool ledger_check_first(Ledger *ledger, int64_t job, int64_t worker, Unit *unit);
 
-// False, with nothing changed, unless all of the span is waiting.
+// Takes a span off the queue. Returns false, with nothing changed, unless all of the span is
+// waiting.
 bool ledger_check_take(Ledger *ledger, int64_t first_run, Span span);
 
 // Gives up the second runs of a first run, and returns the work that they had confirmed.
@@ -101,38 +115,39 @@ double ledger_checks_drop(Ledger *ledger, int64_t first_run);
 
 typedef struct {
     int64_t id, job, account, worker, session, setup;
-    int64_t repeats; // for a second run, the first; else 0
+    int64_t repeats; // For a second run this is the first run's lease, and otherwise it is 0.
     Key key;
     Span span;
     Challenge challenge;
-    Text outcome; // empty until a result has been judged
+    Text outcome; // The outcome is empty until a result has been judged.
     Key digest;
     Error reason;
     bool failed;
-    bool is_void; // withdrawn before its result came
-    double work;  // that it is credited with
+    bool is_void; // The lease was withdrawn before its result came.
+    double work;  // The result is credited with this much work.
 } LeaseRecord;
 
-// When a lease expires, and when it can no longer be renewed, by the steady clock.
+// A lease expires at `due`, and cannot be renewed past `last`. Both are by the steady clock.
 typedef struct {
     double due, last;
 } LeaseTerm;
 
-// A lease that is filled in must be cleared with challenge_clear.
+// The caller clears the lease's challenge with challenge_clear.
 bool ledger_lease_find(Ledger *ledger, const Key *key, LeaseRecord *lease);
 
-// Also marks its unit as leased, or takes it from the second runs. `rate` is its worker's.
+// Adds a lease, and marks its unit as leased or takes it off the queue of second runs. `rate` is
+// the worker's speed.
 void ledger_lease_add(Ledger *ledger, LeaseRecord *lease, LeaseTerm term, double rate);
 
-// Stores the challenge of a lease that has none yet. Otherwise it loads the one that it has.
+// Stores the challenge of a lease that has none yet. If the lease has one, it loads that instead.
 void ledger_lease_challenge(Ledger *ledger, LeaseRecord *lease);
 
-int64_t ledger_leases_count(Ledger *ledger); // that are held
+int64_t ledger_leases_count(Ledger *ledger); // It counts the leases that are held.
 void ledger_lease_record(Ledger *ledger, const LeaseRecord *lease, const Result *result);
 void ledger_lease_hits(Ledger *ledger, int64_t lease, Span within, HitList *hits);
 LeaseKeys ledger_leases_held(Ledger *ledger, int64_t worker, int64_t session);
 
-// False unless the account holds it.
+// Renews a lease. Returns false unless the account holds it.
 bool ledger_lease_renew(Ledger *ledger, int64_t account, const LeaseProgress *beat, double due);
 
 // These end leases and open their units again, and return how many there were.
@@ -143,11 +158,13 @@ int ledger_leases_end_of_identity(Ledger *ledger, int64_t account, const Key *id
 int ledger_leases_end_of_worker(Ledger *ledger, int64_t worker);
 int ledger_leases_end_of_account(Ledger *ledger, int64_t account);
 
-// Deadlines live in memory alone. This sets one for every lease that was held at the last stop.
-// Only volunteers' leases get its `last`.
+// Deadlines live in memory alone, so this sets one for every lease that was held at the last stop.
+// The term's `last` applies only to volunteers.
 void ledger_leases_resume(Ledger *ledger, LeaseTerm term);
 
-// runs.c: results after they were judged.
+// runs.c
+//
+// A run is a lease's result, after it has been judged.
 
 // An accepted result that still counts.
 typedef struct {
@@ -155,31 +172,34 @@ typedef struct {
     Span span;
     u128 canary;
     double work;
-    bool is_confirming; // a second run whose first still counts
+    bool is_confirming; // It is a second run whose first run still counts.
 } AcceptedResult;
 
-// What to reopen. A member that is 0 or NULL matches anything.
+// A filter picks the results to reopen. A member that is 0 or NULL matches anything.
 typedef struct {
     int64_t job, account;
     const char *model, *driver, *build;
 } ResultFilter;
 
 bool ledger_run_find(Ledger *ledger, int64_t lease, AcceptedResult *run);
-// The next lease that matches, if its result counts or is yet to come.
+// Returns the next lease that matches, if its result counts or is yet to come.
 int64_t ledger_run_next(Ledger *ledger, const ResultFilter *filter, int64_t after, int64_t last);
-int64_t ledger_run_last(Ledger *ledger); // the newest lease
+int64_t ledger_run_last(Ledger *ledger); // It returns the newest lease.
 void ledger_run_credit(Ledger *ledger, int64_t lease);
-void ledger_run_withdraw(Ledger *ledger, int64_t lease, const char *why); // and its credit
-void ledger_run_void(Ledger *ledger, int64_t lease, const char *why);     // one with no result yet
+// It takes back the credit too.
+void ledger_run_withdraw(Ledger *ledger, int64_t lease, const char *why);
+// This is for a lease with no result yet.
+void ledger_run_void(Ledger *ledger, int64_t lease, const char *why);
 
-// The reason for withdrawing the runs of a row that failed its review. One of them is false.
+// The runs of a row that failed its review are withdrawn with this reason. One of them is false.
 #define WITHDRAWN_IN_DOUBT "in doubt"
 
-// The latest of those that overlaps a span, before the lease `before`.
+// Finds the latest run in doubt that overlaps a span, and is older than the lease `before`.
 bool ledger_run_doubted(Ledger *ledger, int64_t job, Span span, int64_t before,
                         AcceptedResult *run);
 
-// Whether this worker's machine has failed twice at a point, and if so, how far that reaches.
+// Says whether this worker's machine has failed twice at a point. If so, it moves the point to the
+// end of those failures.
 bool ledger_failed_twice(Ledger *ledger, int64_t job, int64_t worker, Point *at);
 
 // Narrows the span to where failures overlap, and returns on how many machines they were.
@@ -190,20 +210,22 @@ int ledger_failures_in(Ledger *ledger, int64_t job, Span *span);
 enum { ACCOUNT_NOBODY = 0, ACCOUNT_OPERATOR = 1 };
 
 typedef struct {
-    int64_t id, most_leases; // 0 for any number
-    Key token_hash;          // empty for the operator, and once it is revoked
+    int64_t id, most_leases; // `most_leases` is 0 for any number.
+    Key token_hash;          // The hash is empty for the operator, and once it is revoked.
     Text name;
     int64_t leases_held, units_sampled;
 } Account;
 
 bool ledger_account_get(Ledger *ledger, int64_t id, Account *account);
 bool ledger_account_find(Ledger *ledger, const char *name, Account *account);
-bool ledger_account_next(Ledger *ledger, Account *account); // after the one that it holds
+bool ledger_account_next(Ledger *ledger, Account *account); // It yields the account after this one.
 bool ledger_accounts_have_volunteer(Ledger *ledger);
-void ledger_account_store(Ledger *ledger, Account *account); // adds it if its id is 0
+// It adds the account if its name is new.
+void ledger_account_store(Ledger *ledger, Account *account);
 void ledger_account_sampled(Ledger *ledger, int64_t account);
 
-// Counts a failure or a success, and gives the failures in a row.
+// ledger_strike counts a failure or a success, and returns how many failures there have been in a
+// row.
 typedef struct {
     int64_t of_worker, of_account;
 } Strikes;
@@ -211,9 +233,10 @@ Strikes ledger_strike(Ledger *ledger, int64_t account, int64_t worker, bool fail
 
 void ledger_quarantine_worker(Ledger *ledger, int64_t worker, const char *why);
 void ledger_quarantine_account(Ledger *ledger, int64_t account, const char *why);
-void ledger_pardon(Ledger *ledger, int64_t account); // and its workers
+void ledger_pardon(Ledger *ledger, int64_t account); // It pardons the account's workers too.
 
-// Why a worker gets no work, or an empty text. A request may outlast its token, so that counts too.
+// Returns why a worker gets no work, or an empty text. A revoked token counts too, since a request
+// may outlast its token.
 Text ledger_quarantine_of(Ledger *ledger, int64_t worker);
 
 // workers.c
@@ -222,76 +245,91 @@ int64_t ledger_worker_seen(Ledger *ledger, int64_t account, const LeaseRequest *
 void ledger_worker_seen_by_lease(Ledger *ledger, const Key *lease);
 double ledger_worker_credit(Ledger *ledger, int64_t worker, const char *search);
 int64_t ledger_setup_of(Ledger *ledger, const LeaseRequest *request);
-int64_t ledger_session_find(Ledger *ledger, const Key *session); // 0 if there is none
+int64_t ledger_session_find(Ledger *ledger, const Key *session); // It returns 0 if there is none.
 int64_t ledger_session_add(Ledger *ledger, const Key *session);
 
 // findings.c
 
-// Returns its id, or 0 if it is not new.
+// Returns the finding's id, or 0 if it is not new.
 int64_t ledger_finding_add(Ledger *ledger, int64_t job, const Finding *finding);
 
-// Enters a new factor under its place in the job's window. True if it is the first there.
+// Enters a new factor under its place in the job's window. Returns true if it is the first there.
 bool ledger_offset_hit(Ledger *ledger, int64_t job, const Finding *factor, int64_t id);
 
-// Where the search of a row ends: just past its first finding that ends it, or at its end.
+// Returns where the search of a row ends: just past the first finding that ends it, or at the row's
+// end.
 Point ledger_row_end(Ledger *ledger, int64_t job, uint64_t row);
 
 // These give the first such point in a span. A conclusion is a finding that is not a divisor.
 bool ledger_first_factor(Ledger *ledger, int64_t job, Span span, Point *at);
-bool ledger_first_divisor(Ledger *ledger, int64_t job, Span span, Point *at); // in either list
+// It looks in both lists.
+bool ledger_first_divisor(Ledger *ledger, int64_t job, Span span, Point *at);
 bool ledger_first_ending(Ledger *ledger, int64_t job, Span span, Point *at);
-bool ledger_take_conclusion(Ledger *ledger, int64_t job, Span span, Point *at); // and removes it
+// It removes it too.
+bool ledger_take_conclusion(Ledger *ledger, int64_t job, Span span, Point *at);
 
 // Moves the factors in a span to the list of other factors, or back, and returns how many.
 int ledger_factors_demote(Ledger *ledger, int64_t job, Span span);
 int ledger_factors_promote(Ledger *ledger, int64_t job, Span span);
 
-// reports.c: the JSON of the status routes, or NULL if there is no such job.
+// reports.c
+//
+// These return the JSON of the status routes, or NULL if there is no such job.
 
 typedef struct {
-    int64_t after; // the "next" of the page before, or 0
+    int64_t after; // This is the "next" of the page before, or 0.
     int64_t limit;
 } Page;
 
 json_t *ledger_report_status(Ledger *ledger);
 json_t *ledger_report_jobs(Ledger *ledger, Page page);
 json_t *ledger_report_job(Ledger *ledger, int64_t job, Page findings);
-json_t *ledger_report_factors(Ledger *ledger, int64_t job, Page page); // job 0 is every job
+json_t *ledger_report_factors(Ledger *ledger, int64_t job, Page page); // Job 0 means every job.
 json_t *ledger_report_smallest(Ledger *ledger, int64_t job, Page page);
 json_t *ledger_report_workers(Ledger *ledger, Page page);
 json_t *ledger_report_volunteers(Ledger *ledger, Page page);
 
-// rows.c: results by the row, and by the finding.
+// rows.c
+//
+// These give results by the row and by the finding.
 
 typedef struct {
     bool (*take)(void *context, const json_t *record, Error *error);
     void *context;
 } RecordSink;
 
-// What a claim about one row of a job rests on, as GET /v1/rows gives it. NULL for no such job.
+// Returns what a claim about one row of a job rests on, as GET /v1/rows gives it, or NULL if there
+// is no such job.
 json_t *ledger_report_row(Ledger *ledger, int64_t job, uint64_t row);
 
 // Moves `*row` up to the first row from there on that has a finding or a done unit, if any has.
 bool ledger_row_next_searched(Ledger *ledger, int64_t job, uint64_t *row);
 
-int64_t ledger_job_next_of(Ledger *ledger, const char *search, int64_t after); // 0 if there is none
+int64_t ledger_job_next_of(Ledger *ledger, const char *search,
+                           int64_t after); // It returns 0 if there is none.
 
-// Every finding, by job and in the order of its line, and a record for each job that has none. A
-// finding is given as "columns": its search's, or else its entry's keys, or else "value".
+// Sends every finding to the sink, by job and in the order of its line, and a record for each job
+// that has none. A finding is given as "columns": its search's columns, or else its entry's keys,
+// or else "value".
 void ledger_list_findings(Ledger *ledger, SearchTable searches, RecordSink sink);
 
-// receipts.c: result lines for another project. A list holds objects with "line" and "appended".
+// receipts.c
+//
+// A receipt is a result line for another project. Each list holds objects with "line" and
+// "appended".
 
-// False if the line was there already. If it was closed, it is then to be appended again.
+// Returns false if the line was there already. If it was closed, it must then be appended again.
 bool ledger_receipt_add(Ledger *ledger, uint64_t row, int64_t job, int64_t basis, const char *line);
-void ledger_receipts_mark_appended(Ledger *ledger); // all that are stored
-void ledger_receipts_close(Ledger *ledger);         // all that are appended
+void ledger_receipts_mark_appended(Ledger *ledger); // It marks all that are stored.
+void ledger_receipts_close(Ledger *ledger);         // It closes all that are appended.
 json_t *ledger_receipts_open(Ledger *ledger);
 json_t *ledger_receipts_of_row(Ledger *ledger, uint64_t row);
 json_t *ledger_receipts_resting_on(Ledger *ledger, uint64_t row, int64_t job, int64_t basis);
-json_t *ledger_receipts_from_elsewhere(Ledger *ledger); // with no job here
+json_t *ledger_receipts_from_elsewhere(Ledger *ledger); // These have no job in this ledger.
 
-// export.c: the records that docs/trust.md describes.
+// export.c
+//
+// docs/trust.md describes the records of an export.
 
 enum { EXPORT_FORMAT = 1 };
 

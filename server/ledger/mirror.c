@@ -1,4 +1,4 @@
-// What a mirror cannot read from the ledger's tables: its heartbeats, and the room that it has.
+// What a mirror cannot read from the ledger's file: the heartbeats, and the free space on its disk.
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -18,7 +18,8 @@ typedef struct {
     size_t count, capacity;
 } HeartbeatRows;
 
-// Not ledger_begin: that waits without end, and ledger_end then waits for the disk.
+// Takes the lock if it is free soon. ledger_begin would wait without end, and ledger_end would then
+// wait for the disk.
 static bool lock_soon(Ledger *ledger) {
     struct timespec until;
     clock_gettime(CLOCK_REALTIME, &until);

@@ -1,4 +1,4 @@
-// Rows as JSON.
+// Turning the rows of a query into JSON objects.
 #include "server/ledger/objects.h"
 
 #include <math.h>

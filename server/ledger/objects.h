@@ -1,4 +1,5 @@
-// Rows as JSON, for the ledger's own files. A column's name in the SQL is its key in the JSON.
+// Turning the rows of a query into JSON objects, for the ledger's own files. A column's name in the
+// SQL is its key in the JSON.
 #pragma once
 
 #include "server/ledger/query.h"

@@ -5,7 +5,8 @@
 
 static const Allowance NO_ALLOWANCE = {.days = 0, .share = 0.1};
 
-// A row outlives its lease until the next save, so only those with a beat count.
+// A row outlives its lease until the next save, so only the rows of leases that are still held
+// count.
 #define HELD "offline_leases JOIN heartbeats USING (lease) "
 
 Allowance ledger_allowance_get(Ledger *ledger, int64_t account) {

@@ -4,8 +4,8 @@
 #include "server/ledger/ledger.h"
 
 typedef struct {
-    double days;  // the longest deadline; 0 for no offline leases
-    double share; // of any one job's work, held offline at once
+    double days;  // This is the longest deadline, or 0 for no offline leases.
+    double share; // The account may hold this share of any one job's work at once.
 } Allowance;
 
 Allowance ledger_allowance_get(Ledger *ledger, int64_t account);
@@ -14,7 +14,8 @@ void ledger_allowance_set(Ledger *ledger, int64_t account, Allowance allowance);
 // Marks a lease that was just added as an offline one.
 void ledger_offline_add(Ledger *ledger, int64_t lease, double work, double seconds);
 bool ledger_offline_holds(Ledger *ledger, int64_t lease);
-double ledger_offline_work(Ledger *ledger, int64_t account, int64_t job); // that is held
+// It adds up the work that is held.
+double ledger_offline_work(Ledger *ledger, int64_t account, int64_t job);
 void ledger_offline_set_up(Ledger *ledger, int64_t lease, int64_t setup);
 
 // Brings an account's deadlines to within `seconds` from now.

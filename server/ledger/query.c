@@ -1,4 +1,4 @@
-// Running SQL: kept statements, and values to and from columns.
+// Preparing and running SQL statements, and converting values to and from columns.
 #include "server/ledger/query.h"
 
 #include <stdlib.h>
@@ -142,7 +142,8 @@ json_t *column_json(Ledger *ledger, sqlite3_stmt *row, int column) {
     return json;
 }
 
-// The blob, if it holds at least `least` items of `size` bytes and no part of one.
+// Returns a BLOB and counts its items. It fails the transaction unless there are at least `least`
+// whole items of `size` bytes.
 static const unsigned char *column_items(Ledger *ledger, sqlite3_stmt *row, int column, size_t size,
                                          size_t least, size_t *count) {
     const unsigned char *bytes = sqlite3_column_blob(row, column);

@@ -1,4 +1,4 @@
-// Running SQL, for the ledger's own files.
+// The ledger's state, and the helpers with which its own files run SQL.
 #pragma once
 
 #include <sqlite3.h>
@@ -8,7 +8,7 @@
 // These two are set by schema.sql.
 enum { APPLICATION_ID = 0x64697676, SCHEMA_VERSION = 3 };
 
-// For a row of `leases`: its result was accepted, and still counts.
+// This condition holds for a row of `leases` whose result was accepted, and still counts.
 #define STANDS "outcome IS 'accepted' AND withdrawn IS NULL"
 
 typedef struct GroupMember GroupMember;
@@ -16,13 +16,13 @@ typedef struct GroupMember GroupMember;
 struct Ledger {
     sqlite3 *database;
     char *path;
-    int descriptor; // holds the writer's lock
+    int descriptor; // The descriptor holds the lock that keeps out other writers.
     bool writable;
-    int arriving;         // threads that wait for the lock; atomic
-    double busy_since;    // when the lock was taken, or 0; atomic
-    pthread_mutex_t lock; // guards all below
+    int arriving;         // This many threads wait for the lock. It changes atomically.
+    double busy_since;    // The lock was taken at this time, or 0. It changes atomically.
+    pthread_mutex_t lock; // The lock guards the members below.
     pthread_cond_t settled;
-    GroupMember *group; // the changes that wait for the open transaction's commit
+    GroupMember *group; // These changes wait for the open transaction's commit.
     size_t group_size;
     Moment now;
     Error failure;
@@ -63,15 +63,15 @@ typedef struct {
 #define TAGS(x) ((Value){VALUE_TAGS, .tags = (x)})
 #define NO_VALUES ((Value){VALUE_END, .integer = 0})
 
-// Binds the values to ?1, ?2 and so on. `sql` is a string literal: statements are kept by its
-// address. NULL after a failure, which query_step accepts.
+// Binds the values to ?1, ?2 and so on. `sql` must be a string literal, since prepared statements
+// are kept by its address. Returns NULL after a failure, which query_step accepts.
 sqlite3_stmt *query_bind(Ledger *ledger, const char *sql, const Value *values);
-bool query_step(Ledger *ledger, sqlite3_stmt *statement); // true if there is a row
+bool query_step(Ledger *ledger, sqlite3_stmt *statement); // It is true if there is a row.
 
-// The statement at its first row, or NULL if it has none.
+// Returns the statement at its first row, or NULL if it has none.
 sqlite3_stmt *query_first(Ledger *ledger, const char *sql, const Value *values);
 
-// The first column of the first row, or 0.
+// These return the first column of the first row, or 0.
 int64_t query_integer(Ledger *ledger, const char *sql, const Value *values);
 double query_real(Ledger *ledger, const char *sql, const Value *values);
 
@@ -89,14 +89,14 @@ void query_script(Ledger *ledger, const char *sql);
 void query_fail(Ledger *ledger, const char *cause);
 void query_fail_memory(Ledger *ledger);
 
-const char *column_text(sqlite3_stmt *row, int column); // "" for NULL
-u128 column_count(sqlite3_stmt *row, int column);       // from decimal text
+const char *column_text(sqlite3_stmt *row, int column); // NULL gives "".
+u128 column_count(sqlite3_stmt *row, int column);       // The column is decimal text.
 json_t *column_json(Ledger *ledger, sqlite3_stmt *row, int column);
 Point column_point(Ledger *ledger, sqlite3_stmt *row, int column);
-Span column_span(Ledger *ledger, sqlite3_stmt *row, int column); // it and the next
+Span column_span(Ledger *ledger, sqlite3_stmt *row, int column); // It reads two columns.
 void column_tags(Ledger *ledger, sqlite3_stmt *row, int column, Tags *tags);
 void column_hits(Ledger *ledger, sqlite3_stmt *row, int column, Span within, HitList *hits);
 bool value_point(sqlite3_value *value, Point *point);
 
-// schema.c. `version` is the database's, or 0 if it is empty.
+// Creates or upgrades the schema, in schema.c. `version` is the database's, or 0 if it is empty.
 void schema_set_up(Ledger *ledger, int64_t version, SearchTable searches);

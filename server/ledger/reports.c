@@ -5,7 +5,7 @@
 #include "server/ledger/objects.h"
 
 enum { LISTED_WITHOUT_FACTOR = 100, LISTED_PARKED = 100 };
-enum { PAGE_BYTES = 4 << 20 }; // of findings, some of which are long; a client reads 16 MiB
+enum { PAGE_BYTES = 4 << 20 }; // A page of findings ends at this size. A client reads 16 MiB.
 
 #define FOUND_AT DATE(found_at)
 #define SEEN_AT DATE(seen_at)
@@ -16,7 +16,7 @@ static void set_next(Ledger *ledger, json_t *report, sqlite3_stmt *rows, bool fu
             full && query_step(ledger, rows) ? json_integer(last) : json_null());
 }
 
-// The rows begin with their id.
+// Makes a page of rows, each of which begins with its id.
 static json_t *page_of(Ledger *ledger, const char *key, sqlite3_stmt *rows, Page page) {
     json_t *items = json_array(), *report = json_object();
     int64_t count = 0, last = 0;

@@ -1,7 +1,8 @@
 // A job's results by the row and by the finding, with who did the work and when.
 #include "server/ledger/query.h"
 
-// The start of the unit of job ?1 that holds the point ?2, or that point if none starts so early.
+// This is the start of the unit of job ?1 that holds the point ?2, or that point if no unit starts
+// so early.
 #define FIRST_START "coalesce((SELECT max(start) FROM units WHERE job = ?1 AND start <= ?2), ?2)"
 
 // `u` is a unit of job ?1 that overlaps the span from ?2 to ?3.

@@ -98,7 +98,7 @@ bool ledger_failed_twice(Ledger *ledger, int64_t job, int64_t worker, Point *at)
     return true;
 }
 
-// Each machine's latest failure stands for it.
+// Only each machine's latest failure is counted.
 int ledger_failures_in(Ledger *ledger, int64_t job, Span *span) {
     sqlite3_stmt *rows = SELECT_ALL(ledger,
                                     "SELECT start, stop, max(l.id) " FAILURES

@@ -15,8 +15,8 @@ static const char TO_3[] = {
 
 static const char *const MIGRATIONS[SCHEMA_VERSION + 1] = {[2] = TO_2, [3] = TO_3};
 
-// Heartbeats are many and worth nothing after a restart, so they never reach the disk. The room of
-// a crowded job is learnt again from its next result.
+// These tables are in memory alone. Heartbeats are many, and worth nothing after a restart. A job's
+// work limit is learnt again from its next result.
 static const char IN_MEMORY[] =
     "CREATE TEMP TABLE heartbeats (lease INTEGER PRIMARY KEY, job INTEGER NOT NULL, "
     "account INTEGER NOT NULL, worker INTEGER NOT NULL, due REAL NOT NULL, last REAL NOT NULL, "
@@ -27,7 +27,7 @@ static const char IN_MEMORY[] =
     "CREATE INDEX temp.heartbeats_worker ON heartbeats (worker);"
     "CREATE TEMP TABLE work_limits (job INTEGER PRIMARY KEY, work REAL NOT NULL) STRICT";
 
-// span_work(spec, start, stop), for migrations.
+// This is the SQL function span_work(spec, start, stop), which migrations use.
 static void span_work(sqlite3_context *context, int count, sqlite3_value **values) {
     (void)count;
     const SearchTable *searches = sqlite3_user_data(context);

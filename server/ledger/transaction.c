@@ -5,7 +5,7 @@
 // serves the whole group, and a slower disk only makes larger groups.
 #include "server/ledger/query.h"
 
-// Bounds how long the first of a group waits.
+// This bounds how long the first change of a group waits.
 enum { LARGEST_GROUP = 16 };
 
 struct GroupMember {

@@ -1,12 +1,12 @@
-// The factors that --on-factor has yet to be told of. All of these run inside a transaction.
+// The queue of factors for which --on-factor has yet to run. Call these inside a transaction.
 #pragma once
 
 #include "server/ledger/ledger.h"
 
-// Until the ledger is closed, each new factor is entered here by the change that finds it.
+// From now until the ledger is closed, each new factor is queued by the change that finds it.
 void ledger_unannounced_collect(Ledger *ledger);
 
-// The oldest ones, each as its entry with `id`, `job` and `found_at`.
+// Returns the oldest factors, each as its entry with `id`, `job` and `found_at`.
 json_t *ledger_unannounced_list(Ledger *ledger, int64_t most);
 
 void ledger_unannounced_remove(Ledger *ledger, int64_t finding);

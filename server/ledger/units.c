@@ -17,7 +17,7 @@ static bool read_unit(Ledger *ledger, sqlite3_stmt *row, Unit *unit) {
     return true;
 }
 
-// The unit that holds a point.
+// Finds the unit that holds a point.
 static bool unit_at(Ledger *ledger, int64_t job, Point at, Unit *unit) {
     sqlite3_stmt *row =
         SELECT_ONE(ledger, SELECT_UNIT "WHERE job = ? AND start <= ? ORDER BY start DESC LIMIT 1",
@@ -25,7 +25,7 @@ static bool unit_at(Ledger *ledger, int64_t job, Point at, Unit *unit) {
     return read_unit(ledger, row, unit) && span_holds(unit->span, at);
 }
 
-// The last unit that starts before a point.
+// Finds the last unit that starts before a point.
 static bool unit_before(Ledger *ledger, int64_t job, Point at, Unit *unit) {
     sqlite3_stmt *row =
         SELECT_ONE(ledger, SELECT_UNIT "WHERE job = ? AND start < ? ORDER BY start DESC LIMIT 1",

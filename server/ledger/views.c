@@ -12,8 +12,8 @@
     "busy AS MATERIALIZED (SELECT worker, account, job, max(rate) AS rate, count(*) AS held "      \
     "  FROM heartbeats GROUP BY worker) "
 
-// Of a worker `w`, with its account `a` and its row in `busy`. One that waits for work asks at least
-// once a minute, and `seen_at` may be a minute behind.
+// This is the standing of a worker `w`, given its account `a` and its row in `busy`. A worker that
+// waits for work asks at least once a minute, and `seen_at` may be a minute behind.
 #define WORKER_STANDING(now)                                                                       \
     "CASE WHEN a.id != 1 AND token_hash IS NULL THEN 'revoked' "                                   \
     "  WHEN coalesce(w.quarantine, a.quarantine) NOT NULL THEN 'quarantined' "                     \
@@ -21,7 +21,7 @@
 #define WORKERS_IN_FULL                                                                            \
     "workers AS w JOIN accounts AS a ON a.id = w.account LEFT JOIN busy ON worker = w.id "
 
-// Work in hand first, then what is paused, then the newest of the rest.
+// Active jobs come first, then paused ones, then the newest of the rest.
 #define JOB_ORDER                                                                                  \
     "iif(finished_at IS NULL AND state != 'cancelled', state = 'paused', 2), "                     \
     "iif(finished_at IS NULL AND state != 'cancelled', -priority, -coalesce(finished_at, 0)), id"
@@ -172,7 +172,7 @@ json_t *ledger_view_history(Ledger *ledger, int64_t period_seconds, int64_t coun
                      (json_int_t)period_seconds, "periods", (json_int_t)count, "work", work);
 }
 
-// The rows are a span and its state. Neighbours of one state are joined.
+// Each row is a span and its state. Neighbours in the same state are joined.
 static void pass_on(Ledger *ledger, sqlite3_stmt *rows, CoverageSink sink) {
     Span joined = {0};
     CoverageState state = COVERAGE_COUNT;

@@ -1,4 +1,4 @@
-// Jobs' inputs: taking them in, loading them, and handing them to workers.
+// The routes that take in a job's input and hand it to workers, a page at a time.
 #include <stdlib.h>
 
 #include "server/ledger/blobs.h"

@@ -1,4 +1,4 @@
-// The operator's routes for jobs: adding and steering them, and reopening work.
+// The operator's routes for jobs: adding one, pausing or cancelling it, and reopening work.
 #include <stdlib.h>
 #include <string.h>
 
@@ -91,7 +91,7 @@ json_t *handle_control_job(Coordinator *coordinator, const Post *post, Error *er
 typedef struct {
     ResultFilter filter;
     const char *volunteer;
-    int64_t after, last; // the leases to look at
+    int64_t after, last; // The leases after `after`, up to `last`, are looked at.
 } Reopening;
 
 static bool read_reopening(const json_t *body, Reopening *self, Error *error) {

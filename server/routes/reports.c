@@ -15,7 +15,7 @@ json_t *get_jobs(Ledger *ledger, Query query) {
     return ledger_report_jobs(ledger, query.page);
 }
 
-// A report of one job is NULL if there is no such job.
+// Fails the transaction if the report is NULL, which means that there is no such job.
 static json_t *of_job(Ledger *ledger, Query query, json_t *report) {
     if (report) return report;
     Error error;

@@ -10,12 +10,12 @@
 enum { DEFAULT_PAGE = 1000, LARGEST_PAGE = 10000 };
 
 typedef struct {
-    const char *path; // one that ends in a slash is followed by a job's id
+    const char *path; // A path that ends in a slash is followed by a job's id.
     GetHandler *get;
     PostHandler *post;
-    CallQueue queue;     // of a post
-    bool for_volunteers; // they may post to it, and not the operator alone
-    bool is_costly;      // to get: it can hold the ledger for seconds, so only the operator may
+    CallQueue queue;     // A POST waits in this queue.
+    bool for_volunteers; // Volunteers may post to it, as well as the operator.
+    bool is_costly; // A GET can hold the ledger for seconds, so only the operator may make one.
 } Route;
 
 static const Route ROUTES[] = {

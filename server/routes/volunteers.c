@@ -1,4 +1,4 @@
-// Volunteers: adding, revoking and pardoning them, and knowing them by their tokens.
+// The operator's routes for volunteers: adding, revoking and pardoning them.
 #include "server/routes/handlers.h"
 
 enum { DEFAULT_LEASES = 32, MOST_LEASES = 1000000 };

@@ -1,4 +1,4 @@
-// Weighing a result against its neighbours and its rivals.
+// Finding a result's peers, settling their differences, and reviewing the rows that they share.
 #include "server/rules/cross_check.h"
 
 #include <stdlib.h>
@@ -6,7 +6,8 @@
 #include "common/base/list.h"
 #include "server/rules/trust.h"
 
-// The latest of them. Each may cost two recomputed hits.
+// Only this many of the results in doubt are compared, the latest first. Each may cost two
+// recomputed hits.
 enum { MOST_DOUBTED = 8 };
 
 static void add_peer(const JobProgress *progress, CrossCheck *cross_check, Peer peer) {
@@ -25,7 +26,7 @@ static bool is_done(const JobProgress *progress, Span span) {
     return true;
 }
 
-// Adds the runs that hold the rest of a row, if all of it is done.
+// Adds the results that hold the rest of a row, if all of that is done.
 static void add_neighbours(const JobProgress *progress, Span span, uint64_t row,
                            CrossCheck *cross_check) {
     const Span whole = span_of_row(row);
@@ -78,14 +79,14 @@ bool cross_check_gather(Coordinator *coordinator, JobProgress *progress, const L
     return is_same;
 }
 
-// Sets `*fault` if the hit is false. False only if the checking itself failed.
+// Sets `*fault` if the hit is false. Returns false only if the checking itself failed.
 static bool recompute(const Job *job, Hit hit, Error *fault, Error *error) {
     bool is_true = job->search->review->recompute(job, hit, error);
     if (!is_true && error->kind == ERROR_INPUT) *fault = *error;
     return is_true || error->kind == ERROR_INPUT;
 }
 
-// Recomputes the hits on which the two differ, in order, until one is false.
+// Recomputes the hits on which the result and its rival differ, in order, until one is false.
 static bool arbitrate(const Job *job, const HitList *hits, Peer *rival, Error *fault,
                       Error *error) {
     Error theirs = {0};
@@ -143,7 +144,8 @@ bool cross_check_examine(CrossCheck *cross_check, const Job *job, Span span, con
         is_in_doubt |= peer->kind == PEER_DOUBTED;
         if (peer->kind != PEER_NEIGHBOUR && !arbitrate(job, hits, peer, fault, error)) return false;
     }
-    // A device that makes the same mistakes each time agrees with itself, and would go on for ever.
+    // A device that makes the same mistakes each time agrees with itself, and its rows would be
+    // withdrawn for ever. So one more hit is recomputed.
     if (is_in_doubt && hits->count && !fault->kind &&
         !recompute(job, hits->items[random_below(random, hits->count)], fault, error))
         return false;

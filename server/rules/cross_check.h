@@ -1,5 +1,6 @@
-// Weighing a result against other results, for a search whose hits are reviewed and not each
-// recomputed. Its neighbours complete its rows, and its rivals have covered the same points.
+// Comparing a reviewed result with other results, which are called its peers. A neighbour holds the
+// rest of one of its rows, so the row can now be reviewed whole. A rival has covered the same
+// points, so any hit on which the two differ is recomputed.
 #pragma once
 
 #include "searches/judge.h"
@@ -9,30 +10,32 @@
 typedef struct {
     AcceptedResult run;
     enum { PEER_NEIGHBOUR, PEER_FIRST_RUN, PEER_DOUBTED } kind;
-    Span span; // the part that matters
+    Span span; // This is the part of the peer's span that is compared or joined.
     HitList hits;
-    bool is_false; // one of those hits does not recompute
+    bool is_false; // One of the peer's hits did not recompute.
 } Peer;
 
-// Zero it to start.
+// Zero a cross-check to start.
 typedef struct {
     Peer *items;
     size_t count, capacity;
-    Judgement rows;    // of those that the neighbours complete
-    uint64_t last_row; // of them, and so the one at fault if any is
+    Judgement rows;    // This judges the rows that the neighbours complete.
+    uint64_t last_row; // This is the last of those rows, and so the one at fault if any is.
 } CrossCheck;
 
-// Inside a transaction. Acts on the last examination, and gathers the cross_check as they are now.
-// False if they are others than were examined, and the result may yet stand.
+// Call it inside a transaction. It acts on the last examination, and gathers the peers as they are
+// now. It returns false if the result may still stand and those peers have not been examined.
 bool cross_check_gather(Coordinator *coordinator, JobProgress *progress, const LeaseRecord *lease,
                         Span span, const Judgement *judgement, CrossCheck *cross_check);
 
-// Outside the lock, since it may take seconds. It sets the judgement's fault if a hit is false.
+// Call it outside the lock, since it may take seconds. It sets the judgement's fault if a hit is
+// false.
 bool cross_check_examine(CrossCheck *cross_check, const Job *job, Span span, const HitList *hits,
                          Random *random, Judgement *judgement, Error *error);
 
-// Inside a transaction, once the result is credited. Stores what the joined rows prove. If one
-// failed, no one knows yet whose part is false, so all of them are withdrawn to be done again.
+// Call it inside a transaction, once the result is credited. It stores what the joined rows prove.
+// If a row failed, no one knows yet whose part is false, so all of its parts are withdrawn and done
+// again.
 void cross_check_conclude(Coordinator *coordinator, JobProgress *progress,
                           const CrossCheck *cross_check);
 

@@ -1,4 +1,5 @@
-// One job's progress.
+// Keeping a job's units, totals and findings in step. A finding may end its row. The part of the
+// row after that finding is called its tail, and is not searched.
 #include "server/rules/job_progress.h"
 
 JobProgress progress_open(Ledger *ledger, const Job *job, int64_t id) {
@@ -73,7 +74,7 @@ void progress_refute(JobProgress *progress, const FindingList *divisors) {
         retract(progress, span_of_row(divisors->items[i].at.row));
 }
 
-// From the start of a span's first row to the end of its last.
+// Widens a span to reach from the start of its first row to the end of its last.
 static Span whole_rows(Span span) {
     return (Span){span_of_row(span.begin.row).begin,
                   span.end.column ? span_of_row(span.end.row).end : span.end};
@@ -90,7 +91,7 @@ static void reopen(JobProgress *progress, const AcceptedResult *run) {
     progress->totals.work_done -= job_work(progress->job, run->span);
     progress->totals.units_done--, progress->totals.units_reopened++;
     progress->totals.frontier = point_lesser(progress->totals.frontier, run->span.begin);
-    // What lies in the tail of a row was out of the canary already, and is not to be searched.
+    // Whatever lies in the tail of a row was out of the canary already, and must not be searched.
     for (; ledger_first_ending(ledger, progress->id, rows, &at);
          rows.begin = span_of_row(at.row).end) {
         Span part = span_overlap(run->span, (Span){point_next(at), span_of_row(at.row).end});

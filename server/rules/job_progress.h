@@ -1,5 +1,5 @@
-// One job's progress, open inside a transaction: what accepted work and new findings do to its
-// line.
+// How accepted work and new findings change a job: the states of its units, its totals and its
+// lists of findings. A JobProgress is opened, changed and closed inside one transaction.
 #pragma once
 
 #include "searches/search.h"
@@ -10,23 +10,24 @@ typedef struct {
     const Job *job;
     int64_t id;
     JobTotals totals;
-    FindingList news; // the findings that were not known before
+    FindingList news; // These findings were not known before. The caller clears the list.
 } JobProgress;
 
 JobProgress progress_open(Ledger *ledger, const Job *job, int64_t id);
 
-// Marks a span as done, taking it from whoever holds parts of it. False, with nothing changed, if
-// any of it is done or skipped already.
+// Marks a span as done, and ends the leases that hold parts of it. Returns false, with nothing
+// changed, if any of it is done or skipped already.
 bool progress_complete(JobProgress *progress, Span span, int64_t lease, u128 canary);
 
-// Counts a second run of a span. False, with nothing changed, unless the span is waiting for one.
+// Counts a second run of a span. Returns false, with nothing changed, unless the span is waiting
+// for one.
 bool progress_confirm(JobProgress *progress, Span span, int64_t first_run);
 
-// Takes back a result and its credit. Its span is open again, or if it was a second run, waits for
-// another. Its factors stay, since they were recomputed, but no conclusion that rested on it does.
+// Takes back a result and its credit. Its span is open again or, if it was a second run, waits for
+// another. Its factors stay, since they were recomputed, but any conclusion that rested on it goes.
 void progress_withdraw(JobProgress *progress, const AcceptedResult *run, const char *why);
 
-// Takes back what was concluded about each number that one of these divides.
+// Takes back what was concluded about each number that one of these divisors divides.
 void progress_refute(JobProgress *progress, const FindingList *divisors);
 
 // Stores findings, and skips the rest of each row that one of them ends.
@@ -35,6 +36,6 @@ void progress_add_findings(JobProgress *progress, const FindingList *findings);
 // Stores the findings of a review. A review finds something in every row, so they are not news.
 void progress_add_provisional(JobProgress *progress, const FindingList *findings);
 
-// Moves the frontier, concludes the milestones that it passes, and stores the totals.
-// The caller clears `news`.
+// Moves the frontier, draws the conclusions at the milestones that it passes, and stores the
+// totals.
 void progress_close(JobProgress *progress);

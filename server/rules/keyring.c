@@ -18,7 +18,8 @@ bool keyring_put(Keyring *keyring, const Account *account) {
     return ok;
 }
 
-// Timing could tell a stranger about a hash at most, which does not give its token.
+// The search does not take constant time. At most that tells a stranger about a hash, which does
+// not give its token.
 Caller keyring_find(Keyring *keyring, const Key *token_hash) {
     Caller caller = {ACCOUNT_NOBODY, 0};
     pthread_mutex_lock(&keyring->lock);

@@ -1,4 +1,4 @@
-// Handing out units, and keeping or ending their leases.
+// Choosing, cutting and granting the lease that a worker asks for.
 #include "server/rules/leasing.h"
 
 #include <math.h>
@@ -11,7 +11,8 @@ enum { MOST_GROWTH = 64, LONGEST_IN_UNITS = 20 };
 // The heartbeats of a large fleet are slowed toward this many a second in all.
 enum { HEARTBEAT_RATE = 300 };
 
-// Several heartbeats may be lost before a lease expires; and progress shows within a unit.
+// Heartbeats come often enough that several may be lost before a lease expires, and that progress
+// shows within a unit.
 static double heartbeat_seconds(Coordinator *coordinator) {
     const CoordinatorConfig *config = &coordinator->config;
     double for_the_fleet = (double)ledger_leases_count(coordinator->ledger) / HEARTBEAT_RATE;
@@ -65,8 +66,10 @@ static bool cut_lease(Coordinator *coordinator, LeaseGrant *grant, Unit unit) {
     return true;
 }
 
-// A new session means that the worker was restarted, so what it held is open again at once.
-static int64_t greet(Coordinator *coordinator, int64_t account, const LeaseRequest *request) {
+// Returns the request's session. A new session means that the worker was restarted, so the units
+// that it held are opened again at once.
+static int64_t open_session(Coordinator *coordinator, int64_t account,
+                            const LeaseRequest *request) {
     int64_t session = ledger_session_find(coordinator->ledger, &request->session);
     if (session) return session;
     int reopened = ledger_leases_end_of_identity(coordinator->ledger, account, &request->identity);
@@ -92,8 +95,8 @@ bool leasing_admit(Coordinator *coordinator, LeaseGrant *grant, Account *account
            leasing_may_work(coordinator, record, account);
 }
 
-// A machine passes over what it has failed on twice, so that one bad span cannot get it
-// quarantined, unless the job has nothing else.
+// A machine passes over a span on which it has failed twice, unless the job has nothing else. So
+// one bad span cannot get it quarantined.
 bool leasing_choose(Ledger *ledger, int64_t job, int64_t worker, Unit *unit) {
     if (ledger_check_first(ledger, job, worker, unit) &&
         !ledger_failed_twice(ledger, job, worker, &unit->span.begin))
@@ -108,7 +111,7 @@ bool leasing_choose(Ledger *ledger, int64_t job, int64_t worker, Unit *unit) {
 static bool find_lease(Coordinator *coordinator, LeaseGrant *grant) {
     Ledger *ledger = coordinator->ledger;
     LeaseRecord *record = &grant->record;
-    record->session = greet(coordinator, record->account, &grant->request);
+    record->session = open_session(coordinator, record->account, &grant->request);
     Account account;
     if (!leasing_admit(coordinator, grant, &account)) return false;
 
@@ -130,8 +133,8 @@ static bool find_lease(Coordinator *coordinator, LeaseGrant *grant) {
     return false;
 }
 
-// Drawing ringers is the costly part, so it happens outside the lock. A lease that is stored
-// without them is known to no one, and gets them when its worker asks again.
+// Drawing ringers is the costly part, so it happens outside the lock. If divvy stops before they
+// are stored, no worker has seen the lease, and it gets its ringers when its worker asks again.
 static json_t *give_lease(Coordinator *coordinator, LeaseGrant *grant, Random *random, Moment now,
                           Error *error) {
     LeaseRecord *record = &grant->record;

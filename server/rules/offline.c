@@ -1,11 +1,11 @@
-// Leases for machines that cannot call: long ones, within what the operator allows.
+// Granting offline leases within an account's allowance, and keeping their deadlines.
 #include "server/rules/offline.h"
 
 #include <math.h>
 
 #include "server/ledger/offline.h"
 
-// What a restart can add to a deadline.
+// Deadlines are saved this often, so a restart can add this much to one.
 static const double SAVE_SECONDS = 60;
 
 typedef struct {
@@ -35,8 +35,8 @@ static bool give_again(Coordinator *coordinator, LeaseGrant *grant, int64_t acco
     return grant->job;
 }
 
-// A unit that would pass the account's share of the job is refused, unless it would be the only
-// one. Then it is cut down to the share.
+// A unit that would take the account past its share of the job is refused. If the account holds no
+// other, the unit is cut down to the share instead.
 static bool cut_within_share(Coordinator *coordinator, OfflineGrant *self, Unit unit,
                              double share) {
     Ledger *ledger = coordinator->ledger;

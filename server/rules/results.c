@@ -9,10 +9,10 @@
 // A worker that stops early chooses where, so its prefix counts only if it holds this many ringers.
 enum { PREFIX_RINGERS = 4 };
 
-enum { MOST_ANNOUNCED = 100 }; // findings of one result in the log
+enum { MOST_ANNOUNCED = 100 }; // The log lists at most this many findings of one result.
 
-// Inside a transaction, which it fails if the lease is not the caller's, or has had a different
-// result.
+// Call it inside a transaction. It fails the transaction if the lease is not the caller's, or has
+// had a different result.
 static bool load_lease(Coordinator *coordinator, Submission *self) {
     challenge_clear(&self->lease.challenge);
     const char *key = self->result->lease.text;
@@ -36,7 +36,7 @@ static bool load_and_judge(Coordinator *coordinator, Submission *self, Moment no
     // Copies of a result that are sent at once must not race each other with different spot checks.
     self->random = random_for(&coordinator->config.random, &self->result->lease);
     if (!ledger_end(coordinator->ledger, error)) return false;
-    if (*self->lease.outcome.text) return true; // a repeat, which gets the stored outcome
+    if (*self->lease.outcome.text) return true; // A repeat gets the stored outcome.
 
     Span leased = self->lease.span;
     self->span = (Span){leased.begin, self->result->reached};
@@ -65,8 +65,8 @@ static bool count_span(JobProgress *progress, Submission *self) {
     return true;
 }
 
-// Returns true if the result is accepted.
-static bool weigh(Coordinator *coordinator, JobProgress *progress, Submission *self) {
+// Decides the outcome, and returns true if the result is accepted.
+static bool decide_outcome(Coordinator *coordinator, JobProgress *progress, Submission *self) {
     LeaseRecord *lease = &self->lease;
     Error *fault = &self->judgement.fault;
     if (!fault->kind && !trust_has_known_factors(progress, self->span, &self->judgement.findings))
@@ -95,12 +95,12 @@ static bool weigh(Coordinator *coordinator, JobProgress *progress, Submission *s
     return false;
 }
 
-static void settle(Coordinator *coordinator, JobProgress *progress, Submission *self) {
+static void apply_result(Coordinator *coordinator, JobProgress *progress, Submission *self) {
     LeaseRecord *lease = &self->lease;
     ledger_lease_end(progress->ledger, lease->id);
     progress_refute(progress, &self->judgement.findings);
     trust_expose(coordinator, progress, &self->judgement.findings);
-    bool is_accepted = weigh(coordinator, progress, self);
+    bool is_accepted = decide_outcome(coordinator, progress, self);
     if (self->rules->note_size) self->rules->note_size(progress, self);
     lease->digest = self->digest;
     ledger_lease_record(progress->ledger, lease, self->result);
@@ -109,7 +109,7 @@ static void settle(Coordinator *coordinator, JobProgress *progress, Submission *
         trust_note_success(coordinator, lease, self->span);
         ledger_run_credit(progress->ledger, lease->id);
     }
-    // A true factor is kept in every case. What rests on spot checks counts only with its unit.
+    // A true factor is kept whatever the outcome. Provisional findings count only with their unit.
     progress_add_findings(progress, &self->judgement.findings);
     if (!is_accepted || lease->repeats) return;
     progress_add_provisional(progress, &self->judgement.provisional);
@@ -136,19 +136,19 @@ static void announce(const Log *log, const Submission *self, const JobProgress *
         log_line(log, LOG_INFO, "job %lld is complete", job);
 }
 
-// `*has_peers` is set, and nothing is recorded, if there are other results to weigh it against
-// first.
+// Records the outcome and returns the reply. If the result must first be compared with others, it
+// records nothing and sets `*has_peers`.
 static json_t *record(Coordinator *coordinator, Submission *self, Moment now, bool *has_peers,
                       Error *error) {
     ledger_begin(coordinator->ledger, now);
-    // Loaded again, since the same result may have come in twice at once.
+    // The lease is loaded again, since the same result may have come in twice at once.
     bool is_new = load_lease(coordinator, self) && !*self->lease.outcome.text;
     JobProgress progress = progress_open(coordinator->ledger, self->job, self->lease.job);
     bool was_finished = progress.totals.finished;
     *has_peers =
         is_new && self->rules->is_ready && !self->rules->is_ready(coordinator, &progress, self);
     if (is_new) {
-        if (!*has_peers) settle(coordinator, &progress, self);
+        if (!*has_peers) apply_result(coordinator, &progress, self);
         progress_close(&progress);
     }
     json_t *reply = coordinator_commit(

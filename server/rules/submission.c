@@ -2,8 +2,7 @@
 #include "server/rules/submission.h"
 
 // Some jobs have far more hits than their search can foresee. A worker then hands in prefixes that
-// are too short to check, and would do so for ever if units did not shrink. A search with
-// `review` knows its hits.
+// are too short to check, and would do so for ever if the units did not shrink.
 static void limit_unit_size(const JobProgress *progress, const Submission *self) {
     size_t hits = self->result->tally.hits.count;
     if (self->judgement.fault.kind || span_is_empty(self->span)) return;
@@ -31,7 +30,7 @@ static bool begin_review(Coordinator *coordinator, Submission *self, Error *erro
     return !other || FAIL(error, ERROR_NETWORK, "this result is still being checked: ask again");
 }
 
-// Does nothing if none was begun.
+// It does nothing if this submission began no review.
 static void end_review(Coordinator *coordinator, const Submission *self) {
     pthread_mutex_lock(&coordinator->reviewing_lock);
     Reviewing **place = &coordinator->reviewing;

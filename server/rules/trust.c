@@ -1,11 +1,11 @@
-// What a result does to the standing of workers.
+// Counting failures, quarantining workers and accounts, parking spans and picking second runs.
 #include "server/rules/trust.h"
 
 enum {
-    WORKER_STRIKES = 3,   // failures in a row that quarantine a device
-    ACCOUNT_STRIKES = 10, // and a volunteer, who could otherwise keep making up new devices
-    PARKING_MACHINES = 3, // that must fail on a span before the span is blamed
-    NEWCOMER_UNITS = 5,   // a volunteer's first ones, which are all run again
+    WORKER_STRIKES = 3,   // This many failures in a row quarantine a device.
+    ACCOUNT_STRIKES = 10, // This many quarantine a volunteer, who could keep making up devices.
+    PARKING_MACHINES = 3, // A span is blamed once this many machines have failed on it.
+    NEWCOMER_UNITS = 5,   // A volunteer's first units are all run again.
 };
 
 // Both lists ascend, apart from the parts of composite divisors, which may be passed over.

@@ -16,8 +16,8 @@ enum {
     ENTRIES = 128,
     LEAST_LIFE_SECONDS = 1,
     LIFE_PER_COST = 200,
-    DEBT_PER_COST = 20,     // the shared allowance is a twentieth of a core,
-    MOST_DEBT_SECONDS = 60, // in bursts of three seconds
+    DEBT_PER_COST = 20,     // The shared allowance is a twentieth of a core.
+    MOST_DEBT_SECONDS = 60, // It can be spent in bursts of three seconds.
 };
 
 typedef struct {
@@ -30,11 +30,11 @@ struct ViewCache {
     Ledger *ledger;
     ViewSource source;
     double heartbeats_fresh_until, paid_until;
-    pthread_mutex_t lock; // guards the entries, which only view_cache_get changes
+    pthread_mutex_t lock; // The lock guards the entries, which only view_cache_get changes.
     CachedView entries[ENTRIES];
 };
 
-// This thread's own time, so that a busy machine does not make views stale.
+// Returns this thread's own processor time, so that a busy machine does not make views stale.
 static double seconds_spent(void) {
     struct timespec spent;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &spent);
@@ -77,7 +77,7 @@ static CachedView *find(ViewCache *cache, const ViewQuery *wanted) {
     return NULL;
 }
 
-// An empty entry, or else the stalest that is not plain.
+// Returns an empty entry, or else the stalest one that is not plain.
 static CachedView *find_room(ViewCache *cache) {
     CachedView *room = NULL;
     for (CachedView *entry = cache->entries; entry < cache->entries + ENTRIES; entry++) {
@@ -124,7 +124,7 @@ static CachedView *remake(ViewCache *cache, const ViewQuery *query, const Proces
     return entry;
 }
 
-// With the allowance spent, a stale view is better than none.
+// Once the allowance is spent, a stale view is better than none.
 char *view_cache_get(ViewCache *cache, const ViewQuery *query, const ProcessStats *stats,
                      Error *error) {
     const CachedView *entry = find(cache, query);

@@ -1,17 +1,18 @@
-// Views that were made a moment ago, and the limit on the time that making them may take.
+// The cache of views, which also limits the time that making them may take.
 #pragma once
 
 #include "server/views/views.h"
 
 typedef struct ViewCache ViewCache;
 
-// Close it before the coordinator.
+// Close the cache before the ledger.
 ViewCache *view_cache_open(Ledger *ledger, JobCache *job_cache, SearchTable searches, Error *error);
-void view_cache_close(ViewCache *cache); // NULL is fine
+void view_cache_close(ViewCache *cache); // Closing NULL does nothing.
 
-// A copy of the view if that is fresh, or NULL. It never waits, and any thread may grant.
+// Returns a copy of the view if that is fresh, or NULL. It never waits, and any thread may ask.
 char *view_cache_peek(ViewCache *cache, const ViewQuery *query);
 
-// A copy of the view, which is made again if need be. For one thread at a time.
+// Returns a copy of the view, which is made again if need be. Only one thread at a time may call
+// it.
 char *view_cache_get(ViewCache *cache, const ViewQuery *query, const ProcessStats *stats,
                      Error *error);

@@ -7,7 +7,7 @@
 #include "searches/map.h"
 #include "server/ledger/views.h"
 
-enum { WHOLE = 1000 }; // a cell's states are given in thousandths
+enum { WHOLE = 1000 }; // A cell's states are given in thousandths.
 
 typedef struct {
     const Map *map;
@@ -19,7 +19,7 @@ static void take_span(void *context, CoverageState state, Span span) {
     coverage->map->cover(coverage->map, span, &coverage->in_state[state]);
 }
 
-// What is there at all gets a thousandth, so that one parked unit in a million shows.
+// Any state that is present gets at least a thousandth, so that one parked unit in a million shows.
 static int take_share(double part, double all, int *left) {
     int share = part > 0 ? (int)fmin(fmax(round(WHOLE * part / all), 1), *left) : 0;
     *left -= share;

@@ -3,5 +3,5 @@
 
 #include "server/ledger/ledger.h"
 
-// Inside a transaction.
+// Call it inside a transaction.
 json_t *coverage_of(Ledger *ledger, const Job *job, int64_t id, Error *error);

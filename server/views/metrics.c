@@ -10,13 +10,14 @@
 // Each label's value is a series that Prometheus keeps, so jobs and volunteers are capped.
 enum { MOST_JOBS = 100, MOST_VOLUNTEERS = 100 };
 
-// A name that ends in _total is a counter's. `key` is the member of a view's row that has the
-// value.
+// A metric whose name ends in _total is a counter. `key` is the member of a view's row that holds
+// the value.
 typedef struct {
     const char *name, *key, *help;
 } Metric;
 
-// The label's name, then the row's member. "job" is Prometheus's own.
+// A label takes its value from the member `key` of a row. No label is named "job", since Prometheus
+// uses that name itself.
 typedef struct {
     const char *name, *key;
 } Label;
@@ -105,7 +106,7 @@ static void write_rows(FILE *out, const Metric *metric, const json_t *rows, cons
     }
 }
 
-// The keys of `counts` are our own words.
+// The keys of `counts` are divvy's own words, and need no escaping.
 static void write_counts(FILE *out, const char *name, const char *help, const char *label,
                          json_t *counts) {
     write_head(out, name, help);
@@ -173,7 +174,8 @@ static void write_process_stats(FILE *out, const ProcessStats *stats) {
     write_head(out, "http_waiting", "Requests in each queue.");
     for (size_t i = 0; i < QUEUE_COUNT; i++)
         fprintf(out, "divvy_http_waiting{queue=\"%s\"} %zu\n", queues[i], stats->waiting[i]);
-    // Those that an alert may watch are there from the start, or their first rise would be missed.
+    // The statuses that an alert may watch are listed from the start, or their first rise would be
+    // missed.
     write_head(out, "http_responses_total", "Replies, by their status.");
     for (int code = 0; code < HTTP_STATUSES; code++)
         if (stats->responses[code] || code == 200 || code == 401 || code == 429 || code == 503)

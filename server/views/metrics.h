@@ -8,15 +8,15 @@
 
 enum { HTTP_STATUSES = 600 };
 
-// What the process knows of itself, and the ledger does not.
+// What the process knows about itself, and the ledger does not.
 typedef struct {
     int64_t started_at;
-    int64_t responses[HTTP_STATUSES]; // by their status
+    int64_t responses[HTTP_STATUSES]; // The replies are counted by their status.
     int64_t system_failures, factor_hook_failures;
     size_t connections, most_connections, waiting[QUEUE_COUNT];
     double busy_seconds;
     bool is_stuck;
 } ProcessStats;
 
-// Inside a transaction. For the caller to free; NULL if memory ran out.
+// Call it inside a transaction. The caller frees the text, which is NULL if memory ran out.
 char *metrics_of(Ledger *ledger, const ProcessStats *stats);

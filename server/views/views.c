@@ -20,7 +20,7 @@ static const struct {
              {"month", (int64_t)12 * HOUR, 60},
              {"year", (int64_t)5 * DAY, 73}};
 
-// One view in the making.
+// What the functions below need to make one view.
 typedef struct {
     Ledger *ledger;
     SearchTable searches;
@@ -29,7 +29,8 @@ typedef struct {
     RowFilter filter;
 } Source;
 
-// NULL if the row names none, or one that this program lacks. Such rows only lose some detail.
+// Returns NULL if the row names no search, or one that this program lacks. Such a row only loses
+// some detail.
 static const Search *search_of(const Source *source, const json_t *row) {
     Error unknown;
     const char *name = json_string_value(json_object_get(row, "search"));
@@ -45,7 +46,7 @@ static void add_units(const Source *source, const json_t *rows) {
     }
 }
 
-// Putting a job on the coordinator's job_cache could push out one that workers need.
+// The job is not put into the coordinator's cache, where it could push out one that workers need.
 static Job *load_job(const Source *source, int64_t id, Error *error) {
     json_t *spec = ledger_job_spec(source->ledger, id);
     JobCache scratch = JOB_CACHE_EMPTY;
@@ -122,7 +123,8 @@ static void shorten(json_t *value) {
                                .text);
 }
 
-// Where only its place says what an entry is for, the search's columns for it are shown instead.
+// An entry that is identified by position is shown as its search's columns, which include the
+// position.
 static void explain(const Source *source, json_t *row) {
     const Search *search = search_of(source, row);
     const char *name = json_string_value(json_object_get(row, "list")),
@@ -177,7 +179,7 @@ enum { TAKES_PAGES = 1, TAKES_JOB = 2, NEEDS_JOB = 4, TAKES_SEARCH = 8, TAKES_SP
 
 struct View {
     const char *path;
-    json_t *(*make)(const Source *source); // NULL for the metrics, which are not JSON
+    json_t *(*make)(const Source *source); // It is NULL for the metrics, which are not JSON.
     unsigned takes;
 };
 

@@ -14,28 +14,28 @@
 
 typedef struct View View;
 
-// All that a view's text depends on.
+// A query holds everything that a view's text depends on.
 typedef struct {
     const View *view;
     int64_t job, skip;
     const Search *search;
-    size_t span; // of a history
+    size_t span; // This picks the length of a history.
     Text match;
 } ViewQuery;
 
-// `path` may have a query. NULL if it is no view's.
+// Finds the view at a path, which may have a query. Returns NULL if there is none.
 const View *view_find(const char *path);
-const char *view_type(const View *view); // its Content-Type
+const char *view_type(const View *view); // It returns the Content-Type.
 
 bool view_query_read(ViewQuery *query, const View *view, const char *path, SearchTable searches,
                      Error *error);
 
 typedef struct {
-    Ledger *ledger; // a mirror
+    Ledger *ledger; // This is a mirror, not the ledger itself.
     SearchTable searches;
-    JobCache *job_cache; // the coordinator's, which a view may borrow from and never adds to
+    JobCache *job_cache; // A view may borrow from the coordinator's cache, but never adds to it.
 } ViewSource;
 
-// The text of a view as it is now, for the caller to free.
+// Returns the text of a view as it is now, which the caller frees.
 char *view_make(const ViewQuery *query, const ViewSource *source, const ProcessStats *stats,
                 Error *error);
