@@ -1,7 +1,7 @@
 // The Mersenne search's numbers, its self-test and its row in the table.
 #include "searches/mersenne/mersenne.h"
 
-#include "kernels/progression/powers.h"
+#include "kernels/powers/powers.h"
 #include "searches/progression/progression.h"
 
 static void number(mpz_t n, uint64_t p) {

@@ -1,5 +1,5 @@
 // The host's part in the searches of 2^p - 1 and 2^p + 1.
-#include "kernels/progression/powers.h"
+#include "kernels/powers/powers.h"
 
 #include "common/math/number.h"
 #include "searches/progression/progression.h"

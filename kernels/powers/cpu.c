@@ -3,7 +3,7 @@
 #include "kernels/arith/mixed_power.h"
 #include "kernels/arith/montgomery.h"
 #include "kernels/arith/narrow.h"
-#include "kernels/progression/powers.h"
+#include "kernels/powers/powers.h"
 
 PORTABLE void powers_to_residues(const Sweep *sweep, const Batch *batch) {
     uint64_t first = (uint64_t)batch->first, stride = (uint64_t)batch->stride;

@@ -5,7 +5,7 @@ extern "C" {
 #include "kernels/arith/fp64.h"
 #include "kernels/arith/mixed_power.h"
 #include "kernels/arith/montgomery.h"
-#include "kernels/progression/powers.h"
+#include "kernels/powers/powers.h"
 }
 
 namespace {
