@@ -18,7 +18,7 @@ LIBRARY_C := $(wildcard $(foreach folder,$(FOLDERS),$(folder)/*.c $(folder)/*/*.
 ifneq ($(NVCC),)
 # Only nvcc knows where its libraries are: the one on PATH may be a script that runs the real one.
 CUDA_LIBRARY_FLAGS := $(shell $(NVCC) --dryrun nothing.o 2>&1 | sed -n 's/^.\$$ LIBRARIES=//p')
-LIBRARY := $(filter-out kernels/gpu_absent.c,$(LIBRARY_C)) $(wildcard kernels/*.cu kernels/*/*.cu)
+LIBRARY := $(LIBRARY_C) $(wildcard kernels/*.cu kernels/*/*.cu)
 C_NEEDS += -DDIVVY_CUDA
 LIBS += $(CUDA_LIBRARY_FLAGS) -lcudart_static -lstdc++ -ldl -lrt
 else

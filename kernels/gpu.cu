@@ -4,7 +4,7 @@
 #include <cstdio>
 
 extern "C" {
-#include "kernels/gpu.h"
+#include "kernels/backends.h"
 }
 
 static Text version_text(int version) {
@@ -22,7 +22,7 @@ static Text driver_version(int cuda) {
     return version;
 }
 
-size_t gpu_list(Device *devices, size_t most, Error *why) {
+size_t cuda_list(Device *devices, size_t most, Error *why) {
     int driver = 0, count = 0;
     cudaDriverGetVersion(&driver);
     cudaError_t status = cudaGetDeviceCount(&count);
@@ -31,7 +31,7 @@ size_t gpu_list(Device *devices, size_t most, Error *why) {
         cudaDeviceProp card;
         status = cudaGetDeviceProperties(&card, i);
         if (status != cudaSuccess) continue;
-        devices[listed++] = {true,
+        devices[listed++] = {BACKEND_CUDA,
                              (unsigned)i,
                              text_of("gpu:%d", i),
                              text_of("%.100s", card.name),
@@ -48,6 +48,6 @@ size_t gpu_list(Device *devices, size_t most, Error *why) {
     return listed;
 }
 
-Text gpu_toolkit(void) {
+Text cuda_toolkit(void) {
     return text_of("CUDA %s", version_text(CUDART_VERSION).text);
 }

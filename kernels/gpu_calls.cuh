@@ -3,9 +3,13 @@
 
 #include <cuda_runtime.h>
 
+#include <new>
+
 extern "C" {
 #include "common/base/clock.h"
 #include "common/base/error.h"
+#include "common/protocol/device.h"
+#include "kernels/arith/word_choice.h"
 }
 
 // Lets a kernel take a parameter's address without making a copy, where CUDA can do that.
@@ -39,20 +43,23 @@ inline cudaError_t gpu_rest(bool gentle) {
     return cudaSuccess;
 }
 
-inline void gpu_report(cudaError_t status, int device, Error *error) {
+// Turns a failure into an error that names the GPU and, where there is one, the cure.
+inline bool gpu_succeeds(cudaError_t status, int device, Error *error) {
+    if (status == cudaSuccess) return true;
     const char *cure = status == cudaErrorNoKernelImageForDevice
                            ? " (rebuild without CUDA_ARCH, or with this card's)"
                        : status == cudaErrorMemoryAllocation
                            ? " (close other programs that use the card)"
                            : "";
-    error_set(error, ERROR_SYSTEM, "gpu:%d failed: %s%s", device, cudaGetErrorString(status), cure);
+    return FAIL(error, ERROR_SYSTEM, "gpu:%d failed: %s%s", device, cudaGetErrorString(status),
+                cure);
 }
 
 // GeForce cards run FP64 at 1/32 or 1/64 of the single-precision rate.
-inline cudaError_t gpu_has_fast_fp64(int device, bool *has) {
+inline cudaError_t gpu_fp64_support(int device, Fp64Support *fp64) {
     int slowdown = 0;
     TRY(cudaDeviceGetAttribute(&slowdown, cudaDevAttrSingleToDoublePrecisionPerfRatio, device));
-    *has = slowdown <= 4;
+    *fp64 = {true, slowdown <= 4};
     return cudaSuccess;
 }
 
@@ -79,3 +86,40 @@ template <typename T> struct GpuBuffer {
         cudaFree(items);
     }
 };
+
+// A stream that does not wait for the default one, and that is destroyed with its owner.
+struct GpuStream {
+    cudaStream_t handle = nullptr;
+
+    cudaError_t create() {
+        return cudaStreamCreateWithFlags(&handle, cudaStreamNonBlocking);
+    }
+
+    ~GpuStream() {
+        if (handle) cudaStreamDestroy(handle);
+    }
+};
+
+template <class Engine, class Interface> void gpu_close(Interface *interface) {
+    Engine *self = static_cast<Engine *>(interface);
+    cudaSetDevice(self->device);
+    delete self;
+}
+
+// Opens a family's kernels on a GPU. An Engine derives from the family's C interface, which has a
+// `close`, and adds an int `device` and members that free themselves. `set_up` is given a zeroed
+// engine with those two filled in, and does the rest.
+template <class Engine>
+Engine *gpu_open(const Device *device, cudaError_t (*set_up)(Engine &, const cudaDeviceProp &),
+                 Error *error) {
+    Engine *self = new (std::nothrow) Engine();
+    if (!self) return error_set(error, ERROR_SYSTEM, "out of memory"), nullptr;
+    self->device = (int)device->number;
+    self->close = gpu_close<Engine>;
+    cudaDeviceProp card;
+    if (gpu_succeeds(gpu_start(self->device, &card), self->device, error) &&
+        gpu_succeeds(set_up(*self, card), self->device, error))
+        return self;
+    self->close(self);
+    return nullptr;
+}

@@ -10,7 +10,7 @@ unsigned threads_cores(void) {
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
 }
 
-bool tickets_take(Tickets *tickets, size_t *ticket) {
+bool work_counter_take(WorkCounter *tickets, size_t *ticket) {
     *ticket = __atomic_fetch_add(&tickets->next, 1, __ATOMIC_RELAXED);
     return *ticket < tickets->count;
 }

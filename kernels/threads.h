@@ -9,9 +9,9 @@ unsigned threads_cores(void);
 // Hands out the numbers below `count`, each once.
 typedef struct {
     size_t next, count;
-} Tickets;
+} WorkCounter;
 
-bool tickets_take(Tickets *tickets, size_t *ticket);
+bool work_counter_take(WorkCounter *tickets, size_t *ticket);
 
 // Runs `body` on up to `threads` threads, the caller's among them, and waits for all. So it runs at
 // least once, even if no thread can be started.

@@ -106,7 +106,7 @@ bool rig_scan(Rig *rig, const Lease *lease, const Flag *cancel, RigWatcher watch
     const ScanOptions options = {
         .tags = lease->tags, .kernel = rig->kernel, .gentle = rig->device.gentle, .cancel = cancel};
     // A CPU scan's threads take this one's priority, and the rest of the worker keeps its own.
-    if (rig->device.gentle && !rig->device.is_gpu)
+    if (rig->device.gentle && rig->device.backend == BACKEND_CPU)
         setpriority(PRIO_PROCESS, (id_t)gettid(), PRIO_MAX);
     *result = result_empty(lease);
     Job *job =

@@ -1,45 +1,29 @@
 // From --device to the devices that it names.
 #include "worker/devices.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "common/math/number.h"
-#include "kernels/gpu.h"
-#include "kernels/threads.h"
+#include "kernels/backends.h"
 
 enum { MAX_THREADS = 1024 };
 
-static Text cpu_model(void) {
-    Text model = {"CPU"};
-    FILE *file = fopen("/proc/cpuinfo", "re");
-    if (!file) return model;
-    for (char line[256]; fgets(line, sizeof line, file);)
-        if (sscanf(line, "model name : %100[^\n]", model.text) == 1) break;
-    fclose(file);
-    return model;
-}
-
-static bool choose_cpu(DeviceList *devices, const char *number, Error *error) {
-    u128 count = threads_cores();
-    if (number &&
-        !number_parse_within(&count, number, "the number of threads", 1, MAX_THREADS, error))
+static bool choose_threads(DeviceList *devices, const char *number, Error *error) {
+    u128 threads;
+    if (!number_parse_within(&threads, number, "the number of threads", 1, MAX_THREADS, error))
         return false;
-    unsigned threads = (unsigned)count;
-    devices->items[0] =
-        (Device){.number = threads,
-                 .name = text_of("cpu:%u", threads),
-                 .model = cpu_model(),
-                 .details = text_of("%u thread%s", threads, threads > 1 ? "s" : "")};
+    devices->items[0] = backend_cpu_device((unsigned)threads);
     devices->count = 1;
     return true;
 }
 
-static bool choose_gpus(DeviceList *devices, const char *number, Error *error) {
+// Chooses all of a back end's devices, or the one that `number` names if it is not NULL.
+static bool choose(DeviceList *devices, BackendId backend, const char *number, Error *error) {
+    if (number && backend == BACKEND_CPU) return choose_threads(devices, number, error);
     u128 index = 0;
     if (number && !number_parse_within(&index, number, "the GPU's number", 0, UINT32_MAX, error))
         return false;
-    devices->count = gpu_list(devices->items, MAX_DEVICES, error);
+    devices->count = backend_list(backend, devices->items, MAX_DEVICES, error);
     if (!devices->count) return FAIL(error, ERROR_INPUT, "no GPU can be used: %s", error->message);
     if (!number) return true;
     Text present = {""};
@@ -50,20 +34,20 @@ static bool choose_gpus(DeviceList *devices, const char *number, Error *error) {
         devices->count = 1;
         return true;
     }
-    return FAIL(error, ERROR_INPUT, "there is no gpu:%s (this machine has %s)",
-                number_text(index).text, present.text);
+    return FAIL(error, ERROR_INPUT, "there is no %s:%s (this machine has %s)",
+                BACKENDS[backend].name, number_text(index).text, present.text);
 }
 
 bool devices_choose(DeviceList *devices, const char *choice, Error *error) {
     Error *no_gpu = &devices->no_gpu;
     no_gpu->kind = ERROR_NONE;
     if (!strcmp(choice, "auto"))
-        return choose_gpus(devices, NULL, no_gpu) || choose_cpu(devices, NULL, error);
-    if (strcspn(choice, ":") == 3) {
-        const char *number = choice[3] ? choice + 4 : NULL;
-        if (!strncmp(choice, "gpu", 3)) return choose_gpus(devices, number, error);
-        if (!strncmp(choice, "cpu", 3)) return choose_cpu(devices, number, error);
-    }
+        return choose(devices, BACKEND_CUDA, NULL, no_gpu) ||
+               choose(devices, BACKEND_CPU, NULL, error);
+    const size_t length = strcspn(choice, ":");
+    for (BackendId backend = 0; backend < BACKEND_COUNT; backend++)
+        if (!strncmp(choice, BACKENDS[backend].name, length) && !BACKENDS[backend].name[length])
+            return choose(devices, backend, choice[length] ? choice + length + 1 : NULL, error);
     return FAIL(error, ERROR_INPUT, "unknown device '%s': use auto, gpu, gpu:N, cpu or cpu:THREADS",
                 text_excerpt(choice).text);
 }

@@ -5,7 +5,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/version.h"
-#include "kernels/gpu.h"
+#include "kernels/backends.h"
 #include "worker/backoff.h"
 #include "worker/device_threads.h"
 
@@ -20,7 +20,7 @@ struct Worker {
 };
 
 Text worker_build(void) {
-    return text_of("divvy " DIVVY_VERSION " (%s)", gpu_toolkit().text);
+    return text_of("divvy " DIVVY_VERSION " (%s)", backends_toolkits().text);
 }
 
 static bool open_station(Worker *worker, const Device *device, Error *error) {

@@ -1,21 +1,18 @@
-// Something that scans: one GPU, or some CPU threads.
+// A device is what a worker scans on: one GPU, or some of the CPU's threads. This header only
+// describes one. kernels/backends.h finds the devices that a machine has.
 #pragma once
 
 #include "common/base/text.h"
 
-typedef struct {
-    bool is_gpu;
-    unsigned number; // the GPU's index, or the number of threads
-    Text name;       // "gpu:0" or "cpu:8"
-    Text model;
-    Text details; // of a GPU: its generation, memory and driver
-    Text driver;  // of a GPU: the version alone
-    bool gentle;  // leave room for other programs
-} Device;
+// A back end is a way of running kernels. The tables that have a row for each are in this order.
+typedef enum { BACKEND_CPU, BACKEND_CUDA, BACKEND_COUNT } BackendId;
 
-// One of two functions. A build without CUDA has no GPUs, and need not have the first.
-#ifdef DIVVY_CUDA
-#define FOR_DEVICE(device, on_gpu, on_cpu) ((device)->is_gpu ? (on_gpu) : (on_cpu))
-#else
-#define FOR_DEVICE(device, on_gpu, on_cpu) (on_cpu)
-#endif
+typedef struct {
+    BackendId backend;
+    unsigned number; // The GPU's index, or the number of threads.
+    Text name;       // The name that --device takes, as "gpu:0" or "cpu:8".
+    Text model;
+    Text details; // A GPU's generation, memory and driver, or a CPU's threads, in words.
+    Text driver;  // The version of a GPU's driver. It is empty for the CPU.
+    bool gentle;  // The scan should leave room for other programs.
+} Device;

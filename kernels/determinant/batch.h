@@ -4,6 +4,7 @@
 #include "common/base/error.h"
 #include "common/protocol/device.h"
 #include "common/protocol/scan.h"
+#include "kernels/arith/word_choice.h"
 
 // A warp condenses a tile TILE_STEPS times in its registers, and loses a row and a column each
 // time. That is what brings the traffic to memory down to about what the arithmetic takes.
@@ -33,7 +34,7 @@ typedef struct {
     // large by.
     Cell pivots, divisor;
     uint32_t pivot_row;
-} Task;
+} ResidueTask;
 
 typedef enum { STEP_LOAD, STEP_MIX, STEP_CONDENSE, STEP_PICK, STEP_PIVOT, STEP_FINISH } StepKind;
 
@@ -64,21 +65,23 @@ static inline size_t task_cells(uint32_t order) {
 typedef struct {
     const uint32_t *words;
     size_t word_count;
-    Task *tasks; // all open
+    ResidueTask *tasks; // all open
     size_t task_count;
     uint32_t order;
     StepList steps;
     bool fp64, gentle;
     const Flag *cancel;
-} Batch;
+} ResidueBatch;
 
 // A device's own struct begins with this one.
 typedef struct Condenser Condenser;
 struct Condenser {
-    bool has_fp64, prefers_fp64;
-    ScanStatus (*run)(Condenser *condenser, const Batch *batch, Error *error);
+    Fp64Support fp64;
+    ScanStatus (*run)(Condenser *condenser, const ResidueBatch *batch, Error *error);
     void (*close)(Condenser *condenser);
 };
 
+// Opens the kernels on any device, by calling one of the functions below (see backends.c).
+Condenser *determinant_open_kernels(const Device *device, Error *error);
 Condenser *determinant_open_cpu(const Device *device, Error *error);
-Condenser *determinant_open_gpu(const Device *device, Error *error);
+Condenser *determinant_open_cuda(const Device *device, Error *error);

@@ -12,11 +12,11 @@ typedef struct {
 } CpuCondenser;
 
 typedef struct {
-    const Batch *batch;
-    Tickets tickets;
+    const ResidueBatch *batch;
+    WorkCounter tickets;
 } Shift;
 
-PORTABLE void do_task(bool fp64, const Batch *batch, Task *task, Cell *cells) {
+PORTABLE void do_task(bool fp64, const ResidueBatch *batch, ResidueTask *task, Cell *cells) {
     Warp warp;
     warp_begin(&warp, fp64, task, cells, 0);
     for (const Step *step = batch->steps.items;
@@ -30,26 +30,26 @@ PORTABLE void do_task(bool fp64, const Batch *batch, Task *task, Cell *cells) {
         }
 }
 
-VECTOR static void do_task_fp64(const Batch *batch, Task *task, Cell *cells) {
+VECTOR static void do_task_fp64(const ResidueBatch *batch, ResidueTask *task, Cell *cells) {
     do_task(true, batch, task, cells);
 }
 
-static void do_task_int(const Batch *batch, Task *task, Cell *cells) {
+static void do_task_int(const ResidueBatch *batch, ResidueTask *task, Cell *cells) {
     do_task(false, batch, task, cells);
 }
 
 // A thread that gets no memory leaves the tasks to the others.
 static void *work(void *argument) {
     Shift *shift = argument;
-    const Batch *batch = shift->batch;
+    const ResidueBatch *batch = shift->batch;
     Cell *cells = malloc(task_cells(batch->order) * sizeof *cells);
-    for (size_t i; cells && tickets_take(&shift->tickets, &i);)
+    for (size_t i; cells && work_counter_take(&shift->tickets, &i);)
         (batch->fp64 ? do_task_fp64 : do_task_int)(batch, &batch->tasks[i], cells);
     free(cells);
     return NULL;
 }
 
-static ScanStatus run_cpu(Condenser *base, const Batch *batch, Error *error) {
+static ScanStatus run_cpu(Condenser *base, const ResidueBatch *batch, Error *error) {
     Shift shift = {batch, {0, batch->task_count}};
     threads_run(LESSER(((CpuCondenser *)base)->threads, batch->task_count), work, &shift);
     if (flag_is_raised(batch->cancel)) return SCAN_CANCELLED;
@@ -65,6 +65,6 @@ static void close_cpu(Condenser *base) {
 Condenser *determinant_open_cpu(const Device *device, Error *error) {
     CpuCondenser *self = malloc(sizeof *self);
     if (!self) return NO_MEMORY(error);
-    *self = (CpuCondenser){{HAS_VECTORS(), HAS_VECTORS(), run_cpu, close_cpu}, device->number};
+    *self = (CpuCondenser){{{HAS_VECTORS(), HAS_VECTORS()}, run_cpu, close_cpu}, device->number};
     return &self->base;
 }

@@ -1,6 +1,4 @@
 // Condensing on a GPU: a launch for each step, with a warp for each item of each task.
-#include <new>
-
 #include "kernels/gpu_calls.cuh"
 
 extern "C" {
@@ -23,7 +21,7 @@ constexpr size_t STEPS_BETWEEN_RESTS = 8; // a few milliseconds
 struct Launch {
     Step step;
     const uint32_t *words;
-    Task *tasks;
+    ResidueTask *tasks;
     Cell *cells;
     size_t task_cells;
     uint32_t task_count;
@@ -44,12 +42,11 @@ __global__ void __launch_bounds__(THREADS, LEAST_BLOCKS) take_step(const IN_PLAC
         step_other(&warp, &launch.step, item, launch.words);
 }
 
-struct GpuCondenser {
-    Condenser base;
+struct GpuCondenser : Condenser {
     int device;
     size_t most_cells;
     GpuBuffer<uint32_t> words;
-    GpuBuffer<Task> tasks;
+    GpuBuffer<ResidueTask> tasks;
     GpuBuffer<Cell> cells;
 };
 
@@ -61,7 +58,7 @@ template <bool FP64> void launch_step(const Launch &launch) {
         take_step<FP64, false><<<blocks, THREADS>>>(launch);
 }
 
-cudaError_t run_batch(GpuCondenser *self, const Batch *batch) {
+cudaError_t run_batch(GpuCondenser *self, const ResidueBatch *batch) {
     size_t cells = task_cells(batch->order);
     size_t at_once = LESSER(GREATER(self->most_cells / cells, 1), batch->task_count);
     TRY(cudaSetDevice(self->device));
@@ -82,43 +79,28 @@ cudaError_t run_batch(GpuCondenser *self, const Batch *batch) {
             TRY(gpu_rest(batch->gentle && i % STEPS_BETWEEN_RESTS == STEPS_BETWEEN_RESTS - 1));
         }
         TRY(cudaGetLastError());
-        TRY(cudaMemcpy(batch->tasks + first, launch.tasks, launch.task_count * sizeof(Task),
+        TRY(cudaMemcpy(batch->tasks + first, launch.tasks, launch.task_count * sizeof(ResidueTask),
                        cudaMemcpyDeviceToHost));
     }
     return cudaSuccess;
 }
 
-ScanStatus run_gpu(Condenser *base, const Batch *batch, Error *error) {
-    GpuCondenser *self = reinterpret_cast<GpuCondenser *>(base);
-    cudaError_t status = run_batch(self, batch);
-    if (status == cudaSuccess) return flag_is_raised(batch->cancel) ? SCAN_CANCELLED : SCAN_DONE;
-    gpu_report(status, self->device, error);
-    return SCAN_FAILED;
+ScanStatus run_gpu(Condenser *base, const ResidueBatch *batch, Error *error) {
+    GpuCondenser *self = static_cast<GpuCondenser *>(base);
+    if (!gpu_succeeds(run_batch(self, batch), self->device, error)) return SCAN_FAILED;
+    return flag_is_raised(batch->cancel) ? SCAN_CANCELLED : SCAN_DONE;
 }
 
-void close_gpu(Condenser *base) {
-    GpuCondenser *self = reinterpret_cast<GpuCondenser *>(base);
-    cudaSetDevice(self->device);
-    delete self;
-}
-
-cudaError_t start(GpuCondenser *self) {
-    cudaDeviceProp card;
+cudaError_t set_up(GpuCondenser &self, const cudaDeviceProp &) {
+    self.run = run_gpu;
     size_t free_bytes, all_bytes;
-    TRY(gpu_start(self->device, &card));
     TRY(cudaMemGetInfo(&free_bytes, &all_bytes));
-    self->most_cells = LESSER(free_bytes / 2, MOST_CELL_BYTES) / sizeof(Cell);
-    return gpu_has_fast_fp64(self->device, &self->base.prefers_fp64);
+    self.most_cells = LESSER(free_bytes / 2, MOST_CELL_BYTES) / sizeof(Cell);
+    return gpu_fp64_support(self.device, &self.fp64);
 }
 
 } // namespace
 
-Condenser *determinant_open_gpu(const Device *device, Error *error) {
-    GpuCondenser *self = new (std::nothrow)
-        GpuCondenser{{true, false, run_gpu, close_gpu}, (int)device->number, 0, {}, {}, {}};
-    cudaError_t status = self ? start(self) : cudaErrorMemoryAllocation;
-    if (status == cudaSuccess) return &self->base;
-    gpu_report(status, (int)device->number, error);
-    delete self;
-    return nullptr;
+Condenser *determinant_open_cuda(const Device *device, Error *error) {
+    return gpu_open(device, set_up, error);
 }

@@ -10,12 +10,12 @@ typedef struct {
     bool fp64; // a constant, once all is inlined
     Moduli prime;
     Residues one;
-    Task *task;
+    ResidueTask *task;
     Cell *cells;
     unsigned lane; // the first that this thread has
 } Warp;
 
-PORTABLE void warp_begin(Warp *warp, bool fp64, Task *task, Cell *cells, unsigned lane) {
+PORTABLE void warp_begin(Warp *warp, bool fp64, ResidueTask *task, Cell *cells, unsigned lane) {
     warp->fp64 = fp64, warp->task = task, warp->cells = cells, warp->lane = lane;
     FOR_LANES (l) {
         moduli_set(true, &warp->prime, l, task->prime); // inverses are in FP64 either way

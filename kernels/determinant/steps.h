@@ -62,7 +62,7 @@ PORTABLE void step_mix(const Warp *warp, const Step *step, uint32_t row, uint32_
 // pivot to the power of its side less 2. So each pivot divides once for every later step.
 PORTABLE void step_pick(const Warp *warp, const Step *step) {
     const Cell *from = warp_layer(warp, step, step->page, 0);
-    Task *task = warp->task;
+    ResidueTask *task = warp->task;
     Residues pivot, pivots, divisor;
     uint32_t row = 0;
     do lanes_spread(warp, &pivot, from + (size_t)row * step->order);

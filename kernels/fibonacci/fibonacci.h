@@ -8,8 +8,10 @@
 
 #include "kernels/progression/sweep.h"
 
+// Opens the kernels on any device, by calling one of the functions below (see backends.c).
+Sweeper *fibonacci_open_kernels(const Device *device, Error *error);
 Sweeper *fibonacci_open_cpu(const Device *device, Error *error);
-Sweeper *fibonacci_open_gpu(const Device *device, Error *error); // only in a build with CUDA
+Sweeper *fibonacci_open_cuda(const Device *device, Error *error);
 
 #ifndef __cplusplus
 #include "searches/search.h"

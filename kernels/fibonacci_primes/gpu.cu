@@ -22,38 +22,39 @@ __global__ void __launch_bounds__(THREADS) try_divisors(IndexTrial *trials, uint
     if (result.least != UINT32_MAX) atomicMin(&trial->least, result.least);
 }
 
-cudaError_t run(int device, bool fp64, IndexTrial *trials, size_t count) {
-    // The last index is the deepest. Small ones would only start idle threads.
-    uint32_t blocks_each = LESSER(trials[count - 1].depth / (64 * THREADS) + 1, MOST_BLOCKS_EACH);
-    uint32_t blocks = (uint32_t)count * blocks_each;
-    GpuBuffer<IndexTrial> on_card;
-    TRY(cudaSetDevice(device));
-    TRY(on_card.fill(trials, count));
-    if (fp64)
-        try_divisors<true><<<blocks, THREADS>>>(on_card.items, blocks_each);
+struct GpuFactorer : TrialFactorer {
+    int device;
+    GpuBuffer<IndexTrial> trials;
+};
+
+cudaError_t run_batch(GpuFactorer &self, const TrialBatch &batch) {
+    // The last index is the deepest. If even that one is shallow, more blocks would only be idle.
+    uint32_t blocks_each =
+        LESSER(batch.trials[batch.count - 1].depth / (64 * THREADS) + 1, MOST_BLOCKS_EACH);
+    uint32_t blocks = (uint32_t)batch.count * blocks_each;
+    TRY(cudaSetDevice(self.device));
+    TRY(self.trials.fill(batch.trials, batch.count));
+    if (batch.fp64)
+        try_divisors<true><<<blocks, THREADS>>>(self.trials.items, blocks_each);
     else
-        try_divisors<false><<<blocks, THREADS>>>(on_card.items, blocks_each);
+        try_divisors<false><<<blocks, THREADS>>>(self.trials.items, blocks_each);
     TRY(cudaGetLastError());
-    return cudaMemcpy(trials, on_card.items, count * sizeof *trials, cudaMemcpyDeviceToHost);
+    return cudaMemcpy(batch.trials, self.trials.items, batch.count * sizeof(IndexTrial),
+                      cudaMemcpyDeviceToHost);
 }
 
-cudaError_t start(int device, bool *prefers_fp64) {
-    cudaDeviceProp card;
-    TRY(gpu_start(device, &card));
-    return gpu_has_fast_fp64(device, prefers_fp64);
+bool run_gpu(TrialFactorer *base, const TrialBatch *batch, Error *error) {
+    GpuFactorer &self = *static_cast<GpuFactorer *>(base);
+    return gpu_succeeds(run_batch(self, *batch), self.device, error);
 }
 
-bool succeeds(cudaError_t status, unsigned device, Error *error) {
-    if (status != cudaSuccess) gpu_report(status, (int)device, error);
-    return status == cudaSuccess;
+cudaError_t set_up(GpuFactorer &self, const cudaDeviceProp &) {
+    self.run = run_gpu;
+    return gpu_fp64_support(self.device, &self.fp64);
 }
 
 } // namespace
 
-bool trial_open_gpu(unsigned device, bool *prefers_fp64, Error *error) {
-    return succeeds(start((int)device, prefers_fp64), device, error);
-}
-
-bool trial_run_gpu(unsigned device, bool fp64, IndexTrial *trials, size_t count, Error *error) {
-    return succeeds(run((int)device, fp64, trials, count), device, error);
+TrialFactorer *trial_open_cuda(const Device *device, Error *error) {
+    return gpu_open(device, set_up, error);
 }

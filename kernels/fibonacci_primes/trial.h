@@ -4,6 +4,8 @@
 
 #include "common/base/error.h"
 #include "common/base/flag.h"
+#include "common/protocol/device.h"
+#include "kernels/arith/word_choice.h"
 
 // Of 210 values of k in a row, the law modulo 5 allows 84. Most indices lose more to 3 and 7.
 enum { WHEEL = 210, MOST_SPOKES = 84, WARP = 32 };
@@ -21,6 +23,34 @@ PORTABLE uint64_t trial_divisor(uint32_t index, uint32_t k) {
     return 2 * (uint64_t)k * index + 1 - (k % 2 ? 2 : 0);
 }
 
-// gpu.cu
-bool trial_open_gpu(unsigned device, bool *prefers_fp64, Error *error);
-bool trial_run_gpu(unsigned device, bool fp64, IndexTrial *trials, size_t count, Error *error);
+// A prime factor 2kn + 1 is a square modulo 5, and a prime factor 2kn - 1 is not.
+static inline IndexTrial trial_plan(uint32_t n, uint32_t depth) {
+    IndexTrial trial = {n, depth, 0, {0}, UINT32_MAX, 0};
+    for (uint32_t k = 1; depth && k <= WHEEL; k++) {
+        uint64_t q = trial_divisor(n, k);
+        if (q * q % 5 == (k % 2 ? 4 : 1) && q % 3 && q % 7)
+            trial.spokes[trial.spoke_count++] = (uint8_t)k;
+    }
+    return trial;
+}
+
+typedef struct {
+    IndexTrial *trials; // There is at least one, and their indices ascend.
+    size_t count;
+    bool fp64;
+    const Flag *cancel;
+} TrialBatch;
+
+// The kernels on one device. Each back end's own struct begins with this one.
+typedef struct TrialFactorer TrialFactorer;
+struct TrialFactorer {
+    Fp64Support fp64;
+    // Fills in the trials' results, which may be incomplete if the batch is cancelled.
+    bool (*run)(TrialFactorer *factorer, const TrialBatch *batch, Error *error);
+    void (*close)(TrialFactorer *factorer);
+};
+
+// Opens the kernels on any device, by calling one of the functions below (see backends.c).
+TrialFactorer *trial_open_kernels(const Device *device, Error *error);
+TrialFactorer *trial_open_cpu(const Device *device, Error *error);
+TrialFactorer *trial_open_cuda(const Device *device, Error *error);

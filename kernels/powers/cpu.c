@@ -5,7 +5,7 @@
 #include "kernels/arith/narrow.h"
 #include "kernels/powers/powers.h"
 
-PORTABLE void powers_to_residues(const Sweep *sweep, const Batch *batch) {
+PORTABLE void powers_to_residues(const Sweep *sweep, const SurvivorBatch *batch) {
     uint64_t first = (uint64_t)batch->first, stride = (uint64_t)batch->stride;
     uint64_t *residues = batch->residues;
     size_t count = batch->count;
@@ -15,7 +15,7 @@ PORTABLE void powers_to_residues(const Sweep *sweep, const Batch *batch) {
     for (size_t i = 0; i < count; i++) residues[i]--;
 }
 
-PORTABLE void test_fp64(const Sweep *sweep, const Batch *batch) {
+PORTABLE void test_fp64(const Sweep *sweep, const SurvivorBatch *batch) {
     Fp64Plan plan = fp64_plan(sweep->row, sweep_least_bits(sweep), sweep_most_bits(sweep));
     Fp64Base base = fp64_base(&plan, batch->first, batch->stride);
     for (size_t i = 0; i < batch->count; i += POWER_LANES)
@@ -23,7 +23,7 @@ PORTABLE void test_fp64(const Sweep *sweep, const Batch *batch) {
     powers_to_residues(sweep, batch);
 }
 
-PORTABLE void test_narrow(const Sweep *sweep, const Batch *batch) {
+PORTABLE void test_narrow(const Sweep *sweep, const SurvivorBatch *batch) {
     NarrowPlan plan = narrow_plan(sweep->row, sweep_least_bits(sweep), sweep_most_bits(sweep));
     NarrowBase base = narrow_base(&plan, batch->first, batch->stride);
     for (size_t i = 0; i < batch->count; i += POWER_LANES)
@@ -31,7 +31,7 @@ PORTABLE void test_narrow(const Sweep *sweep, const Batch *batch) {
     powers_to_residues(sweep, batch);
 }
 
-PORTABLE void test_mixed(const Sweep *sweep, const Batch *batch) {
+PORTABLE void test_mixed(const Sweep *sweep, const SurvivorBatch *batch) {
     MixedPlan plan = mixed_plan(sweep->row, sweep_least_bits(sweep), sweep_most_bits(sweep));
     MixedBase base = mixed_base(batch->first, batch->stride);
     for (size_t i = 0; i < batch->count; i += POWER_LANES)
@@ -39,7 +39,7 @@ PORTABLE void test_mixed(const Sweep *sweep, const Batch *batch) {
     powers_to_residues(sweep, batch);
 }
 
-PORTABLE void test_int(const Sweep *sweep, const Batch *batch, int limbs) {
+PORTABLE void test_int(const Sweep *sweep, const SurvivorBatch *batch, int limbs) {
     MontPlan plan = mont_plan(sweep->row, sweep_least_bits(sweep), limbs);
     MontBase base = mont_base(batch->first, batch->stride);
     for (size_t i = 0; i < batch->count; i += POWER_LANES)

@@ -88,6 +88,6 @@ const SweepKernel KERNELS[] = {
 
 } // namespace
 
-Sweeper *powers_open_gpu(const Device *device, Error *error) {
-    return sweeper_open_gpu(device, KERNELS, COUNT_OF(KERNELS), error);
+Sweeper *powers_open_cuda(const Device *device, Error *error) {
+    return sweeper_open_cuda(device, KERNELS, COUNT_OF(KERNELS), error);
 }

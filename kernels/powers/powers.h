@@ -7,8 +7,10 @@
 // As 2^p mod q is never 0, neither takes more than a subtraction.
 enum { POWER_MINUS_ONE, POWER_PLUS_ONE };
 
+// Opens the kernels on any device, by calling one of the functions below (see backends.c).
+Sweeper *powers_open_kernels(const Device *device, Error *error);
 Sweeper *powers_open_cpu(const Device *device, Error *error);
-Sweeper *powers_open_gpu(const Device *device, Error *error); // only in a build with CUDA
+Sweeper *powers_open_cuda(const Device *device, Error *error);
 
 #ifndef __cplusplus
 #include "searches/search.h"

@@ -32,9 +32,9 @@ typedef struct {
     const Sweep *sweeps;
     const ScanOptions *options;
     Hand *hands; // one for each thread
-    Tickets seats;
+    WorkCounter seats;
     pthread_mutex_t lock;
-    Harvest *harvest;
+    SweepMatches *harvest;
     Shares shares; // of bands
     bool is_cut_short;
 } Run;
@@ -73,7 +73,7 @@ static void prepare(Hand *hand, const Sweep *sweep) {
     hand->sweep = sweep;
 }
 
-static void record(Run *run, Match match) {
+static void record(Run *run, SweepMatch match) {
     pthread_mutex_lock(&run->lock);
     uint64_t slot = run->harvest->match_count++;
     if (slot < MAX_MATCHES) run->harvest->matches[slot] = match;
@@ -99,17 +99,17 @@ static void test(Hand *hand, size_t count) {
     const Sweep *sweep = hand->sweep;
     size_t padded = count; // if it is not whole vectors, it is all there is
     while (padded % POWER_LANES) hand->index[padded++] = hand->index[0];
-    sweep->kernel->cpu(sweep,
-                       &(Batch){sweep->first + hand->origin * sweep->step,
-                                hand->spacing * sweep->step, padded, hand->index, hand->residues});
+    sweep->kernel->cpu(sweep, &(SurvivorBatch){sweep->first + hand->origin * sweep->step,
+                                               hand->spacing * sweep->step, padded, hand->index,
+                                               hand->residues});
     const Tags *tags = &hand->run->options->tags;
     for (size_t from = 0; from < count; from += POWER_LANES) {
         if (HAS_VECTORS() && !may_match(tags, hand->residues + from)) continue;
         for (size_t i = from; i < LESSER(from + POWER_LANES, count); i++)
             if (tags_match(tags, hand->residues[i]))
-                record(hand->run,
-                       (Match){(uint64_t)(sweep - hand->run->sweeps),
-                               hand->origin + hand->spacing * hand->index[i], hand->residues[i]});
+                record(hand->run, (SweepMatch){(uint64_t)(sweep - hand->run->sweeps),
+                                               hand->origin + hand->spacing * hand->index[i],
+                                               hand->residues[i]});
     }
     hand->queued -= count;
     memmove(hand->index, hand->index + count, hand->queued * sizeof *hand->index);
@@ -159,7 +159,7 @@ static bool claim(Run *run, size_t seat, Share *task) {
 static void *work(void *argument) {
     Run *run = argument;
     size_t seat;
-    tickets_take(&run->seats, &seat);
+    work_counter_take(&run->seats, &seat);
     Hand *hand = &run->hands[seat];
     hand->run = run;
     for (Share task; claim(run, seat, &task);) {
@@ -171,7 +171,7 @@ static void *work(void *argument) {
 }
 
 static ScanStatus run_cpu(Sweeper *base, const Sweep *sweeps, size_t count,
-                          const ScanOptions *options, Harvest *harvest, Error *error) {
+                          const ScanOptions *options, SweepMatches *harvest, Error *error) {
     const CpuSweeper *sweeper = (const CpuSweeper *)base;
     Run run = {.sweeps = sweeps,
                .options = options,

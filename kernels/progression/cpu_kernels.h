@@ -10,7 +10,7 @@
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and attributes
 #define CPU_TEST(name, TARGET, call)                                                               \
-    TARGET static void name(const Sweep *sweep, const Batch *batch) {                              \
+    TARGET static void name(const Sweep *sweep, const SurvivorBatch *batch) {                      \
         call;                                                                                      \
     }
 

@@ -1,6 +1,4 @@
 // The GPU sweeper: sizes its buffers for the card, and deals each sweep's classes out to streams.
-#include <new>
-
 #include "kernels/progression/gpu_launch.cuh"
 
 namespace {
@@ -23,25 +21,32 @@ constexpr uint32_t LAUNCHES_PER_REST = 3 * STREAMS;
 constexpr uint32_t SHALLOW_LAUNCH_FACTOR = 8;
 
 // A stream and the memory that only its launches touch.
-struct Lane {
-    cudaStream_t stream;
+struct Stream : GpuStream {
     cudaEvent_t events[2];
     uint64_t launches;
-    Root *roots;
-    uint16_t *classes;
-    uint32_t *bitmaps; // two: one is read while the other is struck
+    GpuBuffer<Root> roots;
+    GpuBuffer<uint16_t> classes;
+    GpuBuffer<uint32_t> bitmaps; // There are two: one is read while the other is struck.
+
+    ~Stream() {
+        for (cudaEvent_t event : events)
+            if (event) cudaEventDestroy(event);
+    }
 };
 
-struct GpuSweeper {
-    Sweeper base;
+struct GpuSweeper : Sweeper {
     int device;
     uint32_t segment_bits, launch_segments;
     SievingPrimes primes;
-    uint32_t *device_primes;
-    uint4 *patterns;
-    Harvest *harvest;
-    Lane lanes[STREAMS];
-    uint32_t next_lane;
+    GpuBuffer<uint32_t> device_primes;
+    GpuBuffer<uint4> patterns;
+    GpuBuffer<SweepMatches> harvest;
+    Stream streams[STREAMS];
+    uint32_t next_stream;
+
+    ~GpuSweeper() {
+        sieving_primes_clear(&primes);
+    }
 
     size_t bitmap_words() const {
         return (size_t)launch_segments * segment_bits / 32;
@@ -76,24 +81,26 @@ __global__ void strike_first(const IN_PLACE SieveArguments a) {
     strike_large(a, a.now, a.small_count + blockIdx.x * SETUP_THREADS + threadIdx.x);
 }
 
-cudaError_t prepare_lane(const GpuSweeper &self, const Lane &lane, const Sweep &sweep,
-                         const OpenClasses &open, const SieveArguments &a) {
+cudaError_t prepare_stream(const GpuSweeper &self, const Stream &stream, const Sweep &sweep,
+                           const OpenClasses &open, const SieveArguments &a) {
     uint32_t blocks = GREATER(a.prime_count, open.count) / SETUP_THREADS + 1;
-    find_roots<<<blocks, SETUP_THREADS, 0, lane.stream>>>(
-        root_seed(&sweep), open, a, self.device_primes, lane.roots, lane.classes);
+    find_roots<<<blocks, SETUP_THREADS, 0, stream.handle>>>(
+        root_seed(&sweep), open, a, self.device_primes.items, stream.roots.items,
+        stream.classes.items);
     TRY(cudaGetLastError());
     if (a.prime_count == a.small_count) return cudaSuccess;
     // Launches wipe what they read, but a cancelled sweep leaves strikes behind.
-    TRY(cudaMemsetAsync(lane.bitmaps, 0, 2 * self.bitmap_words() * sizeof(uint32_t), lane.stream));
-    strike_first<<<blocks, SETUP_THREADS, 0, lane.stream>>>(a);
+    TRY(cudaMemsetAsync(stream.bitmaps.items, 0, 2 * self.bitmap_words() * sizeof(uint32_t),
+                        stream.handle));
+    strike_first<<<blocks, SETUP_THREADS, 0, stream.handle>>>(a);
     return cudaGetLastError();
 }
 
-cudaError_t pace(Lane &lane) {
-    if (++lane.launches % LAUNCHES_PER_EVENT) return cudaSuccess;
-    uint64_t turn = lane.launches / LAUNCHES_PER_EVENT;
-    TRY(cudaEventRecord(lane.events[turn % 2], lane.stream));
-    return cudaEventSynchronize(lane.events[(turn + 1) % 2]);
+cudaError_t pace(Stream &stream) {
+    if (++stream.launches % LAUNCHES_PER_EVENT) return cudaSuccess;
+    uint64_t turn = stream.launches / LAUNCHES_PER_EVENT;
+    TRY(cudaEventRecord(stream.events[turn % 2], stream.handle));
+    return cudaEventSynchronize(stream.events[(turn + 1) % 2]);
 }
 
 // Everything about a sweep's launches that is the same for all of them.
@@ -112,9 +119,9 @@ SieveArguments plan_sweep(const GpuSweeper &self, const Sweep &sweep, const Scan
     a.prime_count = GREATER(sieving_primes_below(&self.primes, limit), PATTERN_PRIMES);
     a.small_count = LESSER(sieving_primes_below(&self.primes, self.segment_bits), a.prime_count);
     a.class_bits = a.segments * a.segment_bits;
-    a.patterns = self.patterns;
+    a.patterns = self.patterns.items;
     a.tags = options.tags, a.tag_mask = (uint32_t)tags_mask(&options.tags);
-    a.harvest = self.harvest;
+    a.harvest = self.harvest.items;
     return a;
 }
 
@@ -130,71 +137,55 @@ cudaError_t queue_sweep(GpuSweeper &self, const Sweep &sweep, size_t number,
 
     for (uint32_t n = 0; n * per_launch < open.count; n++) {
         if ((*cancelled = flag_is_raised(options.cancel))) break;
-        Lane &lane = self.lanes[self.next_lane++ % STREAMS];
+        Stream &stream = self.streams[self.next_stream++ % STREAMS];
         auto group = [&](uint32_t of_launch) {
             uint32_t first = LESSER(of_launch * per_launch, open.count);
             return ClassGroup{first, LESSER(per_launch, open.count - first),
-                              lane.bitmaps + of_launch / STREAMS % 2 * self.bitmap_words()};
+                              stream.bitmaps.items + of_launch / STREAMS % 2 * self.bitmap_words()};
         };
-        a.roots = lane.roots, a.classes = lane.classes;
+        a.roots = stream.roots.items, a.classes = stream.classes.items;
         a.now = group(n), a.ahead = group(n + STREAMS);
         uint32_t threads = a.now.count * a.segments * BLOCK_THREADS;
         a.large_rounds =
             a.ahead.count ? (a.prime_count - a.small_count + threads - 1) / threads : 0;
         // At least one bit in eight survives, and that many batches must see the large primes out.
         a.large_burst = a.large_rounds / (a.segment_bits / 8 / BLOCK_WARPS / BATCH) + 1;
-        launch.stream = lane.stream;
-        if (n < STREAMS) TRY(prepare_lane(self, lane, sweep, open, a));
+        launch.stream = stream.handle;
+        if (n < STREAMS) TRY(prepare_stream(self, stream, sweep, open, a));
         TRY(sweep.kernel->gpu(&sweep, &launch));
-        TRY(gpu_rest(options.gentle && self.next_lane % LAUNCHES_PER_REST == 0));
-        TRY(pace(lane));
+        TRY(gpu_rest(options.gentle && self.next_stream % LAUNCHES_PER_REST == 0));
+        TRY(pace(stream));
     }
     return cudaSuccess;
 }
 
 cudaError_t run_sweeps(GpuSweeper &self, const Sweep *sweeps, size_t count,
-                       const ScanOptions &options, Harvest *harvest, bool *cancelled) {
-    const size_t counters = offsetof(Harvest, matches);
+                       const ScanOptions &options, SweepMatches *harvest, bool *cancelled) {
+    const size_t counters = offsetof(SweepMatches, matches);
     TRY(cudaSetDevice(self.device));
-    TRY(cudaMemset(self.harvest, 0, counters));
+    TRY(cudaMemset(self.harvest.items, 0, counters));
     TRY(cudaDeviceSynchronize());
     for (size_t i = 0; i < count && !*cancelled; i++)
         TRY(queue_sweep(self, sweeps[i], i, options, cancelled));
     TRY(cudaDeviceSynchronize());
-    TRY(cudaMemcpy(harvest, self.harvest, counters, cudaMemcpyDeviceToHost));
+    TRY(cudaMemcpy(harvest, self.harvest.items, counters, cudaMemcpyDeviceToHost));
     size_t stored = LESSER(harvest->match_count, (uint64_t)MAX_MATCHES);
-    return cudaMemcpy(harvest->matches, self.harvest->matches, stored * sizeof(Match),
+    return cudaMemcpy(harvest->matches, self.harvest.items->matches, stored * sizeof(SweepMatch),
                       cudaMemcpyDeviceToHost);
 }
 
 ScanStatus run_gpu(Sweeper *base, const Sweep *sweeps, size_t count, const ScanOptions *options,
-                   Harvest *harvest, Error *error) {
-    GpuSweeper &self = *reinterpret_cast<GpuSweeper *>(base);
+                   SweepMatches *harvest, Error *error) {
+    GpuSweeper &self = *static_cast<GpuSweeper *>(base);
     bool cancelled = false;
     cudaError_t status = run_sweeps(self, sweeps, count, *options, harvest, &cancelled);
-    if (status != cudaSuccess) return gpu_report(status, self.device, error), SCAN_FAILED;
+    if (!gpu_succeeds(status, self.device, error)) return SCAN_FAILED;
     if (cancelled) return SCAN_CANCELLED;
     return harvest->match_count > scan_match_limit(options) ? SCAN_FULL : SCAN_DONE;
 }
 
-void close_gpu(Sweeper *base) {
-    GpuSweeper *self = reinterpret_cast<GpuSweeper *>(base);
-    cudaSetDevice(self->device);
-    for (Lane &lane : self->lanes) {
-        if (lane.stream) cudaStreamDestroy(lane.stream);
-        for (cudaEvent_t event : lane.events)
-            if (event) cudaEventDestroy(event);
-        cudaFree(lane.roots), cudaFree(lane.classes), cudaFree(lane.bitmaps);
-    }
-    cudaFree(self->device_primes), cudaFree(self->patterns), cudaFree(self->harvest);
-    sieving_primes_clear(&self->primes);
-    delete self;
-}
-
 // Sizes the segments and launches for the card.
-cudaError_t choose_shape(GpuSweeper &self) {
-    cudaDeviceProp card;
-    TRY(gpu_start(self.device, &card));
+cudaError_t choose_shape(GpuSweeper &self, const cudaDeviceProp &card) {
     const size_t overhead = 2048; // the kernel's static shared memory, and CUDA's own for a block
     self.segment_bits = 1 << POWER_INDEX_BITS;
     while (BLOCKS_PER_SM * (block_shared_bytes(self.segment_bits) + overhead) >
@@ -202,45 +193,39 @@ cudaError_t choose_shape(GpuSweeper &self) {
         self.segment_bits /= 2;
     self.launch_segments = LESSER((uint32_t)card.multiProcessorCount, (uint32_t)ROOT_MAX_SEGMENTS);
 
-    self.base.shallowest = self.segment_bits, self.base.deepest = DEEPEST;
-    self.base.longest = (uint64_t)WHEEL * self.launch_segments * self.segment_bits;
-    self.base.trial = (uint64_t)WHEEL * self.launch_segments * self.segment_bits / 32;
+    self.shallowest = self.segment_bits, self.deepest = DEEPEST;
+    self.longest = (uint64_t)WHEEL * self.launch_segments * self.segment_bits;
+    self.trial = (uint64_t)WHEEL * self.launch_segments * self.segment_bits / 32;
     return cudaSuccess;
 }
 
 cudaError_t allocate(GpuSweeper &self) {
-    size_t count = self.primes.count;
-    TRY(cudaMalloc(&self.harvest, sizeof(Harvest)));
-    TRY(cudaMalloc(&self.device_primes, count * sizeof(uint32_t)));
-    TRY(cudaMemcpy(self.device_primes, self.primes.items, count * sizeof(uint32_t),
-                   cudaMemcpyHostToDevice));
-    for (Lane &lane : self.lanes) {
-        TRY(cudaStreamCreateWithFlags(&lane.stream, cudaStreamNonBlocking));
-        for (cudaEvent_t &event : lane.events)
+    TRY(self.harvest.reserve(1));
+    TRY(self.device_primes.fill(self.primes.items, self.primes.count));
+    for (Stream &stream : self.streams) {
+        TRY(stream.create());
+        for (cudaEvent_t &event : stream.events)
             TRY(cudaEventCreateWithFlags(&event, cudaEventBlockingSync | cudaEventDisableTiming));
-        TRY(cudaMalloc(&lane.roots, count * sizeof(Root)));
-        TRY(cudaMalloc(&lane.classes, sizeof(OpenClasses)));
-        TRY(cudaMalloc(&lane.bitmaps, 2 * self.bitmap_words() * sizeof(uint32_t)));
+        TRY(stream.roots.reserve(self.primes.count));
+        TRY(stream.classes.reserve(MAX_OPEN_CLASSES));
+        TRY(stream.bitmaps.reserve(2 * self.bitmap_words()));
     }
-    TRY(cudaMalloc(&self.patterns, (PATTERN_PRIMES + 1) * PATTERN_LENGTH * sizeof(uint4)));
+    TRY(self.patterns.reserve((PATTERN_PRIMES + 1) * PATTERN_LENGTH));
     draw_patterns<<<PATTERN_PRIMES + 1, SETUP_THREADS>>>(
-        self.device_primes, reinterpret_cast<uint32_t *>(self.patterns));
+        self.device_primes.items, reinterpret_cast<uint32_t *>(self.patterns.items));
     return cudaGetLastError();
 }
 
 } // namespace
 
-Sweeper *sweeper_open_gpu(const Device *device, const SweepKernel *kernels, size_t count,
-                          Error *error) {
-    GpuSweeper *self = new (std::nothrow) GpuSweeper();
-    if (!self) return error_set(error, ERROR_SYSTEM, "out of memory"), nullptr;
-    self->base = {kernels, count, 0, 0, 0, 0, run_gpu, close_gpu};
-    self->device = (int)device->number;
-    cudaError_t status = choose_shape(*self);
-    bool ok = status == cudaSuccess && sieving_primes_init(&self->primes, DEEPEST, error) &&
-              (status = allocate(*self)) == cudaSuccess;
-    if (ok) return &self->base;
-    if (status != cudaSuccess) gpu_report(status, self->device, error);
-    close_gpu(&self->base);
+Sweeper *sweeper_open_cuda(const Device *device, const SweepKernel *kernels, size_t count,
+                           Error *error) {
+    GpuSweeper *self = gpu_open(device, choose_shape, error);
+    if (!self) return nullptr;
+    self->kernels = kernels, self->kernel_count = count, self->run = run_gpu;
+    if (sieving_primes_init(&self->primes, DEEPEST, error) &&
+        gpu_succeeds(allocate(*self), self->device, error))
+        return self;
+    self->close(self);
     return nullptr;
 }

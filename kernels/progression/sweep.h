@@ -36,13 +36,13 @@ typedef struct {
 
 typedef struct {
     uint64_t sweep, offset, residue;
-} Match;
+} SweepMatch;
 
 typedef struct {
     uint64_t walked;      // candidates in open classes, counted as the bitmaps were read
     uint64_t match_count; // may pass the limit; only that many are stored
-    Match matches[MAX_MATCHES];
-} Harvest;
+    SweepMatch matches[MAX_MATCHES];
+} SweepMatches;
 
 // Survivors of the CPU's sieve: the candidates first + index[i] * stride.
 typedef struct {
@@ -50,9 +50,9 @@ typedef struct {
     size_t count; // a multiple of POWER_LANES
     const uint32_t *index;
     uint64_t *residues; // the test fills these in
-} Batch;
+} SurvivorBatch;
 
-typedef void CpuTest(const Sweep *sweep, const Batch *batch);
+typedef void CpuTest(const Sweep *sweep, const SurvivorBatch *batch);
 
 // Queues one launch, and returns CUDA's status.
 typedef struct GpuLaunch GpuLaunch;
@@ -76,14 +76,14 @@ struct Sweeper {
 
     // Fills a harvest whose counts start at 0.
     ScanStatus (*run)(Sweeper *sweeper, const Sweep *sweeps, size_t count,
-                      const ScanOptions *options, Harvest *harvest, Error *error);
+                      const ScanOptions *options, SweepMatches *harvest, Error *error);
     void (*close)(Sweeper *sweeper);
 };
 
 Sweeper *sweeper_open_cpu(const Device *device, const SweepKernel *kernels, size_t count,
                           Error *error);
-Sweeper *sweeper_open_gpu(const Device *device, const SweepKernel *kernels, size_t count,
-                          Error *error);
+Sweeper *sweeper_open_cuda(const Device *device, const SweepKernel *kernels, size_t count,
+                           Error *error);
 
 // The open classes that hold any of the sweep's candidates, in ascending order.
 void sweep_open_classes(const Sweep *sweep, OpenClasses *classes);

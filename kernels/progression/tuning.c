@@ -43,7 +43,7 @@ static Sweep trial_sweep(uint64_t count, uint32_t depth) {
 }
 
 // Lowers `*best` to this run's seconds for each candidate.
-static bool time_sweep(Sweeper *sweeper, Sweep sweep, Harvest *harvest, double *best,
+static bool time_sweep(Sweeper *sweeper, Sweep sweep, SweepMatches *harvest, double *best,
                        Error *error) {
     const ScanOptions options = {.tags.width = 64};
     harvest->walked = harvest->match_count = 0;
@@ -53,7 +53,7 @@ static bool time_sweep(Sweeper *sweeper, Sweep sweep, Harvest *harvest, double *
     return true;
 }
 
-static bool time_kernels(Tuning *tuning, Sweeper *sweeper, Harvest *harvest, Error *error) {
+static bool time_kernels(Tuning *tuning, Sweeper *sweeper, SweepMatches *harvest, Error *error) {
     Sweep trial = trial_sweep(sweeper->trial, LIGHT_SIEVE);
     for (size_t i = 0; i < sweeper->kernel_count; i++) tuning->test[i] = HUGE_VAL;
     for (int round = 0; round < KERNEL_ROUNDS; round++)
@@ -80,7 +80,7 @@ static size_t best_kernel(const Tuning *tuning, const Sweeper *sweeper, unsigned
 }
 
 // The sieve and the test overlap, so they are timed together, with the kernel of a usual job.
-static bool time_depths(Tuning *tuning, Sweeper *sweeper, Harvest *harvest, Error *error) {
+static bool time_depths(Tuning *tuning, Sweeper *sweeper, SweepMatches *harvest, Error *error) {
     if (sweeper->shallowest == sweeper->deepest) return true;
     size_t kernel = best_kernel(tuning, sweeper, 76, NULL);
     for (size_t i = 0; i < TRIAL_DEPTHS; i++) {
@@ -111,7 +111,7 @@ static bool read_times(const json_t *memo, const char *key, double *times, size_
 }
 
 bool tuning_find(Tuning *tuning, Sweeper *sweeper, const char *name, const Device *device,
-                 Harvest *harvest, Error *error) {
+                 SweepMatches *harvest, Error *error) {
     Text subject = text_of(DIVVY_VERSION " %s %.90s", device->driver.text, device->model.text);
     json_t *memo = memo_load(name, subject.text);
     bool recalled = read_times(memo, "test", tuning->test, sweeper->kernel_count) &&

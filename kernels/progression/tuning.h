@@ -14,7 +14,7 @@ typedef struct {
 // Recalls the timings that were saved under `name` for such a device, or else takes and saves them.
 // The harvest is scratch space.
 bool tuning_find(Tuning *tuning, Sweeper *sweeper, const char *name, const Device *device,
-                 Harvest *harvest, Error *error);
+                 SweepMatches *harvest, Error *error);
 
 // Fills in the kernel and the depth of a sweep that has its row and its first candidate. The kernel
 // is the fastest that reaches there, among those with the wanted name if any of them does.

@@ -15,20 +15,20 @@ typedef struct {
     uint32_t capacity;
     uint64_t *moduli; // a row for each level from 2, filled where the table falls short
     PeriodTable table;
-    const Plan *plan;
+    const TowerPlan *plan;
     const TrialPrime *trial_primes;
-    Haul *haul;
+    TowerMatches *haul;
 } PrimeBatch;
 
 // A part of a modulus whose period is still unknown. The rest's is in the next level's row.
 typedef struct {
     uint64_t number;
     uint32_t index; // of the prime
-} Task;
+} PeriodTask;
 
 // Has room for the batch's capacity: a prime is never in a queue twice.
 typedef struct {
-    Task *items;
+    PeriodTask *items;
     uint32_t *count;
 } Queue;
 
@@ -55,10 +55,10 @@ typedef struct {
     size_t counter_bytes; // from batch.count; they must be zeroed for each batch
 } Schedule;
 
-size_t schedule_bytes_per_prime(const Request *request, uint32_t table_limit);
+size_t schedule_bytes_per_prime(const TowerRequest *request, uint32_t table_limit);
 
 // `memory` has room for `batch.capacity` primes, and `batch.count` for MAX_COUNTER_WORDS.
-void schedule_init(Schedule *schedule, const Request *request, PrimeBatch batch, void *memory);
+void schedule_init(Schedule *schedule, const TowerRequest *request, PrimeBatch batch, void *memory);
 
 // Returns the old value.
 PORTABLE uint32_t counter_add(uint32_t *counter, uint32_t amount) {

@@ -16,7 +16,7 @@ enum {
 };
 
 typedef struct {
-    Engine base;
+    TowerEngine base;
     unsigned threads;
     PeriodTable table;
     double seen;
@@ -24,11 +24,11 @@ typedef struct {
 
 // One call of `run`. The lock guards the haul and everything after it.
 typedef struct {
-    const Request *request;
+    const TowerRequest *request;
     PeriodTable table;
     uint64_t stretch;
     pthread_mutex_t lock;
-    Haul *haul;
+    TowerMatches *haul;
     uint64_t next;
     bool gave_up, failed;
 } Run;
@@ -38,7 +38,7 @@ typedef struct {
     Run *run;
     Schedule schedule;
     uint32_t counters[MAX_COUNTER_WORDS];
-    Task memory[];
+    PeriodTask memory[];
 } Hand;
 
 // Fills the table's entries from `first` on, a segment at most, with the primes to 2^12 and more.
@@ -69,7 +69,7 @@ static bool grow_table(PeriodTable *table, uint32_t limit) {
     return true;
 }
 
-static void record(Run *run, Catch found) {
+static void record(Run *run, TowerMatch found) {
     pthread_mutex_lock(&run->lock);
     if (run->haul->count < MAX_MATCHES) run->haul->items[run->haul->count] = found;
     run->haul->count++;
@@ -91,7 +91,7 @@ PORTABLE uint32_t test_batch(bool fp64, Hand *hand) {
     }
     uint32_t tested = 0;
     while (tested < *batch.count) {
-        Catch results[WORD_LANES];
+        TowerMatch results[WORD_LANES];
         bool is_catch[WORD_LANES];
         tower_residues(fp64, &batch, tested, results, is_catch);
         for (unsigned l = 0; l < WORD_LANES && tested < *batch.count; l++, tested++)
@@ -158,7 +158,7 @@ static bool claim(Run *run, uint64_t *begin, uint64_t *end) {
 
 static void *work(void *argument) {
     Run *run = argument;
-    const Request *request = run->request;
+    const TowerRequest *request = run->request;
     Hand *hand = calloc(1, sizeof *hand +
                                BATCH_PRIMES * schedule_bytes_per_prime(request, run->table.limit));
     bool failed = !hand;
@@ -182,7 +182,8 @@ static void *work(void *argument) {
     return NULL;
 }
 
-static ScanStatus run_cpu(Engine *base, const Request *request, Haul *haul, Error *error) {
+static ScanStatus run_cpu(TowerEngine *base, const TowerRequest *request, TowerMatches *haul,
+                          Error *error) {
     CpuEngine *self = (CpuEngine *)base;
     uint32_t limit = plan_table_limit(request, LARGEST_TABLE, &self->seen);
     pthread_t *threads = calloc(self->threads, sizeof *threads);
@@ -207,15 +208,15 @@ static ScanStatus run_cpu(Engine *base, const Request *request, Haul *haul, Erro
     return SCAN_FAILED;
 }
 
-static void close_cpu(Engine *base) {
+static void close_cpu(TowerEngine *base) {
     free(((CpuEngine *)base)->table.items);
     free(base);
 }
 
-Engine *trimod_open_cpu(const Device *device, Error *error) {
+TowerEngine *trimod_open_cpu(const Device *device, Error *error) {
     CpuEngine *self = calloc(1, sizeof *self);
     if (!self) return NO_MEMORY(error);
-    self->base = (Engine){HAS_VECTORS(), HAS_VECTORS(), run_cpu, close_cpu};
+    self->base = (TowerEngine){{HAS_VECTORS(), HAS_VECTORS()}, run_cpu, close_cpu};
     self->threads = device->number;
     return &self->base;
 }

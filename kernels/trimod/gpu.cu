@@ -2,7 +2,6 @@
 #include <primesieve.h>
 
 #include <algorithm>
-#include <new>
 
 #include "kernels/trimod/gpu_sieve.cuh"
 #include "kernels/trimod/gpu_stages.cuh"
@@ -21,54 +20,31 @@ constexpr uint32_t BLOCK_PRIMES = 128, WARP_PRIMES = 2048;
 constexpr unsigned SMALL_PRIME_BITS = 18;
 static_assert(SEGMENT_BITS == 1 << SMALL_PRIME_BITS);
 
-// GPU memory that is allocated when it is first needed.
-template <typename Item> struct Buffer {
-    Item *items;
-    size_t count;
-
-    // If it must grow, what it held is lost.
-    cudaError_t reserve(size_t wanted) {
-        if (wanted <= count) return cudaSuccess;
-        release();
-        TRY(cudaMalloc(&items, wanted * sizeof(Item)));
-        count = wanted;
-        return cudaSuccess;
-    }
-
-    cudaError_t upload(const Item *from, size_t size) {
-        TRY(reserve(size));
-        return cudaMemcpy(items, from, size * sizeof(Item), cudaMemcpyHostToDevice);
-    }
-
-    void release() {
-        cudaFree(items);
-        items = nullptr, count = 0;
-    }
-};
-
 // A stream and the memory that only its launches touch.
-struct Lane {
-    cudaStream_t stream;
-    Buffer<uint32_t> starts, bitmap, counters;
-    Buffer<char> memory;
+struct Stream : GpuStream {
+    GpuBuffer<uint32_t> starts, bitmap, counters;
+    GpuBuffer<char> memory;
     Schedule schedule;
 };
 
-struct GpuEngine {
-    Engine base;
+struct GpuEngine : TowerEngine {
     int device;
     uint32_t multiprocessors;
     GpuBudget budget;
     double seen;
     uint32_t *small_on_host;
-    Buffer<uint32_t> small, large, table;
+    GpuBuffer<uint32_t> small, large, table;
     unsigned large_bits;      // the large sieving primes are listed up to 2^large_bits,
     uint32_t large_below[33]; // and this many of them are below each power of two
     uint32_t table_limit;
-    Buffer<Plan> plan;
-    Buffer<TrialPrime> trial_primes;
-    Buffer<Haul> haul;
-    Lane lanes[STREAMS];
+    GpuBuffer<TowerPlan> plan;
+    GpuBuffer<TrialPrime> trial_primes;
+    GpuBuffer<TowerMatches> haul;
+    Stream streams[STREAMS];
+
+    ~GpuEngine() {
+        primesieve_free(small_on_host);
+    }
 };
 
 uint32_t blocks_for(uint32_t items, uint32_t each) {
@@ -87,7 +63,7 @@ double most_density(double x) {
 
 // Those that can strike a number below `end`.
 SmallPrimes small_primes(const GpuEngine &self, uint64_t end) {
-    const uint32_t *first = self.small_on_host, *last = first + self.small.count;
+    const uint32_t *first = self.small_on_host, *last = first + self.small.capacity;
     const double root = sqrt((double)end) + 1;
     auto below = [&](uint32_t limit) {
         return (uint32_t)(std::lower_bound(first, last, (uint32_t)fmin(limit, root)) - first);
@@ -96,38 +72,38 @@ SmallPrimes small_primes(const GpuEngine &self, uint64_t end) {
 }
 
 // Queues the listing of the primes from `begin` up to `end`, at most WINDOW_NUMBERS further.
-cudaError_t queue_sieve(const GpuEngine &self, const Lane &lane, uint64_t begin, uint64_t end,
+cudaError_t queue_sieve(const GpuEngine &self, const Stream &stream, uint64_t begin, uint64_t end,
                         uint32_t *primes, uint32_t capacity) {
     SieveWindow w = {};
     w.first = begin | 1, w.bits = (uint32_t)(end / 2 - begin / 2);
     w.has_two = begin <= 2 && end > 2;
-    w.small = small_primes(self, end), w.starts = lane.starts.items;
+    w.small = small_primes(self, end), w.starts = stream.starts.items;
     w.large = self.large.items, w.large_count = self.large_below[root_bits(end)];
-    w.bitmap = lane.bitmap.items;
-    w.primes = primes, w.count = lane.counters.items, w.capacity = capacity;
+    w.bitmap = stream.bitmap.items;
+    w.primes = primes, w.count = stream.counters.items, w.capacity = capacity;
     w.overflowed = &self.haul.items->overflowed;
     uint32_t blocks = blocks_for(w.small.count + w.large_count, SIEVE_THREADS);
-    place_primes<<<blocks, SIEVE_THREADS, 0, lane.stream>>>(w);
-    list_primes<<<blocks_for(w.bits, SEGMENT_BITS), SIEVE_THREADS, 0, lane.stream>>>(w);
+    place_primes<<<blocks, SIEVE_THREADS, 0, stream.handle>>>(w);
+    list_primes<<<blocks_for(w.bits, SEGMENT_BITS), SIEVE_THREADS, 0, stream.handle>>>(w);
     return cudaGetLastError();
 }
 
 cudaError_t list_large_primes(GpuEngine &self, unsigned bits) {
     if (bits <= self.large_bits) return cudaSuccess;
-    const Lane &lane = self.lanes[0];
+    const Stream &stream = self.streams[0];
     const double limit = ldexp(1, (int)bits);
     TRY(self.large.reserve((size_t)(limit * most_density(limit))));
-    TRY(cudaMemsetAsync(lane.counters.items, 0, sizeof(uint32_t), lane.stream));
+    TRY(cudaMemsetAsync(stream.counters.items, 0, sizeof(uint32_t), stream.handle));
     for (self.large_bits = SMALL_PRIME_BITS; self.large_bits < bits; self.large_bits++) {
         const uint64_t low = (uint64_t)1 << self.large_bits;
         const uint64_t step = std::min<uint64_t>(low, WINDOW_NUMBERS);
         for (uint64_t at = low; at < 2 * low; at += step)
-            TRY(queue_sieve(self, lane, at, at + step, self.large.items,
-                            (uint32_t)self.large.count));
-        TRY(cudaMemcpyAsync(&self.large_below[self.large_bits + 1], lane.counters.items,
-                            sizeof(uint32_t), cudaMemcpyDeviceToHost, lane.stream));
+            TRY(queue_sieve(self, stream, at, at + step, self.large.items,
+                            (uint32_t)self.large.capacity));
+        TRY(cudaMemcpyAsync(&self.large_below[self.large_bits + 1], stream.counters.items,
+                            sizeof(uint32_t), cudaMemcpyDeviceToHost, stream.handle));
     }
-    return cudaStreamSynchronize(lane.stream);
+    return cudaStreamSynchronize(stream.handle);
 }
 
 cudaError_t build_table(GpuEngine &self, uint32_t limit) {
@@ -145,34 +121,34 @@ cudaError_t build_table(GpuEngine &self, uint32_t limit) {
 }
 
 // Lays out each lane for this request, and sets the length of its windows.
-cudaError_t prepare_lanes(GpuEngine &self, const Request &request, uint32_t table_limit,
-                          uint64_t *window) {
+cudaError_t prepare_streams(GpuEngine &self, const TowerRequest &request, uint32_t table_limit,
+                            uint64_t *window) {
     const size_t each = schedule_bytes_per_prime(&request, table_limit), spare = 1024;
     const size_t room = self.budget.batch_bytes / STREAMS / each;
     const double length = (double)std::min<uint64_t>(request.end - request.begin, WINDOW_NUMBERS);
     const double density = most_density(fmax((double)request.begin, fmin(length, (double)room)));
     const size_t capacity = std::min(room, (size_t)(length * density) + 2 * spare);
     *window = std::min<uint64_t>((uint64_t)((double)(capacity - spare) / density), WINDOW_NUMBERS);
-    for (Lane &lane : self.lanes) {
-        TRY(lane.memory.reserve(capacity * each));
+    for (Stream &stream : self.streams) {
+        TRY(stream.memory.reserve(capacity * each));
         PrimeBatch batch = {};
-        batch.count = lane.counters.items, batch.capacity = (uint32_t)capacity;
+        batch.count = stream.counters.items, batch.capacity = (uint32_t)capacity;
         batch.table = {self.table.items, table_limit};
         batch.plan = self.plan.items, batch.trial_primes = self.trial_primes.items;
         batch.haul = self.haul.items;
-        schedule_init(&lane.schedule, &request, batch, lane.memory.items);
+        schedule_init(&stream.schedule, &request, batch, stream.memory.items);
     }
     return cudaSuccess;
 }
 
 template <bool FP64>
-cudaError_t queue_batch(const GpuEngine &self, const Lane &lane, const Request &request,
+cudaError_t queue_batch(const GpuEngine &self, const Stream &stream, const TowerRequest &request,
                         uint64_t begin, uint64_t end) {
-    const Schedule &schedule = lane.schedule;
+    const Schedule &schedule = stream.schedule;
     PrimeBatch batch = schedule.batch;
     batch.begin = begin;
-    TRY(cudaMemsetAsync(batch.count, 0, schedule.counter_bytes, lane.stream));
-    TRY(queue_sieve(self, lane, begin, end, batch.primes, batch.capacity));
+    TRY(cudaMemsetAsync(batch.count, 0, schedule.counter_bytes, stream.handle));
+    TRY(queue_sieve(self, stream, begin, end, batch.primes, batch.capacity));
     const uint32_t most = blocks_for(batch.capacity, STAGE_THREADS);
     const uint32_t blocks = std::min(most, self.multiprocessors * STAGE_BLOCKS);
     const uint32_t split_blocks = std::min(most, self.multiprocessors * SPLIT_BLOCKS);
@@ -180,73 +156,60 @@ cudaError_t queue_batch(const GpuEngine &self, const Lane &lane, const Request &
         const Stage &stage = schedule.stages[i];
         if (stage.kind == STAGE_TRIAL)
             trial_kernel<FP64>
-                <<<blocks, STAGE_THREADS, 0, lane.stream>>>(batch, stage, request.trial->filter);
+                <<<blocks, STAGE_THREADS, 0, stream.handle>>>(batch, stage, request.trial->filter);
         else if (stage.kind == STAGE_TEST)
-            test_kernel<FP64><<<blocks, STAGE_THREADS, 0, lane.stream>>>(batch, stage);
+            test_kernel<FP64><<<blocks, STAGE_THREADS, 0, stream.handle>>>(batch, stage);
         else
-            split_kernel<FP64><<<split_blocks, STAGE_THREADS, 0, lane.stream>>>(batch, stage);
+            split_kernel<FP64><<<split_blocks, STAGE_THREADS, 0, stream.handle>>>(batch, stage);
     }
-    residue_kernel<FP64><<<blocks, STAGE_THREADS, 0, lane.stream>>>(batch);
+    residue_kernel<FP64><<<blocks, STAGE_THREADS, 0, stream.handle>>>(batch);
     return cudaGetLastError();
 }
 
-cudaError_t test_range(GpuEngine &self, const Request &request, Haul *haul, bool *cancelled) {
-    const size_t counters = offsetof(Haul, items);
+cudaError_t test_range(GpuEngine &self, const TowerRequest &request, TowerMatches *haul,
+                       bool *cancelled) {
+    const size_t counters = offsetof(TowerMatches, items);
     const uint32_t table_limit = plan_table_limit(&request, self.budget.table_limit, &self.seen);
     uint64_t window = 0;
     TRY(cudaSetDevice(self.device));
-    TRY(self.plan.upload(request.plan, 1));
-    TRY(self.trial_primes.upload(request.trial->primes, TRIAL_PRIMES));
+    TRY(self.plan.fill(request.plan, 1));
+    TRY(self.trial_primes.fill(request.trial->primes, TRIAL_PRIMES));
     TRY(cudaMemset(self.haul.items, 0, counters));
     TRY(build_table(self, table_limit));
-    TRY(prepare_lanes(self, request, table_limit, &window));
+    TRY(prepare_streams(self, request, table_limit, &window));
     TRY(cudaDeviceSynchronize());
     TRY(list_large_primes(self, root_bits(request.end)));
 
     for (uint64_t at = request.begin, turn = 0; at < request.end; turn++) {
-        const Lane &lane = self.lanes[turn % STREAMS];
+        const Stream &stream = self.streams[turn % STREAMS];
         TRY(gpu_rest(request.options->gentle && turn % STREAMS == 0));
-        TRY(cudaStreamSynchronize(lane.stream));
+        TRY(cudaStreamSynchronize(stream.handle));
         if ((*cancelled = flag_is_raised(request.options->cancel))) break;
         const uint64_t begin = at;
         at += std::min(window, request.end - at);
-        TRY((request.fp64 ? queue_batch<true> : queue_batch<false>)(self, lane, request, begin,
+        TRY((request.fp64 ? queue_batch<true> : queue_batch<false>)(self, stream, request, begin,
                                                                     at));
     }
     TRY(cudaDeviceSynchronize());
     TRY(cudaMemcpy(haul, self.haul.items, counters, cudaMemcpyDeviceToHost));
     size_t stored = std::min<size_t>(haul->count, MAX_MATCHES);
-    return cudaMemcpy(haul->items, self.haul.items->items, stored * sizeof(Catch),
+    return cudaMemcpy(haul->items, self.haul.items->items, stored * sizeof(TowerMatch),
                       cudaMemcpyDeviceToHost);
 }
 
-ScanStatus run_gpu(Engine *base, const Request *request, Haul *haul, Error *error) {
-    GpuEngine &self = *reinterpret_cast<GpuEngine *>(base);
+ScanStatus run_gpu(TowerEngine *base, const TowerRequest *request, TowerMatches *haul,
+                   Error *error) {
+    GpuEngine &self = *static_cast<GpuEngine *>(base);
     bool cancelled = false;
-    cudaError_t status = test_range(self, *request, haul, &cancelled);
-    if (status != cudaSuccess) return gpu_report(status, self.device, error), SCAN_FAILED;
+    if (!gpu_succeeds(test_range(self, *request, haul, &cancelled), self.device, error))
+        return SCAN_FAILED;
     return cancelled ? SCAN_CANCELLED : SCAN_DONE;
 }
 
-void close_gpu(Engine *base) {
-    GpuEngine *self = reinterpret_cast<GpuEngine *>(base);
-    cudaSetDevice(self->device);
-    for (Lane &lane : self->lanes) {
-        if (lane.stream) cudaStreamDestroy(lane.stream);
-        lane.starts.release(), lane.bitmap.release(), lane.counters.release();
-        lane.memory.release();
-    }
-    self->small.release(), self->large.release(), self->table.release();
-    self->plan.release(), self->trial_primes.release(), self->haul.release();
-    primesieve_free(self->small_on_host);
-    delete self;
-}
-
-cudaError_t set_up(GpuEngine &self) {
-    cudaDeviceProp card;
-    TRY(gpu_start(self.device, &card));
+cudaError_t set_up(GpuEngine &self, const cudaDeviceProp &card) {
+    self.run = run_gpu;
     self.multiprocessors = (uint32_t)card.multiProcessorCount;
-    TRY(gpu_has_fast_fp64(self.device, &self.base.prefers_fp64));
+    TRY(gpu_fp64_support(self.device, &self.fp64));
     size_t free_bytes = 0, all_bytes = 0, count = 0;
     TRY(cudaMemGetInfo(&free_bytes, &all_bytes));
     self.budget = plan_gpu_budget(free_bytes);
@@ -254,29 +217,21 @@ cudaError_t set_up(GpuEngine &self) {
     self.small_on_host =
         static_cast<uint32_t *>(primesieve_generate_primes(3, SEGMENT_BITS, &count, UINT32_PRIMES));
     if (!self.small_on_host) return cudaErrorMemoryAllocation;
-    TRY(self.small.upload(self.small_on_host, count));
+    TRY(self.small.fill(self.small_on_host, count));
     self.large_bits = SMALL_PRIME_BITS;
     TRY(self.haul.reserve(1));
-    for (Lane &lane : self.lanes) {
-        TRY(cudaStreamCreateWithFlags(&lane.stream, cudaStreamNonBlocking));
-        TRY(lane.starts.reserve(count));
-        TRY(lane.counters.reserve(MAX_COUNTER_WORDS));
-        TRY(lane.bitmap.reserve(WINDOW_NUMBERS / 64));
-        TRY(cudaMemset(lane.bitmap.items, 0, lane.bitmap.count * sizeof(uint32_t)));
+    for (Stream &stream : self.streams) {
+        TRY(stream.create());
+        TRY(stream.starts.reserve(count));
+        TRY(stream.counters.reserve(MAX_COUNTER_WORDS));
+        TRY(stream.bitmap.reserve(WINDOW_NUMBERS / 64));
+        TRY(cudaMemset(stream.bitmap.items, 0, stream.bitmap.capacity * sizeof(uint32_t)));
     }
     return cudaSuccess;
 }
 
 } // namespace
 
-Engine *trimod_open_gpu(const Device *device, Error *error) {
-    GpuEngine *self = new (std::nothrow) GpuEngine();
-    if (!self) return error_set(error, ERROR_SYSTEM, "out of memory"), nullptr;
-    self->base = {true, false, run_gpu, close_gpu};
-    self->device = (int)device->number;
-    cudaError_t status = set_up(*self);
-    if (status == cudaSuccess) return &self->base;
-    gpu_report(status, self->device, error);
-    close_gpu(&self->base);
-    return nullptr;
+TowerEngine *trimod_open_cuda(const Device *device, Error *error) {
+    return gpu_open(device, set_up, error);
 }

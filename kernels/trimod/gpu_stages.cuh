@@ -46,7 +46,7 @@ __global__ __launch_bounds__(STAGE_THREADS) void residue_kernel(const IN_PLACE P
     const uint32_t count = batch_count(&batch);
     uint32_t tested = 0;
     for_positions(count, [&](uint32_t at) {
-        Catch result;
+        TowerMatch result;
         bool is_catch;
         tower_residues(FP64, &batch, at, &result, &is_catch);
         if (is_catch && at < count) {

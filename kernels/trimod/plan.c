@@ -10,7 +10,7 @@ static uint64_t inverse_of(uint64_t odd) {
     return inverse;
 }
 
-void trial_init(Trial *trial) {
+void trial_init(TrialDivision *trial) {
     uint64_t q = 2;
     for (size_t i = 0; i < TRIAL_PRIMES; i++) {
         q = prime_first(q + 1, FIRST_UNTRIED);
@@ -32,7 +32,7 @@ static bool raise(uint64_t base, uint64_t *exponent) {
     return true;
 }
 
-void plan_tower(Plan *plan, const uint64_t *entries, size_t height) {
+void plan_tower(TowerPlan *plan, const uint64_t *entries, size_t height) {
     size_t levels = 0;
     while (levels < height && entries[levels] > 1) levels++;
     plan->top = 1;
@@ -41,13 +41,13 @@ void plan_tower(Plan *plan, const uint64_t *entries, size_t height) {
     for (size_t i = 0; i < plan->levels; i++) base_powers_init(&plan->bases[i], entries[i]);
 }
 
-bool plan_fits_fp64(const Plan *plan, uint64_t end) {
+bool plan_fits_fp64(const TowerPlan *plan, uint64_t end) {
     for (size_t i = 0; i < plan->levels; i++)
         if (plan->bases[i].whole[1] >> WORD_FACTOR_BITS) return false;
     return end <= (uint64_t)1 << WORD_FP64_BITS;
 }
 
-uint32_t plan_table_limit(const Request *request, uint32_t most, double *seen) {
+uint32_t plan_table_limit(const TowerRequest *request, uint32_t most, double *seen) {
     if (request->plan->levels < 3) return 0;
     *seen += (double)(request->end - request->begin);
     // No odd part of any p - 1 reaches half of the end.

@@ -4,13 +4,14 @@
 #include "common/base/error.h"
 #include "common/protocol/device.h"
 #include "common/protocol/scan.h"
+#include "kernels/arith/word_choice.h"
 #include "kernels/trimod/period.h"
 
 // Each modulus after p - 1 is at most half the one before, so the storeys above these are reached
 // only modulo 1.
 enum { PLAN_MAX_LEVELS = 66 };
 
-// Trial division tries the first 160 odd primes. Past those, rho finds a factor for less.
+// TrialDivision division tries the first 160 odd primes. Past those, rho finds a factor for less.
 enum { TRIAL_WORDS = 5, TRIAL_PRIMES = 32 * TRIAL_WORDS, FIRST_UNTRIED = 953 };
 
 // The three limbs of a number times these, added modulo 2^32, are at most `limit` just if a prime q
@@ -29,7 +30,7 @@ typedef struct {
 typedef struct {
     TrialFilter filter;
     TrialPrime primes[TRIAL_PRIMES];
-} Trial;
+} TrialDivision;
 
 // The tower is bases[0] ^ (bases[1] ^ ... top). Every exponent in it but the top one passes 2^64.
 typedef struct {
@@ -39,52 +40,55 @@ typedef struct {
     int64_t offset;
     uint64_t width;
     Tags tags;
-} Plan;
+} TowerPlan;
 
 // A prime whose residue matches a tag, or that divides a number in the window.
 typedef struct {
     uint64_t prime, residue;
-} Catch;
+} TowerMatch;
 
 typedef struct {
     unsigned long long tested, count; // the count may pass what is stored
     uint32_t overflowed;              // a batch had no room for its primes
     uint32_t stuck;                   // a number that failed Fermat's test would not split
-    Catch items[MAX_MATCHES];
-} Haul;
+    TowerMatch items[MAX_MATCHES];
+} TowerMatches;
 
 typedef struct {
-    const Plan *plan;
-    const Trial *trial;
+    const TowerPlan *plan;
+    const TrialDivision *trial;
     uint64_t begin, end;
     bool fp64;
     uint32_t table_limit; // at most this; 0 for the best
     const ScanOptions *options;
-} Request;
+} TowerRequest;
 
-typedef struct Engine Engine;
-struct Engine {
-    bool has_fp64, prefers_fp64;
+typedef struct TowerEngine TowerEngine;
+struct TowerEngine {
+    Fp64Support fp64;
     // Tests the primes of the request into a zeroed haul. It may stop once that is over its limit.
-    ScanStatus (*run)(Engine *engine, const Request *request, Haul *haul, Error *error);
-    void (*close)(Engine *engine);
+    ScanStatus (*run)(TowerEngine *engine, const TowerRequest *request, TowerMatches *haul,
+                      Error *error);
+    void (*close)(TowerEngine *engine);
 };
 
-Engine *trimod_open_cpu(const Device *device, Error *error);
-Engine *trimod_open_gpu(const Device *device, Error *error);
+// Opens the kernels on any device, by calling one of the functions below (see backends.c).
+TowerEngine *trimod_open_kernels(const Device *device, Error *error);
+TowerEngine *trimod_open_cpu(const Device *device, Error *error);
+TowerEngine *trimod_open_cuda(const Device *device, Error *error);
 
-void trial_init(Trial *trial);
+void trial_init(TrialDivision *trial);
 
 // Sets the bases and the top from a tower's entries.
-void plan_tower(Plan *plan, const uint64_t *entries, size_t height);
+void plan_tower(TowerPlan *plan, const uint64_t *entries, size_t height);
 
 // Whether the FP64 kernel's bounds hold for the primes below `end`.
-bool plan_fits_fp64(const Plan *plan, uint64_t end);
+bool plan_fits_fp64(const TowerPlan *plan, uint64_t end);
 
 // The limit that the period table should have for this request, at most `most`; 0 if the tower
 // needs none. The table grows with `*seen`, the count of numbers that it has served, so that
 // building it is always a small part of the work.
-uint32_t plan_table_limit(const Request *request, uint32_t most, double *seen);
+uint32_t plan_table_limit(const TowerRequest *request, uint32_t most, double *seen);
 
 // What a GPU with this much memory free may spend on its period table, and on its batches.
 typedef struct {

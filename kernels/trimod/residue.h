@@ -38,9 +38,9 @@ PORTABLE uint64_t add_offset(uint64_t tower, int64_t offset, uint64_t p) {
 
 // Works out the primes from position `first` on, and sets which of them are catches. A lane past
 // the batch's end repeats its last prime.
-PORTABLE void tower_residues(bool fp64, const PrimeBatch *batch, uint32_t first, Catch *results,
-                             bool *is_catch) {
-    const Plan *plan = batch->plan;
+PORTABLE void tower_residues(bool fp64, const PrimeBatch *batch, uint32_t first,
+                             TowerMatch *results, bool *is_catch) {
+    const TowerPlan *plan = batch->plan;
     uint32_t index[WORD_LANES], last = batch_count(batch) - 1;
     uint64_t moduli[PLAN_MAX_LEVELS][WORD_LANES], values[WORD_LANES];
     FOR_LANES (l) index[l] = LESSER(first + l, last);

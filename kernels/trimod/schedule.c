@@ -5,16 +5,17 @@
 enum { QUEUES = 3 };
 
 // The odd part of a modulus at level n is below p / 2^n, and the top level needs no period.
-static unsigned staged_levels(const Request *request, uint32_t table_limit) {
+static unsigned staged_levels(const TowerRequest *request, uint32_t table_limit) {
     unsigned levels = 0;
     while (levels + 2 < request->plan->levels && (request->end - 1) >> (levels + 1) >= table_limit)
         levels++;
     return levels;
 }
 
-size_t schedule_bytes_per_prime(const Request *request, uint32_t table_limit) {
+size_t schedule_bytes_per_prime(const TowerRequest *request, uint32_t table_limit) {
     unsigned levels = staged_levels(request, table_limit);
-    return sizeof(uint32_t) + (levels ? QUEUES * sizeof(Task) + levels * sizeof(uint64_t) : 0);
+    return sizeof(uint32_t) +
+           (levels ? QUEUES * sizeof(PeriodTask) + levels * sizeof(uint64_t) : 0);
 }
 
 static uint32_t *new_counter(Schedule *schedule) {
@@ -24,7 +25,7 @@ static uint32_t *new_counter(Schedule *schedule) {
 }
 
 // The stage reads what the one before passed on.
-static void add_stage(Schedule *schedule, Stage *stage, StageKind kind, Task *onward) {
+static void add_stage(Schedule *schedule, Stage *stage, StageKind kind, PeriodTask *onward) {
     stage->kind = kind;
     stage->in = stage->onward;
     stage->onward = (Queue){onward, new_counter(schedule)};
@@ -32,10 +33,11 @@ static void add_stage(Schedule *schedule, Stage *stage, StageKind kind, Task *on
     schedule->stages[schedule->stage_count++] = *stage;
 }
 
-void schedule_init(Schedule *schedule, const Request *request, PrimeBatch batch, void *memory) {
+void schedule_init(Schedule *schedule, const TowerRequest *request, PrimeBatch batch,
+                   void *memory) {
     unsigned levels = staged_levels(request, batch.table.limit);
     const size_t room = levels ? batch.capacity : 0;
-    Task *tasks = memory, *to_test = tasks + 2 * room;
+    PeriodTask *tasks = memory, *to_test = tasks + 2 * room;
     batch.moduli = (uint64_t *)(tasks + QUEUES * room);
     batch.primes = (uint32_t *)(batch.moduli + levels * room);
     schedule->batch = batch;
@@ -44,8 +46,8 @@ void schedule_init(Schedule *schedule, const Request *request, PrimeBatch batch,
     Stage stage = {.deeper = {NULL, new_counter(schedule)}};
     for (stage.level = 1; stage.level <= levels; stage.level++) {
         // Once trial division has read this level's numbers, their memory serves for splitting.
-        Task *to_split = tasks + stage.level % 2 * room,
-             *next = tasks + (stage.level + 1) % 2 * room;
+        PeriodTask *to_split = tasks + stage.level % 2 * room,
+                   *next = tasks + (stage.level + 1) % 2 * room;
         stage.onward = stage.deeper;
         stage.deeper = (Queue){stage.level < levels ? next : NULL, new_counter(schedule)};
         add_stage(schedule, &stage, STAGE_TRIAL, to_test);

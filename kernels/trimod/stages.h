@@ -5,7 +5,7 @@
 #include "kernels/trimod/batch.h"
 
 PORTABLE void queue_push(const Queue *queue, uint64_t number, uint32_t index) {
-    Task task = {number, index};
+    PeriodTask task = {number, index};
     queue->items[counter_add(queue->count, 1)] = task;
 }
 
@@ -44,7 +44,7 @@ PORTABLE uint32_t trial_word(bool fp64, const TrialFilter *filter, unsigned word
 // One number, for one lane. A spare lane only keeps its warp company.
 PORTABLE void stage_trial(bool fp64, const PrimeBatch *batch, const Stage *stage,
                           const TrialFilter *filter, uint32_t at) {
-    Task task = {1, at};
+    PeriodTask task = {1, at};
     if (at < stage_count(batch, stage)) {
         if (stage->in.items)
             task = stage->in.items[at];
@@ -75,7 +75,7 @@ PORTABLE void stage_test(bool fp64, const PrimeBatch *batch, const Stage *stage,
     uint64_t numbers[WORD_LANES], powers[WORD_LANES];
     Moduli moduli;
     FOR_LANES (l) {
-        Task task = stage->in.items[LESSER(first + l, count - 1)];
+        PeriodTask task = stage->in.items[LESSER(first + l, count - 1)];
         numbers[l] = task.number, index[l] = task.index;
     }
     FOR_LANES (l) moduli_set(fp64, &moduli, l, numbers[l]);
@@ -96,7 +96,7 @@ PORTABLE void stage_test(bool fp64, const PrimeBatch *batch, const Stage *stage,
 
 // Takes out of a number the smaller part that a proper divisor splits it into. If the table lacks
 // that part, or it shares a prime with the other, which is rare, its primes are found one by one.
-PORTABLE void split_settle(const PrimeBatch *batch, const Stage *stage, Task task,
+PORTABLE void split_settle(const PrimeBatch *batch, const Stage *stage, PeriodTask task,
                            uint64_t divisor) {
     uint64_t other = task.number / divisor, rest = GREATER(divisor, other);
     uint64_t period = *batch_period(batch, stage->level, task.index);
@@ -124,7 +124,7 @@ enum { RHO_LAP = 32 };
 typedef struct {
     Moduli moduli;
     Residues x, saved, constant, product;
-    Task tasks[WORD_LANES]; // a number of 0 marks an idle lane
+    PeriodTask tasks[WORD_LANES]; // a number of 0 marks an idle lane
     uint32_t laps[WORD_LANES], tries[WORD_LANES], patience[WORD_LANES];
 } Rho;
 
@@ -163,7 +163,7 @@ PORTABLE void rho_lap(bool fp64, Rho *rho) {
 
 PORTABLE void rho_check(bool fp64, const PrimeBatch *batch, const Stage *stage, Rho *rho,
                         unsigned l, uint64_t divisor) {
-    Task *task = &rho->tasks[l];
+    PeriodTask *task = &rho->tasks[l];
     if (!task->number) return;
     bool is_split = divisor > 1 && divisor < task->number;
     if (!is_split && --rho->patience[l]) {

@@ -6,10 +6,7 @@
 #include "searches/determinant/determinant.h"
 
 static Scanner *open_scanner(const Device *device, Error *error) {
-#ifdef DIVVY_CUDA
-    if (device->is_gpu) return (Scanner *)determinant_open_gpu(device, error);
-#endif
-    return (Scanner *)determinant_open_cpu(device, error);
+    return (Scanner *)determinant_open_kernels(device, error);
 }
 
 static void close_scanner(Scanner *scanner) {
@@ -17,12 +14,11 @@ static void close_scanner(Scanner *scanner) {
 }
 
 static bool has_kernel(const Scanner *scanner, const char *kernel) {
-    return !strcmp(kernel, "int") ||
-           (!strcmp(kernel, "fp64") && ((const Condenser *)scanner)->has_fp64);
+    return word_has_kernel(((const Condenser *)scanner)->fp64, kernel);
 }
 
 static json_t *choices(const Scanner *scanner) {
-    return json_string(((const Condenser *)scanner)->prefers_fp64 ? "fp64" : "int");
+    return json_string(((const Condenser *)scanner)->fp64.is_preferred ? "fp64" : "int");
 }
 
 // No residue is as large.
@@ -30,7 +26,7 @@ static const uint64_t UNKNOWN = UINT64_MAX;
 
 // Gives the batch the hits from `first` on that have its order and no value yet.
 static void gather_tasks(const DeterminantJob *job, const HitList *hits, size_t first,
-                         Batch *batch) {
+                         ResidueBatch *batch) {
     batch->words = job->matrices.items[hits->items[first].at.row].packed.entries;
     batch->task_count = 0;
     for (size_t i = first; i < hits->count; i++) {
@@ -38,16 +34,16 @@ static void gather_tasks(const DeterminantJob *job, const HitList *hits, size_t 
         const PackedMatrix *matrix = &job->matrices.items[hit->at.row].packed;
         if (hit->value != UNKNOWN || matrix->order != batch->order) continue;
         batch->tasks[batch->task_count++] =
-            (Task){.prime = job->primes[hit->at.column].value,
-                   .entries = (uint32_t)(matrix->entries - batch->words),
-                   .width = matrix->width,
-                   .hit = (uint32_t)i};
+            (ResidueTask){.prime = job->primes[hit->at.column].value,
+                          .entries = (uint32_t)(matrix->entries - batch->words),
+                          .width = matrix->width,
+                          .hit = (uint32_t)i};
         batch->word_count = (size_t)(matrix->denominator - batch->words);
     }
 }
 
 static ScanStatus solve_order(Condenser *condenser, const DeterminantJob *job, HitList *hits,
-                              size_t first, Batch *batch, Error *error) {
+                              size_t first, ResidueBatch *batch, Error *error) {
     batch->order = job->matrices.items[hits->items[first].at.row].packed.order;
     for (Method method = METHOD_PLAIN;; method++) {
         gather_tasks(job, hits, first, batch);
@@ -56,7 +52,8 @@ static ScanStatus solve_order(Condenser *condenser, const DeterminantJob *job, H
         if (!determinant_schedule(&batch->steps, batch->order, method, error)) return SCAN_FAILED;
         ScanStatus status = condenser->run(condenser, batch, error);
         if (status != SCAN_DONE) return status;
-        for (const Task *task = batch->tasks; task < batch->tasks + batch->task_count; task++)
+        for (const ResidueTask *task = batch->tasks; task < batch->tasks + batch->task_count;
+             task++)
             if (task->state == TASK_DONE && task->hit < hits->count)
                 hits->items[task->hit].value = task->residue;
     }
@@ -72,13 +69,10 @@ static ScanStatus scan(Scanner *scanner, const Job *base, Span span, const ScanO
     for (Point at = determinant_point_from(job, span.begin); point_before(at, span.end);
          at = determinant_point_from(job, point_next(at)))
         if (!hits_add(hits, (Hit){at, UNKNOWN}, error)) return SCAN_FAILED;
-    const char *kernel = options->kernel;
-    Batch batch = {.tasks = calloc(hits->count + 1, sizeof(Task)),
-                   .fp64 = kernel && has_kernel(scanner, kernel)
-                               ? !strcmp(kernel, "fp64")
-                               : ((Condenser *)scanner)->prefers_fp64,
-                   .gentle = options->gentle,
-                   .cancel = options->cancel};
+    ResidueBatch batch = {.tasks = calloc(hits->count + 1, sizeof(ResidueTask)),
+                          .fp64 = word_picks_fp64(((Condenser *)scanner)->fp64, options->kernel),
+                          .gentle = options->gentle,
+                          .cancel = options->cancel};
     ScanStatus status = batch.tasks || FAIL_MEMORY(error) ? SCAN_DONE : SCAN_FAILED;
     for (size_t i = 0; status == SCAN_DONE && i < hits->count; i++) {
         if (hits->items[i].value == UNKNOWN)
@@ -100,14 +94,12 @@ static const KnownJob KNOWN[] = {
     {NULL, NULL, false},
 };
 
-static const char *const KERNEL_NAMES[] = {"fp64", "int", NULL};
-
 const SearchScan DETERMINANT_SCAN = {
     .open = open_scanner,
     .close = close_scanner,
     .scan = scan,
     .has_kernel = has_kernel,
     .choices = choices,
-    .kernels = KERNEL_NAMES,
+    .kernels = WORD_KERNEL_NAMES,
     .known = KNOWN,
 };

@@ -57,7 +57,7 @@ static Job *open_job(const json_t *spec, Error *error) {
 }
 
 static Scanner *open_scanner(const Device *device, Error *error) {
-    Sweeper *sweeper = FOR_DEVICE(device, fibonacci_open_gpu, fibonacci_open_cpu)(device, error);
+    Sweeper *sweeper = fibonacci_open_kernels(device, error);
     return progression_scanner_open(sweeper, "fibonacci", device, error);
 }
 

@@ -5,7 +5,7 @@
 #include "searches/progression/progression.h"
 
 Scanner *powers_open_scanner(const Device *device, Error *error) {
-    Sweeper *sweeper = FOR_DEVICE(device, powers_open_gpu, powers_open_cpu)(device, error);
+    Sweeper *sweeper = powers_open_kernels(device, error);
     return progression_scanner_open(sweeper, "powers", device, error);
 }
 

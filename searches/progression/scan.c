@@ -11,7 +11,7 @@ const char *const PROGRESSION_KERNELS[] = {"fp64", "int", "mixed", NULL};
 typedef struct {
     Sweeper *sweeper;
     Tuning tuning;
-    Harvest harvest;
+    SweepMatches harvest;
 } ProgressionScanner;
 
 typedef struct {
@@ -91,10 +91,10 @@ static bool plan_row(const ProgressionScanner *self, const Family *family, Row r
 }
 
 // Which composites survive depends on the sieve, so only primes and divisors are hits.
-static bool gather_hits(const Harvest *harvest, const SweepList *sweeps, Tally *tally,
+static bool gather_hits(const SweepMatches *harvest, const SweepList *sweeps, Tally *tally,
                         Error *error) {
     for (size_t i = 0; i < harvest->match_count; i++) {
-        Match match = harvest->matches[i];
+        SweepMatch match = harvest->matches[i];
         if (match.sweep >= sweeps->count)
             return FAIL(error, ERROR_SYSTEM, "the device's memory is corrupt");
         const Sweep *sweep = &sweeps->items[match.sweep];

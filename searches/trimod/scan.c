@@ -7,47 +7,41 @@
 #include "searches/trimod/trimod.h"
 
 typedef struct {
-    Engine *engine;
-    Trial trial;
-    Plan plan;
-    Haul haul;
+    TowerEngine *engine;
+    TrialDivision trial;
+    TowerPlan plan;
+    TowerMatches haul;
 } TrimodScanner;
 
 static Scanner *open_scanner(const Device *device, Error *error) {
     TrimodScanner *self = calloc(1, sizeof *self);
     if (!self) return NO_MEMORY(error);
     trial_init(&self->trial);
-    self->engine = FOR_DEVICE(device, trimod_open_gpu, trimod_open_cpu)(device, error);
+    self->engine = trimod_open_kernels(device, error);
     if (self->engine) return (Scanner *)self;
     free(self);
     return NULL;
 }
 
 static void close_scanner(Scanner *scanner) {
-    Engine *engine = ((TrimodScanner *)scanner)->engine;
+    TowerEngine *engine = ((TrimodScanner *)scanner)->engine;
     engine->close(engine);
     free(scanner);
 }
 
 static bool has_kernel(const Scanner *scanner, const char *kernel) {
-    return !strcmp(kernel, "int") ||
-           (!strcmp(kernel, "fp64") && ((const TrimodScanner *)scanner)->engine->has_fp64);
-}
-
-static bool wants_fp64(const Engine *engine, const char *kernel) {
-    if (kernel && !strcmp(kernel, "int")) return false;
-    return kernel && !strcmp(kernel, "fp64") ? engine->has_fp64 : engine->prefers_fp64;
+    return word_has_kernel(((const TrimodScanner *)scanner)->engine->fp64, kernel);
 }
 
 static json_t *choices(const Scanner *scanner) {
-    return json_string(wants_fp64(((const TrimodScanner *)scanner)->engine, NULL)
+    return json_string(((const TrimodScanner *)scanner)->engine->fp64.is_preferred
                            ? "fp64 to 51 bits, int to 64"
                            : "int");
 }
 
 static ScanStatus gather_hits(const TrimodScanner *self, const TrimodJob *job, Span span,
                               Tally *tally, Error *error) {
-    for (const Catch *at = self->haul.items; at < self->haul.items + self->haul.count; at++) {
+    for (const TowerMatch *at = self->haul.items; at < self->haul.items + self->haul.count; at++) {
         Hit match = {{at->prime, 0}, at->residue};
         if (span_holds(span, match.at) && tags_match(&self->plan.tags, at->residue) &&
             !hits_add(&tally->hits, match, error))
@@ -73,15 +67,15 @@ static ScanStatus scan(Scanner *scanner, const Job *base, Span span, const ScanO
     if (rows.begin == rows.end) return SCAN_DONE;
     plan_tower(&self->plan, job->tower.entries, job->tower.height);
     self->plan.offset = job->offset, self->plan.width = job->width, self->plan.tags = options->tags;
-    const Request request = {.plan = &self->plan,
-                             .trial = &self->trial,
-                             .begin = rows.begin,
-                             .end = rows.end,
-                             .fp64 = wants_fp64(self->engine, options->kernel) &&
-                                     plan_fits_fp64(&self->plan, rows.end),
-                             .table_limit = options->sieve_limit,
-                             .options = options};
-    memset(&self->haul, 0, offsetof(Haul, items));
+    const TowerRequest request = {.plan = &self->plan,
+                                  .trial = &self->trial,
+                                  .begin = rows.begin,
+                                  .end = rows.end,
+                                  .fp64 = word_picks_fp64(self->engine->fp64, options->kernel) &&
+                                          plan_fits_fp64(&self->plan, rows.end),
+                                  .table_limit = options->sieve_limit,
+                                  .options = options};
+    memset(&self->haul, 0, offsetof(TowerMatches, items));
     ScanStatus status = self->engine->run(self->engine, &request, &self->haul, error);
     if (status != SCAN_DONE) return status;
     if (self->haul.stuck) {
@@ -104,14 +98,12 @@ static const KnownJob KNOWN[] = {
     {NULL, NULL, false},
 };
 
-static const char *const KERNEL_NAMES[] = {"fp64", "int", NULL};
-
 const SearchScan TRIMOD_SCAN = {
     .open = open_scanner,
     .close = close_scanner,
     .scan = scan,
     .has_kernel = has_kernel,
     .choices = choices,
-    .kernels = KERNEL_NAMES,
+    .kernels = WORD_KERNEL_NAMES,
     .known = KNOWN,
 };

@@ -218,7 +218,7 @@ void check_splits(Job *job, Random *random, unsigned shallowest, unsigned deepes
 }
 
 void skip_without_gpu(void) {
-    if (test_device().is_gpu) return;
+    if (test_device().backend != BACKEND_CPU) return;
     print_message("needs a GPU: run make test-gpu\n");
     skip();
 }

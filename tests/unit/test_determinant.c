@@ -153,13 +153,13 @@ static bool method_works(Method method, const fmpz_mat_t matrix, bool fp64) {
     Job *job = job_of(matrix, 1);
     const PackedMatrix *packed = &determinant_of(job)->matrices.items[0].packed;
     Condenser *condenser = (Condenser *)test_scanner(&DETERMINANT);
-    Task task = {.prime = determinant_of(job)->primes[0].value, .width = packed->width};
-    Batch batch = {.words = packed->entries,
-                   .word_count = (size_t)(packed->denominator - packed->entries),
-                   .tasks = &task,
-                   .task_count = 1,
-                   .order = packed->order,
-                   .fp64 = fp64 && condenser->has_fp64};
+    ResidueTask task = {.prime = determinant_of(job)->primes[0].value, .width = packed->width};
+    ResidueBatch batch = {.words = packed->entries,
+                          .word_count = (size_t)(packed->denominator - packed->entries),
+                          .tasks = &task,
+                          .task_count = 1,
+                          .order = packed->order,
+                          .fp64 = fp64 && condenser->fp64.is_available};
     OK(determinant_schedule(&batch.steps, packed->order, method, &error));
     OK(condenser->run(condenser, &batch, &error) == SCAN_DONE);
     fmpz_t determinant = {0};

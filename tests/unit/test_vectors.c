@@ -38,7 +38,8 @@ static bool table_has(const Table *table, Point row) {
 
 // The factor lands anywhere in its window, and so in any class.
 static Job *window_around(const char *search, Point row, Random *random) {
-    const u128 reach = test_device().is_gpu ? 20000000 : 30000, k = (row.column / 2 + 1) / row.row;
+    const u128 reach = test_device().backend != BACKEND_CPU ? 20000000 : 30000,
+               k = (row.column / 2 + 1) / row.row;
     return family_window(search, row.row, k - random_below(random, LESSER(k, reach)),
                          k + 1 + random_below(random, reach));
 }
@@ -87,7 +88,7 @@ static void check_exactly(const Table *table, Job *job, const char *kernel, Span
 static void check_complete(const char *search, uint64_t rows_end) {
     Table table = read_table(text_of("%s_complete.csv", search).text);
     Random random = random_seeded(2);
-    unsigned bits = test_device().is_gpu ? 42 : 31;
+    unsigned bits = test_device().backend != BACKEND_CPU ? 42 : 31;
     for (size_t k = 0; k < COUNT_OF(KERNELS); k++) {
         Job *all = family_job(search, text_of("2:%s", number_text(rows_end).text).text, "bits",
                               text_of("0:%u", bits).text);

@@ -98,7 +98,7 @@ TEST(a_residues_gcd_with_its_modulus_is_exact) {
 }
 
 TEST(the_trial_filter_finds_just_the_primes_that_divide) {
-    static Trial trial;
+    static TrialDivision trial;
     trial_init(&trial);
     assert_int_equal(prime_first(trial.primes[TRIAL_PRIMES - 1].prime + 1, 2000), FIRST_UNTRIED);
     Random random = random_seeded(4);
@@ -132,8 +132,8 @@ TEST(powers_repeat_with_the_period_from_the_period_on) {
 
 // As if faulty hardware had made a prime fail Fermat's test.
 TEST(rho_gives_up_on_a_prime) {
-    static Haul haul;
-    Task task = {1000000007, 0};
+    static TowerMatches haul;
+    PeriodTask task = {1000000007, 0};
     uint32_t count = 1, taken = 0, table[] = {1};
     uint64_t period = 2;
     const PrimeBatch batch = {.capacity = 1, .moduli = &period, .table = {table, 2}, .haul = &haul};

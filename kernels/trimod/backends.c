@@ -1,0 +1,12 @@
+// The back ends that the trimod kernels run on.
+#include "kernels/backends.h"
+#include "kernels/trimod/plan.h"
+
+static TowerEngine *(*const OPENERS[BACKEND_COUNT])(const Device *, Error *) = {
+    [BACKEND_CPU] = trimod_open_cpu,
+    [BACKEND_CUDA] = IF_CUDA(trimod_open_cuda),
+};
+
+TowerEngine *trimod_open_kernels(const Device *device, Error *error) {
+    return BACKEND_OPEN(OPENERS, device, error);
+}
