@@ -1,8 +1,8 @@
 // The searches that this program has: one row each.
 #include "searches/table.h"
 
-#include "kernels/fibonacci/fibonacci.h"
 #include "searches/determinant/determinant.h"
+#include "searches/fibonacci/fibonacci.h"
 #include "searches/fibonacci_primes/fibonacci_primes.h"
 #include "searches/mersenne/mersenne.h"
 #include "searches/trimod/trimod.h"

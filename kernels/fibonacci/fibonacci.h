@@ -12,9 +12,3 @@
 Sweeper *fibonacci_open_kernels(const Device *device, Error *error);
 Sweeper *fibonacci_open_cpu(const Device *device, Error *error);
 Sweeper *fibonacci_open_cuda(const Device *device, Error *error);
-
-#ifndef __cplusplus
-#include "searches/search.h"
-
-extern const Search FIBONACCI;
-#endif

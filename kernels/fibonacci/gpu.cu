@@ -8,47 +8,17 @@ extern "C" {
 
 namespace {
 
-struct Fp64Test {
-    using Base = Fp64Base;
-    LucasFp64 plan;
+SWEEP_TEST(Fp64Test, LucasFp64,
+           lucas_fp64_plan(sweep->row, sweep_least_bits(sweep), sweep_most_bits(sweep)), Fp64Base,
+           fp64_base(&plan.arithmetic, first, stride), lucas_fp64(&plan, &base, index, residues));
 
-    explicit Fp64Test(const Sweep *sweep)
-        : plan(lucas_fp64_plan(sweep->row, sweep_least_bits(sweep), sweep_most_bits(sweep))) {}
-    __device__ Base base(u128 first, u128 stride) const {
-        return fp64_base(&plan.arithmetic, first, stride);
-    }
-    __device__ void residues(const Base &base, const uint32_t *index, uint64_t *residues) const {
-        lucas_fp64(&plan, &base, index, residues);
-    }
-};
+SWEEP_TEST(MixedTest, LucasMixed, lucas_mixed_plan(sweep->row, sweep_least_bits(sweep)), MixedBase,
+           mixed_base(first, stride), lucas_mixed(&plan, &base, index, residues));
 
-struct MixedTest {
-    using Base = MixedBase;
-    LucasMixed plan;
-
-    explicit MixedTest(const Sweep *sweep)
-        : plan(lucas_mixed_plan(sweep->row, sweep_least_bits(sweep))) {}
-    __device__ Base base(u128 first, u128 stride) const {
-        return mixed_base(first, stride);
-    }
-    __device__ void residues(const Base &base, const uint32_t *index, uint64_t *residues) const {
-        lucas_mixed(&plan, &base, index, residues);
-    }
-};
-
-template <int LimbCount> struct IntegerTest {
-    using Base = MontBase;
-    LucasInteger plan;
-
-    explicit IntegerTest(const Sweep *sweep)
-        : plan(lucas_integer_plan(sweep->row, sweep_least_bits(sweep))) {}
-    __device__ Base base(u128 first, u128 stride) const {
-        return mont_base(first, stride);
-    }
-    __device__ void residues(const Base &base, const uint32_t *index, uint64_t *residues) const {
-        lucas_integer(&plan, &base, index, residues, LimbCount);
-    }
-};
+template <int LimbCount>
+SWEEP_TEST(IntegerTest, LucasInteger, lucas_integer_plan(sweep->row, sweep_least_bits(sweep)),
+           MontBase, mont_base(first, stride),
+           lucas_integer(&plan, &base, index, residues, LimbCount));
 
 const SweepKernel KERNELS[] = {
     {"int", mont_reach_5, nullptr, launch_test<IntegerTest<5>>},

@@ -1,6 +1,7 @@
-// The probable-prime test, on GMP.
+// Fermat's test of F(n) on GMP, in a form that can be cancelled even when it takes a minute.
+#include "kernels/fibonacci_primes/probable_prime.h"
+
 #include "common/math/primes.h"
-#include "searches/fibonacci_primes/fibonacci_primes.h"
 
 // GMP's own power is the faster, but cannot be stopped. It takes about half a second at this size.
 enum { LONGEST_UNBROKEN_BITS = 15000 };
@@ -28,20 +29,21 @@ static bool power_by_bits(mpz_t x, const mpz_t m, const Flag *cancel) {
     return !left;
 }
 
-bool index_test(uint32_t n, const Flag *cancel, Hit *hit) {
-    mpz_t number, residue, three;
-    mpz_inits(number, residue, NULL);
+bool probable_prime_test(uint32_t n, const Flag *cancel, bool *is_prime, uint64_t *residue) {
+    mpz_t number, power, three;
+    mpz_inits(number, power, NULL);
     mpz_init_set_ui(three, 3);
     mpz_fib_ui(number, n);
-    mpz_sub_ui(residue, number, 1);
+    mpz_sub_ui(power, number, 1);
     bool is_done = !flag_is_raised(cancel);
     if (cancel && mpz_sizeinbase(number, 2) > LONGEST_UNBROKEN_BITS)
-        is_done = power_by_bits(residue, number, cancel);
+        is_done = power_by_bits(power, number, cancel);
     else if (is_done)
-        mpz_powm(residue, three, residue, number);
-    bool passes = is_done && (!mpz_cmp_ui(residue, 1) || !mpz_cmp(number, three));
-    *hit = passes && prime_test_mpz(number) ? (Hit){{n, VERDICT_PRIME}, 0}
-                                            : (Hit){{n, VERDICT_RESIDUE}, mpz_getlimbn(residue, 0)};
-    mpz_clears(number, residue, three, NULL);
+        mpz_powm(power, three, power, number);
+    // F(4) is the base itself, of which Fermat's test says nothing.
+    bool passes = is_done && (!mpz_cmp_ui(power, 1) || !mpz_cmp(number, three));
+    *is_prime = passes && prime_test_mpz(number);
+    *residue = mpz_getlimbn(power, 0);
+    mpz_clears(number, power, three, NULL);
     return is_done;
 }

@@ -9,7 +9,7 @@ PORTABLE void powers_to_residues(const Sweep *sweep, const SurvivorBatch *batch)
     uint64_t first = (uint64_t)batch->first, stride = (uint64_t)batch->stride;
     uint64_t *residues = batch->residues;
     size_t count = batch->count;
-    if (sweep->variant == POWER_PLUS_ONE)
+    if (sweep->addend > 0)
         for (size_t i = 0; i < count; i++)
             residues[i] = first + batch->index[i] * stride - residues[i];
     for (size_t i = 0; i < count; i++) residues[i]--;

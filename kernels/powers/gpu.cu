@@ -10,48 +10,20 @@ extern "C" {
 
 namespace {
 
-struct Fp64Powers {
-    using Base = Fp64Base;
-    Fp64Plan plan;
+SWEEP_TEST(Fp64Powers, Fp64Plan,
+           fp64_plan(sweep->row, sweep_least_bits(sweep), sweep_most_bits(sweep)), Fp64Base,
+           fp64_base(&plan, first, stride), fp64_powers(&plan, &base, index, residues));
 
-    explicit Fp64Powers(const Sweep *sweep)
-        : plan(fp64_plan(sweep->row, sweep_least_bits(sweep), sweep_most_bits(sweep))) {}
-    __device__ Base base(u128 first, u128 stride) const {
-        return fp64_base(&plan, first, stride);
-    }
-    __device__ void powers(const Base &base, const uint32_t *index, uint64_t *powers) const {
-        fp64_powers(&plan, &base, index, powers);
-    }
-};
+SWEEP_TEST(MixedPowers, MixedPlan,
+           mixed_plan(sweep->row, sweep_least_bits(sweep), sweep_most_bits(sweep)), MixedBase,
+           mixed_base(first, stride), mixed_powers(&plan, &base, index, residues));
 
-struct MixedPowers {
-    using Base = MixedBase;
-    MixedPlan plan;
+template <int LimbCount>
+SWEEP_TEST(IntegerPowers, MontPlan, mont_plan(sweep->row, sweep_least_bits(sweep), LimbCount),
+           MontBase, mont_base(first, stride),
+           mont_powers(&plan, &base, index, residues, LimbCount));
 
-    explicit MixedPowers(const Sweep *sweep)
-        : plan(mixed_plan(sweep->row, sweep_least_bits(sweep), sweep_most_bits(sweep))) {}
-    __device__ Base base(u128 first, u128 stride) const {
-        return mixed_base(first, stride);
-    }
-    __device__ void powers(const Base &base, const uint32_t *index, uint64_t *powers) const {
-        mixed_powers(&plan, &base, index, powers);
-    }
-};
-
-template <int LimbCount> struct IntegerPowers {
-    using Base = MontBase;
-    MontPlan plan;
-
-    explicit IntegerPowers(const Sweep *sweep)
-        : plan(mont_plan(sweep->row, sweep_least_bits(sweep), LimbCount)) {}
-    __device__ Base base(u128 first, u128 stride) const {
-        return mont_base(first, stride);
-    }
-    __device__ void powers(const Base &base, const uint32_t *index, uint64_t *powers) const {
-        mont_powers(&plan, &base, index, powers, LimbCount);
-    }
-};
-
+// The three above give 2^p mod q. This test turns that into the residue that powers.h describes.
 template <class Powers> struct PowerTest {
     struct Base {
         typename Powers::Base inner;
@@ -60,13 +32,12 @@ template <class Powers> struct PowerTest {
     Powers arithmetic;
     bool plus_one;
 
-    explicit PowerTest(const Sweep *sweep)
-        : arithmetic(sweep), plus_one(sweep->variant == POWER_PLUS_ONE) {}
+    explicit PowerTest(const Sweep *sweep) : arithmetic(sweep), plus_one(sweep->addend > 0) {}
     __device__ Base base(u128 first, u128 stride) const {
         return {arithmetic.base(first, stride), (uint64_t)first, (uint64_t)stride};
     }
     __device__ void residues(const Base &base, const uint32_t *index, uint64_t *residues) const {
-        arithmetic.powers(base.inner, index, residues);
+        arithmetic.residues(base.inner, index, residues);
         if (plus_one) {
 #pragma unroll
             for (int i = 0; i < POWER_LANES; i++)

@@ -198,3 +198,22 @@ template <class Test> static int launch_test(const Sweep *sweep, const GpuLaunch
     sieve_and_test<<<grid, BLOCK_THREADS, shared_bytes, launch->stream>>>(a, Test(sweep));
     return cudaGetLastError();
 }
+
+// Defines the struct that sieve_and_test needs, from the three steps of one kind of arithmetic (see
+// kernels/arith/power.h). Each step is an expression:
+//     make_plan       runs on the host, and may use `sweep`
+//     make_base       runs once a block, and may use `plan`, `first` and `stride`
+//     find_residues   may use `plan`, `base` and `index`, and fills in `residues`
+#define SWEEP_TEST(Name, Plan, make_plan, TestBase, make_base, find_residues)                      \
+    struct Name {                                                                                  \
+        using Base = TestBase;                                                                     \
+        Plan plan;                                                                                 \
+        explicit Name(const Sweep *sweep) : plan(make_plan) {}                                     \
+        __device__ Base base(u128 first, u128 stride) const {                                      \
+            return make_base;                                                                      \
+        }                                                                                          \
+        __device__ void residues(const Base &base, const uint32_t *index,                          \
+                                 uint64_t *residues) const {                                       \
+            find_residues;                                                                         \
+        }                                                                                          \
+    }

@@ -24,7 +24,7 @@ typedef struct {
     uint64_t count;
     uint64_t open_mod_40; // bit r is set for each allowed residue r; eight at most
     bool two_sided;       // divisors can be -1 as well as 1, modulo the step
-    int variant;          // for the kernel
+    int addend;           // The kernels for 2^p + addend read this: it is 1 or -1.
     uint32_t depth;       // primes below this may sieve, where they pay
     const SweepKernel *kernel;
 } Sweep;

@@ -1,10 +1,11 @@
-// The Fibonacci search's numbers, its self-test and its row in the table.
-#include "kernels/fibonacci/fibonacci.h"
+// The Fibonacci search's row in the table of searches, and the description of its numbers.
+#include "searches/fibonacci/fibonacci.h"
 
 #include "common/math/number.h"
 #include "searches/progression/progression.h"
 
-static void number(mpz_t f, uint64_t n) {
+static void number(const Family *family, mpz_t f, uint64_t n) {
+    (void)family;
     mpz_fib_ui(f, n);
 }
 
@@ -29,7 +30,8 @@ static void reduce(mpz_t f, const mpz_t n, const mpz_t m) {
 }
 
 // 5 F(n) mod q. No candidate is 5 times a divisor, as both are +-1 (mod 2n).
-static u128 residue(uint64_t n, u128 q) {
+static u128 residue(const Family *family, uint64_t n, u128 q) {
+    (void)family;
     const mp_limb_t index_limb = n, limbs[] = {(mp_limb_t)q, (mp_limb_t)(q >> 64)};
     mpz_t index, modulus, f;
     mpz_init(f);
@@ -56,11 +58,6 @@ static Job *open_job(const json_t *spec, Error *error) {
     return progression_open(&FIBONACCI, &FAMILY, spec, error);
 }
 
-static Scanner *open_scanner(const Device *device, Error *error) {
-    Sweeper *sweeper = fibonacci_open_kernels(device, error);
-    return progression_scanner_open(sweeper, "fibonacci", device, error);
-}
-
 static bool divides(const char *name, const mpz_t divisor, bool *answer, Error *error) {
     mpz_t index, f;
     mpz_inits(index, f, NULL);
@@ -73,43 +70,18 @@ static bool divides(const char *name, const mpz_t divisor, bool *answer, Error *
     return ok;
 }
 
-#define SPEC(index, key, range) PROGRESSION_SPEC("fibonacci", index, key, range)
-
-// Together these reach every kernel at every width. The factors agree with PARI/GP.
-static const KnownJob KNOWN[] = {
-    {SPEC("19:38", "bits", "1:12"), "37 113 557 2417 73 149 2221", false},
-    {SPEC("109", "k", "14921868e4:14921871e4"), "32529675488417", false},
-    {SPEC("127", "k", "2192146869380994e4:2192146869380997e4"), "5568053048227732210073", false},
-    {SPEC("167", "k", "588725843920163355e4:588725843920163358e4"), "1966344318693345608565721",
-     false},
-    {SPEC("193", "k", "264489749231172780823011e4:264489749231172780823014e4"),
-     "1020930432032326933976826008497", false},
-    {SPEC("251", "k", "4369936320610582076929706015865e4:4369936320610582076929706015868e4"),
-     "21937080329465122026187124199656961913", false},
-    {NULL, NULL, false},
-};
-
-static const char *const BENCH_SPECS[] = {SPEC("140000041", "bits", "75:76"), NULL};
-static const SearchJobs JOBS = PROGRESSION_JOBS(open_job);
-static const SearchScan SCAN = PROGRESSION_SCAN(open_scanner, KNOWN);
-
+static const char *const BENCH_SPECS[] = {
+    PROGRESSION_SPEC("fibonacci", "140000041", "bits", "75:76"), NULL};
 static const SearchNumbers NUMBERS = {"F19 for a Fibonacci number", divides};
 
 const Search FIBONACCI = {
     .name = "fibonacci",
-    .jobs = &JOBS,
-    .scan = &SCAN,
+    PROGRESSION_SEARCH(open_job),
+    .scan = &FIBONACCI_SCAN,
     .first_work = 1e7,
-    .method = &CHECK_BY_RINGERS,
-    .ringers = &PROGRESSION_RINGERS,
-    .command =
-        {.usage = "INDEX... (--bits A:B | --k A:B) [--stop-after-factor]",
-         .summary =
-             "Prime factors q = 2kn +- 1 of F(n). An INDEX is a prime, or a range A:B of them.",
-         .options = PROGRESSION_OPTIONS,
-         .parse = progression_parse,
-         .bench_specs = BENCH_SPECS},
-    .display = {.work_unit = "k", .map = progression_map},
-    .proofs = &PROGRESSION_PROOFS,
+    .command.usage = "INDEX... (--bits A:B | --k A:B) [--stop-after-factor]",
+    .command.summary =
+        "Prime factors q = 2kn +- 1 of F(n). An INDEX is a prime, or a range A:B of them.",
+    .command.bench_specs = BENCH_SPECS,
     .numbers = &NUMBERS,
 };

@@ -1,4 +1,11 @@
-// What the coordinator trusts about Fibonacci primes: the canary, and verdicts recomputed on GMP.
+// The coordinator's checks of a fibonacci-primes result: the canary, and verdicts that it
+// recomputes.
+//
+// No code here comes from kernels/. A factor is checked by dividing the whole of F(n), where the
+// kernels climb a ladder modulo the factor, and Fermat's test takes another route than the scan's.
+// Both sides still rest on GMP, with its products and modular powers. They also share the
+// Baillie-PSW test of common/math/primes.h, so a fault in that test would not show as a
+// disagreement.
 #include <inttypes.h>
 
 #include "common/math/number.h"
@@ -44,14 +51,42 @@ static bool divides_properly(uint64_t divisor, uint32_t n) {
     return does;
 }
 
-static bool recompute(const Job *job, Hit hit, Error *error) {
+// Gives the verdict on an odd index n = 2m + 1 by Fermat's test, without forming the exponent that
+// the scan uses. F(m) and F(m + 1) come from plain additions, and F(n) is the sum of their squares.
+// F(n) - 1 is F(m) L(m + 1) for an even m and F(m + 1) L(m) for an odd one, where L is a Lucas
+// number, so 3 is raised to one of those factors and then to the other.
+static Hit fermat_verdict(uint32_t n) {
+    mpz_t low, high, number, lucas, power;
+    mpz_inits(low, number, lucas, NULL);
+    mpz_init_set_ui(high, 1);
+    mpz_init_set_ui(power, 3);
+    for (uint32_t i = 0; i < n / 2; i++) mpz_add(low, low, high), mpz_swap(low, high);
+    mpz_mul(number, low, low);
+    mpz_addmul(number, high, high);
+    // L(m + 1) = 2 F(m) + F(m + 1), and L(m) = 2 F(m + 1) - F(m).
+    if (n / 2 % 2) mpz_swap(low, high), mpz_neg(high, high);
+    mpz_mul_2exp(lucas, low, 1);
+    mpz_add(lucas, lucas, high);
+    mpz_powm(power, power, low, number);
+    mpz_powm(power, power, lucas, number);
+    Hit verdict = !mpz_cmp_ui(power, 1) && prime_test_mpz(number)
+                      ? (Hit){{n, VERDICT_PRIME}, 0}
+                      : (Hit){{n, VERDICT_RESIDUE}, mpz_get_ui(power)};
+    mpz_clears(low, high, number, lucas, power, NULL);
+    return verdict;
+}
+
+// The only even index that is tested is 4, and F(4) = 3 is prime.
+static bool is_true_verdict(Hit hit) {
     uint32_t n = (uint32_t)hit.at.row;
-    Hit truth;
-    bool is_true = span_holds(job->line, hit.at) && index_needs_test(n) &&
-                   (hit.at.column == VERDICT_FACTOR
-                        ? divides_properly(hit.value, n)
-                        : index_test(n, NULL, &truth) && point_equal(truth.at, hit.at) &&
-                              truth.value == hit.value);
+    if (hit.at.column == VERDICT_FACTOR) return divides_properly(hit.value, n);
+    Hit truth = n == 4 ? (Hit){{n, VERDICT_PRIME}, 0} : fermat_verdict(n);
+    return point_equal(truth.at, hit.at) && truth.value == hit.value;
+}
+
+static bool recompute(const Job *job, Hit hit, Error *error) {
+    bool is_true =
+        span_holds(job->line, hit.at) && index_needs_test(hit.at.row) && is_true_verdict(hit);
     return is_true ||
            FAIL(error, ERROR_INPUT, "the verdict on F%" PRIu64 " does not recompute", hit.at.row);
 }

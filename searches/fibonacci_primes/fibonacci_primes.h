@@ -45,6 +45,3 @@ bool index_needs_test(uint64_t n);
 // The trial divisors of F(n) are 2kn + 1 for even k and 2kn - 1 for odd k, for k from 1 up to this.
 // It depends on n alone, so that every device gives the same verdicts.
 uint32_t index_depth(uint32_t n);
-
-// verdict.c: the verdict on an index without a trial divisor. False if it was cancelled.
-bool index_test(uint32_t n, const Flag *cancel, Hit *hit);

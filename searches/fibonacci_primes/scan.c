@@ -1,6 +1,7 @@
 // The fibonacci-primes scanner: trial factoring on the device, then tests on the CPU's cores.
 #include <stdlib.h>
 
+#include "kernels/fibonacci_primes/probable_prime.h"
 #include "kernels/fibonacci_primes/trial.h"
 #include "kernels/threads.h"
 #include "searches/fibonacci_primes/fibonacci_primes.h"
@@ -53,9 +54,14 @@ static void *give_verdicts(void *argument) {
         size_t i = shared->batch->count - 1 - taken;
         const IndexTrial *trial = &shared->batch->trials[i];
         Hit *hit = &shared->hits[i];
+        bool is_prime;
+        uint64_t residue;
         if (trial->least != UINT32_MAX)
             hit->value = trial_divisor(trial->index, trial->least);
-        else if (!index_test(trial->index, shared->batch->cancel, hit))
+        else if (probable_prime_test(trial->index, shared->batch->cancel, &is_prime, &residue))
+            *hit = is_prime ? (Hit){{trial->index, VERDICT_PRIME}, 0}
+                            : (Hit){{trial->index, VERDICT_RESIDUE}, residue};
+        else
             break;
     }
     return NULL;

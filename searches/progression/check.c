@@ -79,7 +79,7 @@ static bool verify(const Job *job, const Tags *tags, Hit hit, FindingList *findi
         hit.at.column >= row.k_end)
         return FAIL(error, ERROR_INPUT, "the hit at %s is not a candidate",
                     point_text(hit.at).text);
-    u128 residue = family->residue(row.p, q);
+    u128 residue = family->residue(family, row.p, q);
     if (!residue && !add_parts(job, row, q, findings, error)) return false;
     return ((uint64_t)residue == hit.value && tags_match(tags, hit.value)) ||
            FAIL(error, ERROR_INPUT, "the hit at %s does not recompute", point_text(hit.at).text);
@@ -93,7 +93,7 @@ static bool milestone(const Job *job, Point after, Point *found) {
         if (!progression_row(job, p, &row) || row.k_begin != 1) continue;
         mpz_t root;
         mpz_init(root);
-        family->number(root, p);
+        family->number(family, root, p);
         mpz_sqrt(root, root);
         *found = (Point){p, progression_k_past(family, p, root)};
         mpz_clear(root);
@@ -106,7 +106,7 @@ static bool conclude(const Job *job, Point root, const HitList *hits, FindingLis
                      Error *error) {
     const Family *family = family_of(job);
     for (size_t i = 0; i < hits->count; i++)
-        if (!family->residue(root.row,
+        if (!family->residue(family, root.row,
                              family_candidate(family, root.row, hits->items[i].at.column)))
             return true;
     Finding prime = {.list = LIST_PRIMES,

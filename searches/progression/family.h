@@ -1,5 +1,5 @@
-// A family of numbers N(p), for prime p, whose factors all lie beside multiples of 2p. This is all
-// that such a search has to say about its numbers; the rest is in this folder.
+// A family of numbers N(p), for prime p, whose factors all have the form 2kp + 1 or 2kp - 1. A
+// search describes its numbers by filling in a Family, and this folder supplies the rest of it.
 #pragma once
 
 #include "searches/search.h"
@@ -7,24 +7,27 @@
 // The bit that stands for a residue mod 40.
 #define MOD_40(residue) ((uint64_t)1 << (residue))
 
-typedef struct {
-    char prefix;            // names the numbers: M67
-    const char *row_name;   // what p is called
-    uint64_t least_row;     // N(p) is an integer above 1 from here on
-    uint64_t largest_small; // past this p, N(p) is above 2^256, the square of any candidate
+typedef struct Family Family;
+struct Family {
+    char prefix;            // The letter that begins a number's name, as in M67.
+    const char *row_name;   // What p is called, as "exponent".
+    uint64_t least_row;     // From this p on, N(p) is an integer above 1.
+    uint64_t largest_small; // Past this p, N(p) is above 2^256, the square of any candidate.
 
-    // The residues mod 40 that a prime factor 2kp + 1 can have, none of them a multiple of 5. If
-    // `below` has any, the candidate for an odd k is 2kp - 1 instead, and has one of those.
+    // `above` has the residues mod 40 that a prime factor 2kp + 1 can have, none of them a multiple
+    // of 5. If `below` has any residues, the candidate for an odd k is 2kp - 1 instead, and must
+    // have one of those.
     uint64_t above, below;
 
-    void (*number)(mpz_t number, uint64_t p);
+    // Sets `number` to N(p).
+    void (*number)(const Family *family, mpz_t number, uint64_t p);
 
-    // What the kernels compute, by GMP: a value in [0, q) that is 0 just if q divides N(p). It is
-    // part of the protocol. q is any candidate.
-    u128 (*residue)(uint64_t p, u128 q);
+    // Computes on GMP what the kernels compute for a candidate q: a value in [0, q) that is 0 if
+    // and only if q divides N(p). The value is part of the protocol.
+    u128 (*residue)(const Family *family, uint64_t p, u128 q);
 
-    int variant; // tells apart the families that share their kernels
-} Family;
+    int addend; // For the families of powers.h, this is the 1 or -1 that is added to 2^p.
+};
 
 static inline bool family_is_below(const Family *family, u128 k) {
     return family->below && k % 2;

@@ -32,7 +32,7 @@ static u128 k_limit(const Family *family, uint64_t p) {
     if (p > family->largest_small) return u128_ones(128);
     mpz_t bound;
     mpz_init(bound);
-    family->number(bound, p);
+    family->number(family, bound, p);
     mpz_fdiv_q_ui(bound, bound, (unsigned long)family_candidate(family, p, 1));
     u128 limit = progression_k_past(family, p, bound);
     mpz_clear(bound);

@@ -1,34 +1,41 @@
-// What a search over q = 2kp +- 1 is made from. It supplies a Family and its kernels.
+// The parts from which a search for factors q = 2kp +- 1 is made. The Mersenne, Wagstaff and
+// Fibonacci searches each supply a Family and their kernels, and take everything else from here.
 //
 //     family.h    what a search says about its numbers
-//     job.h       the job: spec.c reads it, and rows.c walks, measures and cuts it
-//     host.c      the canary, checking hits and proving primes; on GMP
+//     job.h       the job: spec.c reads it, and line.c walks, measures and cuts it
+//     check.c     the canary, checking hits and proving primes, all on GMP
 //     ringers.c   drawing a lease's ringers
-//     scanner.c   plans sweeps, with the kernel and depth that tuning.c finds best
-//     sweep.h     a sweep; cpu.c and gpu.cu sieve one, and hand the survivors to a kernel
-//     powers.h    the kernels for 2^p +- 1
+//     map.c       the dashboard's coverage map
+//     powers.c    the arithmetic that the Mersenne and Wagstaff searches share, on GMP
+//     scan.c      turning a span into sweeps for kernels/progression/, and their matches into hits
 #pragma once
 
-#include "kernels/progression/sweep.h"
 #include "searches/progression/job.h"
 #include "searches/progression/map.h"
 
+// These are in check.c and ringers.c.
 bool progression_canary(const Job *job, Span span, u128 *total, Error *error);
 bool progression_challenge(const Job *job, Span span, Random *random, Challenge *challenge,
                            Error *error);
 extern const SearchRingers PROGRESSION_RINGERS;
 extern const SearchProofs PROGRESSION_PROOFS;
 
-#define PROGRESSION_JOBS(open_job)                                                                 \
-    {                                                                                              \
-        .open = (open_job), .close = progression_close, .work = progression_work,                  \
-        .cut = progression_cut, .canary = progression_canary,                                      \
-    }
+// The members of a Search that are the same for every family. `open_job` calls progression_open.
+#define PROGRESSION_SEARCH(open_job)                                                               \
+    .jobs = &(const SearchJobs){(open_job), progression_close, progression_work, progression_cut,  \
+                                progression_canary},                                               \
+    .method = &CHECK_BY_RINGERS, .ringers = &PROGRESSION_RINGERS, .proofs = &PROGRESSION_PROOFS,   \
+    .command.options = PROGRESSION_OPTIONS, .command.parse = progression_parse,                    \
+    .display.work_unit = "k", .display.map = progression_map
+
+// The rest, up to PROGRESSION_SCAN, is in scan.c. A Sweeper is a family's kernels on one device,
+// and only the scan files see inside it.
+struct Sweeper;
 
 // Takes over the sweeper, which may be the NULL of a failed opening. Searches that give the same
-// `kernels_name` share their timings.
-Scanner *progression_scanner_open(Sweeper *sweeper, const char *kernels_name, const Device *device,
-                                  Error *error);
+// `kernels_name` share their saved timings.
+Scanner *progression_scanner_open(struct Sweeper *sweeper, const char *kernels_name,
+                                  const Device *device, Error *error);
 void progression_scanner_close(Scanner *scanner);
 bool progression_has_kernel(const Scanner *scanner, const char *kernel);
 json_t *progression_choices(const Scanner *scanner);

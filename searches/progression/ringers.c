@@ -69,7 +69,7 @@ static bool is_regular(const Family *family, uint64_t p, u128 q, u128 residue) {
     const unsigned low_bits = 0x7f;
     for (u128 step = (family->below ? 4 : 2) * (u128)p, near = 1; near <= 3; near++) {
         u128 neighbour = q > near * step ? q - near * step : q + near * step;
-        if ((family->residue(p, neighbour) ^ residue) & low_bits) return false;
+        if ((family->residue(family, p, neighbour) ^ residue) & low_bits) return false;
     }
     return true;
 }
@@ -103,7 +103,7 @@ static bool draw_ringers(const Field *field, Random *random, Challenge *challeng
         Point at = (by_log ? draw_by_log : draw_evenly)(field, random);
         u128 q = family_candidate(field->family, at.row, at.column);
         if (!family_is_open(field->family, at.column, q) || has_small_factor(q)) continue;
-        u128 residue = field->family->residue(at.row, q);
+        u128 residue = field->family->residue(field->family, at.row, q);
         if (challenge_has_room(challenge, (uint64_t)residue) && prime_test(q) &&
             !is_regular(field->family, at.row, q, residue) &&
             !challenge_add(challenge, (Hit){at, (uint64_t)residue}, error))
@@ -118,7 +118,8 @@ static bool recompute(const Field *field, Challenge *challenge, Error *error) {
         Row row = field->items[i].row;
         for (u128 k = row.k_begin; k < row.k_end; k++) {
             u128 q = family_candidate(field->family, row.p, k);
-            if (family_is_open(field->family, k, q) && !field->family->residue(row.p, q) &&
+            if (family_is_open(field->family, k, q) &&
+                !field->family->residue(field->family, row.p, q) &&
                 !challenge_add(challenge, (Hit){{row.p, k}, 0}, error))
                 return false;
         }

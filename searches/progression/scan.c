@@ -75,7 +75,7 @@ static bool plan_row(const ProgressionScanner *self, const Family *family, Row r
                    .step = 2 * (u128)row.p,
                    .open_mod_40 = sign > 0 ? family->above : family->below,
                    .two_sided = family->below,
-                   .variant = family->variant};
+                   .addend = family->addend};
     for (u128 k = row.k_begin; k < row.k_end; k += sweep.count) {
         sweep.first = sign > 0 ? k * sweep.step + 1 : k * sweep.step - 1;
         tuning_choose(&self->tuning, self->sweeper, wanted, &sweep);

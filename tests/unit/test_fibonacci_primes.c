@@ -1,5 +1,6 @@
 // The fibonacci-primes scan against GMP.
 #include "kernels/fibonacci_primes/ladder.h"
+#include "kernels/fibonacci_primes/probable_prime.h"
 #include "searches/fibonacci_primes/fibonacci_primes.h"
 #include "searches/table.h"
 #include "tests/unit/support.h"
@@ -71,13 +72,40 @@ TEST(the_ladder_holds_for_the_largest_divisors) {
 TEST(a_long_test_can_be_stopped_and_gives_gmps_residue) {
     const uint32_t n = 21611; // just too long for one call of GMP
     Flag cancel = {0};
-    Hit by_bits, at_once;
-    assert_true(index_test(n, &cancel, &by_bits));
-    assert_true(index_test(n, NULL, &at_once));
-    assert_int_equal(by_bits.at.column, VERDICT_RESIDUE);
-    assert_int_equal(by_bits.value, at_once.value);
+    bool is_prime;
+    uint64_t by_bits, at_once;
+    assert_true(probable_prime_test(n, &cancel, &is_prime, &by_bits));
+    assert_false(is_prime);
+    assert_true(probable_prime_test(n, NULL, &is_prime, &at_once));
+    assert_int_equal(by_bits, at_once);
     flag_set(&cancel, true);
-    assert_false(index_test(INDEX_LIMIT - 1, &cancel, &by_bits));
+    assert_false(probable_prime_test(INDEX_LIMIT - 1, &cancel, &is_prime, &by_bits));
+}
+
+// Requires the coordinator to accept the scan's verdict on an index, and to refuse those beside it.
+static bool check_both_routes(const Job *job, uint32_t n) {
+    bool is_prime;
+    uint64_t residue;
+    assert_true(probable_prime_test(n, &(Flag){0}, &is_prime, &residue));
+    const Hit prime = {{n, VERDICT_PRIME}, 0}, composite = {{n, VERDICT_RESIDUE}, residue};
+    Hit wrong_value = is_prime ? prime : composite;
+    wrong_value.value ^= 1ULL << n % 64;
+    OK(FIBONACCI_PRIMES_REVIEW.recompute(job, is_prime ? prime : composite, &error));
+    if (n > 2000) return is_prime; // Each refusal would cost another long test.
+    Error refusal;
+    assert_false(FIBONACCI_PRIMES_REVIEW.recompute(job, is_prime ? composite : prime, &refusal));
+    assert_false(FIBONACCI_PRIMES_REVIEW.recompute(job, wrong_value, &refusal));
+    return is_prime;
+}
+
+TEST(the_scan_and_the_coordinator_come_to_the_same_verdicts) {
+    Job *job = job_of(0, INDEX_LIMIT);
+    int primes = 0;
+    for (uint32_t n = 0; n <= 2000; n++) primes += index_needs_test(n) && check_both_routes(job, n);
+    assert_int_equal(primes, 21); // OEIS A001605 has this many up to 571, and then 2971.
+    assert_true(check_both_routes(job, 2971));
+    assert_false(check_both_routes(job, 21611)); // The scan raises this one's power bit by bit.
+    job_close(job);
 }
 
 TEST(any_split_gives_the_same_tally) {
