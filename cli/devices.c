@@ -30,7 +30,7 @@ static void print_devices(const Context *context, const DeviceList *devices) {
 }
 
 static bool run(Context *context, Error *error) {
-    if (arguments_has(&context->arguments, "retime")) memo_forget_all();
+    if (arguments_has(&context->arguments, "retime")) disk_cache_clear();
     DeviceList devices;
     if (devices_choose(&devices, "gpu", error))
         print_devices(context, &devices);

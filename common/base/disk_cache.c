@@ -9,11 +9,11 @@
 
 #include "common/base/clock.h"
 #include "common/base/file.h"
-#include "common/protocol/wire.h"
+#include "common/base/random.h"
 
 #define SUFFIX ".memo"
 
-enum { LARGEST_MEMO = 1 << 16, LIFETIME_SECONDS = 30 * 86400 };
+enum { LARGEST_FILE = 1 << 16, LIFETIME_SECONDS = 30 * 86400 };
 
 static bool find_folder(Path *folder) {
     const char *base = getenv("XDG_CACHE_HOME"), *below = "";
@@ -28,7 +28,7 @@ static bool locate(const char *name, const char *subject, Path *folder, Path *fi
                                               name, key_digest(subject).text);
 }
 
-json_t *memo_load(const char *name, const char *subject) {
+json_t *disk_cache_load(const char *name, const char *subject) {
     Path folder, file;
     struct stat facts;
     if (!locate(name, subject, &folder, &file) || stat(file.text, &facts) != 0 ||
@@ -36,23 +36,23 @@ json_t *memo_load(const char *name, const char *subject) {
         return NULL;
     Error ignored;
     size_t size;
-    char *text = file_read(file.text, LARGEST_MEMO, &size, &ignored);
-    json_t *memo = text ? wire_parse(text, size, &ignored) : NULL;
+    char *text = file_read(file.text, LARGEST_FILE, &size, &ignored);
+    json_t *value = text ? json_loadb(text, size, JSON_REJECT_DUPLICATES, NULL) : NULL;
     free(text);
-    return memo;
+    return value;
 }
 
-void memo_save(const char *name, const char *subject, json_t *memo) {
+void disk_cache_save(const char *name, const char *subject, json_t *value) {
     Path folder, file;
     Error ignored;
-    char *text = wire_dump(memo);
+    char *text = json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS);
     if (text && locate(name, subject, &folder, &file) && file_make_folder(folder.text, &ignored))
         file_write(file.text, text, &ignored);
     free(text);
-    json_decref(memo);
+    json_decref(value);
 }
 
-void memo_forget_all(void) {
+void disk_cache_clear(void) {
     Path folder;
     DIR *listing = find_folder(&folder) ? opendir(folder.text) : NULL;
     if (!listing) return;

@@ -5,9 +5,9 @@
 
 // The object that was last saved under this name and subject. NULL if there is none, or it is
 // damaged, or it is over a month old. `name` is a plain word; `subject` is any text.
-json_t *memo_load(const char *name, const char *subject);
+json_t *disk_cache_load(const char *name, const char *subject);
 
 // Takes over the object, which may be NULL. A failure is not worth reporting.
-void memo_save(const char *name, const char *subject, json_t *memo);
+void disk_cache_save(const char *name, const char *subject, json_t *value);
 
-void memo_forget_all(void);
+void disk_cache_clear(void);

@@ -113,7 +113,7 @@ static bool read_times(const json_t *memo, const char *key, double *times, size_
 bool tuning_find(Tuning *tuning, Sweeper *sweeper, const char *name, const Device *device,
                  SweepMatches *harvest, Error *error) {
     Text subject = text_of(DIVVY_VERSION " %s %.90s", device->driver.text, device->model.text);
-    json_t *memo = memo_load(name, subject.text);
+    json_t *memo = disk_cache_load(name, subject.text);
     bool recalled = read_times(memo, "test", tuning->test, sweeper->kernel_count) &&
                     read_times(memo, "sieve", tuning->sieve, TRIAL_DEPTHS);
     json_decref(memo);
@@ -123,9 +123,10 @@ bool tuning_find(Tuning *tuning, Sweeper *sweeper, const char *name, const Devic
     if (!time_kernels(tuning, sweeper, harvest, error) ||
         !time_depths(tuning, sweeper, harvest, error))
         return false;
-    memo_save(name, subject.text,
-              json_pack("{s:o, s:o}", "test", write_times(tuning->test, sweeper->kernel_count),
-                        "sieve", write_times(tuning->sieve, TRIAL_DEPTHS)));
+    disk_cache_save(name, subject.text,
+                    json_pack("{s:o, s:o}", "test",
+                              write_times(tuning->test, sweeper->kernel_count), "sieve",
+                              write_times(tuning->sieve, TRIAL_DEPTHS)));
     return true;
 }
 
