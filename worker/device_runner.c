@@ -85,7 +85,7 @@ static bool scan_blocks(Rig *rig, const Job *job, const Lease *lease, const Scan
         double left = total - pulse.work;
         double blocks =
             round(left / (pulse.rate > 0 ? pulse.rate * BLOCK_SECONDS : job->search->first_work));
-        watcher.call(watcher.context, job->search, pulse, blocks <= 2);
+        if (watcher.call) watcher.call(watcher.context, job->search, pulse, blocks <= 2);
 
         Span rest = {result->reached, lease->span.end};
         double began = clock_seconds();
@@ -101,23 +101,16 @@ static bool scan_blocks(Rig *rig, const Job *job, const Lease *lease, const Scan
     return status != SCAN_FAILED;
 }
 
-bool rig_scan(Rig *rig, const Lease *lease, const Flag *cancel, RigWatcher watcher, Result *result,
-              Error *error) {
+bool rig_scan(Rig *rig, const Job *job, const Lease *lease, const Flag *cancel, RigWatcher watcher,
+              Result *result, Error *error) {
     const ScanOptions options = {
         .tags = lease->tags, .kernel = rig->kernel, .gentle = rig->device.gentle, .cancel = cancel};
     // A CPU scan's threads take this one's priority, and the rest of the worker keeps its own.
     if (rig->device.gentle && rig->device.backend == BACKEND_CPU)
         setpriority(PRIO_PROCESS, (id_t)gettid(), PRIO_MAX);
     *result = result_empty(lease);
-    Job *job =
-        lease->loaded ? job_share(lease->loaded) : job_open(rig->searches, lease->spec, error);
-    if (!job)
-        return FAIL(error, ERROR_SYSTEM, "job %lld needs a newer divvy: %s", (long long)lease->job,
-                    error->message);
     bool is_open = open_scanner(rig, job->search, error);
-    bool ok = is_open && scan_blocks(rig, job, lease, &options, watcher, result, error);
-    job_close(job);
-    if (ok) return true;
+    if (is_open && scan_blocks(rig, job, lease, &options, watcher, result, error)) return true;
     result_clear(result);
     *result = result_empty(lease);
     if (is_open) text_copy_clean(result->failure.text, sizeof result->failure.text, error->message);

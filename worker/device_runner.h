@@ -31,5 +31,5 @@ void rig_close(Rig *rig);
 
 // Always fills in a result that can be sent. It is a prefix if the flag was raised or the hits grew
 // too many, and empty if the device failed.
-bool rig_scan(Rig *rig, const Lease *lease, const Flag *cancel, RigWatcher watcher, Result *result,
-              Error *error);
+bool rig_scan(Rig *rig, const Job *job, const Lease *lease, const Flag *cancel, RigWatcher watcher,
+              Result *result, Error *error);

@@ -27,29 +27,36 @@ static void watch(void *context, const Search *search, LeaseProgress pulse, bool
     pthread_mutex_unlock(&station->crew->lock);
 }
 
-// Gives the lease its job, if that has an input. The courier keeps the lease alive meanwhile.
-static bool load_input(Station *station, Lease *lease, Error *error) {
+// Returns the lease's job, for the caller to close. While a job's input is being downloaded, the
+// network thread keeps the lease alive.
+static Job *open_job(Station *station, const Lease *lease, Error *error) {
     const WorkerConfig *config = &station->crew->config;
     const char *name = json_string_value(json_object_get(lease->spec, "search"));
     const Search *search = name ? search_find(config->searches, name, error) : NULL;
-    if (!search || !search->input) return true;
+    if (!search || !search->input) {
+        Job *job = job_open(config->searches, lease->spec, error);
+        return job ? job
+                   : FAIL_NULL(error, ERROR_SYSTEM, "job %lld needs a newer divvy: %s",
+                               (long long)lease->job, error->message);
+    }
     if (!station->loaded || !json_equal(station->loaded->spec, lease->spec)) {
         job_close(station->loaded);
         station->loaded =
             link_open_job(config->link, config->searches, lease->spec, &station->cancel, error);
     }
-    if (!station->loaded)
-        return FAIL(error, error->kind, "cannot load job %lld: %s", (long long)lease->job,
-                    error->message);
-    lease->loaded = job_share(station->loaded);
-    return true;
+    if (station->loaded) return job_share(station->loaded);
+    return FAIL_NULL(error, error->kind, "cannot load job %lld: %s", (long long)lease->job,
+                     error->message);
 }
 
 // Trouble on the way only gives the lease back.
-static bool scan_lease(Station *station, Lease *lease, Result *result, Error *error) {
-    if (load_input(station, lease, error))
-        return rig_scan(&station->rig, lease, &station->cancel, (RigWatcher){watch, station},
-                        result, error);
+static bool scan_lease(Station *station, const Lease *lease, Result *result, Error *error) {
+    Job *job = open_job(station, lease, error);
+    if (job) {
+        bool ok = rig_scan(&station->rig, job, lease, &station->cancel,
+                           (RigWatcher){watch, station}, result, error);
+        return job_close(job), ok;
+    }
     *result = result_empty(lease);
     if (error->kind != ERROR_NETWORK) return false;
     log_line(&station->crew->config.log, LOG_WARNING, "%s", error->message);

@@ -91,12 +91,11 @@ static json_t *ask_durably(Batch *batch, Error *error) {
     return file_write(batch->asking.text, id.text, error) ? ask(batch, &id, error) : NULL;
 }
 
-static bool load_job(Batch *batch, Lease *lease, Error *error) {
+static bool load_job(Batch *batch, const Lease *lease, Error *error) {
     if (!batch->job || !json_equal(batch->job->spec, lease->spec)) {
         job_close(batch->job);
         batch->job = link_open_job(&batch->client.link, batch->searches, lease->spec, NULL, error);
     }
-    if (batch->job) lease->loaded = job_share(batch->job);
     return batch->job;
 }
 
@@ -107,7 +106,7 @@ static bool save_unit(Batch *batch, const json_t *json, Error *error) {
                FAIL(error, ERROR_NETWORK, "the reply is not a lease: %s", error->message)) &&
               load_job(batch, &lease, error) &&
               path_format(&path, error, "%s/%s.unit", batch->folder, lease.key.text) &&
-              unit_file_write(path.text, &lease, batch->due.text, error);
+              unit_file_write(path.text, &lease, &batch->job->input, batch->due.text, error);
     if (ok) puts(path.text);
     lease_clear(&lease);
     return ok;

@@ -17,11 +17,11 @@ typedef struct {
 // For a unit that was never begun, the result is an empty one.
 static bool read_result(const FilePair *pair, bool is_begun, ResultFile *file, Error *error) {
     if (is_begun) return result_file_read(pair->result, file, error);
-    Lease lease;
-    bool ok = unit_file_read(pair->unit, NULL, &lease, error);
-    *file =
-        (ResultFile){.result = result_empty(&lease), .model = {"offline"}, .build = worker_build()};
-    lease_clear(&lease);
+    UnitFile unit;
+    bool ok = unit_file_read(pair->unit, NULL, &unit, error);
+    *file = (ResultFile){
+        .result = result_empty(&unit.lease), .model = {"offline"}, .build = worker_build()};
+    unit_file_clear(&unit);
     return ok;
 }
 

@@ -68,8 +68,7 @@ bool lease_read(Lease *lease, const json_t *json, Error *error) {
 
 void lease_clear(Lease *lease) {
     json_decref(lease->spec);
-    job_close(lease->loaded);
-    lease->spec = NULL, lease->loaded = NULL;
+    lease->spec = NULL;
 }
 
 json_t *heartbeat_write(const Heartbeat *heartbeat) {

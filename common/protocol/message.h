@@ -2,7 +2,6 @@
 #pragma once
 
 #include "common/protocol/wire.h"
-#include "searches/search.h"
 
 enum {
     MESSAGE_MAX_BYTES = 1 << 20,
@@ -30,7 +29,6 @@ typedef struct {
     Key key;
     int64_t job;
     json_t *spec;
-    Job *loaded; // the worker's: its job, if that has an input; lease_clear closes it
     Span span;
     Tags tags;
     double heartbeat_seconds;

@@ -131,10 +131,6 @@ TEST(retries_back_off_with_jitter_and_no_sooner_than_asked) {
     }
 }
 
-static void ignore(void *context, const Search *search, LeaseProgress pulse, bool ending) {
-    (void)context, (void)search, (void)pulse, (void)ending;
-}
-
 TEST(too_many_hits_for_one_result_give_a_whole_prefix) {
     const Search *search = &MERSENNE;
     Device device = test_device();
@@ -144,7 +140,7 @@ TEST(too_many_hits_for_one_result_give_a_whole_prefix) {
     Rig rig;
     Result result;
     OK(rig_open(&rig, &device, (SearchTable){&search, 1}, NULL, &error));
-    OK(rig_scan(&rig, &lease, NULL, (RigWatcher){ignore, NULL}, &result, &error));
+    OK(rig_scan(&rig, job, &lease, NULL, (RigWatcher){0}, &result, &error));
     assert_in_range(result.tally.hits.count, RESULT_MAX_HITS / 4, RESULT_MAX_HITS);
     Result expected = desk_scan(&lease, result.reached);
     assert_tallies_equal(&result.tally, &expected.tally);

@@ -28,22 +28,17 @@ typedef struct {
     Error failure;
 } Hand;
 
-static void ignore_progress(void *context, const Search *search, LeaseProgress pulse, bool ending) {
-    (void)context, (void)search, (void)pulse, (void)ending;
-}
-
 // Adds about `*work` more of the lease to the result, and sizes the next slice. A slice with more
 // hits than the result has room for is dropped: then a result that is half full ends there, and the
 // coordinator gives out the rest in smaller units.
-static bool scan_slice(Hand *hand, const Lease *lease, ResultFile *file, double *work,
-                       Error *error) {
-    const Job *job = lease->loaded;
+static bool scan_slice(Hand *hand, const Job *job, const Lease *lease, ResultFile *file,
+                       double *work, Error *error) {
     Result *total = &file->result, part;
     Lease slice = *lease;
     slice.span.begin = total->reached;
     slice.span.end = job_cut(job, slice.span, *work);
-    bool ok = rig_scan(&hand->rig, &slice, hand->pile->config->interrupt,
-                       (RigWatcher){ignore_progress, NULL}, &part, error);
+    bool ok = rig_scan(&hand->rig, job, &slice, hand->pile->config->interrupt, (RigWatcher){0},
+                       &part, error);
     double done = job_work(job, (Span){slice.span.begin, part.reached});
     if (ok && total->tally.hits.count + part.tally.hits.count > RESULT_MAX_HITS) {
         file->is_finished = total->tally.hits.count >= RESULT_MAX_HITS / 2 || *work < 2;
@@ -60,17 +55,16 @@ static bool scan_slice(Hand *hand, const Lease *lease, ResultFile *file, double 
     return ok;
 }
 
-static bool scan_unit(Hand *hand, const FilePair *pair, const Lease *lease, ResultFile *file,
-                      Error *error) {
+static bool scan_unit(Hand *hand, const FilePair *pair, const Job *job, const Lease *lease,
+                      ResultFile *file, Error *error) {
     const WorkerConfig *config = hand->pile->config;
-    const Job *job = lease->loaded;
     Span pending = {file->result.reached, lease->span.end};
     double before = file->result.seconds, whole = job_work(job, lease->span);
     file->model = hand->device->model, file->driver = hand->device->driver;
     file->build = worker_build();
     for (double work = job->search->first_work; !file->is_finished;) {
         if (flag_is_raised(config->interrupt)) return true;
-        if (!scan_slice(hand, lease, file, &work, error) ||
+        if (!scan_slice(hand, job, lease, file, &work, error) ||
             !result_file_write(pair->result, file, error))
             return false;
         if (!file->is_finished)
@@ -110,19 +104,19 @@ static bool resume(const Log *log, const FilePair *pair, const Lease *lease, Res
 // False only if the device or the disk failed.
 static bool compute_pair(Hand *hand, const FilePair *pair, Error *error) {
     Pile *pile = hand->pile;
-    Lease lease;
+    UnitFile unit;
     ResultFile file = {0};
     bool ok = true;
-    if (unit_file_read(pair->unit, &pile->config->searches, &lease, error) &&
-        resume(&pile->config->log, pair, &lease, &file, error)) {
-        ok = file.is_finished || scan_unit(hand, pair, &lease, &file, error);
+    if (unit_file_read(pair->unit, &pile->config->searches, &unit, error) &&
+        resume(&pile->config->log, pair, &unit.lease, &file, error)) {
+        ok = file.is_finished || scan_unit(hand, pair, unit.job, &unit.lease, &file, error);
         hand->counts.finished += ok && file.is_finished;
     } else {
         log_line(&pile->config->log, LOG_WARNING, "%s", error->message);
         hand->counts.faulty++;
     }
     result_clear(&file.result);
-    lease_clear(&lease);
+    unit_file_clear(&unit);
     return ok;
 }
 

@@ -83,8 +83,8 @@ static json_t *load(const char *path, const char *kind, Error *error) {
     return NULL;
 }
 
-bool unit_file_write(const char *path, const Lease *lease, const char *due, Error *error) {
-    const Blob *input = &lease->loaded->input;
+bool unit_file_write(const char *path, const Lease *lease, const Blob *input, const char *due,
+                     Error *error) {
     json_t *members = lease_write(lease), *pages = json_array();
     json_object_del(members, "heartbeat_seconds");
     for (size_t page = 0; input->bytes && page < blob_page_count(input); page++)
@@ -103,19 +103,23 @@ static bool load_input(Job *job, const json_t *pages, Error *error) {
     return ok;
 }
 
-bool unit_file_read(const char *path, const SearchTable *searches, Lease *lease, Error *error) {
-    *lease = (Lease){0};
+bool unit_file_read(const char *path, const SearchTable *searches, UnitFile *unit, Error *error) {
+    *unit = (UnitFile){0};
     json_t *json = load(path, "unit", error), *members = json_object_get(json, "lease");
     if (!json) return false;
     json_object_set_new(members, "heartbeat_seconds", json_integer(0));
-    bool ok = lease_read(lease, members, error) || damaged(path, error);
-    if (ok && searches && !(lease->loaded = job_open(*searches, lease->spec, error)))
+    bool ok = lease_read(&unit->lease, members, error) || damaged(path, error);
+    if (ok && searches && !(unit->job = job_open(*searches, unit->lease.spec, error)))
         ok = FAIL(error, ERROR_INPUT, "%s needs a newer divvy: %s", path, error->message);
-    if (lease->loaded && job_lacks_input(lease->loaded))
-        ok = load_input(lease->loaded, json_object_get(json, "input"), error) ||
-             damaged(path, error);
+    if (unit->job && job_lacks_input(unit->job))
+        ok = load_input(unit->job, json_object_get(json, "input"), error) || damaged(path, error);
     json_decref(json);
     return ok;
+}
+
+void unit_file_clear(UnitFile *unit) {
+    lease_clear(&unit->lease);
+    job_close(unit->job);
 }
 
 json_t *result_file_message(const ResultFile *file) {

@@ -4,8 +4,14 @@
 
 #include "common/base/file.h"
 #include "common/protocol/message.h"
+#include "searches/search.h"
 
 enum { OFFLINE_FORMAT = 1 };
+
+typedef struct {
+    Lease lease;
+    Job *job; // The lease's job with its input loaded, or NULL if it was not asked for.
+} UnitFile;
 
 typedef struct {
     Result result;
@@ -14,11 +20,13 @@ typedef struct {
 } ResultFile;
 
 // The lease's job must be loaded: its input goes into the file. `due` is a time, for people.
-bool unit_file_write(const char *path, const Lease *lease, const char *due, Error *error);
+bool unit_file_write(const char *path, const Lease *lease, const Blob *input, const char *due,
+                     Error *error);
 
 // A reader's errors name the file, and its lease or result is to be cleared even then. With
 // `searches`, which may be NULL, the lease's job is loaded too.
-bool unit_file_read(const char *path, const SearchTable *searches, Lease *lease, Error *error);
+bool unit_file_read(const char *path, const SearchTable *searches, UnitFile *unit, Error *error);
+void unit_file_clear(UnitFile *unit);
 
 bool result_file_write(const char *path, const ResultFile *file, Error *error);
 bool result_file_read(const char *path, ResultFile *file, Error *error);
