@@ -29,7 +29,7 @@ static void print_element(const json_t *entry, size_t index) {
 // The lists of a search that is not about factors, or NULL.
 static const ListForm *lists_of(SearchTable searches, const json_t *status) {
     Error ignored;
-    const Search *search = search_find(searches, report_text(status, "search").text, &ignored);
+    const Search *search = search_find(searches, reply_text(status, "search").text, &ignored);
     return search ? search->display.lists : NULL;
 }
 
@@ -57,20 +57,20 @@ static bool print_json(SearchTable searches, Link *link, int64_t job, Error *err
 
 static void print_factor(const json_t *entry, size_t index) {
     (void)index;
-    puts(report_factor(entry).text);
+    puts(reply_factor(entry).text);
 }
 
 static void print_smallest(const json_t *entry, size_t index) {
     (void)index;
-    double count = report_number(entry, "factor_count");
-    printf("%s%s\n", report_factor(entry).text,
+    double count = reply_number(entry, "factor_count");
+    printf("%s%s\n", reply_factor(entry).text,
            count > 1 ? text_of(", the smallest of %.0f", count).text : "");
 }
 
 static void print_offsets(const json_t *offsets) {
     const json_t *first = json_object_get(offsets, "first_without_factor"), *offset;
-    Text without = report_text(offsets, "without_factor");
-    printf("Offsets without a factor: %s of %s", without.text, report_text(offsets, "count").text);
+    Text without = reply_text(offsets, "without_factor");
+    printf("Offsets without a factor: %s of %s", without.text, reply_text(offsets, "count").text);
     bool is_all = !strcmp(without.text, number_text(json_array_size(first)).text);
     size_t i;
     json_array_foreach (first, i, offset)
@@ -78,7 +78,7 @@ static void print_offsets(const json_t *offsets) {
                i        ? ", "
                : is_all ? ", namely "
                         : ". The first are ",
-               report_clean(offset).text);
+               reply_clean(offset).text);
     puts(".");
 }
 
@@ -87,11 +87,11 @@ static Text print_factor_lists(const json_t *lists, const json_t *status) {
     size_t i;
     const json_t *entry;
     json_array_foreach (json_object_get(lists, LIST_OTHER_FACTORS), i, entry)
-        printf("Also seen: %s\n", report_factor(entry).text);
+        printf("Also seen: %s\n", reply_factor(entry).text);
     json_array_foreach (json_object_get(lists, LIST_PRIMES), i, entry)
-        printf("%s is prime\n", report_clean(entry).text);
-    double factors = report_number(status, "factor_count");
-    return factors > 0 ? report_count(factors, "factor") : text_of("no factor");
+        printf("%s is prime\n", reply_clean(entry).text);
+    double factors = reply_number(status, "factor_count");
+    return factors > 0 ? text_count(factors, "factor") : text_of("no factor");
 }
 
 static Text print_own_lists(const json_t *status, const ListForm *list) {
@@ -99,52 +99,52 @@ static Text print_own_lists(const json_t *status, const ListForm *list) {
     for (; list->name; list++) {
         const json_t *entries = json_object_get(status, list->name);
         size_t count = json_array_size(entries);
-        for (size_t i = 0; i < count && (!list->is_positional || report_is_complete(status)); i++)
+        for (size_t i = 0; i < count && (!list->is_positional || reply_is_complete(status)); i++)
             list->print(stdout, json_array_get(entries, i));
         found = text_of("%s%s%s", found.text, *found.text ? ", " : "",
-                        report_count((double)count, list->noun).text);
+                        text_count((double)count, list->noun).text);
     }
     return found;
 }
 
 static void print_summary(const json_t *status, const Job *job, Text found) {
-    printf("Job %.0f (%s) ", report_number(status, "id"), report_text(status, "title").text);
-    if (report_is_complete(status)) {
+    printf("Job %.0f (%s) ", reply_number(status, "id"), reply_text(status, "title").text);
+    if (reply_is_complete(status)) {
         printf("is complete: %s.\n", found.text);
     } else {
         Text progress = report_progress(status, job);
-        Text state = report_text(status, "state");
+        Text state = reply_text(status, "state");
         printf("is %s: %s\n", strcmp(state.text, "active") != 0 ? state.text : "not complete",
                progress.text + strspn(progress.text, " "));
     }
     const CheckMethod *method = job ? job->search->method : &CHECK_BY_RINGERS;
     printf("Checked: %s, canary %s, %s %s.\n",
-           report_count(report_number(status, "units_done"), "unit").text,
-           report_text(status, "canary").text,
-           report_count(report_number(status, "ringers_found"), method->test_noun).text,
+           text_count(reply_number(status, "units_done"), "unit").text,
+           reply_text(status, "canary").text,
+           text_count(reply_number(status, "ringers_found"), method->test_noun).text,
            method->test_verb);
-    double rejected = report_number(status, "units_rejected"),
-           unchecked = report_number(status, "units_unchecked");
+    double rejected = reply_number(status, "units_rejected"),
+           unchecked = reply_number(status, "units_unchecked");
     if (rejected > 0)
-        printf("Rejected and given out again: %s.\n", report_count(rejected, "result").text);
+        printf("Rejected and given out again: %s.\n", text_count(rejected, "result").text);
     if (unchecked > 0)
         printf("Too regular for ringers, and checked by the canary alone: %s.\n",
-               report_count(unchecked, "unit").text);
+               text_count(unchecked, "unit").text);
 }
 
 static void print_trust(const json_t *status) {
-    double waiting = report_number(status, "checks_waiting"),
-           reopened = report_number(status, "units_reopened");
-    if (waiting > 0 || report_number(status, "work_checked") > 0)
+    double waiting = reply_number(status, "checks_waiting"),
+           reopened = reply_number(status, "units_reopened");
+    if (waiting > 0 || reply_number(status, "work_checked") > 0)
         printf("Run again by another account: %.2f%% of what is done; %s for that.\n",
-               100 * report_number(status, "double_checked"),
+               100 * reply_number(status, "double_checked"),
                waiting == 1 ? "1 span waits" : text_of("%.0f spans wait", waiting).text);
-    if (reopened > 0) printf("Done, and then reopened: %s.\n", report_count(reopened, "unit").text);
+    if (reopened > 0) printf("Done, and then reopened: %s.\n", text_count(reopened, "unit").text);
     size_t i;
     const json_t *span;
     json_array_foreach (json_object_get(status, "parked"), i, span)
-        printf("Parked until the job is resumed: %s to %s (%s)\n", report_text(span, "begin").text,
-               report_text(span, "end").text, report_text(span, "reason").text);
+        printf("Parked until the job is resumed: %s to %s (%s)\n", reply_text(span, "begin").text,
+               reply_text(span, "end").text, reply_text(span, "reason").text);
 }
 
 static bool print_words(SearchTable searches, Link *link, int64_t id, const json_t *status,

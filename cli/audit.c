@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "cli/command.h"
-#include "cli/report.h"
 #include "server/audit/audit.h"
 #include "server/ledger/ledger.h"
 
@@ -60,11 +59,11 @@ static bool run(Context *context, Error *error) {
     bool ok = read_file(audit, context, path, error);
     AuditCounts counts = audit_end(audit, ok);
     if (!ok) return false;
-    printf("Audited %s, %s, %s and %s: %s.\n", report_count((double)counts.jobs, "job").text,
-           report_count((double)counts.units, "unit").text,
-           report_count((double)counts.hits, "hit").text,
-           report_count((double)counts.factors, "factor").text,
-           counts.faults ? report_count((double)counts.faults, "fault").text : "no fault");
+    printf("Audited %s, %s, %s and %s: %s.\n", text_count((double)counts.jobs, "job").text,
+           text_count((double)counts.units, "unit").text,
+           text_count((double)counts.hits, "hit").text,
+           text_count((double)counts.factors, "factor").text,
+           counts.faults ? text_count((double)counts.faults, "fault").text : "no fault");
     if (counts.faults) context->exit_status = EXIT_FAILED;
     return true;
 }

@@ -13,7 +13,7 @@
 
 static bool run_in_scratch(const Context *context, LocalPlan plan, LocalOutcome *outcome,
                            Error *error) {
-    const char *base = settings_environment("TMPDIR");
+    const char *base = environment_value("TMPDIR");
     Path folder, ledger;
     if (!path_format(&folder, error, "%s/divvy-bench-XXXXXX", base ? base : "/tmp")) return false;
     if (!mkdtemp(folder.text))
@@ -34,7 +34,7 @@ static json_t *measure(const Context *context, const Job *job, double seconds, E
               (!outcome.interrupted ||
                FAIL(error, ERROR_SYSTEM, "interrupted before the timing was over"));
     const json_t *status = outcome.status;
-    double rate = report_number(status, "work_done") / outcome.seconds,
+    double rate = reply_number(status, "work_done") / outcome.seconds,
            credit = rate * 86400 * job_ghz_days_per_work(job);
     json_t *figures = NULL;
     if (ok) {
@@ -54,12 +54,12 @@ static json_t *measure(const Context *context, const Job *job, double seconds, E
 }
 
 static void print_figures(const json_t *figures, const Job *job) {
-    printf("%s on %s: %s\n", job->title.text, report_text(figures, "device").text,
-           report_rate(job, report_number(figures, "rate")).text);
+    printf("%s on %s: %s\n", job->title.text, reply_text(figures, "device").text,
+           report_rate(job, reply_number(figures, "rate")).text);
     printf("  %s %.3g s: %.0f units accepted, %.0f rejected, %.0f %ss %s\n",
-           report_is_complete(figures) ? "complete in" : "over", report_number(figures, "seconds"),
-           report_number(figures, "units_done"), report_number(figures, "units_rejected"),
-           report_number(figures, "ringers_found"), job->search->method->test_noun,
+           reply_is_complete(figures) ? "complete in" : "over", reply_number(figures, "seconds"),
+           reply_number(figures, "units_done"), reply_number(figures, "units_rejected"),
+           reply_number(figures, "ringers_found"), job->search->method->test_noun,
            job->search->method->test_verb);
     fflush(stdout);
 }

@@ -43,5 +43,7 @@ extern const Command COMMAND_RUN, COMMAND_SERVE, COMMAND_ADD, COMMAND_WORK, COMM
 #define OPTION_ON_FACTOR_SECONDS {"on-factor-seconds", "S", "how long one such run may take (default: 60)"}
 #define OPTION_LOG_LEVEL {"log-level", "LEVEL", "the least that is logged: info (default), warning or error"}
 #define OPTION_LOG_FORMAT {"log-format", "FORMAT", "text (default), or json for one object a line"}
+#define OPTION_USER {"user", "NAME", "the PrimeNet user to name in result lines"}
+#define OPTION_COMPUTER {"computer", "NAME", "the computer to name in them"}
 #define OPTIONS_END {NULL, NULL, NULL}
 // clang-format on

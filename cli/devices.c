@@ -32,11 +32,11 @@ static void print_devices(const Context *context, const DeviceList *devices) {
 static bool run(Context *context, Error *error) {
     if (arguments_has(&context->arguments, "retime")) disk_cache_clear();
     DeviceList devices;
-    if (devices_choose(&devices, "gpu", error))
+    if (devices_choose(&devices, "gpu", false, error))
         print_devices(context, &devices);
     else
         printf("%-8s %s\n", "gpu", error->message);
-    if (!devices_choose(&devices, "cpu", error)) return false;
+    if (!devices_choose(&devices, "cpu", false, error)) return false;
     print_devices(context, &devices);
     return true;
 }

@@ -6,7 +6,6 @@
 
 #include "cli/csv.h"
 #include "gimps/export.h"
-#include "gimps/preferences.h"
 
 static bool print_record(void *context, const json_t *record, Error *error) {
     (void)context;
@@ -16,6 +15,10 @@ static bool print_record(void *context, const json_t *record, Error *error) {
                    : FAIL_MEMORY(error);
     free(line);
     return ok;
+}
+
+static void print_for_gimps(Ledger *ledger, const Context *context) {
+    gimps_export(ledger, context->searches, &context->arguments, &context->log);
 }
 
 static bool print_snapshot(const char *path, const Context *context,
@@ -33,7 +36,7 @@ static bool run(Context *context, Error *error) {
     const Arguments *arguments = &context->arguments;
     const char *path = arguments_get(arguments, "ledger", DEFAULT_LEDGER),
                *format = arguments_get(arguments, "format", "jsonl");
-    if (!strcmp(format, "gimps")) return print_snapshot(path, context, gimps_export, error);
+    if (!strcmp(format, "gimps")) return print_snapshot(path, context, print_for_gimps, error);
     if (arguments_has(arguments, "user") || arguments_has(arguments, "computer"))
         return FAIL(error, ERROR_INPUT, "--user and --computer go with --format gimps");
     if (!strcmp(format, "csv")) return print_snapshot(path, context, csv_export, error);

@@ -11,7 +11,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/report.h"
+#include "cli/local.h"
+#include "cli/signals.h"
 #include "gimps/folder.h"
 #include "gimps/loop.h"
 
@@ -30,12 +31,12 @@ static void print_assignment(const Assignment *assignment, const Preferences *pr
     putchar('\n');
 }
 
-static bool list(const ShiftPlan *plan, Error *error) {
-    const Preferences *preferences = &plan->preferences;
+static bool list(const FolderConfig *config, Error *error) {
+    const Preferences *preferences = &config->preferences;
     Path path;
     Worktodo worktodo = {0};
-    bool ok = path_format(&path, error, "%s/" WORK_FILE, plan->folder) &&
-              worktodo_refresh(&worktodo, path.text, &plan->log, error);
+    bool ok = path_format(&path, error, "%s/" WORK_FILE, config->folder) &&
+              worktodo_refresh(&worktodo, path.text, &config->log, error);
     if (ok)
         printf("V5UserID=%s\nComputerID=%s\nStages=%d\nStopAfterFactor=%d\n",
                preferences->user.text, preferences->computer.text, preferences->has_stages,
@@ -46,8 +47,8 @@ static bool list(const ShiftPlan *plan, Error *error) {
         credit += levels_credit(worktodo.entries.items[i].assignment.levels, HUGE_VAL);
     }
     if (ok)
-        printf("%s, %.6g GHz-days\n",
-               report_count((double)worktodo.entries.count, "assignment").text, credit);
+        printf("%s, %.6g GHz-days\n", text_count((double)worktodo.entries.count, "assignment").text,
+               credit);
     worktodo_clear(&worktodo);
     return ok;
 }
@@ -63,7 +64,7 @@ static bool check_folder(const char *path, Error *error) {
 // An option for work on this machine outweighs $DIVVY_SERVER.
 static bool wants_server(const Arguments *arguments, bool *wants, Error *error) {
     static const char *const local[] = {"device", "kernel", "gentle", "unit-seconds", "on-factor"};
-    *wants = arguments_has(arguments, "server") || settings_environment("DIVVY_SERVER");
+    *wants = arguments_has(arguments, "server") || environment_value("DIVVY_SERVER");
     for (size_t i = 0; i < COUNT_OF(local); i++) {
         if (!arguments_has(arguments, local[i])) continue;
         if (arguments_has(arguments, "server"))
@@ -73,29 +74,41 @@ static bool wants_server(const Arguments *arguments, bool *wants, Error *error) 
     return true;
 }
 
+static bool work(Context *context, FolderConfig *config, Error *error) {
+    bool was_interrupted = false;
+    bool ok = factor_hook_read(&config->on_factor, &context->arguments, error) &&
+              (config->server || local_worker(context, &config->worker, &config->devices, error)) &&
+              loop_run(config, &was_interrupted, error);
+    if (was_interrupted && config->exit_when_idle) context->exit_status = signals_exit_status();
+    return ok;
+}
+
 static bool run(Context *context, Error *error) {
     const Arguments *arguments = &context->arguments;
-    ShiftPlan plan = {.folder = arguments->words[0],
-                      .unit_seconds = 6,
-                      .log = context->log,
-                      .exit_when_idle = arguments_has(arguments, "exit-when-idle")};
+    FolderConfig config = {.folder = arguments->words[0],
+                           .exit_when_idle = arguments_has(arguments, "exit-when-idle"),
+                           .log = context->log,
+                           .gentle = arguments_has(arguments, "gentle"),
+                           .catch_signals = signals_catch};
     Path ini, ledger;
+    double unit_seconds = 6;
     bool has_server;
-    if (!wants_server(arguments, &has_server, error) || !check_folder(plan.folder, error) ||
-        !arguments_seconds(arguments, "unit-seconds", &plan.unit_seconds, error) ||
-        !path_format(&ini, error, "%s/" INI_FILE, plan.folder) ||
-        !preferences_read(&plan.preferences, arguments, ini.text, error))
+    if (!wants_server(arguments, &has_server, error) || !check_folder(config.folder, error) ||
+        !arguments_seconds(arguments, "unit-seconds", &unit_seconds, error) ||
+        !path_format(&ini, error, "%s/" INI_FILE, config.folder) ||
+        !preferences_read(&config.preferences, arguments, ini.text, error))
         return false;
-    if (arguments_has(arguments, "list")) return list(&plan, error);
+    if (arguments_has(arguments, "list")) return list(&config, error);
 
     Client client;
     if ((has_server && !settings_client(context, true, &client, error)) ||
-        !path_format(&ledger, error, "%s/%s", plan.folder,
+        !path_format(&ledger, error, "%s/%s", config.folder,
                      has_server ? RECEIPTS_LEDGER : DEFAULT_LEDGER))
         return false;
-    plan.server = has_server ? &client : NULL;
-    plan.ledger_path = arguments_get(arguments, "ledger", ledger.text);
-    return shift_run(context, &plan, error);
+    config.server = has_server ? &client : NULL;
+    config.coordinator =
+        local_coordinator(context, arguments_get(arguments, "ledger", ledger.text), unit_seconds);
+    return work(context, &config, error);
 }
 
 static const Option OPTIONS[] = {

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "cli/connection.h"
-#include "cli/report.h"
 #include "common/math/number.h"
+#include "common/protocol/reply.h"
 #include "common/protocol/wire.h"
 
 static const char *const CULPRITS[] = {"volunteer", "model", "driver", "build"};
@@ -13,8 +13,8 @@ static bool control(const Reach *reach, int64_t job, json_t *body, Error *error)
     json_t *status = reach_post(reach, text_of("/v1/jobs/%lld", (long long)job).text, body, error);
     if (!status) return false;
     printf("Job %lld (%s) is %s, at priority %.0f.\n", (long long)job,
-           report_text(status, "title").text, report_text(status, "state").text,
-           report_number(status, "priority"));
+           reply_text(status, "title").text, reply_text(status, "state").text,
+           reply_number(status, "priority"));
     json_decref(status);
     return true;
 }
@@ -26,7 +26,7 @@ static bool reopen(const Reach *reach, json_t *body, Error *error) {
     for (bool goes_on = true; ok && goes_on;) {
         json_t *reply = reach_post(reach, "/v1/reopenings", json_incref(body), error);
         json_t *next = json_object_get(reply, "next");
-        count += report_number(reply, "reopened");
+        count += reply_number(reply, "reopened");
         goes_on = json_is_integer(next);
         ok = reply && (!goes_on ||
                        (json_object_set(body, "after", next) == 0 &&
@@ -34,7 +34,7 @@ static bool reopen(const Reach *reach, json_t *body, Error *error) {
                        FAIL(error, ERROR_NETWORK, "the reply is not a coordinator's"));
         json_decref(reply);
     }
-    if (ok || count > 0) printf("Reopened %s.\n", report_count(count, "unit").text);
+    if (ok || count > 0) printf("Reopened %s.\n", text_count(count, "unit").text);
     json_decref(body);
     return ok;
 }

@@ -16,12 +16,6 @@
 // Every worker in this process is the same one to the ledger.
 static const Key LOCAL_IDENTITY = {"00000000000000000000000000000000"};
 
-Text local_devices_text(const DeviceList *devices) {
-    const Device *first = &devices->items[0];
-    if (devices->count > 1) return text_of("%zu GPUs", devices->count);
-    return text_of("%s (%s)", first->name.text, first->model.text);
-}
-
 // A bad choice of device must fail before the ledger is touched. "auto" cannot fail, and waits,
 // because starting CUDA takes a second that a finished job should not.
 bool local_worker(const Context *context, WorkerConfig *config, DeviceList *devices, Error *error) {
@@ -44,7 +38,7 @@ CoordinatorConfig local_coordinator(const Context *context, const char *ledger_p
 
 static bool work(const Job *job, WorkerConfig *config, LocalOutcome *outcome, Error *error) {
     Progress progress = progress_begin(config->link, job, config->job);
-    outcome->devices = local_devices_text(config->devices);
+    outcome->devices = devices_text(config->devices);
     if (config->devices->no_gpu.kind)
         fprintf(stderr, "Using the CPU, as %s.\n", config->devices->no_gpu.message);
     fprintf(stderr, "Searching %s on %s.\n", job->title.text, outcome->devices.text);
@@ -76,7 +70,7 @@ static bool resume(const Context *context, Coordinator *coordinator, const Job *
     config->link = coordinator_link(coordinator);
     if (!add_job(config->link, job, &config->job, error)) return false;
     outcome->status = pages_job_status(config->link, config->job, error);
-    if (!outcome->status || report_is_complete(outcome->status)) return outcome->status;
+    if (!outcome->status || reply_is_complete(outcome->status)) return outcome->status;
     json_decref(outcome->status);
     outcome->status = NULL;
 
@@ -87,7 +81,7 @@ static bool resume(const Context *context, Coordinator *coordinator, const Job *
     Error failure;
     bool worked = work(job, config, outcome, &failure);
     outcome->status = pages_job_status(config->link, config->job, error);
-    if (worked || report_is_complete(outcome->status)) return outcome->status;
+    if (worked || reply_is_complete(outcome->status)) return outcome->status;
     *error = failure;
     return false;
 }

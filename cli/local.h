@@ -27,4 +27,3 @@ bool local_run(const Context *context, LocalPlan plan, LocalOutcome *outcome, Er
 bool local_worker(const Context *context, WorkerConfig *config, DeviceList *devices, Error *error);
 CoordinatorConfig local_coordinator(const Context *context, const char *ledger_path,
                                     double unit_seconds);
-Text local_devices_text(const DeviceList *devices);

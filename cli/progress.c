@@ -8,13 +8,13 @@
 
 #include "cli/pages.h"
 #include "cli/report.h"
-#include "cli/settings.h"
+#include "common/base/arguments.h"
 #include "common/base/clock.h"
 
 enum { LINE_SECONDS = 10, FACTORS_AT_ONCE = 5, WIDEST_BAR = 30, ROOM_FOR_FIGURES = 68 };
 
 Progress progress_begin(Link *link, const Job *job, int64_t id) {
-    const char *terminal = settings_environment("TERM");
+    const char *terminal = environment_value("TERM");
     bool on_terminal = isatty(STDERR_FILENO) && !(terminal && !strcmp(terminal, "dumb"));
     return (Progress){link, job, id, on_terminal, 0, 0, clock_seconds() + 2};
 }
@@ -25,7 +25,7 @@ void progress_end(const Progress *progress) {
 
 // A wide job finds thousands a second; the full list comes at the end.
 static void announce_factors(Progress *progress, const json_t *status) {
-    int64_t newest = (int64_t)report_number(status, "last_factor_id");
+    int64_t newest = (int64_t)reply_number(status, "last_factor_id");
     if (newest <= progress->last_factor) return;
     Error error;
     Text path = text_of("/v1/factors?job=%lld&after=%lld&limit=%d", (long long)progress->id,
@@ -35,10 +35,10 @@ static void announce_factors(Progress *progress, const json_t *status) {
     size_t i;
     const json_t *entry;
     json_array_foreach (json_object_get(reply, "factors"), i, entry) {
-        if (report_number(entry, "id") > (double)newest) break;
-        fprintf(stderr, "Found: %s\n", report_factor(entry).text);
+        if (reply_number(entry, "id") > (double)newest) break;
+        fprintf(stderr, "Found: %s\n", reply_factor(entry).text);
     }
-    double count = report_number(status, "factor_count"),
+    double count = reply_number(status, "factor_count"),
            more = count - progress->announced - (double)i;
     if (more > 0) fprintf(stderr, "Found: %.0f more\n", more);
     progress->last_factor = newest, progress->announced = count;
@@ -59,11 +59,11 @@ bool progress_show(Progress *progress) {
     Error error;
     json_t *status = pages_job_status(progress->link, progress->id, &error);
     if (!status) return false; // the worker meets the same fault, and reports it
-    bool complete = report_is_complete(status);
+    bool complete = reply_is_complete(status);
     if (!complete) announce_factors(progress, status);
     Text figures = report_progress(status, progress->job);
     if (progress->on_terminal) {
-        draw_bar(report_number(status, "progress"), figures.text);
+        draw_bar(reply_number(status, "progress"), figures.text);
     } else if (!complete && clock_seconds() >= progress->line_at) {
         fprintf(stderr, "%s\n", figures.text);
         progress->line_at = clock_seconds() + LINE_SECONDS;

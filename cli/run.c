@@ -16,7 +16,7 @@ static bool run(Context *context, Error *error) {
     plan.job = job;
     LocalOutcome outcome;
     bool ok = local_run(context, plan, &outcome, error);
-    if (ok && !report_is_complete(outcome.status)) {
+    if (ok && !reply_is_complete(outcome.status)) {
         fflush(stdout);
         fputs("Run the same command again to resume.\n", stderr);
         context->exit_status = outcome.interrupted ? signals_exit_status() : EXIT_FAILED;

@@ -2,16 +2,10 @@
 #include "cli/settings.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "common/base/clock.h"
-
-const char *settings_environment(const char *name) {
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
 
 static bool has_option(const Search *search, const char *name) {
     for (const Option *option = search->command.options; option->name; option++)
@@ -67,7 +61,7 @@ bool settings_no_job(const Context *context, Error *error) {
 
 bool settings_token(const Context *context, Token *token, Error *error) {
     const char *file = arguments_get(&context->arguments, "token-file", NULL);
-    const char *text = settings_environment("DIVVY_TOKEN");
+    const char *text = environment_value("DIVVY_TOKEN");
     token->text[0] = '\0';
     if (file) return token_read(token, file, error);
     return !text || token_parse(token, text, "DIVVY_TOKEN", error);
@@ -83,12 +77,12 @@ static bool appears_soon(const char *path) {
 bool settings_client(const Context *context, bool needs_token, Client *client, Error *error) {
     static const char local_token[] = DEFAULT_LEDGER ".token";
     const char *url =
-        arguments_get(&context->arguments, "server", settings_environment("DIVVY_SERVER"));
+        arguments_get(&context->arguments, "server", environment_value("DIVVY_SERVER"));
     if (!client_init(client, url ? url : DEFAULT_ADDRESS, error) ||
         !settings_token(context, &client->token, error))
         return false;
     client->ca_file =
-        arguments_get(&context->arguments, "ca-file", settings_environment("DIVVY_CA_FILE"));
+        arguments_get(&context->arguments, "ca-file", environment_value("DIVVY_CA_FILE"));
     if (client->ca_file && access(client->ca_file, R_OK) != 0)
         return FAIL(error, ERROR_INPUT, "cannot read %s: %s", client->ca_file, strerror(errno));
     if (*client->token.text) return true;
@@ -126,9 +120,6 @@ bool settings_worker(const Context *context, WorkerConfig *config, Error *error)
 }
 
 bool settings_devices(const Context *context, DeviceList *devices, Error *error) {
-    if (!devices_choose(devices, arguments_get(&context->arguments, "device", "auto"), error))
-        return false;
-    for (size_t i = 0; i < devices->count; i++)
-        devices->items[i].gentle = arguments_has(&context->arguments, "gentle");
-    return true;
+    return devices_choose(devices, arguments_get(&context->arguments, "device", "auto"),
+                          arguments_has(&context->arguments, "gentle"), error);
 }

@@ -22,6 +22,3 @@ bool settings_client(const Context *context, bool needs_token, Client *client, E
 bool settings_worker(const Context *context, WorkerConfig *config, Error *error);
 
 bool settings_devices(const Context *context, DeviceList *devices, Error *error);
-
-// The variable's value, or NULL if it is unset or empty.
-const char *settings_environment(const char *name);

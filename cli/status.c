@@ -5,7 +5,6 @@
 #include "cli/connection.h"
 #include "cli/pages.h"
 #include "cli/report.h"
-#include "cli/settings.h"
 #include "cli/table.h"
 #include "cli/watch.h"
 #include "common/math/number.h"
@@ -41,7 +40,7 @@ static bool run(Context *context, Error *error) {
         return false;
     bool ok = show(context, reach.link, (int64_t)job, error);
     // With nothing named and no coordinator about, the ledger of `divvy run` is what is meant.
-    bool unnamed = !arguments_has(arguments, "server") && !settings_environment("DIVVY_SERVER");
+    bool unnamed = !arguments_has(arguments, "server") && !environment_value("DIVVY_SERVER");
     if (!ok && unnamed && error->kind == ERROR_NETWORK && access(DEFAULT_LEDGER, F_OK) == 0)
         ok = reach_open_ledger(&reach, context, DEFAULT_LEDGER, false, error) &&
              show(context, reach.link, (int64_t)job, error);

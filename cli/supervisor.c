@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/settings.h"
+#include "common/base/arguments.h"
 #include "common/base/clock.h"
 #include "common/math/number.h"
 
@@ -13,14 +13,14 @@
 enum { FEEDINGS_IN_A_PERIOD = 4 };
 
 static u128 number_in(const char *variable) {
-    const char *text = settings_environment(variable);
+    const char *text = environment_value(variable);
     u128 value;
     return text && number_read_decimal(&text, &value) && !*text ? value : 0;
 }
 
 bool supervisor_open(Supervisor *supervisor, Error *error) {
     *supervisor = (Supervisor){.socket = -1, .address.sun_family = AF_UNIX};
-    const char *path = settings_environment("NOTIFY_SOCKET");
+    const char *path = environment_value("NOTIFY_SOCKET");
     if (!path) return true;
     size_t length = strlen(path);
     if ((*path != '/' && *path != '@') || length >= sizeof supervisor->address.sun_path)

@@ -16,8 +16,8 @@ typedef struct {
 
 // Rounded down, so that 100% means complete.
 static Text progress_of(const json_t *job) {
-    if (report_is_complete(job)) return text_of("complete");
-    double progress = fmin(fmax(report_number(job, "progress"), 0), 1);
+    if (reply_is_complete(job)) return text_of("complete");
+    double progress = fmin(fmax(reply_number(job, "progress"), 0), 1);
     int filled = (int)(progress * BAR_WIDTH);
     return text_of("[%.*s%.*s] %5.2f%%", filled, "##########", BAR_WIDTH - filled, "----------",
                    floor(10000 * progress) / 100);
@@ -26,15 +26,15 @@ static Text progress_of(const json_t *job) {
 // A newer coordinator may have searches that this program lacks; they only lose their units.
 static Line line_of(SearchTable searches, const json_t *job) {
     Error unknown;
-    const Search *search = search_find(searches, report_text(job, "search").text, &unknown);
-    double rate = report_number(job, "rate");
-    Line line = {{text_of("%.0f", report_number(job, "id")), progress_of(job), {""}, {"-"}, {"-"}}};
+    const Search *search = search_find(searches, reply_text(job, "search").text, &unknown);
+    double rate = reply_number(job, "rate");
+    Line line = {{text_of("%.0f", reply_number(job, "id")), progress_of(job), {""}, {"-"}, {"-"}}};
     if (!search || !search->display.lists)
-        line.cells[4] = text_of("%.0f", report_number(job, "factor_count"));
+        line.cells[4] = text_of("%.0f", reply_number(job, "factor_count"));
     if (rate > 0) {
         line.cells[2] =
             text_of("%s %s/s", text_quantity(rate).text, search ? search->display.work_unit : "");
-        line.cells[3] = text_duration(report_number(job, "eta_seconds"));
+        line.cells[3] = text_duration(reply_number(job, "eta_seconds"));
     }
     return line;
 }
@@ -44,26 +44,26 @@ static void print_cells(const Line *line, const int *widths) {
 }
 
 static void print_title(const json_t *job) {
-    Text state = report_text(job, "state");
-    fputs(report_text(job, "title").text, stdout);
+    Text state = reply_text(job, "state");
+    fputs(reply_text(job, "title").text, stdout);
     if (strcmp(state.text, "active") != 0) printf("  [%s]", state.text);
-    if (report_number(job, "priority") != 0)
-        printf("  [priority %.0f]", report_number(job, "priority"));
-    if (report_number(job, "units_parked") > 0)
-        printf("  [%.0f parked]", report_number(job, "units_parked"));
+    if (reply_number(job, "priority") != 0)
+        printf("  [priority %.0f]", reply_number(job, "priority"));
+    if (reply_number(job, "units_parked") > 0)
+        printf("  [%.0f parked]", reply_number(job, "units_parked"));
     putchar('\n');
 }
 
 static void print_totals(const json_t *totals, size_t shown) {
-    double jobs = report_number(totals, "job_count");
-    printf("\n%s", report_count(jobs, "job").text);
+    double jobs = reply_number(totals, "job_count");
+    printf("\n%s", text_count(jobs, "job").text);
     if ((double)shown < jobs) printf(" (%zu shown)", shown);
     printf(", %.0f complete; %s working; %s done, %.0f leased; %s.\n",
-           report_number(totals, "jobs_complete"),
-           report_count(report_number(totals, "workers_busy"), "device").text,
-           report_count(report_number(totals, "units_done"), "unit").text,
-           report_number(totals, "units_leased"),
-           report_count(report_number(totals, "factor_count"), "factor").text);
+           reply_number(totals, "jobs_complete"),
+           text_count(reply_number(totals, "workers_busy"), "device").text,
+           text_count(reply_number(totals, "units_done"), "unit").text,
+           reply_number(totals, "units_leased"),
+           text_count(reply_number(totals, "factor_count"), "factor").text);
 }
 
 void table_print(SearchTable searches, const json_t *jobs, size_t most, const json_t *totals) {

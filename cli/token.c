@@ -55,15 +55,14 @@ static bool allow(const Context *context, const char *name, Error *error) {
                       "share", percent < 0 ? NULL : json_real(percent / 100)),
             error);
     if (!reply) return false;
-    days = report_number(reply, "days");
+    days = reply_number(reply, "days");
     if (arguments_has(&context->arguments, "json"))
         report_print_json(reply);
     else if (days > 0)
-        printf("%s may hold %g%% of a job offline, for %g day%s.\n",
-               report_text(reply, "name").text, 100 * report_number(reply, "share"), days,
-               days == 1 ? "" : "s");
+        printf("%s may hold %g%% of a job offline, for %g day%s.\n", reply_text(reply, "name").text,
+               100 * reply_number(reply, "share"), days, days == 1 ? "" : "s");
     else
-        printf("%s may hold nothing offline.\n", report_text(reply, "name").text);
+        printf("%s may hold nothing offline.\n", reply_text(reply, "name").text);
     json_decref(reply);
     return true;
 }
@@ -71,7 +70,7 @@ static bool allow(const Context *context, const char *name, Error *error) {
 static Text standing(const json_t *volunteer) {
     if (json_is_true(json_object_get(volunteer, "revoked"))) return text_of("revoked");
     if (json_is_string(json_object_get(volunteer, "quarantine"))) return text_of("quarantined");
-    double devices = report_number(volunteer, "workers_quarantined");
+    double devices = reply_number(volunteer, "workers_quarantined");
     return devices > 0 ? text_of("%.0f quarantined", devices) : text_of("good");
 }
 
@@ -81,11 +80,11 @@ static void print_volunteers(const json_t *volunteers) {
     size_t i;
     const json_t *each;
     json_array_foreach (volunteers, i, each) {
-        double cap = report_number(each, "most_leases");
-        printf("%10.0f  %7.0f  %6.0f  %7s  %-15s  %s\n", report_number(each, "units_done"),
-               report_number(each, "workers"), report_number(each, "units_leased"),
+        double cap = reply_number(each, "most_leases");
+        printf("%10.0f  %7.0f  %6.0f  %7s  %-15s  %s\n", reply_number(each, "units_done"),
+               reply_number(each, "workers"), reply_number(each, "units_leased"),
                cap > 0 ? text_of("%.0f", cap).text : "-", standing(each).text,
-               report_text(each, "name").text);
+               reply_text(each, "name").text);
     }
 }
 

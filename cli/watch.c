@@ -9,7 +9,6 @@
 
 #include "cli/pages.h"
 #include "cli/report.h"
-#include "cli/settings.h"
 #include "cli/table.h"
 #include "common/base/clock.h"
 
@@ -85,19 +84,18 @@ static void print_findings(const json_t *findings) {
     for (size_t i = 0; i < LESSER(json_array_size(findings), FINDINGS_SHOWN); i++) {
         const json_t *finding = json_array_get(findings, i),
                      *entry = json_object_get(finding, "entry");
-        printf("%s%s  ", i ? "" : "\n", report_text(finding, "found_at").text);
+        printf("%s%s  ", i ? "" : "\n", reply_text(finding, "found_at").text);
         if (json_object_get(entry, "factor"))
-            puts(report_factor(entry).text);
+            puts(reply_factor(entry).text);
         else
-            printf("new in %s: %s\n", report_text(finding, "list").text,
-                   json_is_object(entry) ? report_number_name(entry).text
-                                         : report_clean(entry).text);
+            printf("new in %s: %s\n", reply_text(finding, "list").text,
+                   json_is_object(entry) ? reply_number_name(entry).text : reply_clean(entry).text);
     }
 }
 
 // How many lines the terminal has, or 0 if the output goes elsewhere.
 static size_t screen_lines(void) {
-    const char *terminal = settings_environment("TERM");
+    const char *terminal = environment_value("TERM");
     struct winsize size;
     if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || (terminal && !strcmp(terminal, "dumb")))
         return 0;
@@ -126,7 +124,7 @@ bool watch_run(const Context *context, Link *link, int64_t job, Error *error) {
         frame_clear(ok ? &shown : &frame);
         if (ok) shown = frame;
         if (!ok && (!shown.jobs || error->kind != ERROR_NETWORK)) break;
-        is_complete = job && report_is_complete(json_array_get(shown.jobs, 0));
+        is_complete = job && reply_is_complete(json_array_get(shown.jobs, 0));
         print_frame(context, &shown, room, lines, ok ? NULL : error);
         if (is_complete) break;
         if (fflush(stdout) == 0) continue;

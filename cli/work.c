@@ -4,8 +4,7 @@
 #include "worker/state.h"
 
 static bool work(Context *context, WorkerConfig *config, Error *error) {
-    if (config->devices->no_gpu.kind)
-        log_line(&config->log, LOG_INFO, "using the CPU, as %s", config->devices->no_gpu.message);
+    devices_log_fallback(config->devices, &config->log);
     config->interrupt = signals_catch();
     Worker *worker = worker_start(config, error);
     while (worker && !flag_is_raised(config->interrupt) && !worker_wait(worker, 0.1)) continue;

@@ -81,13 +81,14 @@ static bool print_job(const Export *self, Error *error) {
     return ok;
 }
 
-void gimps_export(Ledger *ledger, const Context *context) {
-    Export self = {.ledger = ledger, .log = &context->log};
+void gimps_export(Ledger *ledger, SearchTable searches, const Arguments *arguments,
+                  const Log *log) {
+    Export self = {.ledger = ledger, .log = log};
     Error error;
-    bool ok = preferences_read(&self.preferences, &context->arguments, NULL, &error);
+    bool ok = preferences_read(&self.preferences, arguments, NULL, &error);
     while (ok && (self.id = ledger_job_next_of(ledger, "mersenne", self.id))) {
         json_t *spec = ledger_job_spec(ledger, self.id);
-        Job *job = job_open(context->searches, spec, &error);
+        Job *job = job_open(searches, spec, &error);
         self.job = job;
         ok = job && print_job(&self, &error);
         job_close(job);

@@ -1,8 +1,8 @@
 // A ledger's Mersenne results, as lines for results.json.txt.
 #pragma once
 
-#include "cli/command.h"
+#include "common/base/log.h"
 #include "server/ledger/ledger.h"
 
 // Prints them. Call it inside a transaction, which it fails if it fails.
-void gimps_export(Ledger *ledger, const Context *context);
+void gimps_export(Ledger *ledger, SearchTable searches, const Arguments *arguments, const Log *log);

@@ -7,7 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/report.h"
 #include "gimps/receipts.h"
 #include "gimps/results.h"
 
@@ -85,7 +84,7 @@ static bool append(Folder *folder, Ledger *ledger, json_t *lines, Error *error) 
         return false;
     if (json_array_size(lines) < count)
         log_line(folder->log, LOG_INFO, "%s had been written before",
-                 report_count((double)(count - json_array_size(lines)), "result").text);
+                 text_count((double)(count - json_array_size(lines)), "result").text);
     bool ok = results_append(path, lines, folder->log, error) &&
               note_step(ledger, ledger_receipts_mark_appended, error);
     for (size_t i = 0; ok && i < json_array_size(lines); i++)

@@ -15,8 +15,3 @@ typedef struct {
 // `ini_path` may be NULL, or name no file.
 bool preferences_read(Preferences *preferences, const Arguments *arguments, const char *ini_path,
                       Error *error);
-
-// clang-format off
-#define OPTION_USER {"user", "NAME", "the PrimeNet user to name in result lines"}
-#define OPTION_COMPUTER {"computer", "NAME", "the computer to name in them"}
-// clang-format on

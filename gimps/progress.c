@@ -11,8 +11,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "cli/report.h"
 #include "common/base/file.h"
+#include "common/protocol/reply.h"
 
 // A progress file has the shape of mfaktc's checkpoint, with a count of classes that mfaktc never
 // has. So mfaktc will not resume from it, and AutoPrimeNet takes the class for a plain fraction.
@@ -58,10 +58,10 @@ static Standing standing_of(const Stage *stage) {
     const Levels line = {stage->levels.p, stage->entry->saved_to,
                          stage->entry->assignment.levels.hi};
     double work_done = levels_work((Levels){line.p, line.lo, stage->levels.lo}) +
-                       report_number(stage->status, "progress") * levels_work(stage->levels);
+                       reply_number(stage->status, "progress") * levels_work(stage->levels);
     double credit = levels_credit(line, HUGE_VAL);
     return (Standing){line, work_done, credit, levels_credit(line, work_done) / credit,
-                      report_number(stage->status, "rate")};
+                      reply_number(stage->status, "rate")};
 }
 
 // AutoPrimeNet divides the credit done by the time, to learn our speed. So the time is what that
@@ -73,7 +73,7 @@ static void format_file(FILE *out, const Stage *stage, Standing standing) {
             standing.levels.lo, standing.levels.hi, floor(standing.fraction * CLASS_COUNT) - 1,
             count, count ? "" : "0");
     for (size_t i = 0; i < count; i++)
-        fprintf(out, "%s%s", i ? "," : "", report_text(json_array_get(factors, i), "factor").text);
+        fprintf(out, "%s%s", i ? "," : "", reply_text(json_array_get(factors, i), "factor").text);
     fprintf(out, " %.0f", fmax(1000 * standing.work_done / standing.rate, 1));
 }
 
@@ -141,10 +141,10 @@ static void show(Meter *meter, Standing standing) {
 }
 
 static Text cause_of_stall(const Stage *stage) {
-    Text state = report_text(stage->status, "state");
+    Text state = reply_text(stage->status, "state");
     if (strcmp(state.text, "active") != 0)
         return text_of("job %lld is %s", (long long)stage->job, state.text);
-    if (report_number(stage->status, "units_parked") > 0)
+    if (reply_number(stage->status, "units_parked") > 0)
         return text_of("job %lld has parked units", (long long)stage->job);
     return text_of(stage_is_leased(stage) ? "its workers report no progress"
                                           : "no worker is on it");
@@ -157,7 +157,7 @@ static void watch_for_stall(Meter *meter, const Stage *first, double mark, bool 
         meter->is_stalled = false;
     }
     if (!first || !first->status || meter->is_stalled) return;
-    double patience = is_leased ? 300 : report_number(first->status, "progress") > 0 ? 2 : 10;
+    double patience = is_leased ? 300 : reply_number(first->status, "progress") > 0 ? 2 : 10;
     meter->is_stalled = clock_seconds() > meter->moved_at + patience;
     if (meter->is_stalled)
         log_line(meter->log, LOG_WARNING, "%s, stalled: %s", standing_text(standing_of(first)).text,
@@ -170,12 +170,12 @@ void meter_update(Meter *meter, const Queue *queue) {
     for (const Stage *stage = queue->stages.items;
          stage < queue->stages.items + queue->stages.count; stage++) {
         if (!stage->entry || stage->row) continue;
-        mark += (double)stage->job + report_number(stage->status, "progress");
+        mark += (double)stage->job + reply_number(stage->status, "progress");
         if (!first) first = stage;
         if (!busy && stage_is_leased(stage)) busy = stage;
     }
     watch_for_stall(meter, first, mark, busy);
-    if (busy && report_number(busy->status, "rate") > 0 && clock_seconds() >= meter->line_at)
+    if (busy && reply_number(busy->status, "rate") > 0 && clock_seconds() >= meter->line_at)
         show(meter, standing_of(busy));
     update_files(meter, queue);
 }

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/report.h"
 #include "common/base/list.h"
 #include "common/math/number.h"
+#include "common/protocol/reply.h"
 #include "searches/progression/job.h"
 
 // Short jobs wait in numbers, so that no device runs dry between two looks: up to this many, or
@@ -48,11 +48,11 @@ static bool is_about(const json_t *report, const Stage *stage) {
 }
 
 static bool has_state(const Stage *stage, const char *state) {
-    return !strcmp(report_text(stage->status, "state").text, state);
+    return !strcmp(reply_text(stage->status, "state").text, state);
 }
 
 bool stage_is_leased(const Stage *stage) {
-    return !stage->row && report_number(stage->status, "units_leased") > 0;
+    return !stage->row && reply_number(stage->status, "units_leased") > 0;
 }
 
 bool stage_is_due(const Stage *stage) {
@@ -64,7 +64,7 @@ bool stage_is_due(const Stage *stage) {
 static bool is_waiting(const Stage *stage) {
     return !stage->row && !stage_is_leased(stage) &&
            (!stage->status ||
-            (has_state(stage, "active") && report_number(stage->status, "units_parked") == 0));
+            (has_state(stage, "active") && reply_number(stage->status, "units_parked") == 0));
 }
 
 static void clear_stage(Stage *stage) {
@@ -107,7 +107,7 @@ static void announce(const Queue *queue, Stage *stage) {
     const json_t *factors = json_object_get(stage->status, LIST_FACTORS);
     for (; stage->announced < json_array_size(factors); stage->announced++)
         log_line(queue->log, LOG_INFO, "found: %s",
-                 report_factor(json_array_get(factors, stage->announced)).text);
+                 reply_factor(json_array_get(factors, stage->announced)).text);
 }
 
 // A coordinator that was restored from a backup may lack the job, or have another under its id.
@@ -120,7 +120,7 @@ static bool refresh(Queue *queue, Stage *stage, Error *error) {
     stage->status = status;
     stage->seen_at = clock_seconds();
     if (!is_about(status, stage)) return stage->job = 0, true;
-    if (!report_is_complete(status)) return announce(queue, stage), true;
+    if (!reply_is_complete(status)) return announce(queue, stage), true;
     Text path = text_of("/v1/rows?job=%lld&row=%s", job, number_text(stage->levels.p).text);
     json_t *row = call(queue, path.text, NULL, error);
     if (!row)
@@ -143,7 +143,7 @@ static bool is_shared(const Queue *queue, const Stage *stage) {
 static bool withdraw(Queue *queue, Stage *stage, Error *error) {
     if (!stage->job || is_shared(queue, stage)) return true;
     if (!stage->row && !refresh(queue, stage, error)) return false;
-    if (stage->job && report_number(stage->status, "factor_count") > 0)
+    if (stage->job && reply_number(stage->status, "factor_count") > 0)
         log_line(queue->log, LOG_WARNING,
                  "%s has a factor, but no line asks for it now; `divvy export --format gimps` "
                  "prints its result",

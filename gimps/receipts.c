@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/report.h"
+#include "common/protocol/reply.h"
 #include "gimps/result_line.h"
 #include "gimps/verdict.h"
 
@@ -180,7 +180,7 @@ bool receipt_print(const char *line, Error *error) {
            : count   ? "the factor"
                      : "no factor");
     for (size_t i = 0; i < count; i++)
-        printf("%s %s", i ? "," : "", report_clean(json_array_get(claim.factors, i)).text);
+        printf("%s %s", i ? "," : "", reply_clean(json_array_get(claim.factors, i)).text);
     if (claim.is_complete)
         printf(" (%.4g GHz-days)\n", levels_credit(claim.levels, HUGE_VAL));
     else

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <time.h>
 
-#include "cli/report.h"
 #include "common/math/number.h"
+#include "common/protocol/reply.h"
 #include "gimps/result_line.h"
 
 #if defined(__x86_64__)
@@ -52,7 +52,7 @@ static const char *end_words(Words *words) {
 
 // A worker may call itself anything, and the checksum's input has no way to quote.
 static Text plain_label(const json_t *setup, const char *key) {
-    Text label = report_text(setup, key);
+    Text label = reply_text(setup, key);
     for (char *at = label.text; *at; at++)
         if ((unsigned char)*at > '~' || strchr(";\"\\", *at)) *at = '?';
     return label;
@@ -116,7 +116,7 @@ static bool sort_findings(const json_t *row, const Assignment *assignment, json_
         if (!digits || digits[strspn(digits, "0123456789")] ||
             !assignment_has_factor(assignment, digits))
             return FAIL(error, ERROR_SYSTEM, "%s: the ledger lists %s, which is not a factor",
-                        levels_text(assignment->levels).text, report_clean(factor).text);
+                        levels_text(assignment->levels).text, reply_clean(factor).text);
         *is_cut_short |= json_is_true(json_object_get(finding, "ends_row"));
         unsigned level = verdict_level_of(digits);
         bool is_inside = level > assignment->levels.lo && level <= assignment->levels.hi &&

@@ -1,26 +1,17 @@
-// How long to wait before trying again.
+// Decides how long to wait before calling the coordinator again. The wait grows with each failure,
+// and is partly random, which spreads out workers that all lost the coordinator at the same moment.
 #pragma once
 
-#include <math.h>
-
-#include "common/base/error.h"
 #include "common/base/log.h"
 #include "common/base/random.h"
+#include "common/protocol/link.h"
 
-// Doubles from a quarter of a second up to `longest`. The jitter spreads out workers that all lost
-// the coordinator at the same moment.
-static inline double backoff_seconds(unsigned failures, double longest, Random *random) {
-    double ceiling = fmin(ldexp(0.25, (int)LESSER(failures, 30)), longest);
-    return ceiling * (1 + random_fraction(random)) / 2;
-}
+// Returns a wait whose ceiling doubles with each failure, from a quarter of a second to `longest`.
+double backoff_seconds(unsigned failures, double longest, Random *random);
 
-// Logs a failed call, after `failures` others in a row, and returns how long to wait before the
-// next.
-static inline double backoff_after_failure(const Error *error, unsigned failures, Random *random,
-                                           const Log *log) {
-    const double longest = 30;
-    double delay = error->retry_seconds * (1 + random_fraction(random)) +
-                   backoff_seconds(failures, longest, random);
-    log_line(log, LOG_WARNING, "%s; trying again in %.1f s", error->message, delay);
-    return delay;
-}
+// Logs a call that failed after `failures` others in a row, and returns the seconds to wait before
+// the next one. The wait includes any pause that the coordinator asked for.
+double backoff_after_failure(const Error *error, unsigned failures, Random *random, const Log *log);
+
+// Posts, and tries a few more times if the coordinator is busy or away. It takes over `body`.
+json_t *backoff_post(Link *link, const char *path, json_t *body, Error *error);

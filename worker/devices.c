@@ -38,7 +38,7 @@ static bool choose(DeviceList *devices, BackendId backend, const char *number, E
                 BACKENDS[backend].name, number_text(index).text, present.text);
 }
 
-bool devices_choose(DeviceList *devices, const char *choice, Error *error) {
+static bool choose_by_name(DeviceList *devices, const char *choice, Error *error) {
     Error *no_gpu = &devices->no_gpu;
     no_gpu->kind = ERROR_NONE;
     if (!strcmp(choice, "auto"))
@@ -50,4 +50,21 @@ bool devices_choose(DeviceList *devices, const char *choice, Error *error) {
             return choose(devices, backend, choice[length] ? choice + length + 1 : NULL, error);
     return FAIL(error, ERROR_INPUT, "unknown device '%s': use auto, gpu, gpu:N, cpu or cpu:THREADS",
                 text_excerpt(choice).text);
+}
+
+bool devices_choose(DeviceList *devices, const char *choice, bool gentle, Error *error) {
+    if (!choose_by_name(devices, choice, error)) return false;
+    for (size_t i = 0; i < devices->count; i++) devices->items[i].gentle = gentle;
+    return true;
+}
+
+void devices_log_fallback(const DeviceList *devices, const Log *log) {
+    if (devices->no_gpu.kind)
+        log_line(log, LOG_INFO, "using the CPU, as %s", devices->no_gpu.message);
+}
+
+Text devices_text(const DeviceList *devices) {
+    const Device *first = &devices->items[0];
+    if (devices->count > 1) return text_of("%zu GPUs", devices->count);
+    return text_of("%s (%s)", first->name.text, first->model.text);
 }

@@ -1,6 +1,7 @@
 // Starting and stopping a worker's stations.
 #include "worker/worker.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "common/base/clock.h"

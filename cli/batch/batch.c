@@ -3,23 +3,6 @@
 
 #include <string.h>
 
-#include "common/base/clock.h"
-#include "worker/backoff.h"
-
-enum { POST_TRIES = 5 };
-
-json_t *batch_post(Link *link, const char *path, json_t *body, Error *error) {
-    Random random = random_secret();
-    json_t *reply = NULL;
-    for (unsigned tries = 1;; tries++) {
-        reply = link_post(link, path, json_incref(body), NULL, error);
-        if (reply || error->kind != ERROR_NETWORK || tries == POST_TRIES) break;
-        clock_sleep(error->retry_seconds + backoff_seconds(tries - 1, 2, &random));
-    }
-    json_decref(body);
-    return reply;
-}
-
 static const Option OPTIONS[] = {
     {"size", "WORK", "lease: a unit's size, in the work that divvy bench counts a second"},
     {"units", "N", "lease: how many units (default: 1)"},

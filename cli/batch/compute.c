@@ -4,19 +4,17 @@
 #include <stdio.h>
 
 #include "cli/batch/batch.h"
-#include "cli/report.h"
 #include "cli/settings.h"
 #include "cli/signals.h"
 
 static bool compute(Context *context, WorkerConfig *config, const FilePairs *pairs,
                     double checkpoint_seconds, Error *error) {
-    if (config->devices->no_gpu.kind)
-        log_line(&config->log, LOG_INFO, "using the CPU, as %s", config->devices->no_gpu.message);
+    devices_log_fallback(config->devices, &config->log);
     config->interrupt = signals_catch();
     ComputeCounts counts;
     if (!offline_compute(config, pairs, checkpoint_seconds, &counts, error)) return false;
     printf("Finished: %zu of %s.\n", counts.finished,
-           report_count((double)pairs->count, "unit").text);
+           text_count((double)pairs->count, "unit").text);
     if (counts.busy) printf("In the hands of another process: %zu.\n", counts.busy);
     if (counts.finished + counts.busy + counts.faulty < pairs->count) {
         fputs("Stopped. Run the same command again to resume.\n", stderr);
@@ -24,7 +22,7 @@ static bool compute(Context *context, WorkerConfig *config, const FilePairs *pai
         return true;
     }
     return !counts.faulty || FAIL(error, ERROR_SYSTEM, "%s could not be computed",
-                                  report_count((double)counts.faulty, "unit").text);
+                                  text_count((double)counts.faulty, "unit").text);
 }
 
 bool batch_compute(Context *context, Error *error) {

@@ -9,10 +9,10 @@
 #include <unistd.h>
 
 #include "cli/batch/batch.h"
-#include "cli/report.h"
 #include "cli/settings.h"
 #include "common/math/number.h"
 #include "searches/transfer.h"
+#include "worker/backoff.h"
 #include "worker/offline/files.h"
 
 typedef struct {
@@ -73,7 +73,7 @@ static json_t *ask(Batch *batch, const Key *id, Error *error) {
                                json_pack("{s:s, s:f, s:f}", "lease", id->text, "work",
                                          (double)batch->size, "seconds", batch->days * 86400)) != 0)
         return json_decref(body), NO_MEMORY(error);
-    return batch_post(&batch->client.link, "/v1/offline-leases", body, error);
+    return backoff_post(&batch->client.link, "/v1/offline-leases", body, error);
 }
 
 // The id is on disk before it is sent. So if the reply or the unit's file is lost, the next batch
@@ -130,7 +130,7 @@ static bool lease_and_report(Batch *batch, Error *error) {
     bool ok = lease_units(batch, &count, error);
     fflush(stdout);
     if (count)
-        fprintf(stderr, "Leased %s, due by %s.\n", report_count((double)count, "unit").text,
+        fprintf(stderr, "Leased %s, due by %s.\n", text_count((double)count, "unit").text,
                 batch->due.text);
     if (!ok || count == batch->units) return ok;
     const char *why = batch->is_capped     ? "this token holds all that the operator allows it"

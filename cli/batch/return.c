@@ -4,8 +4,9 @@
 #include <unistd.h>
 
 #include "cli/batch/batch.h"
-#include "cli/report.h"
 #include "cli/settings.h"
+#include "common/protocol/reply.h"
+#include "worker/backoff.h"
 #include "worker/offline/files.h"
 
 typedef struct {
@@ -27,11 +28,11 @@ static bool read_result(const FilePair *pair, bool is_begun, ResultFile *file, E
 
 // A reply counts only if it names the lease: a captive portal can say 200 too.
 static bool hand_in(Returns *returns, const char *path, const ResultFile *file, Error *error) {
-    json_t *reply =
-        batch_post(&returns->client.link, "/v1/offline-results", result_file_message(file), error);
+    json_t *reply = backoff_post(&returns->client.link, "/v1/offline-results",
+                                 result_file_message(file), error);
     if (!reply) return FAIL(error, error->kind, "%s: %s", path, error->message);
-    Text lease = report_text(reply, "lease"), outcome = report_text(reply, "outcome"),
-         reason = report_text(reply, "reason");
+    Text lease = reply_text(reply, "lease"), outcome = reply_text(reply, "outcome"),
+         reason = reply_text(reply, "reason");
     json_decref(reply);
     if (strcmp(lease.text, file->result.lease.text) != 0)
         return FAIL(error, ERROR_NETWORK, "%s: the reply does not acknowledge it", path);
@@ -71,10 +72,10 @@ bool batch_return(Context *context, Error *error) {
     if (!ok) return false;
     fflush(stdout);
     fprintf(stderr, "The coordinator has %s.\n",
-            report_count((double)returns.returned, "result").text);
+            text_count((double)returns.returned, "result").text);
     if (returns.unfinished)
         fprintf(stderr, "Not finished, and so kept back: %zu. --give-back hands those in too.\n",
                 returns.unfinished);
     return !returns.faulty || FAIL(error, ERROR_SYSTEM, "%s could not be used",
-                                   report_count((double)returns.faulty, "file").text);
+                                   text_count((double)returns.faulty, "file").text);
 }

@@ -90,3 +90,8 @@ bool arguments_seconds(const Arguments *arguments, const char *name, double *val
 void arguments_clear(Arguments *arguments) {
     free(arguments->words);
 }
+
+const char *environment_value(const char *name) {
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}

@@ -40,3 +40,6 @@ bool arguments_real(const Arguments *arguments, const char *name, Quantity quant
 bool arguments_seconds(const Arguments *arguments, const char *name, double *value, Error *error);
 
 void arguments_clear(Arguments *arguments);
+
+// Returns the value of an environment variable, or NULL if it is unset or empty.
+const char *environment_value(const char *name);

@@ -81,3 +81,7 @@ Text text_duration(double seconds) {
     if (whole >= 60) return text_of("%ldm%02lds", whole / 60, whole % 60);
     return text_of("%lds", whole);
 }
+
+Text text_count(double count, const char *noun) {
+    return text_of("%.0f %s%s", count, noun, count == 1 ? "" : "s");
+}

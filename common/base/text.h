@@ -21,5 +21,6 @@ size_t text_narrow_to_ascii(char *bytes, size_t size);
 // The start of a user's word, short enough to quote in a message.
 Text text_excerpt(const char *word);
 
-Text text_quantity(double value);   // 5.93e11 -> "593 G"
-Text text_duration(double seconds); // 3725 -> "1h02m"
+Text text_quantity(double value);                // 5.93e11 -> "593 G"
+Text text_duration(double seconds);              // 3725 -> "1h02m"
+Text text_count(double count, const char *noun); // "1 unit", "2 units"

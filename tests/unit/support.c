@@ -150,7 +150,7 @@ u128 true_canary(const Job *job, Span span) {
 Device test_device(void) {
     const char *choice = getenv("DIVVY_TEST_DEVICE");
     DeviceList devices;
-    OK(devices_choose(&devices, choice ? choice : "cpu:2", &error));
+    OK(devices_choose(&devices, choice ? choice : "cpu:2", false, &error));
     return devices.items[0];
 }
 

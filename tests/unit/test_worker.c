@@ -1,4 +1,5 @@
 // The worker with faulty devices. The faults are the tests' own: they wrap the real scanner.
+#include <math.h>
 #include <string.h>
 
 #include "searches/mersenne/mersenne.h"
