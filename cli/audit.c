@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/command.h"
+#include "common/base/encoding.h"
 #include "server/audit/audit.h"
 #include "server/ledger/ledger.h"
 
@@ -12,14 +13,18 @@ static void print_fault(const char *fault) {
     printf("Fault: %s\n", fault);
 }
 
-// An export is ASCII but for names, which the audit does not read. So dropping a byte order mark
-// and NULs is all that it takes to read one that PowerShell has saved as UTF-16.
+static bool fail_to_read(const char *path, Error *error) {
+    return FAIL(error, ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
+}
+
+// An export is ASCII except in names, which the audit does not read. The other bytes are dropped,
+// so that neither a byte order mark nor a name that was saved in a code page spoils the JSON.
 static bool take_line(Audit *audit, char *line, size_t size, Error *error) {
     size_t kept = 0;
     for (size_t i = 0; i < size; i++)
-        if (line[i] && !(line[i] & 0x80)) line[kept++] = line[i];
+        if (!(line[i] & 0x80)) line[kept++] = line[i];
     line[kept] = '\0';
-    if (!line[strspn(line, " \t\r\n")]) return true;
+    if (strspn(line, " \t\r\n") == kept) return true;
     json_t *record = wire_parse(line, kept, error);
     bool ok = record && audit_take(audit, record, error);
     json_decref(record);
@@ -34,14 +39,34 @@ static bool read_export(Audit *audit, FILE *file, const char *path, Error *error
         ok = take_line(audit, line, (size_t)size, error);
     free(line);
     if (!ok) return FAIL(error, error->kind, "%s, line %zu: %s", path, number, error->message);
-    return !ferror(file) || FAIL(error, ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
+    return !ferror(file) || fail_to_read(path, error);
 }
 
+// UTF-16 cannot be cut into lines byte by byte, so such an export is first converted in memory.
+static bool read_utf16_export(Audit *audit, FILE *file, const char *path, Error *error) {
+    Bytes text = {0};
+    FILE *copy = open_memstream(&text.bytes, &text.size), *lines = NULL;
+    for (int byte; copy && (byte = getc(file)) != EOF;) putc(byte, copy);
+    bool ok = ((copy && fclose(copy) == 0) || FAIL_MEMORY(error)) &&
+              (!ferror(file) || fail_to_read(path, error)) && encoding_decode(&text, path, error) &&
+              ((lines = fmemopen(text.bytes, text.size, "r")) || FAIL_MEMORY(error)) &&
+              read_export(audit, lines, path, error);
+    if (lines) fclose(lines);
+    free(text.bytes);
+    return ok;
+}
+
+// The first two bytes are put back and not read again, because the file may be a pipe.
 static bool read_file(Audit *audit, const Context *context, const char *path, Error *error) {
     FILE *file = fopen(path, "rbe");
-    if (!file) return FAIL(error, ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
-    bool is_ledger = ungetc(getc(file), file) == 'S'; // as in "SQLite format 3"
-    bool ok = is_ledger || read_export(audit, file, path, error);
+    if (!file) return fail_to_read(path, error);
+    char start[3] = "";
+    size_t size = fread(start, 1, 2, file);
+    for (size_t i = size; i--;) ungetc((unsigned char)start[i], file);
+    bool is_ledger = *start == 'S'; // A ledger begins with "SQLite format 3".
+    bool ok = is_ledger ||
+              (encoding_of((Bytes){start, size}, true) ? read_utf16_export
+                                                       : read_export)(audit, file, path, error);
     fclose(file);
     return is_ledger ? ledger_export(path, context->searches, true, (RecordSink){audit_take, audit},
                                      error)

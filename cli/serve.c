@@ -1,6 +1,5 @@
 // divvy serve: the coordinator, over HTTP or HTTPS.
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "cli/settings.h"
@@ -52,12 +51,11 @@ static bool serve(HttpConfig *config, Token *token, Listener *listener, Supervis
 }
 
 static bool read_share(const Arguments *arguments, double *share, Error *error) {
-    const char *text = arguments_get(arguments, "double-check", "3");
-    char *end;
-    *share = strtod(text, &end) / 100;
-    return (end > text && (!*end || !strcmp(end, "%")) && *share >= 0 && *share <= 1) ||
-           FAIL(error, ERROR_INPUT, "--double-check must be a percentage from 0 to 100, not '%s'",
-                text_excerpt(text).text);
+    const Quantity percentage = {"a percentage from 0 to 100", 0, 100, "%"};
+    double percent = 3;
+    bool ok = arguments_real(arguments, "double-check", percentage, &percent, error);
+    *share = percent / 100;
+    return ok;
 }
 
 static bool read_limits(const Arguments *arguments, HttpConfig *config, Error *error) {

@@ -81,7 +81,7 @@ static bool write_lines(int descriptor, const json_t *lines, bool is_open_ended)
     size_t i;
     const json_t *line;
     json_array_foreach (lines, i, line) fprintf(out, "%s\n", json_string_value(line));
-    bool ok = fclose(out) == 0 && textfile_write_all(descriptor, text);
+    bool ok = fclose(out) == 0 && file_write_all(descriptor, text);
     free(text.bytes);
     return ok;
 }

@@ -1,13 +1,7 @@
 // Text files that people and other programs edit too: read as they were saved, and replaced whole.
 #pragma once
 
-#include "common/base/error.h"
-
-// There is a NUL after the bytes, and there may be some among them.
-typedef struct {
-    char *bytes;
-    size_t size;
-} Bytes;
+#include "common/base/encoding.h"
 
 typedef struct {
     Bytes raw;            // as on the disk; empty if there is no such file
@@ -41,6 +35,3 @@ bool textfile_replace(const TextFile *old, const char *path, Bytes text, TextFil
 
 // Narrows a piece of text to leave out the blanks at both ends.
 void textfile_trim(const char **begin, const char **end);
-
-// False, with errno set, unless every byte was written.
-bool textfile_write_all(int descriptor, Bytes bytes);

@@ -76,10 +76,10 @@ static void copy(FILE *out, const char *begin, const char *end) {
 
 // A byte order mark outlives the first line, since the rest cannot be read without it.
 static void write_edited(FILE *out, const Worktodo *worktodo) {
-    static const char mark[] = "\xef\xbb\xbf";
     const Bytes text = worktodo->read.text;
     const char *done = text.bytes;
-    if (!strncmp(done, mark, strlen(mark))) fputs(mark, out), done += strlen(mark);
+    if (!strncmp(done, UTF8_MARK, strlen(UTF8_MARK)))
+        fputs(UTF8_MARK, out), done += strlen(UTF8_MARK);
     for (size_t i = 0; i < worktodo->entries.count; i++) {
         const Entry *entry = &worktodo->entries.items[i];
         const Assignment *assignment = &entry->assignment;

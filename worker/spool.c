@@ -28,7 +28,7 @@ void spool_save(const Spool *spool, const Result *result) {
     Path path;
     Error error;
     if (!(text || FAIL_MEMORY(&error)) || !path_of(&path, spool, &result->lease, &error) ||
-        !file_write(path.text, text, &error))
+        !file_write(path.text, text, FILE_PRIVATE, &error))
         log_line(spool->log, LOG_WARNING, "%s; the result is kept in memory only", error.message);
     free(text);
     json_decref(json);

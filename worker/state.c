@@ -23,7 +23,7 @@ static bool load_identity(State *state, const char *folder, Error *error) {
     if (known) return true;
     Random random = random_secret();
     state->identity = random_key(&random);
-    return file_write(path.text, text_of("%s\n", state->identity.text).text, error);
+    return file_write(path.text, text_of("%s\n", state->identity.text).text, FILE_PRIVATE, error);
 }
 
 static bool open_folder(State *state, const char *folder, double patience, Error *error) {

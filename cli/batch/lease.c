@@ -88,7 +88,8 @@ static json_t *ask_durably(Batch *batch, Error *error) {
     if (is_left_over && (reply || error->kind != ERROR_CONFLICT)) return reply;
     Random random = random_secret();
     id = random_key(&random);
-    return file_write(batch->asking.text, id.text, error) ? ask(batch, &id, error) : NULL;
+    return file_write(batch->asking.text, id.text, FILE_PRIVATE, error) ? ask(batch, &id, error)
+                                                                        : NULL;
 }
 
 static bool load_job(Batch *batch, const Lease *lease, Error *error) {

@@ -47,7 +47,7 @@ void disk_cache_save(const char *name, const char *subject, json_t *value) {
     Error ignored;
     char *text = json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS);
     if (text && locate(name, subject, &folder, &file) && file_make_folder(folder.text, &ignored))
-        file_write(file.text, text, &ignored);
+        file_write(file.text, text, FILE_PRIVATE, &ignored);
     free(text);
     json_decref(value);
 }

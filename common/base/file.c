@@ -40,13 +40,10 @@ char *file_read(const char *path, size_t limit, size_t *size, Error *error) {
     return bytes;
 }
 
-static bool write_new(const char *path, const char *text) {
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (descriptor < 0) return false;
-    size_t left = strlen(text);
-    for (ssize_t written; left && (written = write(descriptor, text, left)) > 0; text += written)
-        left -= (size_t)written;
-    return close(descriptor) == 0 && !left;
+bool file_write_all(int descriptor, Bytes bytes) {
+    for (ssize_t written; bytes.size; bytes.bytes += written, bytes.size -= (size_t)written)
+        if ((written = write(descriptor, bytes.bytes, bytes.size)) <= 0) return false;
+    return true;
 }
 
 static bool sync_path(const char *path) {
@@ -68,17 +65,34 @@ bool file_sync_folder_of(const char *path) {
     return sync_path(dirname(copy.text));
 }
 
-bool file_publish(const char *draft, const char *path, Error *error) {
-    return (sync_path(draft) && rename(draft, path) == 0 && file_sync_folder_of(path)) ||
-           discard(draft, path, error);
+bool file_write_draft(const char *draft, const char *path, Bytes bytes, FileAccess access,
+                      Error *error) {
+    unlink(draft);
+    int descriptor =
+        open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, access == FILE_PRIVATE ? 0600 : 0666);
+    if (descriptor < 0) return discard(draft, path, error);
+    struct stat old;
+    if (access == FILE_AS_BEFORE && stat(path, &old) == 0) {
+        if (fchown(descriptor, old.st_uid, old.st_gid) != 0) old.st_mode &= ACCESSPERMS;
+        fchmod(descriptor, old.st_mode & ALLPERMS);
+    }
+    bool ok = file_write_all(descriptor, bytes) && fsync(descriptor) == 0;
+    return (close(descriptor) == 0 && ok) || discard(draft, path, error);
 }
 
-bool file_write(const char *path, const char *text, Error *error) {
+static bool rename_durably(const char *draft, const char *path, Error *error) {
+    return (rename(draft, path) == 0 && file_sync_folder_of(path)) || discard(draft, path, error);
+}
+
+bool file_publish(const char *draft, const char *path, Error *error) {
+    return sync_path(draft) ? rename_durably(draft, path, error) : discard(draft, path, error);
+}
+
+bool file_write(const char *path, const char *text, FileAccess access, Error *error) {
     Path draft;
-    if (!path_format(&draft, error, "%s.tmp", path)) return false;
-    unlink(draft.text);
-    return write_new(draft.text, text) ? file_publish(draft.text, path, error)
-                                       : discard(draft.text, path, error);
+    return path_format(&draft, error, "%s.tmp", path) &&
+           file_write_draft(draft.text, path, (Bytes){(char *)text, strlen(text)}, access, error) &&
+           rename_durably(draft.text, path, error);
 }
 
 bool file_make_folder(const char *path, Error *error) {

@@ -5,6 +5,12 @@
 
 #include "common/base/error.h"
 
+// There is a NUL after the bytes, and there may be some among them.
+typedef struct {
+    char *bytes;
+    size_t size;
+} Bytes;
+
 typedef struct {
     char text[PATH_MAX];
 } Path;
@@ -15,12 +21,25 @@ bool path_format(Path *path, Error *error, const char *format, ...) PRINTF_LIKE(
 // more than `limit` bytes.
 char *file_read(const char *path, size_t limit, size_t *size, Error *error);
 
-// Writes PATH.tmp with mode 0600, syncs it, renames it and syncs the folder: after a crash the file
-// is whole or absent.
-bool file_write(const char *path, const char *text, Error *error);
+// Who may read a file that divvy writes.
+typedef enum {
+    FILE_PRIVATE,   // Only its owner may.
+    FILE_SHARED,    // The umask decides.
+    FILE_AS_BEFORE, // It keeps the old file's mode, and its owner if this user may give it that.
+} FileAccess;
 
-// Syncs a finished draft, renames it and syncs the folder. If that fails, the draft is removed.
+// Writes the draft PATH.tmp and renames it, so that a crash leaves the old file or the new one.
+bool file_write(const char *path, const char *text, FileAccess access, Error *error);
+
+// These are the two steps of file_write, for a caller that has something to check between them, or
+// whose draft a library writes. Each syncs the draft, and removes it on failure. file_publish also
+// syncs the folder after the rename.
+bool file_write_draft(const char *draft, const char *path, Bytes bytes, FileAccess access,
+                      Error *error);
 bool file_publish(const char *draft, const char *path, Error *error);
+
+// Returns false, with errno set, unless every byte was written.
+bool file_write_all(int descriptor, Bytes bytes);
 
 // Makes a new file's name last through a power cut. Sets errno if it fails.
 bool file_sync_folder_of(const char *path);

@@ -47,18 +47,6 @@ void text_copy_clean(char *to, size_t size, const char *from) {
     to[used] = '\0';
 }
 
-// For ASCII, UTF-8 and UTF-16 both come down to dropping the byte order mark and NULs.
-size_t text_narrow_to_ascii(char *bytes, size_t size) {
-    static const char *const marks[] = {"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"};
-    size_t from = 0, to = 0;
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (!strncmp(bytes, marks[i], strlen(marks[i]))) from = strlen(marks[i]);
-    for (; from < size; from++)
-        if (bytes[from]) bytes[to++] = bytes[from];
-    bytes[to] = '\0';
-    return to;
-}
-
 Text text_excerpt(const char *word) {
     char start[64];
     text_copy_clean(start, sizeof start, word);

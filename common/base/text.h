@@ -14,10 +14,6 @@ Text text_of(const char *format, ...) PRINTF_LIKE(1, 2);
 // copy is one line that is safe in a log, on a terminal and in JSON.
 void text_copy_clean(char *to, size_t size, const char *from);
 
-// Undoes, in place, whatever encoding an editor gave to ASCII text. Returns the new size. There
-// must be a NUL after the bytes.
-size_t text_narrow_to_ascii(char *bytes, size_t size);
-
 // The start of a user's word, short enough to quote in a message.
 Text text_excerpt(const char *word);
 

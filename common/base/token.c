@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/base/file.h"
+#include "common/base/encoding.h"
 #include "common/base/random.h"
 #include "common/base/text.h"
 
@@ -23,17 +23,18 @@ bool token_parse(Token *token, const char *text, const char *source, Error *erro
 }
 
 bool token_read(Token *token, const char *path, Error *error) {
-    size_t size;
-    char *bytes = file_read(path, 4096, &size, error);
-    if (!bytes) return false;
-    text_narrow_to_ascii(bytes, size);
-    bool ok = token_parse(token, bytes, path, error);
-    free(bytes);
+    Bytes text;
+    text.bytes = file_read(path, 4096, &text.size, error);
+    // A NUL would cut the token short unseen, so a file that holds one counts as holding no token.
+    bool ok = text.bytes && encoding_decode(&text, path, error) &&
+              token_parse(token, strlen(text.bytes) == text.size ? text.bytes : "", path, error);
+    free(text.bytes);
     return ok;
 }
 
 bool token_create(Token *token, const char *path, Error *error) {
     Random random = random_secret();
     Text line = text_of("%s\n", random_key(&random).text);
-    return file_write(path, line.text, error) && token_parse(token, line.text, path, error);
+    return file_write(path, line.text, FILE_PRIVATE, error) &&
+           token_parse(token, line.text, path, error);
 }

@@ -1,13 +1,12 @@
 // Reading a file of matrices: telling its format, and turning its bytes into plain text.
 #include "searches/determinant/read.h"
 
-#include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 
-#include "common/base/file.h"
+#include "common/base/encoding.h"
 
 enum { MOST_FILE_BYTES = 1 << 30 };
 
@@ -54,21 +53,6 @@ static void make_plain(char *text) {
     *to = '\0';
 }
 
-// For the caller to free.
-static char *from_utf16(char *bytes, size_t *size, Error *error) {
-    size_t room = *size / 2 * 3;
-    char *text = malloc(room + 1), *end = text;
-    if (!text) return NO_MEMORY(error);
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    bool is_open = (intptr_t)converter != -1;
-    bool ok = is_open && iconv(converter, &bytes, size, &end, &room) != (size_t)-1;
-    if (is_open) iconv_close(converter);
-    *end = '\0', *size = (size_t)(end - text);
-    if (ok) return text;
-    free(text);
-    return FAIL_NULL(error, ERROR_INPUT, "it begins as UTF-16, but is not");
-}
-
 static bool read_text(char *text, size_t size, DecimalMark mark, Packer *packer, Blob *blob,
                       Error *error) {
     static const char banner[] = "%%MatrixMarket";
@@ -85,14 +69,17 @@ static bool read_text(char *text, size_t size, DecimalMark mark, Packer *packer,
 bool matrices_read(char *bytes, size_t size, DecimalMark mark, Blob *blob, Error *error) {
     Packer *packer = packer_open(error);
     if (!packer) return false;
+    const char *encoding = encoding_of((Bytes){bytes, size}, false);
     bool ok;
     if (!strncmp(bytes, "\x93NUMPY", 6)) {
         ok = matrices_read_npy((unsigned char *)bytes, size, packer, error) &&
              packer_finish(packer, blob, error);
-    } else if (!strncmp(bytes, "\xff\xfe", 2) || !strncmp(bytes, "\xfe\xff", 2)) {
-        char *text = from_utf16(bytes, &size, error);
-        ok = text && read_text(text, size, mark, packer, blob, error);
-        free(text);
+    } else if (encoding) {
+        Bytes text;
+        ok = encoding_convert(&text, "UTF-8", (Bytes){bytes, size}, encoding)
+                 ? read_text(text.bytes, text.size, mark, packer, blob, error)
+                 : FAIL(error, ERROR_INPUT, "it begins as UTF-16, but is not");
+        free(text.bytes);
     } else {
         ok = read_text(bytes, size, mark, packer, blob, error);
     }

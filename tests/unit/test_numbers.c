@@ -1,6 +1,8 @@
 // Numbers as people type them, text from outside, primes, factoring and orders.
+#include <stdlib.h>
 #include <string.h>
 
+#include "common/base/encoding.h"
 #include "common/math/factorize.h"
 #include "common/math/order.h"
 #include "common/math/primes.h"
@@ -81,6 +83,28 @@ TEST(cleaned_text_is_one_line_of_whole_characters) {
         text_copy_clean(clean, sizeof clean, cases[i][0]);
         assert_string_equal(clean, cases[i][1]);
     }
+}
+
+TEST(text_decodes_alike_from_utf8_and_from_either_utf16) {
+#define BYTES(literal)                                                                             \
+    { literal, sizeof(literal) - 1 }
+    const Bytes saved[] = {BYTES("{\xe4\xb8\x8a\n"),    BYTES("\xef\xbb\xbf{\xe4\xb8\x8a\n"),
+                           BYTES("\xff\xfe{\0\nN\n\0"), BYTES("\xfe\xff\0{N\n\0\n"),
+                           BYTES("{\0\nN\n\0"),         BYTES("\0{N\n\0\n")};
+    for (size_t i = 0; i < COUNT_OF(saved); i++) {
+        Bytes text;
+        assert_true(encoding_convert(&text, NULL, saved[i], NULL));
+        OK(encoding_decode(&text, "a.txt", &error));
+        assert_string_equal(text.bytes, saved[0].bytes);
+        assert_int_equal(text.size, saved[0].size);
+        free(text.bytes);
+    }
+    Bytes torn;
+    Error error;
+    assert_true(encoding_convert(&torn, NULL, (Bytes){saved[2].bytes, saved[2].size - 1}, NULL));
+    assert_false(encoding_decode(&torn, "a.txt", &error));
+    assert_non_null(strstr(error.message, "a.txt as UTF-16"));
+    free(torn.bytes);
 }
 
 TEST(a_prime_walk_meets_every_prime_once) {

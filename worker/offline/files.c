@@ -4,13 +4,13 @@
 // change on the way. For that, no value is a real number: tools respell those.
 #include "worker/offline/files.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
+
+#include "common/base/encoding.h"
 
 enum { LARGEST_FILE = 2 * BLOB_MAX_BYTES };
 
@@ -29,16 +29,14 @@ static bool take_checksum(json_t *json, Key *checksum, Error *error) {
 
 // These files hold no secret and pass from hand to hand, so their mode is the umask's.
 static bool publish(const json_t *json, const char *path, Error *error) {
-    Path draft;
-    if (!path_format(&draft, error, "%s.tmp", path)) return false;
-    unlink(draft.text);
-    FILE *file = fopen(draft.text, "wxe");
-    bool ok = file && json_dumpf(json, file, JSON_INDENT(1) | JSON_ENSURE_ASCII) == 0 &&
-              fputc('\n', file) != EOF;
-    if (file && fclose(file) == 0 && ok) return file_publish(draft.text, path, error);
-    error_set(error, ERROR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
-    unlink(draft.text);
-    return false;
+    Bytes text = {0};
+    FILE *out = open_memstream(&text.bytes, &text.size);
+    bool ok = out && json_dumpf(json, out, JSON_INDENT(1) | JSON_ENSURE_ASCII) == 0 &&
+              fputc('\n', out) != EOF;
+    ok = out && fclose(out) == 0 && ok ? file_write(path, text.bytes, FILE_SHARED, error)
+                                       : FAIL_MEMORY(error);
+    free(text.bytes);
+    return ok;
 }
 
 // Takes over `members`.
@@ -74,10 +72,11 @@ static bool damaged(const char *path, Error *error) {
 static json_t *load(const char *path, const char *kind, Error *error) {
     struct stat facts;
     size_t size = stat(path, &facts) == 0 ? (size_t)facts.st_size : 0;
-    char *text = file_read(path, LESSER(size, LARGEST_FILE), &size, error);
-    if (!text) return NULL;
-    json_t *json = wire_parse(text, text_narrow_to_ascii(text, size), error);
-    free(text);
+    Bytes text;
+    if (!(text.bytes = file_read(path, LESSER(size, LARGEST_FILE), &text.size, error))) return NULL;
+    json_t *json =
+        encoding_decode(&text, path, error) ? wire_parse(text.bytes, text.size, error) : NULL;
+    free(text.bytes);
     if (json ? check(json, path, kind, error) : damaged(path, error)) return json;
     json_decref(json);
     return NULL;
