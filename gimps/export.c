@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "gimps/verdict.h"
+#include "gimps/row_result.h"
 #include "searches/progression/job.h"
 
 typedef struct {

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "gimps/receipts.h"
-#include "gimps/results.h"
+#include "gimps/results_file.h"
 
 // The rest between turns is this many times their length, within bounds. So rewriting a long file
 // takes no larger a share of the time than rewriting a short one.

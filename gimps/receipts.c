@@ -9,7 +9,7 @@
 
 #include "common/protocol/reply.h"
 #include "gimps/result_line.h"
-#include "gimps/verdict.h"
+#include "gimps/row_result.h"
 
 static const char *line_of(const json_t *receipt) {
     return json_string_value(json_object_get(receipt, "line"));

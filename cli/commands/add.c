@@ -1,0 +1,36 @@
+// divvy add: gives a job to a coordinator.
+#include <stdio.h>
+
+#include "cli/support/connection.h"
+#include "cli/support/settings.h"
+#include "searches/transfer.h"
+
+static bool run(Context *context, Error *error) {
+    Job *job = settings_job(context, error);
+    Reach reach;
+    if (!job || !reach_open(&reach, context, true, error)) return job_close(job), false;
+    json_t *reply = link_add_job(reach.link, job, error);
+    reach_close(&reach);
+    int64_t id = 0;
+    bool ok = reply && (wire_id(reply, "id", &id, error) ||
+                        FAIL(error, ERROR_NETWORK, "the reply is not a coordinator's"));
+    if (ok) printf("%lld\n", (long long)id);
+    if (ok && json_is_false(json_object_get(reply, "created")))
+        fprintf(stderr, "The coordinator already has this job.\n");
+    json_decref(reply);
+    job_close(job);
+    return ok;
+}
+
+static const Option OPTIONS[] = {OPTION_SERVER, OPTION_TOKEN_FILE, OPTION_CA_FILE, OPTIONS_END};
+
+const Command COMMAND_ADD = {
+    .name = "add",
+    .usage = "SEARCH [--server URL]",
+    .summary = "Give a job to a coordinator, and print its id.",
+    .options = OPTIONS,
+    .least_words = 1,
+    .most_words = SIZE_MAX,
+    .takes_search = true,
+    .run = run,
+};

@@ -1,0 +1,116 @@
+// divvy job: steering a job, and reopening work that is no longer trusted.
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/support/connection.h"
+#include "common/math/number.h"
+#include "common/protocol/reply.h"
+#include "common/protocol/wire.h"
+
+static const char *const CULPRITS[] = {"volunteer", "model", "driver", "build"};
+
+static bool control(const Reach *reach, int64_t job, json_t *body, Error *error) {
+    json_t *status = reach_post(reach, text_of("/v1/jobs/%lld", (long long)job).text, body, error);
+    if (!status) return false;
+    printf("Job %lld (%s) is %s, at priority %.0f.\n", (long long)job,
+           reply_text(status, "title").text, reply_text(status, "state").text,
+           reply_number(status, "priority"));
+    json_decref(status);
+    return true;
+}
+
+// The coordinator does a little at a time.
+static bool reopen(const Reach *reach, json_t *body, Error *error) {
+    double count = 0;
+    bool ok = true;
+    for (bool goes_on = true; ok && goes_on;) {
+        json_t *reply = reach_post(reach, "/v1/reopenings", json_incref(body), error);
+        json_t *next = json_object_get(reply, "next");
+        count += reply_number(reply, "reopened");
+        goes_on = json_is_integer(next);
+        ok = reply && (!goes_on ||
+                       (json_object_set(body, "after", next) == 0 &&
+                        json_object_set(body, "last", json_object_get(reply, "last")) == 0) ||
+                       FAIL(error, ERROR_NETWORK, "the reply is not a coordinator's"));
+        json_decref(reply);
+    }
+    if (ok || count > 0) printf("Reopened %s.\n", text_count(count, "unit").text);
+    json_decref(body);
+    return ok;
+}
+
+static json_t *reopening(const Arguments *arguments, int64_t job, Error *error) {
+    json_t *body = json_pack("{s:o*}", "job", job ? json_integer(job) : NULL);
+    for (size_t i = 0; i < COUNT_OF(CULPRITS); i++) {
+        const char *value = arguments_get(arguments, CULPRITS[i], NULL);
+        if (!value || json_object_set_new(body, CULPRITS[i], json_string(value)) == 0) continue;
+        json_decref(body);
+        return FAIL_NULL(error, ERROR_INPUT, "--%s is not valid UTF-8", CULPRITS[i]);
+    }
+    return body ? body : NO_MEMORY(error);
+}
+
+static json_t *priority(const char *text, Error *error) {
+    mpz_t value;
+    mpz_init(value);
+    bool ok = number_parse_signed(value, text, "the priority", error) &&
+              (mpz_fits_sint_p(value) || FAIL(error, ERROR_INPUT, "the priority is too large"));
+    json_t *body = ok ? json_pack("{s:i}", "priority", (int)mpz_get_si(value)) : NULL;
+    mpz_clear(value);
+    return body || !ok ? body : NO_MEMORY(error);
+}
+
+static json_t *steering(const Arguments *arguments, Error *error) {
+    static const char *const states[][2] = {
+        {"pause", "paused"}, {"resume", "active"}, {"cancel", "cancelled"}};
+    const char *verb = arguments->words[0];
+    for (size_t i = 0; i < COUNT_OF(CULPRITS); i++)
+        if (arguments_has(arguments, CULPRITS[i]))
+            return FAIL_NULL(error, ERROR_INPUT, "--%s goes with: job reopen", CULPRITS[i]);
+    if (arguments->word_count == 3 && !strcmp(verb, "priority"))
+        return priority(arguments->words[2], error);
+    for (size_t i = 0; arguments->word_count == 2 && i < COUNT_OF(states); i++) {
+        if (strcmp(verb, states[i][0]) != 0) continue;
+        json_t *body = json_pack("{s:s}", "state", states[i][1]);
+        return body ? body : NO_MEMORY(error);
+    }
+    return FAIL_NULL(error, ERROR_INPUT, "usage: divvy job %s", COMMAND_JOB.usage);
+}
+
+static bool run(Context *context, Error *error) {
+    const Arguments *arguments = &context->arguments;
+    u128 job = 0;
+    if (arguments->word_count > 1 &&
+        !number_parse_within(&job, arguments->words[1], "the job's id", 1, INT64_MAX, error))
+        return false;
+    bool reopens = arguments->word_count < 3 && !strcmp(arguments->words[0], "reopen");
+    json_t *body = reopens ? reopening(arguments, (int64_t)job, error) : steering(arguments, error);
+    Reach reach;
+    if (!body || !reach_open(&reach, context, true, error)) return json_decref(body), false;
+    bool ok = reopens ? reopen(&reach, body, error) : control(&reach, (int64_t)job, body, error);
+    reach_close(&reach);
+    return ok;
+}
+
+static const Option OPTIONS[] = {
+    {"volunteer", "NAME", "reopen what this volunteer did"},
+    {"model", "MODEL", "reopen what this model of GPU or CPU did"},
+    {"driver", "DRIVER", "reopen what was done with this driver"},
+    {"build", "BUILD", "reopen what this build of divvy did"},
+    OPTION_SERVER,
+    OPTION_TOKEN_FILE,
+    OPTION_CA_FILE,
+    OPTION_LEDGER_DIRECTLY,
+    OPTIONS_END,
+};
+
+const Command COMMAND_JOB = {
+    .name = "job",
+    .usage = "pause|resume|cancel JOB | priority JOB N | reopen [JOB] "
+             "--volunteer|--model|--driver|--build NAME",
+    .summary = "Pause, resume, cancel or rank a job, or have some of its work done again.",
+    .options = OPTIONS,
+    .least_words = 1,
+    .most_words = 3,
+    .run = run,
+};

@@ -1,0 +1,68 @@
+// divvy status: how jobs stand, from a coordinator or straight from a ledger.
+#include <unistd.h>
+
+#include "cli/output/answer.h"
+#include "cli/output/pages.h"
+#include "cli/output/report.h"
+#include "cli/output/table.h"
+#include "cli/output/watch.h"
+#include "cli/support/connection.h"
+#include "common/math/number.h"
+
+static bool show_all(const Context *context, Link *link, Error *error) {
+    json_t *status = link_get(link, "/v1/status", error);
+    json_t *jobs = status ? pages_join(link, "/v1/jobs", NULL, error) : NULL;
+    bool ok = jobs && (json_object_update(status, jobs) == 0 || FAIL_MEMORY(error));
+    if (ok && arguments_has(&context->arguments, "json"))
+        report_print_json(status);
+    else if (ok)
+        table_print(context->searches, json_object_get(status, "jobs"), SIZE_MAX, status);
+    json_decref(jobs);
+    json_decref(status);
+    return ok;
+}
+
+static bool show(const Context *context, Link *link, int64_t job, Error *error) {
+    if (arguments_has(&context->arguments, "watch") && !watch_run(context, link, job, error))
+        return false;
+    return job ? answer_print(context, link, job, error) : show_all(context, link, error);
+}
+
+static bool run(Context *context, Error *error) {
+    const Arguments *arguments = &context->arguments;
+    u128 job = 0;
+    Reach reach;
+    if (arguments_has(arguments, "watch") && arguments_has(arguments, "json"))
+        return FAIL(error, ERROR_INPUT, "give either --watch or --json, not both");
+    if ((arguments->word_count &&
+         !number_parse_within(&job, arguments->words[0], "the job's id", 1, INT64_MAX, error)) ||
+        !reach_open(&reach, context, false, error))
+        return false;
+    bool ok = show(context, reach.link, (int64_t)job, error);
+    // With nothing named and no coordinator about, the ledger of `divvy run` is what is meant.
+    bool unnamed = !arguments_has(arguments, "server") && !environment_value("DIVVY_SERVER");
+    if (!ok && unnamed && error->kind == ERROR_NETWORK && access(DEFAULT_LEDGER, F_OK) == 0)
+        ok = reach_open_ledger(&reach, context, DEFAULT_LEDGER, false, error) &&
+             show(context, reach.link, (int64_t)job, error);
+    reach_close(&reach);
+    return ok;
+}
+
+static const Option OPTIONS[] = {
+    OPTION_SERVER,
+    OPTION_TOKEN_FILE,
+    OPTION_CA_FILE,
+    {"ledger", "FILE", "read this ledger, whether or not it is in use"},
+    {"watch", NULL, "show it again every 2 s; with a JOB, until that is complete"},
+    OPTION_JSON,
+    OPTIONS_END,
+};
+
+const Command COMMAND_STATUS = {
+    .name = "status",
+    .usage = "[JOB] [--server URL | --ledger FILE] [--watch | --json]",
+    .summary = "List the jobs, or show one with its factors.",
+    .options = OPTIONS,
+    .most_words = 1,
+    .run = run,
+};

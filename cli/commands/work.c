@@ -1,0 +1,58 @@
+// divvy work: a worker for a coordinator.
+#include "cli/support/settings.h"
+#include "cli/support/signals.h"
+#include "worker/state_folder.h"
+
+static bool work(Context *context, WorkerConfig *config, Error *error) {
+    devices_log_fallback(config->devices, &config->log);
+    config->interrupt = signals_catch();
+    Worker *worker = worker_start(config, error);
+    while (worker && !flag_is_raised(config->interrupt) && !worker_wait(worker, 0.1)) continue;
+    bool interrupted = flag_is_raised(config->interrupt);
+    if (interrupted) log_line(&config->log, LOG_INFO, "stopping");
+    // A signal is the normal end of a worker, unless it was told to see the work through.
+    if (interrupted && config->exit_when_idle) context->exit_status = signals_exit_status();
+    return worker ? worker_stop(worker, error) : interrupted;
+}
+
+static bool run(Context *context, Error *error) {
+    Client client;
+    DeviceList devices;
+    State state;
+    WorkerConfig config = {.link = &client.link,
+                           .devices = &devices,
+                           .spool = state.spool.text,
+                           .log = context->log,
+                           .exit_when_idle = arguments_has(&context->arguments, "exit-when-idle")};
+    if (!settings_worker(context, &config, error) || !settings_devices(context, &devices, error) ||
+        !settings_client(context, true, &client, error) ||
+        !state_open(&state, arguments_get(&context->arguments, "state", NULL), error))
+        return false;
+    config.identity = state.identity;
+    bool ok = work(context, &config, error);
+    state_close(&state);
+    return ok;
+}
+
+static const Option OPTIONS[] = {
+    OPTION_SERVER,
+    OPTION_TOKEN_FILE,
+    OPTION_CA_FILE,
+    OPTION_DEVICE,
+    OPTION_KERNEL,
+    OPTION_GENTLE,
+    {"state", "DIR", "where unsent results are kept (default: ~/.local/state/divvy/worker-N)"},
+    {"name", "NAME", "what the coordinator calls this worker (default: the host's name)"},
+    {"exit-when-idle", NULL, "exit once no work is open, or leased except in a batch"},
+    OPTION_LOG_LEVEL,
+    OPTION_LOG_FORMAT,
+    OPTIONS_END,
+};
+
+const Command COMMAND_WORK = {
+    .name = "work",
+    .usage = "[--server URL] [--device D] [--state DIR] [--name NAME] [--exit-when-idle]",
+    .summary = "Work for a coordinator.",
+    .options = OPTIONS,
+    .run = run,
+};

@@ -1,0 +1,176 @@
+// Printing what a job has found, and how it stands.
+#include "cli/output/answer.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/output/pages.h"
+#include "cli/output/report.h"
+#include "common/math/number.h"
+
+// These two return the members that the sink did not take.
+static json_t *list_factors(Link *link, int64_t job, void (*take)(const json_t *, size_t),
+                            Error *error) {
+    return pages_join(link, text_of("/v1/jobs/%lld", (long long)job).text,
+                      &(ListSink){LIST_FACTORS, take}, error);
+}
+
+static json_t *list_smallest(Link *link, int64_t job, void (*take)(const json_t *, size_t),
+                             Error *error) {
+    return pages_join(link, text_of("/v1/smallest-factors?job=%lld", (long long)job).text,
+                      &(ListSink){LIST_SMALLEST, take}, error);
+}
+
+static void print_element(const json_t *entry, size_t index) {
+    if (index) fputs(", ", stdout);
+    json_dumpf(entry, stdout, JSON_ENCODE_ANY);
+}
+
+// The lists of a search that is not about factors, or NULL.
+static const ListForm *lists_of(SearchTable searches, const json_t *status) {
+    Error ignored;
+    const Search *search = search_find(searches, reply_text(status, "search").text, &ignored);
+    return search ? search->display.lists : NULL;
+}
+
+static bool print_json(SearchTable searches, Link *link, int64_t job, Error *error) {
+    fputs("{\"" LIST_FACTORS "\": [", stdout);
+    json_t *status = list_factors(link, job, print_element, error);
+    bool ok = status;
+    for (const ListForm *list = lists_of(searches, status); ok && list && list->name; list++)
+        ok = json_object_get(status, list->name) ||
+             json_object_set_new(status, list->name, json_array()) == 0 || FAIL_MEMORY(error);
+    if (ok && json_object_get(status, "offsets")) {
+        fputs("], \"" LIST_SMALLEST "\": [", stdout);
+        json_t *rest = list_smallest(link, job, print_element, error);
+        ok = rest;
+        json_decref(rest);
+    }
+    if (ok) {
+        fputs("], ", stdout);
+        json_dumpf(status, stdout, JSON_EMBED | REPORT_JSON_STYLE);
+        puts("}");
+    }
+    json_decref(status);
+    return ok;
+}
+
+static void print_factor(const json_t *entry, size_t index) {
+    (void)index;
+    puts(reply_factor(entry).text);
+}
+
+static void print_smallest(const json_t *entry, size_t index) {
+    (void)index;
+    double count = reply_number(entry, "factor_count");
+    printf("%s%s\n", reply_factor(entry).text,
+           count > 1 ? text_of(", the smallest of %.0f", count).text : "");
+}
+
+static void print_offsets(const json_t *offsets) {
+    const json_t *first = json_object_get(offsets, "first_without_factor"), *offset;
+    Text without = reply_text(offsets, "without_factor");
+    printf("Offsets without a factor: %s of %s", without.text, reply_text(offsets, "count").text);
+    bool is_all = !strcmp(without.text, number_text(json_array_size(first)).text);
+    size_t i;
+    json_array_foreach (first, i, offset)
+        printf("%s%s",
+               i        ? ", "
+               : is_all ? ", namely "
+                        : ". The first are ",
+               reply_clean(offset).text);
+    puts(".");
+}
+
+// These two return what was found, in a few words.
+static Text print_factor_lists(const json_t *lists, const json_t *status) {
+    size_t i;
+    const json_t *entry;
+    json_array_foreach (json_object_get(lists, LIST_OTHER_FACTORS), i, entry)
+        printf("Also seen: %s\n", reply_factor(entry).text);
+    json_array_foreach (json_object_get(lists, LIST_PRIMES), i, entry)
+        printf("%s is prime\n", reply_clean(entry).text);
+    double factors = reply_number(status, "factor_count");
+    return factors > 0 ? text_count(factors, "factor") : text_of("no factor");
+}
+
+static Text print_own_lists(const json_t *status, const ListForm *list) {
+    Text found = {""};
+    for (; list->name; list++) {
+        const json_t *entries = json_object_get(status, list->name);
+        size_t count = json_array_size(entries);
+        for (size_t i = 0; i < count && (!list->is_positional || reply_is_complete(status)); i++)
+            list->print(stdout, json_array_get(entries, i));
+        found = text_of("%s%s%s", found.text, *found.text ? ", " : "",
+                        text_count((double)count, list->noun).text);
+    }
+    return found;
+}
+
+static void print_summary(const json_t *status, const Job *job, Text found) {
+    printf("Job %.0f (%s) ", reply_number(status, "id"), reply_text(status, "title").text);
+    if (reply_is_complete(status)) {
+        printf("is complete: %s.\n", found.text);
+    } else {
+        Text progress = report_progress(status, job);
+        Text state = reply_text(status, "state");
+        printf("is %s: %s\n", strcmp(state.text, "active") != 0 ? state.text : "not complete",
+               progress.text + strspn(progress.text, " "));
+    }
+    const CheckMethod *method = job ? job->search->method : &CHECK_BY_RINGERS;
+    printf("Checked: %s, canary %s, %s %s.\n",
+           text_count(reply_number(status, "units_done"), "unit").text,
+           reply_text(status, "canary").text,
+           text_count(reply_number(status, "ringers_found"), method->test_noun).text,
+           method->test_verb);
+    double rejected = reply_number(status, "units_rejected"),
+           unchecked = reply_number(status, "units_unchecked");
+    if (rejected > 0)
+        printf("Rejected and given out again: %s.\n", text_count(rejected, "result").text);
+    if (unchecked > 0)
+        printf("Too regular for ringers, and checked by the canary alone: %s.\n",
+               text_count(unchecked, "unit").text);
+}
+
+static void print_trust(const json_t *status) {
+    double waiting = reply_number(status, "checks_waiting"),
+           reopened = reply_number(status, "units_reopened");
+    if (waiting > 0 || reply_number(status, "work_checked") > 0)
+        printf("Run again by another account: %.2f%% of what is done; %s for that.\n",
+               100 * reply_number(status, "double_checked"),
+               waiting == 1 ? "1 span waits" : text_of("%.0f spans wait", waiting).text);
+    if (reopened > 0) printf("Done, and then reopened: %s.\n", text_count(reopened, "unit").text);
+    size_t i;
+    const json_t *span;
+    json_array_foreach (json_object_get(status, "parked"), i, span)
+        printf("Parked until the job is resumed: %s to %s (%s)\n", reply_text(span, "begin").text,
+               reply_text(span, "end").text, reply_text(span, "reason").text);
+}
+
+static bool print_words(SearchTable searches, Link *link, int64_t id, const json_t *status,
+                        Error *error) {
+    const json_t *offsets = json_object_get(status, "offsets");
+    json_t *rest = offsets ? list_smallest(link, id, print_smallest, error)
+                           : list_factors(link, id, print_factor, error);
+    if (!rest) return false;
+    const ListForm *lists = lists_of(searches, status);
+    Text found = lists ? print_own_lists(rest, lists) : print_factor_lists(rest, status);
+    json_decref(rest);
+    if (offsets) print_offsets(offsets);
+    // A newer coordinator may have searches that this program lacks; they only lose their units.
+    Job *job = job_open(searches, json_object_get(status, "spec"), error);
+    print_summary(status, job, found);
+    print_trust(status);
+    job_close(job);
+    return true;
+}
+
+bool answer_print(const Context *context, Link *link, int64_t job, Error *error) {
+    json_t *status = pages_job_status(link, job, error);
+    if (!status) return false;
+    bool ok = arguments_has(&context->arguments, "json")
+                  ? print_json(context->searches, link, job, error)
+                  : print_words(context->searches, link, job, status, error);
+    json_decref(status);
+    return ok;
+}

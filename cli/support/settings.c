@@ -1,0 +1,125 @@
+// Turning shared options into the things that they stand for.
+#include "cli/support/settings.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/base/clock.h"
+
+static bool has_option(const Search *search, const char *name) {
+    for (const Option *option = search->command.options; option->name; option++)
+        if (!strcmp(option->name, name)) return true;
+    return false;
+}
+
+// Every search's options were let through, since the search was not known yet.
+static bool refuse_other_options(const Context *context, const Search *search, Error *error) {
+    for (size_t i = 0; i < context->searches.count; i++)
+        for (const Option *option = context->searches.items[i]->command.options; option->name;
+             option++)
+            if (arguments_has(&context->arguments, option->name) &&
+                !(search && has_option(search, option->name)))
+                return FAIL(error, ERROR_INPUT, "--%s belongs to the %s search", option->name,
+                            context->searches.items[i]->name);
+    return true;
+}
+
+static json_t *read_spec(const Search *search, const Arguments *arguments, Blob *input,
+                         Error *error) {
+    if (search->command.parse)
+        return search->command.parse(arguments->words + 1, arguments->word_count - 1, arguments,
+                                     error);
+    if (arguments->word_count != 2)
+        return FAIL_NULL(error, ERROR_INPUT, "give one file (usage: %s %s)", search->name,
+                         search->command.usage);
+    if (!search->input->read(arguments->words[1], arguments, input, error)) return NULL;
+    json_t *spec = json_pack("{s:s}", "input", input->hash.text);
+    return spec ? spec : NO_MEMORY(error);
+}
+
+Job *settings_job(const Context *context, Error *error) {
+    const Arguments *arguments = &context->arguments;
+    const Search *search = search_find(context->searches, arguments->words[0], error);
+    if (!search || !refuse_other_options(context, search, error)) return NULL;
+    Blob input = {0};
+    json_t *spec = read_spec(search, arguments, &input, error);
+    Job *job = NULL;
+    if (spec)
+        job = json_object_set_new(spec, "search", json_string(search->name)) == 0
+                  ? search->jobs->open(spec, error)
+                  : NO_MEMORY(error);
+    if (job && job_lacks_input(job) && !job_load(job, &input, error)) job_close(job), job = NULL;
+    blob_clear(&input);
+    json_decref(spec);
+    return job;
+}
+
+bool settings_no_job(const Context *context, Error *error) {
+    return refuse_other_options(context, NULL, error);
+}
+
+bool settings_token(const Context *context, Token *token, Error *error) {
+    const char *file = arguments_get(&context->arguments, "token-file", NULL);
+    const char *text = environment_value("DIVVY_TOKEN");
+    token->text[0] = '\0';
+    if (file) return token_read(token, file, error);
+    return !text || token_parse(token, text, "DIVVY_TOKEN", error);
+}
+
+// A coordinator that was started a moment ago may not have written its token yet.
+static bool appears_soon(const char *path) {
+    for (double until = clock_seconds() + 2; access(path, F_OK) != 0; clock_sleep(0.02))
+        if (clock_seconds() > until) return false;
+    return true;
+}
+
+bool settings_client(const Context *context, bool needs_token, Client *client, Error *error) {
+    static const char local_token[] = DEFAULT_LEDGER ".token";
+    const char *url =
+        arguments_get(&context->arguments, "server", environment_value("DIVVY_SERVER"));
+    if (!client_init(client, url ? url : DEFAULT_ADDRESS, error) ||
+        !settings_token(context, &client->token, error))
+        return false;
+    client->ca_file =
+        arguments_get(&context->arguments, "ca-file", environment_value("DIVVY_CA_FILE"));
+    if (client->ca_file && access(client->ca_file, R_OK) != 0)
+        return FAIL(error, ERROR_INPUT, "cannot read %s: %s", client->ca_file, strerror(errno));
+    if (*client->token.text) return true;
+    if (client->is_loopback &&
+        (needs_token ? appears_soon(local_token) : access(local_token, R_OK) == 0))
+        return token_read(&client->token, local_token, error);
+    if (!needs_token) return true;
+    return FAIL(error, ERROR_INPUT,
+                "no token: set DIVVY_TOKEN or give --token-file (divvy serve keeps its token in "
+                "LEDGER.token)");
+}
+
+static bool check_kernel(SearchTable searches, const char *kernel, Error *error) {
+    Text known = {""};
+    for (size_t i = 0; i < searches.count; i++)
+        for (const char *const *name = searches.items[i]->scan->kernels; *name; name++) {
+            if (!strcmp(*name, kernel)) return true;
+            if (!strstr(known.text, *name))
+                known = text_of("%s%s%s", known.text, *known.text ? ", " : "", *name);
+        }
+    return FAIL(error, ERROR_INPUT, "unknown kernel '%s' (there are: %s)",
+                text_excerpt(kernel).text, known.text);
+}
+
+bool settings_worker(const Context *context, WorkerConfig *config, Error *error) {
+    char host[64] = "";
+    gethostname(host, sizeof host - 1);
+    const char *name = arguments_get(&context->arguments, "name", host);
+    if (strlen(name) >= sizeof config->name.text)
+        return FAIL(error, ERROR_INPUT, "--name must be under 128 bytes");
+    text_copy_clean(config->name.text, sizeof config->name.text, name);
+    config->searches = context->searches;
+    config->kernel = arguments_get(&context->arguments, "kernel", NULL);
+    return !config->kernel || check_kernel(context->searches, config->kernel, error);
+}
+
+bool settings_devices(const Context *context, DeviceList *devices, Error *error) {
+    return devices_choose(devices, arguments_get(&context->arguments, "device", "auto"),
+                          arguments_has(&context->arguments, "gentle"), error);
+}

@@ -1,0 +1,154 @@
+// What may be told to GIMPS about one exponent. All of it comes from the row's report, and nothing
+// from this program's own version or clock, so the same ledger always gives the same line.
+#include "gimps/row_result.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "common/math/number.h"
+#include "common/protocol/reply.h"
+#include "gimps/result_line.h"
+
+#if defined(__x86_64__)
+#define ARCHITECTURE "x86_64"
+#elif defined(__aarch64__)
+#define ARCHITECTURE "ARM64"
+#else
+#define ARCHITECTURE ""
+#endif
+
+unsigned verdict_level_of(const char *factor) {
+    u128 value;
+    return number_read_decimal(&factor, &value) ? u128_bits(value) : 0;
+}
+
+// Distinct words with a joint between them. One that does not fit is counted instead.
+typedef struct {
+    const char *joint;
+    char text[400];
+    json_t *seen;
+    int left_out;
+} Words;
+
+static void add_word(Words *words, const char *word) {
+    const size_t room_for_count = 24;
+    if (json_object_get(words->seen, word)) return;
+    json_object_set_new(words->seen, word, json_null());
+    size_t used = strlen(words->text);
+    if (used + strlen(words->joint) + strlen(word) + room_for_count > sizeof words->text)
+        words->left_out++;
+    else
+        stpcpy(stpcpy(words->text + used, used ? words->joint : ""), word);
+}
+
+static const char *end_words(Words *words) {
+    json_decref(words->seen);
+    if (words->left_out)
+        stpcpy(words->text + strlen(words->text),
+               text_of("%s%d-more", words->joint, words->left_out).text);
+    return *words->text ? words->text : "unknown";
+}
+
+// A worker may call itself anything, and the checksum's input has no way to quote.
+static Text plain_label(const json_t *setup, const char *key) {
+    Text label = reply_text(setup, key);
+    for (char *at = label.text; *at; at++)
+        if ((unsigned char)*at > '~' || strchr(";\"\\", *at)) *at = '?';
+    return label;
+}
+
+// A build is "divvy VERSION (TOOLKIT)". One that is not goes whole into the details.
+static void add_setup(const json_t *setup, Words *versions, Words *kernels, Words *details) {
+    Text build = plain_label(setup, "build"), device = plain_label(setup, "device"),
+         model = plain_label(setup, "model");
+    char version[24], toolkit[sizeof build];
+    bool is_divvy = sscanf(build.text, "divvy %23[0-9A-Za-z.-] (%127[^)]", version, toolkit) == 2 &&
+                    *version >= '0' && *version <= '9';
+    bool is_cpu = !strcmp(device.text, "cpu");
+    add_word(versions, is_divvy ? version : "unknown");
+    add_word(kernels, is_cpu || !strcmp(device.text, "gpu") ? device.text : "unknown");
+    add_word(details, text_of("%.72s (%.48s)", model.text,
+                              !is_divvy ? build.text
+                              : is_cpu  ? "CPU"
+                                        : toolkit)
+                          .text);
+}
+
+static Text timestamp_of(const json_t *row) {
+    time_t moment = json_integer_value(json_object_get(row, "done_at"));
+    struct tm parts = {0};
+    gmtime_r(&moment, &parts);
+    Text text = {""};
+    strftime(text.text, sizeof text.text, "%Y-%m-%d %H:%M:%S", &parts);
+    return text;
+}
+
+static char *sign(ResultLine claim, const json_t *row, bool is_local) {
+    Words versions = {"+", "", json_object(), 0}, kernels = {"+", "", json_object(), 0},
+          details = {", ", "", json_object(), 0};
+    size_t i;
+    const json_t *setup;
+    json_array_foreach (json_object_get(row, "setups"), i, setup)
+        add_setup(setup, &versions, &kernels, &details);
+    Text timestamp = timestamp_of(row);
+    claim.name = "divvy";
+    claim.version = end_words(&versions);
+    claim.kernel = end_words(&kernels);
+    claim.details = end_words(&details);
+    claim.os = "Linux"; // divvy runs on nothing else
+    claim.architecture = is_local ? ARCHITECTURE : "";
+    claim.timestamp = timestamp.text;
+    return claim_write(&claim);
+}
+
+// A factor past the one that ended the row is still a factor, so this goes by size and not by list.
+// A proof of primality also ends a row, but leaves nothing to find.
+static bool sort_findings(const json_t *row, const Assignment *assignment, json_t *factors,
+                          json_t *outside, bool *is_cut_short, Error *error) {
+    size_t i;
+    const json_t *finding;
+    json_array_foreach (json_object_get(row, "findings"), i, finding) {
+        const json_t *entry = json_object_get(finding, "entry");
+        json_t *factor = json_object_get(entry, "factor");
+        if (!factor) continue;
+        const char *digits = json_string_value(factor);
+        if (!digits || digits[strspn(digits, "0123456789")] ||
+            !assignment_has_factor(assignment, digits))
+            return FAIL(error, ERROR_SYSTEM, "%s: the ledger lists %s, which is not a factor",
+                        levels_text(assignment->levels).text, reply_clean(factor).text);
+        *is_cut_short |= json_is_true(json_object_get(finding, "ends_row"));
+        unsigned level = verdict_level_of(digits);
+        bool is_inside = level > assignment->levels.lo && level <= assignment->levels.hi &&
+                         !json_object_get(entry, "composite");
+        if (is_inside && factor_is_among(digits, assignment->known)) continue;
+        if (json_array_append(is_inside ? factors : outside, factor) != 0)
+            return FAIL_MEMORY(error);
+    }
+    return true;
+}
+
+bool verdict_reach(Verdict *verdict, const json_t *row, const Assignment *assignment,
+                   const Preferences *preferences, bool is_local, Error *error) {
+    *verdict = (Verdict){.outside = json_array()};
+    json_t *factors = json_array();
+    bool is_cut_short = false;
+    bool ok = sort_findings(row, assignment, factors, verdict->outside, &is_cut_short, error);
+    const ResultLine claim = {.levels = assignment->levels,
+                              .is_complete =
+                                  json_is_true(json_object_get(row, "settled")) && !is_cut_short,
+                              .factors = factors,
+                              .known = assignment->known,
+                              .user = preferences->user.text,
+                              .computer = preferences->computer.text,
+                              .id = assignment->id};
+    if (ok && (claim.is_complete || json_array_size(factors)))
+        ok = (verdict->line = sign(claim, row, is_local)) || FAIL_MEMORY(error);
+    json_decref(factors);
+    return ok;
+}
+
+void verdict_clear(Verdict *verdict) {
+    free(verdict->line);
+    json_decref(verdict->outside);
+}

@@ -1,0 +1,63 @@
+// A worker's folder.
+#include "worker/state_folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/base/text.h"
+
+enum { MAX_DEFAULT_FOLDERS = 1000 };
+
+// A lost identity costs only a wait for the old leases to expire, so a damaged one is replaced.
+static bool load_identity(State *state, const char *folder, Error *error) {
+    Path path;
+    if (!path_format(&path, error, "%s/identity", folder)) return false;
+    size_t size;
+    char *text = file_read(path.text, 64, &size, error);
+    if (text) text[strcspn(text, "\r\n")] = '\0';
+    bool known = key_read(&state->identity, text);
+    free(text);
+    if (known) return true;
+    Random random = random_secret();
+    state->identity = random_key(&random);
+    return file_write(path.text, text_of("%s\n", state->identity.text).text, FILE_PRIVATE, error);
+}
+
+static bool open_folder(State *state, const char *folder, double patience, Error *error) {
+    Path lock;
+    if (!path_format(&state->spool, error, "%s/spool", folder) ||
+        !path_format(&lock, error, "%s/lock", folder) ||
+        !file_make_folder(state->spool.text, error))
+        return false;
+    state->lock = open(lock.text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (state->lock < 0)
+        return FAIL(error, ERROR_INPUT, "cannot open %s: %s", lock.text, strerror(errno));
+    bool ok = file_lock(state->lock, patience) ||
+              FAIL(error, ERROR_CONFLICT,
+                   "another worker is using %s: give this one its own --state", folder);
+    if (ok && load_identity(state, folder, error)) return true;
+    state_close(state);
+    return false;
+}
+
+bool state_open(State *state, const char *path, Error *error) {
+    if (path) return open_folder(state, path, 2, error);
+    const char *base = getenv("XDG_STATE_HOME"), *below = "";
+    if (!base || *base != '/') base = getenv("HOME"), below = "/.local/state";
+    if (!base || !*base)
+        return FAIL(error, ERROR_INPUT, "HOME is not set: give the worker a --state folder");
+    for (int n = 1; n <= MAX_DEFAULT_FOLDERS; n++) {
+        Path folder;
+        if (!path_format(&folder, error, "%s%s/divvy/worker-%d", base, below, n)) return false;
+        if (open_folder(state, folder.text, n == 1 ? 0.5 : 0, error)) return true;
+        if (error->kind != ERROR_CONFLICT) break;
+    }
+    return false;
+}
+
+void state_close(State *state) {
+    close(state->lock);
+}
