@@ -200,7 +200,7 @@ static LineKind read_key(Assignment *assignment, Piece field, Error *remark) {
     return LINE_ODD;
 }
 
-static LineKind read_job(Assignment *assignment, Piece job, const Line *line, Error *remark) {
+static LineKind read_job(Assignment *assignment, Piece job, const TextLine *line, Error *remark) {
     Piece quoted = {find_quote((Piece){find(job, ","), job.end}), job.end},
           rest = trimmed((Piece){job.begin, quoted.begin}), fields[MOST_FIELDS];
     size_t count = 0;
@@ -224,7 +224,7 @@ static LineKind read_job(Assignment *assignment, Piece job, const Line *line, Er
     return has_key ? read_key(assignment, fields[0], remark) : LINE_GOOD;
 }
 
-LineKind assignment_read(Assignment *assignment, const Line *line, Error *remark) {
+LineKind assignment_read(Assignment *assignment, const TextLine *line, Error *remark) {
     *assignment = (Assignment){0};
     Piece rest = {line->content, line->content + line->length};
     if (memchr(line->content, '\0', line->length)) {

@@ -22,7 +22,7 @@ typedef enum {
 } LineKind;
 
 // `remark` is set for a bad or odd line. Clear the assignment whatever its kind.
-LineKind assignment_read(Assignment *assignment, const Line *line, Error *remark);
+LineKind assignment_read(Assignment *assignment, const TextLine *line, Error *remark);
 void assignment_clear(Assignment *assignment);
 
 // Whether a number, in decimal, divides 2^p - 1 and is over 1.

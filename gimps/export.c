@@ -33,24 +33,24 @@ static void take_levels_of_factors(Levels *levels, json_t *row) {
         const char *factor =
             json_string_value(json_object_get(json_object_get(finding, "entry"), "factor"));
         if (!factor) continue;
-        levels->hi = verdict_level_of(factor);
+        levels->hi = levels_of_factor(factor);
         if (!levels->lo) levels->lo = levels->hi - 1;
     }
     json_object_del(row, "settled");
 }
 
-static bool print_verdict(const Export *self, uint64_t p, json_t *row, Error *error) {
+static bool print_result(const Export *self, uint64_t p, json_t *row, Error *error) {
     const ProgressionJob *job = progression_of(self->job);
     Assignment assignment = {.levels = {p, (unsigned)job->from, (unsigned)job->to}};
     if (!job->by_bits) take_levels_of_factors(&assignment.levels, row);
-    Verdict verdict;
-    bool ok = verdict_reach(&verdict, row, &assignment, &self->preferences, false, error);
-    if (ok && verdict.line) puts(verdict.line);
-    for (size_t i = 0; ok && i < json_array_size(verdict.outside); i++)
+    RowResult result;
+    bool ok = row_result_make(&result, row, &assignment, &self->preferences, false, error);
+    if (ok && result.line) puts(result.line);
+    for (size_t i = 0; ok && i < json_array_size(result.outside); i++)
         log_line(self->log, LOG_WARNING, "%s holds a product of factors; no line has its part %s",
                  levels_text(assignment.levels).text,
-                 json_string_value(json_array_get(verdict.outside, i)));
-    verdict_clear(&verdict);
+                 json_string_value(json_array_get(result.outside, i)));
+    row_result_clear(&result);
     return ok;
 }
 
@@ -60,7 +60,7 @@ static bool print_row(const Export *self, uint64_t p, Error *error) {
     int64_t basis = json_integer_value(json_object_get(row, "last_lease"));
     bool is_repeated = json_is_true(json_object_get(row, "settled")) &&
                        print_receipts(ledger_receipts_resting_on(self->ledger, p, self->id, basis));
-    bool ok = is_repeated || print_verdict(self, p, row, error);
+    bool ok = is_repeated || print_result(self, p, row, error);
     json_decref(row);
     return ok;
 }

@@ -18,24 +18,24 @@ static const double REST_FOR_EACH_SECOND = 20, SHORTEST_REST = 0.25, LONGEST_RES
 static const double ADD_SECONDS = 0.5;
 
 bool folder_open(Folder *folder, const char *path, const Log *log, Error *error) {
-    *folder = (Folder){.log = log, .mark_descriptor = -1, .is_in_doubt = true};
-    if (!path_format(&folder->mark, error, "%s/.divvy-lock", path) ||
+    *folder = (Folder){.log = log, .marker_descriptor = -1, .may_repeat = true};
+    if (!path_format(&folder->marker, error, "%s/.divvy-lock", path) ||
         !path_format(&folder->sent, error, "%s/results_sent.txt", path))
         return false;
-    const char *mark = folder->mark.text;
-    folder->mark_descriptor = open(mark, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (folder->mark_descriptor < 0)
+    const char *marker = folder->marker.text;
+    folder->marker_descriptor = open(marker, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (folder->marker_descriptor < 0)
         return FAIL(error, ERROR_INPUT, "cannot work in %s: %s", path, strerror(errno));
-    if (!file_lock(folder->mark_descriptor, 2))
+    if (!file_lock(folder->marker_descriptor, 2))
         return FAIL(error, ERROR_CONFLICT, "another divvy is working in %s", path);
-    return lock_init(&folder->work, path, WORK_FILE, mark, log, error) &&
-           lock_init(&folder->add, path, "worktodo.add", mark, log, error) &&
-           lock_init(&folder->results, path, "results.json.txt", mark, log, error);
+    return lock_init(&folder->work, path, WORK_FILE, marker, log, error) &&
+           lock_init(&folder->add, path, "worktodo.add", marker, log, error) &&
+           lock_init(&folder->results, path, "results.json.txt", marker, log, error);
 }
 
 void folder_close(Folder *folder) {
     worktodo_clear(&folder->worktodo);
-    if (folder->mark_descriptor >= 0) close(folder->mark_descriptor);
+    if (folder->marker_descriptor >= 0) close(folder->marker_descriptor);
 }
 
 static struct stat facts_of(const Lock *lock) {
@@ -43,9 +43,9 @@ static struct stat facts_of(const Lock *lock) {
     return stat(lock->file.text, &facts) == 0 ? facts : (struct stat){0};
 }
 
-bool folder_is_settled(const Folder *folder, const Queue *queue) {
+bool folder_is_settled(const Folder *folder, const StageQueue *queue) {
     const struct stat now = facts_of(&folder->work), *seen = &folder->work_seen;
-    return folder->is_in_step && !queue_has_due(queue) && !facts_of(&folder->add).st_mode &&
+    return folder->is_up_to_date && !queue_has_due(queue) && !facts_of(&folder->add).st_mode &&
            now.st_ino == seen->st_ino && now.st_size == seen->st_size &&
            now.st_mtim.tv_sec == seen->st_mtim.tv_sec &&
            now.st_mtim.tv_nsec == seen->st_mtim.tv_nsec;
@@ -59,7 +59,8 @@ static bool note_step(Ledger *ledger, void (*step)(Ledger *), Error *error) {
 
 // Brings the entries and the queue up to date with the ledger. `*unsent` gets the lines that are
 // still to be appended.
-static bool catch_up(Folder *folder, Ledger *ledger, Queue *queue, json_t **unsent, Error *error) {
+static bool catch_up(Folder *folder, Ledger *ledger, StageQueue *queue, json_t **unsent,
+                     Error *error) {
     json_t *receipts = receipts_load(ledger, error), *receipt;
     bool ok =
         receipts && receipts_apply(receipts, &folder->worktodo, queue->preferences->stop, error);
@@ -79,13 +80,13 @@ static bool catch_up(Folder *folder, Ledger *ledger, Queue *queue, json_t **unse
 static bool append(Folder *folder, Ledger *ledger, json_t *lines, Error *error) {
     const char *path = folder->results.file.text;
     size_t count = json_array_size(lines);
-    if (folder->is_in_doubt && !(results_drop_present(path, lines, error) &&
-                                 results_drop_present(folder->sent.text, lines, error)))
+    if (folder->may_repeat && !(results_file_drop_present(path, lines, error) &&
+                                results_file_drop_present(folder->sent.text, lines, error)))
         return false;
     if (json_array_size(lines) < count)
         log_line(folder->log, LOG_INFO, "%s had been written before",
                  text_count((double)(count - json_array_size(lines)), "result").text);
-    bool ok = results_append(path, lines, folder->log, error) &&
+    bool ok = results_file_append(path, lines, folder->log, error) &&
               note_step(ledger, ledger_receipts_mark_appended, error);
     for (size_t i = 0; ok && i < json_array_size(lines); i++)
         ok = receipt_print(json_string_value(json_array_get(lines, i)), error);
@@ -94,12 +95,12 @@ static bool append(Folder *folder, Ledger *ledger, json_t *lines, Error *error) 
 }
 
 // Sets `*is_done` unless someone else has the results file's lock.
-static bool write_results(Folder *folder, Ledger *ledger, Queue *queue, bool *is_done,
+static bool write_results(Folder *folder, Ledger *ledger, StageQueue *queue, bool *is_done,
                           Error *error) {
     json_t *unsent = NULL;
     bool ok = catch_up(folder, ledger, queue, &unsent, error);
     if (ok && queue_has_due(queue))
-        ok = receipts_store(ledger, queue, &folder->is_in_doubt, error) &&
+        ok = receipts_store(ledger, queue, &folder->may_repeat, error) &&
              catch_up(folder, ledger, queue, &unsent, error);
     if (ok && json_array_size(unsent)) ok = lock_try(&folder->results, folder->log, error);
     if (ok && folder->results.is_held) {
@@ -108,7 +109,7 @@ static bool write_results(Folder *folder, Ledger *ledger, Queue *queue, bool *is
         ok = ok && catch_up(folder, ledger, queue, &unsent, error);
     }
     *is_done = ok && !json_array_size(unsent);
-    if (*is_done) folder->is_in_doubt = false;
+    if (*is_done) folder->may_repeat = false;
     json_decref(unsent);
     return ok;
 }
@@ -129,7 +130,7 @@ static bool take_in_add_file(Folder *folder, Error *error) {
 }
 
 // Without the lock the file may be half written, so it is read that way only to get started.
-static bool take_turn(Folder *folder, Ledger *ledger, Queue *queue, Error *error) {
+static bool update_files(Folder *folder, Ledger *ledger, StageQueue *queue, Error *error) {
     const char *path = folder->work.file.text;
     if (folder->work.is_held || !folder->is_read) {
         folder->work_seen = facts_of(&folder->work);
@@ -141,19 +142,20 @@ static bool take_turn(Folder *folder, Ledger *ledger, Queue *queue, Error *error
     if (!folder->work.is_held) return true;
     bool ok = worktodo_save(&folder->worktodo, path, error) &&
               note_step(ledger, ledger_receipts_close, error) && take_in_add_file(folder, error);
-    folder->is_in_step = ok && is_done;
+    folder->is_up_to_date = ok && is_done;
     return ok || error->kind == ERROR_CONFLICT; // the next turn reads what has changed
 }
 
 // Results wait for the lock, since its holder may be adding their ids; but not for long.
-bool folder_tend(Folder *folder, Ledger *ledger, Queue *queue, bool is_urgent, Error *error) {
+bool folder_update(Folder *folder, Ledger *ledger, StageQueue *queue, bool is_urgent,
+                   Error *error) {
     double began = clock_seconds();
     if ((began < folder->next_at && !is_urgent) || folder_is_settled(folder, queue)) return true;
-    folder->is_in_step = false;
+    folder->is_up_to_date = false;
     if (!lock_try(&folder->work, folder->log, error)) return false;
     bool may_go_on = lock_is_long_refused(&folder->work) && began >= folder->next_at;
     if (!folder->work.is_held && folder->is_read && !may_go_on) return true;
-    bool ok = take_turn(folder, ledger, queue, error);
+    bool ok = update_files(folder, ledger, queue, error);
     lock_release(&folder->work);
     double now = clock_seconds();
     folder->next_at =

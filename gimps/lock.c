@@ -13,14 +13,14 @@
 enum { PATIENCE_SECONDS = 2, REMINDER_SECONDS = 600 };
 
 static bool is_ours(const Lock *lock) {
-    struct stat mark, found;
-    return stat(lock->mark, &mark) == 0 && lstat(lock->path.text, &found) == 0 &&
-           mark.st_dev == found.st_dev && mark.st_ino == found.st_ino;
+    struct stat marker, found;
+    return stat(lock->marker, &marker) == 0 && lstat(lock->path.text, &found) == 0 &&
+           marker.st_dev == found.st_dev && marker.st_ino == found.st_ino;
 }
 
-bool lock_init(Lock *lock, const char *folder, const char *name, const char *mark, const Log *log,
+bool lock_init(Lock *lock, const char *folder, const char *name, const char *marker, const Log *log,
                Error *error) {
-    *lock = (Lock){.mark = mark};
+    *lock = (Lock){.marker = marker};
     if (!path_format(&lock->file, error, "%s/%s", folder, name) ||
         !path_format(&lock->path, error, "%s.lck", lock->file.text))
         return false;
@@ -31,7 +31,7 @@ bool lock_init(Lock *lock, const char *folder, const char *name, const char *mar
 
 // FAT and some network shares have no hard links. There a lock of ours looks like any other.
 static bool create(const Lock *lock) {
-    if (link(lock->mark, lock->path.text) == 0) return true;
+    if (link(lock->marker, lock->path.text) == 0) return true;
     if (errno == EEXIST) return false;
     int descriptor = open(lock->path.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     return descriptor >= 0 && (close(descriptor), true);

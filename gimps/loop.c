@@ -1,4 +1,4 @@
-// Working a folder: one loop that tends its files, the queue and the meter in turn.
+// Working a folder: one loop that tends its files, the queue and the progress in turn.
 #include "gimps/loop.h"
 
 #include <string.h>
@@ -7,22 +7,22 @@
 #include "gimps/progress.h"
 #include "worker/backoff.h"
 
-static const double TICK_SECONDS = 0.05, IDLE_TICK_SECONDS = 0.25, REMOTE_LOOK_SECONDS = 0.2;
+static const double TICK_SECONDS = 0.05, IDLE_TICK_SECONDS = 0.25, REMOTE_POLL_SECONDS = 0.2;
 
 typedef struct {
     const FolderConfig *config;
     Coordinator *coordinator; // of the folder's ledger; with a server, that holds only receipts
     FactorHook hook;
     Folder folder;
-    Queue queue;
+    StageQueue queue;
     const Search *search;
     DeviceList devices;
     WorkerConfig worker_config;
     Worker *worker; // started once, when there is first something to do
     Random random;
-    double look_at;
-    unsigned failures; // to reach the server, in a row
-    Error complaint;   // the last one about a file
+    double poll_at;
+    unsigned failures;     // to reach the server, in a row
+    Error last_file_error; // the last one about a file
     bool is_idle, was_interrupted;
 } FolderLoop;
 
@@ -38,28 +38,28 @@ static bool start_worker(FolderLoop *self, Error *error) {
 }
 
 // A file that cannot be read may be in an editor's hands, so a run that is to go on waits for it.
-static bool tend_folder(FolderLoop *self, bool is_urgent, Error *error) {
-    if (folder_tend(&self->folder, coordinator_ledger(self->coordinator), &self->queue, is_urgent,
-                    error))
+static bool update_folder(FolderLoop *self, bool is_urgent, Error *error) {
+    if (folder_update(&self->folder, coordinator_ledger(self->coordinator), &self->queue, is_urgent,
+                      error))
         return true;
     if (error->kind != ERROR_INPUT || !self->folder.is_read || self->config->exit_when_idle)
         return false;
-    if (strcmp(error->message, self->complaint.message) != 0)
+    if (strcmp(error->message, self->last_file_error.message) != 0)
         log_line(&self->config->log, LOG_WARNING, "%s", error->message);
-    self->complaint = *error;
+    self->last_file_error = *error;
     return true;
 }
 
-static bool tend_queue(FolderLoop *self, Error *error) {
-    if (clock_seconds() < self->look_at) return true;
-    if (queue_tend(&self->queue, &self->folder.worktodo, error)) {
+static bool update_queue(FolderLoop *self, Error *error) {
+    if (clock_seconds() < self->poll_at) return true;
+    if (queue_update(&self->queue, &self->folder.worktodo, error)) {
         self->failures = 0;
-        self->look_at = self->config->server ? clock_seconds() + REMOTE_LOOK_SECONDS : 0;
+        self->poll_at = self->config->server ? clock_seconds() + REMOTE_POLL_SECONDS : 0;
         return true;
     }
     if (error->kind != ERROR_NETWORK) return false;
     if (!flag_is_raised(self->queue.interrupt))
-        self->look_at = clock_seconds() + backoff_after_failure(error, self->failures++,
+        self->poll_at = clock_seconds() + backoff_after_failure(error, self->failures++,
                                                                 &self->random, &self->config->log);
     return true;
 }
@@ -75,21 +75,21 @@ static bool has_only_results(const FolderLoop *self) {
 }
 
 // A worker ends by itself only when all its devices have failed; worker_stop then says why.
-static bool work(FolderLoop *self, Meter *meter, Error *error) {
+static bool work(FolderLoop *self, Progress *progress, Error *error) {
     while (!flag_is_raised(self->queue.interrupt)) {
-        if (!tend_folder(self, has_only_results(self), error) || !tend_queue(self, error))
+        if (!update_folder(self, has_only_results(self), error) || !update_queue(self, error))
             return false;
         if (!self->config->server && !self->worker && queue_has_unfinished(&self->queue) &&
             !start_worker(self, error))
             return false;
-        if (!self->failures) meter_update(meter, &self->queue);
+        if (!self->failures) progress_update(progress, &self->queue);
 
         if (is_idle(self) && self->config->exit_when_idle) return true;
         if (is_idle(self) && !self->is_idle)
             log_line(&self->config->log, LOG_INFO, "waiting for work in %s",
                      self->folder.work.file.text);
         self->is_idle = is_idle(self);
-        if (has_only_results(self) && self->folder.is_in_step) continue;
+        if (has_only_results(self) && self->folder.is_up_to_date) continue;
         double tick = self->is_idle ? IDLE_TICK_SECONDS : TICK_SECONDS;
         if (!self->worker)
             clock_sleep(tick);
@@ -103,14 +103,14 @@ static bool work(FolderLoop *self, Meter *meter, Error *error) {
 
 // What was finished meanwhile is written now, if the locks allow, and otherwise by the next run.
 static bool work_and_stop(FolderLoop *self, Error *error) {
-    Meter meter = meter_begin(self->config->folder, &self->config->log);
-    bool ok = work(self, &meter, error);
+    Progress progress = progress_begin(self->config->folder, &self->config->log);
+    bool ok = work(self, &progress, error);
     Error failure;
     bool is_sound = !self->worker || worker_stop(self->worker, &failure);
-    ok = ok && (self->config->server || queue_look(&self->queue, error)) &&
-         tend_folder(self, true, error);
-    if (ok) meter_update(&meter, &self->queue);
-    meter_end(&meter);
+    ok = ok && (self->config->server || queue_poll(&self->queue, error)) &&
+         update_folder(self, true, error);
+    if (ok) progress_update(&progress, &self->queue);
+    progress_end(&progress);
     if (!is_sound) *error = failure;
     return ok && is_sound;
 }
@@ -125,11 +125,12 @@ static bool open_and_work(FolderLoop *self, Error *error) {
     self->worker_config.interrupt = config->catch_signals();
     self->worker_config.log = config->log;
     self->worker_config.log.least = GREATER(config->log.least, LOG_WARNING);
-    self->queue = (Queue){.link = config->server ? &config->server->link : self->worker_config.link,
-                          .is_local = !config->server,
-                          .preferences = &config->preferences,
-                          .interrupt = self->worker_config.interrupt,
-                          .log = &config->log};
+    self->queue =
+        (StageQueue){.link = config->server ? &config->server->link : self->worker_config.link,
+                     .is_local = !config->server,
+                     .preferences = &config->preferences,
+                     .interrupt = self->worker_config.interrupt,
+                     .log = &config->log};
     if (config->server)
         log_line(&config->log, LOG_INFO, "sharing the work among the workers of %s",
                  config->server->url);

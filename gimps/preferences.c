@@ -30,7 +30,7 @@ static void copy_value(Lookup *self, const char *begin, const char *end) {
 
 // As in mfaktc, the first line with the key counts.
 static bool find_in_ini(Lookup *self, const char *key) {
-    for (Line line = {0}; textfile_next_line(self->ini, &line);) {
+    for (TextLine line = {0}; textfile_next_line(self->ini, &line);) {
         const char *name = line.content, *equals = memchr(name, '=', line.length), *end = equals;
         if (!equals) continue;
         textfile_trim(&name, &end);

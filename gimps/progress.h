@@ -10,9 +10,9 @@ typedef struct {
     double files_at, line_at, line_seconds;
     double mark, moved_at; // something that changes with any progress, and when it last did
     bool is_stalled, has_failed;
-} Meter;
+} Progress;
 
 // Removes the progress files of an earlier run.
-Meter meter_begin(const char *folder, const Log *log);
-void meter_update(Meter *meter, const Queue *queue);
-void meter_end(Meter *meter); // leaves the files of unfinished work
+Progress progress_begin(const char *folder, const Log *log);
+void progress_update(Progress *progress, const StageQueue *queue);
+void progress_end(Progress *progress); // leaves the files of unfinished work

@@ -15,16 +15,17 @@ enum { MOST_WAITING = 200 };
 static const double ENOUGH_WORK = 1e13;
 
 // Jobs are served in order, so those behind a waiting one need a look only this often.
-static const double SLOW_LOOK_SECONDS = 10;
+static const double SLOW_POLL_SECONDS = 10;
 
 // Takes over `body`; with none, this is a GET.
-static json_t *call(const Queue *queue, const char *path, json_t *body, Error *error) {
+static json_t *call(const StageQueue *queue, const char *path, json_t *body, Error *error) {
     json_t *reply = queue->link->call(queue->link, (Call){path, body, queue->interrupt}, error);
     json_decref(body);
     return reply;
 }
 
-static bool set_state(const Queue *queue, const Stage *stage, const char *state, Error *error) {
+static bool set_state(const StageQueue *queue, const Stage *stage, const char *state,
+                      Error *error) {
     json_t *body = json_pack("{s:s}", "state", state);
     json_t *reply =
         body ? call(queue, text_of("/v1/jobs/%lld", (long long)stage->job).text, body, error)
@@ -56,7 +57,7 @@ bool stage_is_leased(const Stage *stage) {
 }
 
 bool stage_is_due(const Stage *stage) {
-    return stage->row && stage->entry && stage->entry->claimed_to == stage->levels.lo;
+    return stage->row && stage->entry && stage->entry->stored_to == stage->levels.lo;
 }
 
 // It has work to give, and no one has any of it. One that the operator holds back is not counted
@@ -73,12 +74,12 @@ static void clear_stage(Stage *stage) {
 }
 
 // A known factor must not end the search.
-static bool should_stop(const Queue *queue, const Assignment *assignment) {
+static bool should_stop(const StageQueue *queue, const Assignment *assignment) {
     return queue->preferences->stop == STOP_AT_FACTOR && !assignment->known;
 }
 
 // A line whose last level has been raised keeps the work that was done on it.
-static bool fits(const Queue *queue, const Stage *stage, const Entry *entry) {
+static bool fits(const StageQueue *queue, const Stage *stage, const WorktodoEntry *entry) {
     const Assignment *assignment = &entry->assignment;
     return assignment->levels.p == stage->levels.p && entry->queued_to == stage->levels.lo &&
            stage->levels.hi <= assignment->levels.hi &&
@@ -86,10 +87,10 @@ static bool fits(const Queue *queue, const Stage *stage, const Entry *entry) {
 }
 
 // Stages are mostly in the order of their lines, so each search begins where the last one ended.
-void queue_bind(Queue *queue, Worktodo *worktodo) {
-    Entry *entries = worktodo->entries.items;
+void queue_bind(StageQueue *queue, Worktodo *worktodo) {
+    WorktodoEntry *entries = worktodo->entries.items;
     size_t count = worktodo->entries.count, from = 0;
-    for (size_t i = 0; i < count; i++) entries[i].queued_to = entries[i].claimed_to;
+    for (size_t i = 0; i < count; i++) entries[i].queued_to = entries[i].stored_to;
     for (size_t s = 0; s < queue->stages.count; s++) {
         Stage *stage = &queue->stages.items[s];
         stage->entry = NULL;
@@ -103,7 +104,7 @@ void queue_bind(Queue *queue, Worktodo *worktodo) {
     queue->cursor = 0;
 }
 
-static void announce(const Queue *queue, Stage *stage) {
+static void announce(const StageQueue *queue, Stage *stage) {
     const json_t *factors = json_object_get(stage->status, LIST_FACTORS);
     for (; stage->announced < json_array_size(factors); stage->announced++)
         log_line(queue->log, LOG_INFO, "found: %s",
@@ -112,7 +113,7 @@ static void announce(const Queue *queue, Stage *stage) {
 
 // A coordinator that was restored from a backup may lack the job, or have another under its id.
 // The stage then loses its job, and the next queue_bind has its line queued again.
-static bool refresh(Queue *queue, Stage *stage, Error *error) {
+static bool refresh(StageQueue *queue, Stage *stage, Error *error) {
     long long job = stage->job;
     json_t *status = call(queue, text_of("/v1/jobs/%lld", job).text, NULL, error);
     if (!status && error->kind != ERROR_MISSING) return false;
@@ -134,13 +135,13 @@ static bool refresh(Queue *queue, Stage *stage, Error *error) {
 }
 
 // Two lines may ask for the same job.
-static bool is_shared(const Queue *queue, const Stage *stage) {
+static bool is_shared(const StageQueue *queue, const Stage *stage) {
     for (size_t i = 0; i < queue->stages.count; i++)
         if (queue->stages.items[i].job == stage->job && queue->stages.items[i].entry) return true;
     return false;
 }
 
-static bool withdraw(Queue *queue, Stage *stage, Error *error) {
+static bool withdraw(StageQueue *queue, Stage *stage, Error *error) {
     if (!stage->job || is_shared(queue, stage)) return true;
     if (!stage->row && !refresh(queue, stage, error)) return false;
     if (stage->job && reply_number(stage->status, "factor_count") > 0)
@@ -154,7 +155,7 @@ static bool withdraw(Queue *queue, Stage *stage, Error *error) {
     return set_state(queue, stage, "cancelled", error);
 }
 
-bool queue_look(Queue *queue, Error *error) {
+bool queue_poll(StageQueue *queue, Error *error) {
     int64_t first_waiting = INT64_MAX;
     bool ok = true;
     for (Stage *stage = queue->stages.items;
@@ -163,7 +164,7 @@ bool queue_look(Queue *queue, Error *error) {
             if ((ok = withdraw(queue, stage, error))) stage->job = 0;
         } else if (stage->job && !stage->row &&
                    (stage->job <= first_waiting || !is_waiting(stage) ||
-                    clock_seconds() > stage->seen_at + SLOW_LOOK_SECONDS)) {
+                    clock_seconds() > stage->seen_at + SLOW_POLL_SECONDS)) {
             ok = refresh(queue, stage, error);
             if (is_waiting(stage)) first_waiting = LESSER(first_waiting, stage->job);
         }
@@ -172,7 +173,7 @@ bool queue_look(Queue *queue, Error *error) {
 }
 
 // Removes the stages that have no job. True if one of them was still asked for.
-static bool sweep(Queue *queue) {
+static bool remove_jobless(StageQueue *queue) {
     size_t kept = 0;
     bool has_lost = false;
     for (size_t i = 0; i < queue->stages.count; i++) {
@@ -188,14 +189,14 @@ static bool sweep(Queue *queue) {
 }
 
 // A line that is back undoes a cancelling. A pause on a shared coordinator is the operator's.
-static bool revive(Queue *queue, Stage *stage, Error *error) {
+static bool reactivate(StageQueue *queue, Stage *stage, Error *error) {
     if (!refresh(queue, stage, error)) return false;
     if (!stage->job || stage->row || has_state(stage, "active")) return true;
     if (has_state(stage, "paused") && !queue->is_local) return true;
     return set_state(queue, stage, "active", error) && refresh(queue, stage, error);
 }
 
-static bool add_stage(Queue *queue, Entry *entry, Error *error) {
+static bool add_stage(StageQueue *queue, WorktodoEntry *entry, Error *error) {
     Levels rest = {entry->assignment.levels.p, entry->queued_to, entry->assignment.levels.hi};
     if (queue->preferences->has_stages) rest.hi = levels_stage_end(rest);
     Stage stage = {.levels = rest,
@@ -204,11 +205,12 @@ static bool add_stage(Queue *queue, Entry *entry, Error *error) {
                    .seen_at = clock_seconds()};
     json_t *spec = spec_of(&stage);
     json_t *reply = spec ? call(queue, "/v1/jobs", spec, error) : NO_MEMORY(error);
-    bool ok = reply &&
-              (wire_id(reply, "id", &stage.job, error) ||
-               FAIL(error, ERROR_NETWORK, "the reply is not a coordinator's")) &&
-              (json_is_true(json_object_get(reply, "created")) || revive(queue, &stage, error)) &&
-              (LIST_PUSH(&queue->stages, stage) || FAIL_MEMORY(error));
+    bool ok =
+        reply &&
+        (wire_id(reply, "id", &stage.job, error) ||
+         FAIL(error, ERROR_NETWORK, "the reply is not a coordinator's")) &&
+        (json_is_true(json_object_get(reply, "created")) || reactivate(queue, &stage, error)) &&
+        (LIST_PUSH(&queue->stages, stage) || FAIL_MEMORY(error));
     json_decref(reply);
     if (!ok) return clear_stage(&stage), false;
     entry->queued_to = rest.hi;
@@ -216,7 +218,7 @@ static bool add_stage(Queue *queue, Entry *entry, Error *error) {
 }
 
 // As many jobs wait as are being worked on, so a large fleet's queue grows to suit it.
-static bool fill(Queue *queue, Worktodo *worktodo, Error *error) {
+static bool fill(StageQueue *queue, Worktodo *worktodo, Error *error) {
     size_t counted = 0, waiting = 0, leased = 0;
     double work = 0;
     while (queue->cursor < worktodo->entries.count && !flag_is_raised(queue->interrupt)) {
@@ -227,7 +229,7 @@ static bool fill(Queue *queue, Worktodo *worktodo, Error *error) {
         }
         if (waiting >= GREATER(leased, 1) && (work >= ENOUGH_WORK || waiting >= MOST_WAITING))
             break;
-        Entry *entry = &worktodo->entries.items[queue->cursor];
+        WorktodoEntry *entry = &worktodo->entries.items[queue->cursor];
         if (entry->queued_to >= entry->assignment.levels.hi)
             queue->cursor++;
         else if (!add_stage(queue, entry, error))
@@ -236,9 +238,9 @@ static bool fill(Queue *queue, Worktodo *worktodo, Error *error) {
     return true;
 }
 
-bool queue_tend(Queue *queue, Worktodo *worktodo, Error *error) {
-    bool ok = queue_look(queue, error);
-    if (sweep(queue)) queue_bind(queue, worktodo);
+bool queue_update(StageQueue *queue, Worktodo *worktodo, Error *error) {
+    bool ok = queue_poll(queue, error);
+    if (remove_jobless(queue)) queue_bind(queue, worktodo);
     return ok && fill(queue, worktodo, error);
 }
 
@@ -251,7 +253,7 @@ static bool stage_of_job(Stage *stage, const Job *job) {
 }
 
 // This process has the ledger's lock, so no one else can hand in what is leased.
-bool queue_adopt(Queue *queue, Ledger *ledger, SearchTable searches, Error *error) {
+bool queue_adopt(StageQueue *queue, Ledger *ledger, SearchTable searches, Error *error) {
     const JobFilter filter = {"{\"mersenne\": 0}", 0};
     ledger_begin(ledger, clock_now());
     for (int64_t id = 0; ledger_job_next_live(ledger, filter, &id);) {
@@ -271,19 +273,19 @@ bool queue_adopt(Queue *queue, Ledger *ledger, SearchTable searches, Error *erro
     return ledger_end(ledger, error);
 }
 
-bool queue_has_unfinished(const Queue *queue) {
+bool queue_has_unfinished(const StageQueue *queue) {
     for (size_t i = 0; i < queue->stages.count; i++)
         if (queue->stages.items[i].entry && !queue->stages.items[i].row) return true;
     return false;
 }
 
-bool queue_has_due(const Queue *queue) {
+bool queue_has_due(const StageQueue *queue) {
     for (size_t i = 0; i < queue->stages.count; i++)
         if (stage_is_due(&queue->stages.items[i])) return true;
     return false;
 }
 
-void queue_clear(Queue *queue) {
+void queue_clear(StageQueue *queue) {
     for (size_t i = 0; i < queue->stages.count; i++) clear_stage(&queue->stages.items[i]);
     free(queue->stages.items);
 }

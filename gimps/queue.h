@@ -12,9 +12,9 @@ typedef struct {
     Levels levels;
     bool stops; // at its first factor
     int64_t job;
-    Entry *entry;   // NULL once no line asks for it
-    json_t *status; // the job's, as last seen; NULL until then
-    json_t *row;    // its report, once the stage is finished
+    WorktodoEntry *entry; // NULL once no line asks for it
+    json_t *status;       // the job's, as last seen; NULL until then
+    json_t *row;          // its report, once the stage is finished
     double seen_at;
     size_t announced; // of its factors
 } Stage;
@@ -31,21 +31,21 @@ typedef struct {
         size_t count, capacity;
     } stages;
     size_t cursor; // every entry before this one is queued whole
-} Queue;
+} StageQueue;
 
 // Takes up the jobs that were left unfinished in a local ledger, so that those which are no longer
 // asked for get cancelled. Any that cannot be an assignment is paused.
-bool queue_adopt(Queue *queue, Ledger *ledger, SearchTable searches, Error *error);
+bool queue_adopt(StageQueue *queue, Ledger *ledger, SearchTable searches, Error *error);
 
 // Pairs stages with entries. Call it whenever those have been made anew, or claimed further.
-void queue_bind(Queue *queue, Worktodo *worktodo);
+void queue_bind(StageQueue *queue, Worktodo *worktodo);
 
 // Sees how the jobs stand, cancels those that no line asks for, and adds the next ones.
-bool queue_tend(Queue *queue, Worktodo *worktodo, Error *error);
-bool queue_look(Queue *queue, Error *error); // the same, but adds none
+bool queue_update(StageQueue *queue, Worktodo *worktodo, Error *error);
+bool queue_poll(StageQueue *queue, Error *error); // the same, but adds none
 
-bool queue_has_unfinished(const Queue *queue);
-bool queue_has_due(const Queue *queue);
+bool queue_has_unfinished(const StageQueue *queue);
+bool queue_has_due(const StageQueue *queue);
 bool stage_is_due(const Stage *stage); // it is finished, and the next of its line to be claimed
 bool stage_is_leased(const Stage *stage);
-void queue_clear(Queue *queue);
+void queue_clear(StageQueue *queue);

@@ -19,14 +19,14 @@ bool receipt_is_appended(const json_t *receipt) {
     return json_is_true(json_object_get(receipt, "appended"));
 }
 
-static bool was_claimed(Ledger *ledger, uint64_t p, const char *factor) {
+static bool was_reported(Ledger *ledger, uint64_t p, const char *factor) {
     json_t *receipts = ledger_receipts_of_row(ledger, p);
     bool found = false;
     for (size_t i = 0; !found && i < json_array_size(receipts); i++) {
-        ResultLine claim;
+        ResultLine result;
         Error error;
-        json_t *json = claim_read(&claim, line_of(json_array_get(receipts, i)), &error);
-        found = json && factor_is_among(factor, claim.factors);
+        json_t *json = result_line_read(&result, line_of(json_array_get(receipts, i)), &error);
+        found = json && factor_is_among(factor, result.factors);
         json_decref(json);
     }
     json_decref(receipts);
@@ -39,8 +39,8 @@ static void note_parts(Ledger *ledger, const Assignment *assignment, const json_
     const Levels levels = assignment->levels;
     for (size_t i = 0; i < json_array_size(parts); i++) {
         const char *part = json_string_value(json_array_get(parts, i));
-        unsigned level = verdict_level_of(part);
-        if (factor_is_among(part, assignment->known) || was_claimed(ledger, levels.p, part))
+        unsigned level = levels_of_factor(part);
+        if (factor_is_among(part, assignment->known) || was_reported(ledger, levels.p, part))
             log_line(log, LOG_INFO, "%s holds a product of factors, with the known factor %s",
                      levels_text(levels).text, part);
         else
@@ -51,26 +51,26 @@ static void note_parts(Ledger *ledger, const Assignment *assignment, const json_
     }
 }
 
-static void store(Ledger *ledger, const Queue *queue, const Stage *stage, bool *has_repeat) {
+static void store(Ledger *ledger, const StageQueue *queue, const Stage *stage, bool *has_repeat) {
     Assignment assignment = stage->entry->assignment;
     assignment.levels = stage->levels;
-    Verdict verdict;
+    RowResult result;
     Error error;
-    if (verdict_reach(&verdict, stage->row, &assignment, queue->preferences, queue->is_local,
-                      &error) &&
-        (verdict.line || FAIL(&error, ERROR_SYSTEM, "job %lld ended early, at no new factor",
-                              (long long)stage->job))) {
-        note_parts(ledger, &assignment, verdict.outside, queue->log);
+    if (row_result_make(&result, stage->row, &assignment, queue->preferences, queue->is_local,
+                        &error) &&
+        (result.line || FAIL(&error, ERROR_SYSTEM, "job %lld ended early, at no new factor",
+                             (long long)stage->job))) {
+        note_parts(ledger, &assignment, result.outside, queue->log);
         *has_repeat |= !ledger_receipt_add(
             ledger, stage->levels.p, queue->is_local ? stage->job : 0,
-            json_integer_value(json_object_get(stage->row, "last_lease")), verdict.line);
+            json_integer_value(json_object_get(stage->row, "last_lease")), result.line);
     } else {
         ledger_fail(ledger, &error);
     }
-    verdict_clear(&verdict);
+    row_result_clear(&result);
 }
 
-bool receipts_store(Ledger *ledger, Queue *queue, bool *has_repeat, Error *error) {
+bool receipts_store(Ledger *ledger, StageQueue *queue, bool *has_repeat, Error *error) {
     ledger_begin(ledger, clock_now());
     for (size_t i = 0; i < queue->stages.count; i++) {
         Stage *stage = &queue->stages.items[i];
@@ -95,7 +95,7 @@ typedef struct {
     Text id;
     bool is_appended, is_last;
     bool has_own_line; // one that ends where it does
-} Effect;
+} ReceiptEffect;
 
 static int compare_effects(const void *a, const void *b) {
     const Levels *left = a, *right = b;
@@ -103,7 +103,7 @@ static int compare_effects(const void *a, const void *b) {
     return (int)left->lo - (int)right->lo;
 }
 
-static Effect *first_of(Effect *effects, size_t count, uint64_t p) {
+static ReceiptEffect *first_of(ReceiptEffect *effects, size_t count, uint64_t p) {
     while (count) {
         size_t half = count / 2;
         if (effects[half].levels.p < p)
@@ -115,36 +115,37 @@ static Effect *first_of(Effect *effects, size_t count, uint64_t p) {
 }
 
 // An id may have been added to the line since. Two different ids are two assignments.
-static bool covers(const Effect *effect, const Assignment *assignment, unsigned level) {
+static bool covers(const ReceiptEffect *effect, const Assignment *assignment, unsigned level) {
     return level >= effect->levels.lo && level < LESSER(effect->levels.hi, assignment->levels.hi) &&
            (!*assignment->id || !*effect->id.text || !strcasecmp(assignment->id, effect->id.text));
 }
 
-static void note_own_line(Effect *effect, Entry *entry) {
+static void note_own_line(ReceiptEffect *effect, WorktodoEntry *entry) {
     effect->has_own_line |= entry->assignment.levels.hi == effect->levels.hi &&
-                            covers(effect, &entry->assignment, entry->saved_to);
+                            covers(effect, &entry->assignment, entry->appended_to);
 }
 
 // A line that reaches further is the receipt's too, as after a stage or a raised level, unless that
 // would take the receipt from a line that it fits.
-static void apply(Effect *effect, Entry *entry) {
+static void apply(ReceiptEffect *effect, WorktodoEntry *entry) {
     const Assignment *assignment = &entry->assignment;
     if (effect->has_own_line && assignment->levels.hi != effect->levels.hi) return;
-    unsigned reach = effect->is_last ? assignment->levels.hi : effect->levels.hi;
-    if (covers(effect, assignment, entry->claimed_to)) entry->claimed_to = reach;
-    if (effect->is_appended && covers(effect, assignment, entry->saved_to)) entry->saved_to = reach;
+    unsigned new_level = effect->is_last ? assignment->levels.hi : effect->levels.hi;
+    if (covers(effect, assignment, entry->stored_to)) entry->stored_to = new_level;
+    if (effect->is_appended && covers(effect, assignment, entry->appended_to))
+        entry->appended_to = new_level;
 }
 
-static void visit_pairs(Effect *effects, size_t count, Worktodo *worktodo,
-                        void (*visit)(Effect *, Entry *)) {
+static void visit_pairs(ReceiptEffect *effects, size_t count, Worktodo *worktodo,
+                        void (*visit)(ReceiptEffect *, WorktodoEntry *)) {
     for (size_t i = 0; i < worktodo->entries.count; i++) {
-        Entry *entry = &worktodo->entries.items[i];
+        WorktodoEntry *entry = &worktodo->entries.items[i];
         const uint64_t p = entry->assignment.levels.p;
-        const unsigned saved_to = entry->saved_to;
-        for (Effect *effect = first_of(effects, count, p);
+        const unsigned appended_to = entry->appended_to;
+        for (ReceiptEffect *effect = first_of(effects, count, p);
              effect < effects + count && effect->levels.p == p; effect++)
             visit(effect, entry);
-        worktodo->is_edited |= entry->saved_to != saved_to;
+        worktodo->is_edited |= entry->appended_to != appended_to;
     }
 }
 
@@ -152,15 +153,16 @@ bool receipts_apply(const json_t *receipts, Worktodo *worktodo, StopAfterFactor 
                     Error *error) {
     size_t count = json_array_size(receipts);
     if (!count) return true;
-    Effect *effects = calloc(count, sizeof *effects);
+    ReceiptEffect *effects = calloc(count, sizeof *effects);
     if (!effects) return FAIL_MEMORY(error);
     for (size_t i = 0; i < count; i++) {
         const json_t *receipt = json_array_get(receipts, i);
-        ResultLine claim;
-        json_t *json = claim_read(&claim, line_of(receipt), error);
+        ResultLine result;
+        json_t *json = result_line_read(&result, line_of(receipt), error);
         if (!json) return free(effects), false;
-        effects[i] = (Effect){claim.levels, text_of("%s", claim.id), receipt_is_appended(receipt),
-                              !claim.is_complete || (claim.factors && stop != STOP_NEVER), false};
+        effects[i] =
+            (ReceiptEffect){result.levels, text_of("%s", result.id), receipt_is_appended(receipt),
+                            !result.is_complete || (result.factors && stop != STOP_NEVER), false};
         json_decref(json);
     }
     qsort(effects, count, sizeof *effects, compare_effects);
@@ -171,18 +173,18 @@ bool receipts_apply(const json_t *receipts, Worktodo *worktodo, StopAfterFactor 
 }
 
 bool receipt_print(const char *line, Error *error) {
-    ResultLine claim;
-    json_t *json = claim_read(&claim, line, error);
+    ResultLine result;
+    json_t *json = result_line_read(&result, line, error);
     if (!json) return false;
-    size_t count = json_array_size(claim.factors);
-    printf("%s: %s", levels_text(claim.levels).text,
+    size_t count = json_array_size(result.factors);
+    printf("%s: %s", levels_text(result.levels).text,
            count > 1 ? "the factors"
            : count   ? "the factor"
                      : "no factor");
     for (size_t i = 0; i < count; i++)
-        printf("%s %s", i ? "," : "", reply_clean(json_array_get(claim.factors, i)).text);
-    if (claim.is_complete)
-        printf(" (%.4g GHz-days)\n", levels_credit(claim.levels, HUGE_VAL));
+        printf("%s %s", i ? "," : "", reply_clean(json_array_get(result.factors, i)).text);
+    if (result.is_complete)
+        printf(" (%.4g GHz-days)\n", levels_credit(result.levels, HUGE_VAL));
     else
         puts(" (stopped there)");
     json_decref(json);

@@ -7,7 +7,7 @@
 
 // Stores the line of each stage that is due, and takes those stages off the queue. `*has_repeat` is
 // raised if the ledger had one of the lines already.
-bool receipts_store(Ledger *ledger, Queue *queue, bool *has_repeat, Error *error);
+bool receipts_store(Ledger *ledger, StageQueue *queue, bool *has_repeat, Error *error);
 
 // Those that are not yet closed, as the ledger lists them.
 json_t *receipts_load(Ledger *ledger, Error *error);

@@ -19,13 +19,15 @@ static uLong add_list(uLong sum, const json_t *list) {
 
 // Version 1: CRC-32 of 16 values joined by semicolons. Trial factoring has no FFT length and no
 // error code, so those two are empty.
-static uLong checksum(const ResultLine *claim) {
-    const char *const labels[] = {claim->name, claim->version,      claim->kernel,   claim->details,
-                                  claim->os,   claim->architecture, claim->timestamp};
-    uLong sum = add_text(0, text_of("%" PRIu64 ";TF;", claim->levels.p).text);
-    sum = add_list(add_text(add_list(sum, claim->factors), ";"), claim->known);
+static uLong checksum(const ResultLine *result) {
+    const char *const labels[] = {result->name,     result->version, result->kernel,
+                                  result->details,  result->os,      result->architecture,
+                                  result->timestamp};
+    uLong sum = add_text(0, text_of("%" PRIu64 ";TF;", result->levels.p).text);
+    sum = add_list(add_text(add_list(sum, result->factors), ";"), result->known);
     sum = add_text(
-        sum, text_of(";%u;%u;%d;;", claim->levels.lo, claim->levels.hi, claim->is_complete).text);
+        sum,
+        text_of(";%u;%u;%d;;", result->levels.lo, result->levels.hi, result->is_complete).text);
     for (size_t i = 0; i < COUNT_OF(labels); i++) sum = add_text(add_text(sum, ";"), labels[i]);
     return sum;
 }
@@ -42,41 +44,41 @@ static bool put_text(FILE *out, const char *before, const char *text) {
     return ok;
 }
 
-static bool put_line(FILE *out, const ResultLine *claim) {
-    bool has_factors = json_array_size(claim->factors);
+static bool put_line(FILE *out, const ResultLine *result) {
+    bool has_factors = json_array_size(result->factors);
     fprintf(out,
             "{\"exponent\":%" PRIu64 ", \"worktype\":\"TF\", \"status\":\"%s\", \"bitlo\":%u, "
             "\"bithi\":%u, \"rangecomplete\":%s",
-            claim->levels.p, has_factors ? "F" : "NF", claim->levels.lo, claim->levels.hi,
-            claim->is_complete ? "true" : "false");
-    return (!has_factors || put(out, ", \"factors\":", claim->factors)) &&
-           (!json_array_size(claim->known) || put(out, ", \"known-factors\":", claim->known)) &&
-           put_text(out, ", \"program\":{\"name\":", claim->name) &&
-           put_text(out, ", \"version\":", claim->version) &&
-           put_text(out, ", \"kernel\":", claim->kernel) &&
-           put_text(out, ", \"details\":", claim->details) &&
-           put_text(out, "}, \"timestamp\":", claim->timestamp) &&
-           (!*claim->user || put_text(out, ", \"user\":", claim->user)) &&
-           (!*claim->computer || put_text(out, ", \"computer\":", claim->computer)) &&
-           (!*claim->id || put_text(out, ", \"aid\":", claim->id)) &&
-           put_text(out, ", \"os\":{\"os\": ", claim->os) &&
-           put_text(out, ", \"architecture\": ", claim->architecture) &&
+            result->levels.p, has_factors ? "F" : "NF", result->levels.lo, result->levels.hi,
+            result->is_complete ? "true" : "false");
+    return (!has_factors || put(out, ", \"factors\":", result->factors)) &&
+           (!json_array_size(result->known) || put(out, ", \"known-factors\":", result->known)) &&
+           put_text(out, ", \"program\":{\"name\":", result->name) &&
+           put_text(out, ", \"version\":", result->version) &&
+           put_text(out, ", \"kernel\":", result->kernel) &&
+           put_text(out, ", \"details\":", result->details) &&
+           put_text(out, "}, \"timestamp\":", result->timestamp) &&
+           (!*result->user || put_text(out, ", \"user\":", result->user)) &&
+           (!*result->computer || put_text(out, ", \"computer\":", result->computer)) &&
+           (!*result->id || put_text(out, ", \"aid\":", result->id)) &&
+           put_text(out, ", \"os\":{\"os\": ", result->os) &&
+           put_text(out, ", \"architecture\": ", result->architecture) &&
            fprintf(out, "}, \"checksum\":{\"version\":1, \"checksum\":\"%08lX\"}}",
-                   checksum(claim)) > 0;
+                   checksum(result)) > 0;
 }
 
-char *claim_write(const ResultLine *claim) {
+char *result_line_write(const ResultLine *result) {
     char *line = NULL;
     size_t size;
     FILE *out = open_memstream(&line, &size);
     if (!out) return NULL;
-    bool ok = put_line(out, claim);
+    bool ok = put_line(out, result);
     if (fclose(out) == 0 && ok) return line;
     free(line);
     return NULL;
 }
 
-json_t *claim_read(ResultLine *claim, const char *line, Error *error) {
+json_t *result_line_read(ResultLine *result, const char *line, Error *error) {
     json_t *json = json_loads(line, 0, NULL), *factors = NULL;
     json_int_t p;
     int lo, hi, is_complete;
@@ -87,9 +89,9 @@ json_t *claim_read(ResultLine *claim, const char *line, Error *error) {
         return FAIL_NULL(error, ERROR_SYSTEM, "the ledger holds a damaged result line: %s",
                          text_excerpt(line).text);
     }
-    *claim = (ResultLine){.levels = {(uint64_t)p, (unsigned)lo, (unsigned)hi},
-                          .is_complete = is_complete,
-                          .factors = factors,
-                          .id = id};
+    *result = (ResultLine){.levels = {(uint64_t)p, (unsigned)lo, (unsigned)hi},
+                           .is_complete = is_complete,
+                           .factors = factors,
+                           .id = id};
     return json;
 }

@@ -13,8 +13,8 @@ typedef struct {
 } ResultLine;
 
 // The line with no ending, for the caller to free. NULL if memory ran out.
-char *claim_write(const ResultLine *claim);
+char *result_line_write(const ResultLine *result);
 
-// Parses a line that claim_write made. `claim` gets its levels, `is_complete`, `factors` and `id`,
-// which last until the caller releases the JSON that this returns.
-json_t *claim_read(ResultLine *claim, const char *line, Error *error);
+// Parses a line that result_line_write made. `result` gets its levels, `is_complete`, `factors` and
+// `id`, which last until the caller releases the JSON that this returns.
+json_t *result_line_read(ResultLine *result, const char *line, Error *error);

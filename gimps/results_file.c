@@ -13,7 +13,7 @@
 #include "common/base/file.h"
 #include "gimps/textfile.h"
 
-bool results_drop_present(const char *path, json_t *lines, Error *error) {
+bool results_file_drop_present(const char *path, json_t *lines, Error *error) {
     FILE *file = fopen(path, "re");
     if (!file)
         return errno == ENOENT ||
@@ -86,7 +86,7 @@ static bool write_lines(int descriptor, const json_t *lines, bool is_open_ended)
     return ok;
 }
 
-bool results_append(const char *path, const json_t *lines, const Log *log, Error *error) {
+bool results_file_append(const char *path, const json_t *lines, const Log *log, Error *error) {
     int descriptor = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     off_t end;
     bool is_open_ended = false;

@@ -18,35 +18,35 @@
 #define ARCHITECTURE ""
 #endif
 
-unsigned verdict_level_of(const char *factor) {
+unsigned levels_of_factor(const char *factor) {
     u128 value;
     return number_read_decimal(&factor, &value) ? u128_bits(value) : 0;
 }
 
-// Distinct words with a joint between them. One that does not fit is counted instead.
+// Distinct words with a separator between them. One that does not fit is counted instead.
 typedef struct {
-    const char *joint;
+    const char *separator;
     char text[400];
     json_t *seen;
     int left_out;
-} Words;
+} WordList;
 
-static void add_word(Words *words, const char *word) {
+static void add_word(WordList *words, const char *word) {
     const size_t room_for_count = 24;
     if (json_object_get(words->seen, word)) return;
     json_object_set_new(words->seen, word, json_null());
     size_t used = strlen(words->text);
-    if (used + strlen(words->joint) + strlen(word) + room_for_count > sizeof words->text)
+    if (used + strlen(words->separator) + strlen(word) + room_for_count > sizeof words->text)
         words->left_out++;
     else
-        stpcpy(stpcpy(words->text + used, used ? words->joint : ""), word);
+        stpcpy(stpcpy(words->text + used, used ? words->separator : ""), word);
 }
 
-static const char *end_words(Words *words) {
+static const char *end_words(WordList *words) {
     json_decref(words->seen);
     if (words->left_out)
         stpcpy(words->text + strlen(words->text),
-               text_of("%s%d-more", words->joint, words->left_out).text);
+               text_of("%s%d-more", words->separator, words->left_out).text);
     return *words->text ? words->text : "unknown";
 }
 
@@ -59,7 +59,8 @@ static Text plain_label(const json_t *setup, const char *key) {
 }
 
 // A build is "divvy VERSION (TOOLKIT)". One that is not goes whole into the details.
-static void add_setup(const json_t *setup, Words *versions, Words *kernels, Words *details) {
+static void add_setup(const json_t *setup, WordList *versions, WordList *kernels,
+                      WordList *details) {
     Text build = plain_label(setup, "build"), device = plain_label(setup, "device"),
          model = plain_label(setup, "model");
     char version[24], toolkit[sizeof build];
@@ -84,22 +85,22 @@ static Text timestamp_of(const json_t *row) {
     return text;
 }
 
-static char *sign(ResultLine claim, const json_t *row, bool is_local) {
-    Words versions = {"+", "", json_object(), 0}, kernels = {"+", "", json_object(), 0},
-          details = {", ", "", json_object(), 0};
+static char *write_with_origin(ResultLine line, const json_t *row, bool is_local) {
+    WordList versions = {"+", "", json_object(), 0}, kernels = {"+", "", json_object(), 0},
+             details = {", ", "", json_object(), 0};
     size_t i;
     const json_t *setup;
     json_array_foreach (json_object_get(row, "setups"), i, setup)
         add_setup(setup, &versions, &kernels, &details);
     Text timestamp = timestamp_of(row);
-    claim.name = "divvy";
-    claim.version = end_words(&versions);
-    claim.kernel = end_words(&kernels);
-    claim.details = end_words(&details);
-    claim.os = "Linux"; // divvy runs on nothing else
-    claim.architecture = is_local ? ARCHITECTURE : "";
-    claim.timestamp = timestamp.text;
-    return claim_write(&claim);
+    line.name = "divvy";
+    line.version = end_words(&versions);
+    line.kernel = end_words(&kernels);
+    line.details = end_words(&details);
+    line.os = "Linux"; // divvy runs on nothing else
+    line.architecture = is_local ? ARCHITECTURE : "";
+    line.timestamp = timestamp.text;
+    return result_line_write(&line);
 }
 
 // A factor past the one that ended the row is still a factor, so this goes by size and not by list.
@@ -118,7 +119,7 @@ static bool sort_findings(const json_t *row, const Assignment *assignment, json_
             return FAIL(error, ERROR_SYSTEM, "%s: the ledger lists %s, which is not a factor",
                         levels_text(assignment->levels).text, reply_clean(factor).text);
         *is_cut_short |= json_is_true(json_object_get(finding, "ends_row"));
-        unsigned level = verdict_level_of(digits);
+        unsigned level = levels_of_factor(digits);
         bool is_inside = level > assignment->levels.lo && level <= assignment->levels.hi &&
                          !json_object_get(entry, "composite");
         if (is_inside && factor_is_among(digits, assignment->known)) continue;
@@ -128,27 +129,27 @@ static bool sort_findings(const json_t *row, const Assignment *assignment, json_
     return true;
 }
 
-bool verdict_reach(Verdict *verdict, const json_t *row, const Assignment *assignment,
-                   const Preferences *preferences, bool is_local, Error *error) {
-    *verdict = (Verdict){.outside = json_array()};
+bool row_result_make(RowResult *result, const json_t *row, const Assignment *assignment,
+                     const Preferences *preferences, bool is_local, Error *error) {
+    *result = (RowResult){.outside = json_array()};
     json_t *factors = json_array();
     bool is_cut_short = false;
-    bool ok = sort_findings(row, assignment, factors, verdict->outside, &is_cut_short, error);
-    const ResultLine claim = {.levels = assignment->levels,
-                              .is_complete =
-                                  json_is_true(json_object_get(row, "settled")) && !is_cut_short,
-                              .factors = factors,
-                              .known = assignment->known,
-                              .user = preferences->user.text,
-                              .computer = preferences->computer.text,
-                              .id = assignment->id};
-    if (ok && (claim.is_complete || json_array_size(factors)))
-        ok = (verdict->line = sign(claim, row, is_local)) || FAIL_MEMORY(error);
+    bool ok = sort_findings(row, assignment, factors, result->outside, &is_cut_short, error);
+    const ResultLine line = {.levels = assignment->levels,
+                             .is_complete =
+                                 json_is_true(json_object_get(row, "settled")) && !is_cut_short,
+                             .factors = factors,
+                             .known = assignment->known,
+                             .user = preferences->user.text,
+                             .computer = preferences->computer.text,
+                             .id = assignment->id};
+    if (ok && (line.is_complete || json_array_size(factors)))
+        ok = (result->line = write_with_origin(line, row, is_local)) || FAIL_MEMORY(error);
     json_decref(factors);
     return ok;
 }
 
-void verdict_clear(Verdict *verdict) {
-    free(verdict->line);
-    json_decref(verdict->outside);
+void row_result_clear(RowResult *result) {
+    free(result->line);
+    json_decref(result->outside);
 }

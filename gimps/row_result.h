@@ -7,13 +7,13 @@
 typedef struct {
     char *line;      // NULL if there is nothing to claim yet
     json_t *outside; // divisors that the line cannot hold: the parts of a product in the range
-} Verdict;
+} RowResult;
 
 // "No factor" takes a settled row. `is_local` says that all the work was done on this machine.
-// Clear the verdict whatever happens.
-bool verdict_reach(Verdict *verdict, const json_t *row, const Assignment *assignment,
-                   const Preferences *preferences, bool is_local, Error *error);
-void verdict_clear(Verdict *verdict);
+// Clear the result whatever happens.
+bool row_result_make(RowResult *result, const json_t *row, const Assignment *assignment,
+                     const Preferences *preferences, bool is_local, Error *error);
+void row_result_clear(RowResult *result);
 
 // The bit level that holds a factor, given in decimal: 2^(level - 1) <= factor < 2^level.
-unsigned verdict_level_of(const char *factor);
+unsigned levels_of_factor(const char *factor);

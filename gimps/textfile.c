@@ -57,7 +57,7 @@ void textfile_trim(const char **begin, const char **end) {
     for (size_t length; (length = blank_at(*begin, *end, true));) *end -= length;
 }
 
-bool textfile_next_line(const TextFile *file, Line *line) {
+bool textfile_next_line(const TextFile *file, TextLine *line) {
     if (!file->text.size) return false;
     const char *at = line->number ? line->end : file->text.bytes,
                *end = file->text.bytes + file->text.size;

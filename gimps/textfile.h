@@ -15,7 +15,7 @@ typedef struct {
     const char *begin, *end; // all of it
     const char *content;
     size_t length;
-} Line;
+} TextLine;
 
 // Clear the file whatever happens.
 bool textfile_read(TextFile *file, const char *path, Error *error);
@@ -23,7 +23,7 @@ void textfile_clear(TextFile *file);
 bool textfile_equal(const TextFile *a, const TextFile *b);
 
 // Yields the lines, which end in LF, CRLF or CR. Zero `line` to start.
-bool textfile_next_line(const TextFile *file, Line *line);
+bool textfile_next_line(const TextFile *file, TextLine *line);
 
 // Fails with ERROR_CONFLICT if the disk no longer holds this.
 bool textfile_is_current(const TextFile *file, const char *path, Error *error);

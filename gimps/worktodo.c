@@ -15,16 +15,16 @@ static void clear_entries(Worktodo *worktodo) {
     worktodo->entries.count = 0;
 }
 
-static bool set_has(const json_t *set, const Line *line) {
+static bool set_has(const json_t *set, const TextLine *line) {
     return json_object_getn(set, line->content, line->length);
 }
 
-static bool set_add(json_t *set, const Line *line, Error *error) {
+static bool set_add(json_t *set, const TextLine *line, Error *error) {
     return json_object_setn_new_nocheck(set, line->content, line->length, json_null()) == 0 ||
            FAIL_MEMORY(error);
 }
 
-static void remark_on(const Log *log, const char *path, const Line *line, LineKind kind,
+static void remark_on(const Log *log, const char *path, const TextLine *line, LineKind kind,
                       const Error *remark) {
     if (kind == LINE_FOREIGN)
         log_line(log, LOG_INFO, "%s, line %zu is left alone: it does not begin with Factor=", path,
@@ -37,15 +37,15 @@ static void remark_on(const Log *log, const char *path, const Line *line, LineKi
 static bool read_entries(Worktodo *worktodo, const char *path, const Log *log, Error *error) {
     json_t *remarks = json_object();
     bool ok = remarks || FAIL_MEMORY(error);
-    for (Line line = {0}; ok && textfile_next_line(&worktodo->read, &line);) {
-        Entry entry = {.line = line};
+    for (TextLine line = {0}; ok && textfile_next_line(&worktodo->read, &line);) {
+        WorktodoEntry entry = {.line = line};
         Error remark;
         LineKind kind = assignment_read(&entry.assignment, &line, &remark);
         if (kind != LINE_QUIET && kind != LINE_GOOD) {
             if (!set_has(worktodo->remarks, &line)) remark_on(log, path, &line, kind, &remark);
             ok = set_add(remarks, &line, error);
         }
-        entry.saved_to = entry.claimed_to = entry.queued_to = entry.assignment.levels.lo;
+        entry.appended_to = entry.stored_to = entry.queued_to = entry.assignment.levels.lo;
         if (ok && (kind == LINE_GOOD || kind == LINE_ODD)) {
             if (LIST_PUSH(&worktodo->entries, entry)) continue;
             ok = FAIL_MEMORY(error);
@@ -81,14 +81,14 @@ static void write_edited(FILE *out, const Worktodo *worktodo) {
     if (!strncmp(done, UTF8_MARK, strlen(UTF8_MARK)))
         fputs(UTF8_MARK, out), done += strlen(UTF8_MARK);
     for (size_t i = 0; i < worktodo->entries.count; i++) {
-        const Entry *entry = &worktodo->entries.items[i];
+        const WorktodoEntry *entry = &worktodo->entries.items[i];
         const Assignment *assignment = &entry->assignment;
-        if (entry->saved_to >= assignment->levels.hi) {
+        if (entry->appended_to >= assignment->levels.hi) {
             copy(out, done, GREATER(entry->line.begin, done));
             done = entry->line.end;
-        } else if (entry->saved_to != assignment->levels.lo) {
+        } else if (entry->appended_to != assignment->levels.lo) {
             copy(out, done, entry->line.begin + assignment->lo_begin);
-            fprintf(out, "%u", entry->saved_to);
+            fprintf(out, "%u", entry->appended_to);
             done = entry->line.begin + assignment->lo_end;
         }
     }
@@ -118,11 +118,11 @@ static bool write_merged(FILE *out, const TextFile *work, const TextFile *add, E
     const char *ending = memmem(work->text.bytes, work->text.size, "\r\n", 2) ? "\r\n" : "\n";
     json_t *present = json_object();
     bool ok = present || FAIL_MEMORY(error);
-    Line last = {0};
+    TextLine last = {0};
     while (ok && textfile_next_line(work, &last)) ok = set_add(present, &last, error);
     copy(out, work->text.bytes, work->text.bytes + work->text.size);
     if (last.length && last.end[-1] != '\n' && last.end[-1] != '\r') fputs(ending, out);
-    for (Line line = {0}; ok && textfile_next_line(add, &line);) {
+    for (TextLine line = {0}; ok && textfile_next_line(add, &line);) {
         if (!line.length || set_has(present, &line)) continue;
         copy(out, line.content, line.content + line.length);
         fputs(ending, out);

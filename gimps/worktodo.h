@@ -5,24 +5,25 @@
 #include "common/base/log.h"
 #include "gimps/assignment.h"
 
-// The three levels rise toward the assignment's last, and saved_to <= claimed_to <= queued_to.
+// The three levels rise toward the assignment's last, and appended_to <= stored_to <= queued_to.
 typedef struct {
     Assignment assignment;
-    Line line;           // in `Worktodo.read`
-    unsigned saved_to;   // results up to here are in the results file, so this is the line's LO now
-    unsigned claimed_to; // they are in the ledger
-    unsigned queued_to;  // jobs have been added
-} Entry;
+    TextLine line; // in `Worktodo.read`
+    unsigned
+        appended_to;    // results up to here are in the results file, so this is the line's LO now
+    unsigned stored_to; // they are in the ledger
+    unsigned queued_to; // jobs have been added
+} WorktodoEntry;
 
 // Zero it to start.
 typedef struct {
     TextFile read;    // as someone else last wrote it
     TextFile written; // as divvy has since rewritten it; empty until then
     struct {
-        Entry *items;
+        WorktodoEntry *items;
         size_t count, capacity;
     } entries;
-    bool is_edited;  // some `saved_to` has risen since the last write
+    bool is_edited;  // some `appended_to` has risen since the last write
     json_t *remarks; // the lines that have been remarked on, as keys
 } Worktodo;
 

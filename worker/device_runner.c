@@ -12,51 +12,52 @@
 // A deep sieve needs about this long to pay, and it is all that an interruption throws away.
 static const double BLOCK_SECONDS = 2;
 
-static void close_scanner(Rig *rig) {
-    if (rig->scanner) rig->search->scan->close(rig->scanner);
-    rig->scanner = NULL;
+static void close_scanner(DeviceRunner *runner) {
+    if (runner->scanner) runner->search->scan->close(runner->scanner);
+    runner->scanner = NULL;
 }
 
-static bool open_scanner(Rig *rig, const Search *search, Error *error) {
-    if (rig->scanner && rig->search == search) return true;
-    close_scanner(rig);
-    rig->search = search;
-    rig->scanner = search->scan->open(&rig->device, error);
-    return rig->scanner;
+static bool open_scanner(DeviceRunner *runner, const Search *search, Error *error) {
+    if (runner->scanner && runner->search == search) return true;
+    close_scanner(runner);
+    runner->search = search;
+    runner->scanner = search->scan->open(&runner->device, error);
+    return runner->scanner;
 }
 
-bool rig_open(Rig *rig, const Device *device, SearchTable searches, const char *kernel,
-              Error *error) {
-    *rig = (Rig){*device, searches, kernel, NULL, NULL, calloc(searches.count, sizeof(Speed))};
-    if (!rig->speeds) return FAIL_MEMORY(error);
+bool device_runner_open(DeviceRunner *runner, const Device *device, SearchTable searches,
+                        const char *kernel, Error *error) {
+    *runner = (DeviceRunner){*device, searches, kernel,
+                             NULL,    NULL,     calloc(searches.count, sizeof(Speed))};
+    if (!runner->speeds) return FAIL_MEMORY(error);
     for (size_t i = 0; i < searches.count; i++) {
         const Search *search = searches.items[i];
-        if (!open_scanner(rig, search, error)) return false;
+        if (!open_scanner(runner, search, error)) return false;
         unsigned jobs;
         for (const char *const *name = search->scan->kernels; *name; name++)
-            if (!selftest_run(search, rig->scanner, device, *name, &jobs, error)) return false;
+            if (!selftest_run(search, runner->scanner, device, *name, &jobs, error)) return false;
     }
     return true;
 }
 
-void rig_close(Rig *rig) {
-    close_scanner(rig);
-    free(rig->speeds);
+void device_runner_close(DeviceRunner *runner) {
+    close_scanner(runner);
+    free(runner->speeds);
 }
 
-static Speed *speed_of(const Rig *rig, const Search *search) {
+static Speed *speed_of(const DeviceRunner *runner, const Search *search) {
     size_t i = 0;
-    while (rig->searches.items[i] != search) i++;
-    return &rig->speeds[i];
+    while (runner->searches.items[i] != search) i++;
+    return &runner->speeds[i];
 }
 
 // Adds the block to the result, or as much of its front as the result has room for. `*full` is set
 // if that is nothing.
-static ScanStatus scan_block(const Rig *rig, const Job *job, Point end, const ScanOptions *options,
-                             Result *result, bool *full, Error *error) {
+static ScanStatus scan_block(const DeviceRunner *runner, const Job *job, Point end,
+                             const ScanOptions *options, Result *result, bool *full, Error *error) {
     for (Span block = {result->reached, end};;) {
         Tally tally = {0};
-        ScanStatus status = job_scan(job, rig->scanner, block, options, &tally, error);
+        ScanStatus status = job_scan(job, runner->scanner, block, options, &tally, error);
         *full =
             status == SCAN_DONE && result->tally.hits.count + tally.hits.count > RESULT_MAX_HITS;
         if (status == SCAN_DONE && !*full) {
@@ -73,44 +74,47 @@ static ScanStatus scan_block(const Rig *rig, const Job *job, Point end, const Sc
     }
 }
 
-static bool scan_blocks(Rig *rig, const Job *job, const Lease *lease, const ScanOptions *options,
-                        RigWatcher watcher, Result *result, Error *error) {
-    Speed *speed = speed_of(rig, job->search);
-    LeaseProgress pulse = {.lease = lease->key};
+static bool scan_blocks(DeviceRunner *runner, const Job *job, const Lease *lease,
+                        const ScanOptions *options, ScanWatcher watcher, Result *result,
+                        Error *error) {
+    Speed *speed = speed_of(runner, job->search);
+    LeaseProgress progress = {.lease = lease->key};
     double total = job_work(job, lease->span);
     ScanStatus status = SCAN_DONE;
     for (bool full = false;
          status == SCAN_DONE && !full && point_before(result->reached, lease->span.end);) {
-        pulse.rate = speed->seconds > 0 ? speed->work / speed->seconds : 0;
-        double left = total - pulse.work;
-        double blocks =
-            round(left / (pulse.rate > 0 ? pulse.rate * BLOCK_SECONDS : job->search->first_work));
-        if (watcher.call) watcher.call(watcher.context, job->search, pulse, blocks <= 2);
+        progress.rate = speed->seconds > 0 ? speed->work / speed->seconds : 0;
+        double left = total - progress.work;
+        double blocks = round(
+            left / (progress.rate > 0 ? progress.rate * BLOCK_SECONDS : job->search->first_work));
+        if (watcher.call) watcher.call(watcher.context, job->search, progress, blocks <= 2);
 
         Span rest = {result->reached, lease->span.end};
         double began = clock_seconds();
-        status = scan_block(rig, job, blocks > 1 ? job_cut(job, rest, left / blocks) : rest.end,
+        status = scan_block(runner, job, blocks > 1 ? job_cut(job, rest, left / blocks) : rest.end,
                             options, result, &full, error);
         if (status != SCAN_DONE || full) break;
         double work = job_work(job, (Span){rest.begin, result->reached}),
                seconds = clock_seconds() - began;
         *speed = (Speed){speed->work / 2 + work, speed->seconds / 2 + seconds};
-        pulse.work += work;
+        progress.work += work;
         result->seconds += seconds;
     }
     return status != SCAN_FAILED;
 }
 
-bool rig_scan(Rig *rig, const Job *job, const Lease *lease, const Flag *cancel, RigWatcher watcher,
-              Result *result, Error *error) {
-    const ScanOptions options = {
-        .tags = lease->tags, .kernel = rig->kernel, .gentle = rig->device.gentle, .cancel = cancel};
+bool device_runner_scan(DeviceRunner *runner, const Job *job, const Lease *lease,
+                        const Flag *cancel, ScanWatcher watcher, Result *result, Error *error) {
+    const ScanOptions options = {.tags = lease->tags,
+                                 .kernel = runner->kernel,
+                                 .gentle = runner->device.gentle,
+                                 .cancel = cancel};
     // A CPU scan's threads take this one's priority, and the rest of the worker keeps its own.
-    if (rig->device.gentle && rig->device.backend == BACKEND_CPU)
+    if (runner->device.gentle && runner->device.backend == BACKEND_CPU)
         setpriority(PRIO_PROCESS, (id_t)gettid(), PRIO_MAX);
     *result = result_empty(lease);
-    bool is_open = open_scanner(rig, job->search, error);
-    if (is_open && scan_blocks(rig, job, lease, &options, watcher, result, error)) return true;
+    bool is_open = open_scanner(runner, job->search, error);
+    if (is_open && scan_blocks(runner, job, lease, &options, watcher, result, error)) return true;
     result_clear(result);
     *result = result_empty(lease);
     if (is_open) text_copy_clean(result->failure.text, sizeof result->failure.text, error->message);

@@ -16,20 +16,20 @@ typedef struct {
     const Search *search; // whose scanner is open: one at a time, to spare the GPU's memory
     Scanner *scanner;
     Speed *speeds; // for each search
-} Rig;
+} DeviceRunner;
 
 // Called before each block. `ending` is true once the lease is within a few seconds of its end.
 typedef struct {
-    void (*call)(void *context, const Search *search, LeaseProgress pulse, bool ending);
+    void (*call)(void *context, const Search *search, LeaseProgress progress, bool ending);
     void *context;
-} RigWatcher;
+} ScanWatcher;
 
-// Runs the self-test of every kernel of every search. Close the rig whatever happens.
-bool rig_open(Rig *rig, const Device *device, SearchTable searches, const char *kernel,
-              Error *error);
-void rig_close(Rig *rig);
+// Runs the self-test of every kernel of every search. Close the runner whatever happens.
+bool device_runner_open(DeviceRunner *runner, const Device *device, SearchTable searches,
+                        const char *kernel, Error *error);
+void device_runner_close(DeviceRunner *runner);
 
 // Always fills in a result that can be sent. It is a prefix if the flag was raised or the hits grew
 // too many, and empty if the device failed.
-bool rig_scan(Rig *rig, const Job *job, const Lease *lease, const Flag *cancel, RigWatcher watcher,
-              Result *result, Error *error);
+bool device_runner_scan(DeviceRunner *runner, const Job *job, const Lease *lease,
+                        const Flag *cancel, ScanWatcher watcher, Result *result, Error *error);

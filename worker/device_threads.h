@@ -9,47 +9,47 @@
 #include "worker/spool.h"
 #include "worker/worker.h"
 
-// What a worker's stations share.
+// What a worker's devices share.
 typedef struct {
     WorkerConfig config;
     Spool spool;
     Key session;
     double leasing_ends;  // by the steady clock
     Flag give_up;         // time is up for handing things in
-    pthread_mutex_t lock; // guards every station; never held while scanning or calling
+    pthread_mutex_t lock; // guards every threads; never held while scanning or calling
     pthread_cond_t changed;
-} Crew;
+} WorkerShared;
 
 typedef struct {
     Result result;
     bool is_unsaved; // it holds work, and is not in the spool yet
-} Letter;
+} PendingResult;
 
 typedef struct {
-    Crew *crew;
-    Rig rig;     // the scanning thread's alone
-    Job *loaded; // its too: the last job that had an input
-    Flag cancel; // ends the scan in hand
+    WorkerShared *shared;
+    DeviceRunner runner; // the scanning thread's alone
+    Job *input_job;      // its too: the last job that had an input
+    Flag cancel;         // ends the scan in hand
 
     json_t *rates; // see LeaseRequest
     bool wants_lease, has_next, is_scanning;
     Lease next;
-    LeaseProgress pulse; // of the lease in hand
+    LeaseProgress progress; // of the lease in hand
     // A lease is asked for only when this is empty, so it holds at most the two that were out.
-    Letter outbox[2];
+    PendingResult outbox[2];
     size_t outbox_count;
 
     bool stopping, finished;
     Error failure; // its kind is ERROR_NONE if there was none
-} Station;
+} DeviceThreads;
 
-// The threads' bodies, in station.c and courier.c. The argument is the station.
-void *station_scan(void *argument);
-void *station_clerk(void *argument);
-void *station_courier(void *argument);
+// The threads' bodies, in threads.c and courier.c. The argument is the threads.
+void *scan_thread_run(void *argument);
+void *saver_thread_run(void *argument);
+void *network_thread_run(void *argument);
 
 // With the lock held: the first unsaved letter, or NULL.
-Letter *station_unsaved(Station *station);
+PendingResult *device_threads_unsaved(DeviceThreads *threads);
 
 // With the lock held. `failure` may be NULL.
-void station_stop(Station *station, const Error *failure);
+void device_threads_stop(DeviceThreads *threads, const Error *failure);

@@ -1,36 +1,37 @@
-// A station's scanning thread, and its clerk.
+// A threads's scanning thread, and its clerk.
 #include "worker/device_threads.h"
 
 #include "searches/transfer.h"
 
-void station_stop(Station *station, const Error *failure) {
-    const WorkerConfig *config = &station->crew->config;
-    if (failure && !station->failure.kind) {
-        station->failure = *failure;
+void device_threads_stop(DeviceThreads *threads, const Error *failure) {
+    const WorkerConfig *config = &threads->shared->config;
+    if (failure && !threads->failure.kind) {
+        threads->failure = *failure;
         // With other devices still at work, it may be long before the worker ends and reports this.
         if (config->devices->count > 1 && failure->kind != ERROR_DENIED)
-            log_line(&config->log, LOG_WARNING, "%s stops: %s", station->rig.device.name.text,
+            log_line(&config->log, LOG_WARNING, "%s stops: %s", threads->runner.device.name.text,
                      failure->message);
     }
-    station->stopping = true;
-    flag_set(&station->cancel, true);
-    pthread_cond_broadcast(&station->crew->changed);
+    threads->stopping = true;
+    flag_set(&threads->cancel, true);
+    pthread_cond_broadcast(&threads->shared->changed);
 }
 
-static void watch(void *context, const Search *search, LeaseProgress pulse, bool ending) {
-    Station *station = context;
-    pthread_mutex_lock(&station->crew->lock);
-    station->pulse = pulse;
-    station->wants_lease = ending;
-    json_real_set(json_object_get(station->rates, search->name), pulse.rate);
-    pthread_cond_broadcast(&station->crew->changed);
-    pthread_mutex_unlock(&station->crew->lock);
+static void note_progress(void *context, const Search *search, LeaseProgress progress,
+                          bool ending) {
+    DeviceThreads *threads = context;
+    pthread_mutex_lock(&threads->shared->lock);
+    threads->progress = progress;
+    threads->wants_lease = ending;
+    json_real_set(json_object_get(threads->rates, search->name), progress.rate);
+    pthread_cond_broadcast(&threads->shared->changed);
+    pthread_mutex_unlock(&threads->shared->lock);
 }
 
 // Returns the lease's job, for the caller to close. While a job's input is being downloaded, the
 // network thread keeps the lease alive.
-static Job *open_job(Station *station, const Lease *lease, Error *error) {
-    const WorkerConfig *config = &station->crew->config;
+static Job *open_job(DeviceThreads *threads, const Lease *lease, Error *error) {
+    const WorkerConfig *config = &threads->shared->config;
     const char *name = json_string_value(json_object_get(lease->spec, "search"));
     const Search *search = name ? search_find(config->searches, name, error) : NULL;
     if (!search || !search->input) {
@@ -39,91 +40,91 @@ static Job *open_job(Station *station, const Lease *lease, Error *error) {
                    : FAIL_NULL(error, ERROR_SYSTEM, "job %lld needs a newer divvy: %s",
                                (long long)lease->job, error->message);
     }
-    if (!station->loaded || !json_equal(station->loaded->spec, lease->spec)) {
-        job_close(station->loaded);
-        station->loaded =
-            link_open_job(config->link, config->searches, lease->spec, &station->cancel, error);
+    if (!threads->input_job || !json_equal(threads->input_job->spec, lease->spec)) {
+        job_close(threads->input_job);
+        threads->input_job =
+            link_open_job(config->link, config->searches, lease->spec, &threads->cancel, error);
     }
-    if (station->loaded) return job_share(station->loaded);
+    if (threads->input_job) return job_share(threads->input_job);
     return FAIL_NULL(error, error->kind, "cannot load job %lld: %s", (long long)lease->job,
                      error->message);
 }
 
 // Trouble on the way only gives the lease back.
-static bool scan_lease(Station *station, const Lease *lease, Result *result, Error *error) {
-    Job *job = open_job(station, lease, error);
+static bool scan_lease(DeviceThreads *threads, const Lease *lease, Result *result, Error *error) {
+    Job *job = open_job(threads, lease, error);
     if (job) {
-        bool ok = rig_scan(&station->rig, job, lease, &station->cancel,
-                           (RigWatcher){watch, station}, result, error);
+        bool ok = device_runner_scan(&threads->runner, job, lease, &threads->cancel,
+                                     (ScanWatcher){note_progress, threads}, result, error);
         return job_close(job), ok;
     }
     *result = result_empty(lease);
     if (error->kind != ERROR_NETWORK) return false;
-    log_line(&station->crew->config.log, LOG_WARNING, "%s", error->message);
+    log_line(&threads->shared->config.log, LOG_WARNING, "%s", error->message);
     return true;
 }
 
 // Called with the lock held, and lets go of it meanwhile.
-static void scan_next(Station *station) {
-    Crew *crew = station->crew;
-    Lease lease = station->next;
-    station->has_next = station->wants_lease = false;
-    station->is_scanning = true;
-    station->pulse = (LeaseProgress){.lease = lease.key};
-    flag_set(&station->cancel, false);
-    pthread_mutex_unlock(&crew->lock);
+static void scan_next(DeviceThreads *threads) {
+    WorkerShared *shared = threads->shared;
+    Lease lease = threads->next;
+    threads->has_next = threads->wants_lease = false;
+    threads->is_scanning = true;
+    threads->progress = (LeaseProgress){.lease = lease.key};
+    flag_set(&threads->cancel, false);
+    pthread_mutex_unlock(&shared->lock);
 
     Result result;
     Error error;
-    bool ok = scan_lease(station, &lease, &result, &error);
+    bool ok = scan_lease(threads, &lease, &result, &error);
     bool has_work = point_before(lease.span.begin, result.reached);
     lease_clear(&lease);
 
-    pthread_mutex_lock(&crew->lock);
-    station->outbox[station->outbox_count++] = (Letter){result, has_work};
-    station->is_scanning = false;
-    station->wants_lease = true;
-    if (!ok) station_stop(station, &error);
-    pthread_cond_broadcast(&crew->changed);
+    pthread_mutex_lock(&shared->lock);
+    threads->outbox[threads->outbox_count++] = (PendingResult){result, has_work};
+    threads->is_scanning = false;
+    threads->wants_lease = true;
+    if (!ok) device_threads_stop(threads, &error);
+    pthread_cond_broadcast(&shared->changed);
 }
 
-void *station_scan(void *argument) {
-    Station *station = argument;
-    pthread_mutex_lock(&station->crew->lock);
-    while (!station->stopping) {
-        if (station->has_next)
-            scan_next(station);
+void *scan_thread_run(void *argument) {
+    DeviceThreads *threads = argument;
+    pthread_mutex_lock(&threads->shared->lock);
+    while (!threads->stopping) {
+        if (threads->has_next)
+            scan_next(threads);
         else
-            pthread_cond_wait(&station->crew->changed, &station->crew->lock);
+            pthread_cond_wait(&threads->shared->changed, &threads->shared->lock);
     }
-    pthread_mutex_unlock(&station->crew->lock);
-    job_close(station->loaded);
+    pthread_mutex_unlock(&threads->shared->lock);
+    job_close(threads->input_job);
     return NULL;
 }
 
-Letter *station_unsaved(Station *station) {
-    for (size_t i = 0; i < station->outbox_count; i++)
-        if (station->outbox[i].is_unsaved) return &station->outbox[i];
+PendingResult *device_threads_unsaved(DeviceThreads *threads) {
+    for (size_t i = 0; i < threads->outbox_count; i++)
+        if (threads->outbox[i].is_unsaved) return &threads->outbox[i];
     return NULL;
 }
 
 // The courier leaves an unsaved letter alone, but may move it up the outbox.
-void *station_clerk(void *argument) {
-    Station *station = argument;
-    Crew *crew = station->crew;
-    pthread_mutex_lock(&crew->lock);
-    while (!station->stopping || station->is_scanning || station_unsaved(station)) {
-        if (!station_unsaved(station)) {
-            pthread_cond_wait(&crew->changed, &crew->lock);
+void *saver_thread_run(void *argument) {
+    DeviceThreads *threads = argument;
+    WorkerShared *shared = threads->shared;
+    pthread_mutex_lock(&shared->lock);
+    while (!threads->stopping || threads->is_scanning || device_threads_unsaved(threads)) {
+        if (!device_threads_unsaved(threads)) {
+            pthread_cond_wait(&shared->changed, &shared->lock);
             continue;
         }
-        Result result = station_unsaved(station)->result;
-        pthread_mutex_unlock(&crew->lock);
-        spool_save(&crew->spool, &result);
-        pthread_mutex_lock(&crew->lock);
-        station_unsaved(station)->is_unsaved = false;
-        pthread_cond_broadcast(&crew->changed);
+        Result result = device_threads_unsaved(threads)->result;
+        pthread_mutex_unlock(&shared->lock);
+        spool_save(&shared->spool, &result);
+        pthread_mutex_lock(&shared->lock);
+        device_threads_unsaved(threads)->is_unsaved = false;
+        pthread_cond_broadcast(&shared->changed);
     }
-    pthread_mutex_unlock(&crew->lock);
+    pthread_mutex_unlock(&shared->lock);
     return NULL;
 }

@@ -12,7 +12,7 @@
 enum { MAX_DEFAULT_FOLDERS = 1000 };
 
 // A lost identity costs only a wait for the old leases to expire, so a damaged one is replaced.
-static bool load_identity(State *state, const char *folder, Error *error) {
+static bool load_identity(StateFolder *state, const char *folder, Error *error) {
     Path path;
     if (!path_format(&path, error, "%s/identity", folder)) return false;
     size_t size;
@@ -26,7 +26,7 @@ static bool load_identity(State *state, const char *folder, Error *error) {
     return file_write(path.text, text_of("%s\n", state->identity.text).text, FILE_PRIVATE, error);
 }
 
-static bool open_folder(State *state, const char *folder, double patience, Error *error) {
+static bool open_folder(StateFolder *state, const char *folder, double patience, Error *error) {
     Path lock;
     if (!path_format(&state->spool, error, "%s/spool", folder) ||
         !path_format(&lock, error, "%s/lock", folder) ||
@@ -39,11 +39,11 @@ static bool open_folder(State *state, const char *folder, double patience, Error
               FAIL(error, ERROR_CONFLICT,
                    "another worker is using %s: give this one its own --state", folder);
     if (ok && load_identity(state, folder, error)) return true;
-    state_close(state);
+    state_folder_close(state);
     return false;
 }
 
-bool state_open(State *state, const char *path, Error *error) {
+bool state_folder_open(StateFolder *state, const char *path, Error *error) {
     if (path) return open_folder(state, path, 2, error);
     const char *base = getenv("XDG_STATE_HOME"), *below = "";
     if (!base || *base != '/') base = getenv("HOME"), below = "/.local/state";
@@ -58,6 +58,6 @@ bool state_open(State *state, const char *path, Error *error) {
     return false;
 }
 
-void state_close(State *state) {
+void state_folder_close(StateFolder *state) {
     close(state->lock);
 }

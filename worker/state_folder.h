@@ -8,9 +8,9 @@ typedef struct {
     Path spool; // the folder of results
     Key identity;
     int lock; // a descriptor
-} State;
+} StateFolder;
 
 // Creates the folder if need be, and locks it. With a NULL path, takes the first folder
 // $XDG_STATE_HOME/divvy/worker-N that no other worker is using.
-bool state_open(State *state, const char *path, Error *error);
-void state_close(State *state);
+bool state_folder_open(StateFolder *state, const char *path, Error *error);
+void state_folder_close(StateFolder *state);

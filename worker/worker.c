@@ -1,4 +1,4 @@
-// Starting and stopping a worker's stations.
+// Starting and stopping a worker's devices.
 #include "worker/worker.h"
 
 #include <math.h>
@@ -11,28 +11,29 @@
 #include "worker/device_threads.h"
 
 // A stopping worker waits this long for the coordinator to take its last results.
-static const double HAND_IN_SECONDS = 1.5;
+static const double LAST_DELIVERY_SECONDS = 1.5;
 
 struct Worker {
-    Crew crew;
-    pthread_t threads[3 * MAX_DEVICES];
-    size_t thread_count, station_count;
-    Station stations[];
+    WorkerShared shared;
+    pthread_t thread_ids[3 * MAX_DEVICES];
+    size_t thread_count, device_count;
+    DeviceThreads devices[];
 };
 
 Text worker_build(void) {
     return text_of("divvy " DIVVY_VERSION " (%s)", backends_toolkits().text);
 }
 
-static bool open_station(Worker *worker, const Device *device, Error *error) {
-    const WorkerConfig *config = &worker->crew.config;
-    Station *station = &worker->stations[worker->station_count++];
-    *station = (Station){
-        .crew = &worker->crew, .rates = json_object(), .wants_lease = true, .finished = true};
+static bool open_device(Worker *worker, const Device *device, Error *error) {
+    const WorkerConfig *config = &worker->shared.config;
+    DeviceThreads *threads = &worker->devices[worker->device_count++];
+    *threads = (DeviceThreads){
+        .shared = &worker->shared, .rates = json_object(), .wants_lease = true, .finished = true};
     for (size_t i = 0; i < config->searches.count; i++)
-        if (json_object_set_new(station->rates, config->searches.items[i]->name, json_real(0)) != 0)
+        if (json_object_set_new(threads->rates, config->searches.items[i]->name, json_real(0)) != 0)
             return FAIL_MEMORY(error);
-    if (!rig_open(&station->rig, device, config->searches, config->kernel, error)) return false;
+    if (!device_runner_open(&threads->runner, device, config->searches, config->kernel, error))
+        return false;
     log_line(&config->log, LOG_INFO, "%s (%s) passed its self-test", device->name.text,
              device->model.text);
     return true;
@@ -40,97 +41,99 @@ static bool open_station(Worker *worker, const Device *device, Error *error) {
 
 // This comes before the first request for a lease, which tells the coordinator to reopen whatever
 // the last run still held.
-static bool deliver_old_results(const Crew *crew, Error *error) {
-    const Flag *interrupt = crew->config.interrupt;
+static bool deliver_old_results(const WorkerShared *shared, Error *error) {
+    const Flag *interrupt = shared->config.interrupt;
     Random random = random_secret();
-    for (unsigned failures = 0; !spool_deliver_all(&crew->spool, interrupt, error); failures++) {
+    for (unsigned failures = 0; !spool_deliver_all(&shared->spool, interrupt, error); failures++) {
         if (error->kind != ERROR_NETWORK) return false;
         double until =
-            clock_seconds() + backoff_after_failure(error, failures, &random, &crew->config.log);
+            clock_seconds() + backoff_after_failure(error, failures, &random, &shared->config.log);
         while (clock_seconds() < until && !flag_is_raised(interrupt)) clock_sleep(0.05);
         if (flag_is_raised(interrupt)) return false;
     }
     return true;
 }
 
-static bool start_thread(Worker *worker, void *(*body)(void *), Station *station, Error *error) {
-    if (pthread_create(&worker->threads[worker->thread_count], NULL, body, station) != 0)
+static bool start_thread(Worker *worker, void *(*body)(void *), DeviceThreads *threads,
+                         Error *error) {
+    if (pthread_create(&worker->thread_ids[worker->thread_count], NULL, body, threads) != 0)
         return FAIL(error, ERROR_SYSTEM, "cannot start a thread");
     worker->thread_count++;
     return true;
 }
 
-static bool start_stations(Worker *worker, Error *error) {
-    double limit = worker->crew.config.leasing_seconds;
-    worker->crew.leasing_ends = limit > 0 ? clock_seconds() + limit : HUGE_VAL;
+static bool start_devices(Worker *worker, Error *error) {
+    double limit = worker->shared.config.leasing_seconds;
+    worker->shared.leasing_ends = limit > 0 ? clock_seconds() + limit : HUGE_VAL;
     bool ok = true;
-    pthread_mutex_lock(&worker->crew.lock);
-    for (Station *station = worker->stations;
-         ok && station < worker->stations + worker->station_count; station++) {
-        ok = start_thread(worker, station_scan, station, error) &&
-             start_thread(worker, station_clerk, station, error) &&
-             start_thread(worker, station_courier, station, error);
-        station->finished = !ok;
+    pthread_mutex_lock(&worker->shared.lock);
+    for (DeviceThreads *threads = worker->devices;
+         ok && threads < worker->devices + worker->device_count; threads++) {
+        ok = start_thread(worker, scan_thread_run, threads, error) &&
+             start_thread(worker, saver_thread_run, threads, error) &&
+             start_thread(worker, network_thread_run, threads, error);
+        threads->finished = !ok;
     }
-    pthread_mutex_unlock(&worker->crew.lock);
+    pthread_mutex_unlock(&worker->shared.lock);
     return ok;
 }
 
 Worker *worker_start(const WorkerConfig *config, Error *error) {
-    Worker *worker = calloc(1, sizeof *worker + config->devices->count * sizeof(Station));
+    Worker *worker = calloc(1, sizeof *worker + config->devices->count * sizeof(DeviceThreads));
     if (!worker) return NO_MEMORY(error);
-    Crew *crew = &worker->crew;
+    WorkerShared *shared = &worker->shared;
     Random random = random_secret();
-    crew->config = *config;
-    crew->spool = (Spool){config->spool, config->link, &crew->config.log};
-    crew->session = random_key(&random);
-    pthread_mutex_init(&crew->lock, NULL);
-    clock_condition_init(&crew->changed);
+    shared->config = *config;
+    shared->spool = (Spool){config->spool, config->link, &shared->config.log};
+    shared->session = random_key(&random);
+    pthread_mutex_init(&shared->lock, NULL);
+    clock_condition_init(&shared->changed);
 
     bool ok = true;
     for (size_t i = 0; ok && i < config->devices->count; i++)
-        ok = open_station(worker, &config->devices->items[i], error);
-    if (ok && deliver_old_results(crew, error) && start_stations(worker, error)) return worker;
+        ok = open_device(worker, &config->devices->items[i], error);
+    if (ok && deliver_old_results(shared, error) && start_devices(worker, error)) return worker;
     Error ignored;
     worker_stop(worker, &ignored);
     return NULL;
 }
 
 static bool all_finished(const Worker *worker) {
-    for (size_t i = 0; i < worker->station_count; i++)
-        if (!worker->stations[i].finished) return false;
+    for (size_t i = 0; i < worker->device_count; i++)
+        if (!worker->devices[i].finished) return false;
     return true;
 }
 
 bool worker_wait(Worker *worker, double seconds) {
-    Crew *crew = &worker->crew;
+    WorkerShared *shared = &worker->shared;
     double until = clock_seconds() + seconds;
-    pthread_mutex_lock(&crew->lock);
+    pthread_mutex_lock(&shared->lock);
     while (!all_finished(worker) && (seconds = until - clock_seconds()) > 0)
-        clock_condition_wait(&crew->changed, &crew->lock, seconds);
+        clock_condition_wait(&shared->changed, &shared->lock, seconds);
     bool finished = all_finished(worker);
-    pthread_mutex_unlock(&crew->lock);
+    pthread_mutex_unlock(&shared->lock);
     return finished;
 }
 
 bool worker_stop(Worker *worker, Error *error) {
-    Crew *crew = &worker->crew;
-    pthread_mutex_lock(&crew->lock);
-    for (size_t i = 0; i < worker->station_count; i++) station_stop(&worker->stations[i], NULL);
-    pthread_mutex_unlock(&crew->lock);
-    worker_wait(worker, HAND_IN_SECONDS);
-    flag_set(&crew->give_up, true);
-    for (size_t i = 0; i < worker->thread_count; i++) pthread_join(worker->threads[i], NULL);
+    WorkerShared *shared = &worker->shared;
+    pthread_mutex_lock(&shared->lock);
+    for (size_t i = 0; i < worker->device_count; i++)
+        device_threads_stop(&worker->devices[i], NULL);
+    pthread_mutex_unlock(&shared->lock);
+    worker_wait(worker, LAST_DELIVERY_SECONDS);
+    flag_set(&shared->give_up, true);
+    for (size_t i = 0; i < worker->thread_count; i++) pthread_join(worker->thread_ids[i], NULL);
 
     bool ok = true;
-    for (Station *station = worker->stations; station < worker->stations + worker->station_count;
-         station++) {
-        if (ok && station->failure.kind) *error = station->failure, ok = false;
-        rig_close(&station->rig);
-        json_decref(station->rates);
+    for (DeviceThreads *threads = worker->devices; threads < worker->devices + worker->device_count;
+         threads++) {
+        if (ok && threads->failure.kind) *error = threads->failure, ok = false;
+        device_runner_close(&threads->runner);
+        json_decref(threads->rates);
     }
-    pthread_cond_destroy(&crew->changed);
-    pthread_mutex_destroy(&crew->lock);
+    pthread_cond_destroy(&shared->changed);
+    pthread_mutex_destroy(&shared->lock);
     free(worker);
     return ok;
 }

@@ -7,10 +7,10 @@
 
 static bool run(Context *context, Error *error) {
     Job *job = settings_job(context, error);
-    Reach reach;
-    if (!job || !reach_open(&reach, context, true, error)) return job_close(job), false;
-    json_t *reply = link_add_job(reach.link, job, error);
-    reach_close(&reach);
+    Connection connection;
+    if (!job || !connection_open(&connection, context, true, error)) return job_close(job), false;
+    json_t *reply = link_add_job(connection.link, job, error);
+    connection_close(&connection);
     int64_t id = 0;
     bool ok = reply && (wire_id(reply, "id", &id, error) ||
                         FAIL(error, ERROR_NETWORK, "the reply is not a coordinator's"));

@@ -26,7 +26,7 @@ typedef struct {
     Job *job; // of the last unit, so that an input is fetched once
     Text due;
     bool is_capped;
-} Batch;
+} LeaseBatch;
 
 static Text time_in(double days) {
     time_t when = time(NULL) + (time_t)(days * 86400);
@@ -36,7 +36,7 @@ static Text time_in(double days) {
     return text;
 }
 
-static bool read_options(const Context *context, Batch *batch, Error *error) {
+static bool read_options(const Context *context, LeaseBatch *batch, Error *error) {
     const Arguments *arguments = &context->arguments;
     const char *size = arguments_get(arguments, "size", NULL),
                *job = arguments_get(arguments, "job", NULL);
@@ -67,7 +67,7 @@ static bool read_options(const Context *context, Batch *batch, Error *error) {
     return true;
 }
 
-static json_t *ask(Batch *batch, const Key *id, Error *error) {
+static json_t *ask(LeaseBatch *batch, const Key *id, Error *error) {
     json_t *body = lease_request_write(&batch->request);
     if (json_object_update_new(body,
                                json_pack("{s:s, s:f, s:f}", "lease", id->text, "work",
@@ -78,7 +78,7 @@ static json_t *ask(Batch *batch, const Key *id, Error *error) {
 
 // The id is on disk before it is sent. So if the reply or the unit's file is lost, the next batch
 // in this folder asks for the same lease, and no unit waits out its deadline in no one's hands.
-static json_t *ask_durably(Batch *batch, Error *error) {
+static json_t *ask_durably(LeaseBatch *batch, Error *error) {
     size_t size;
     char *text = file_read(batch->asking.text, 64, &size, error);
     Key id;
@@ -92,7 +92,7 @@ static json_t *ask_durably(Batch *batch, Error *error) {
                                                                         : NULL;
 }
 
-static bool load_job(Batch *batch, const Lease *lease, Error *error) {
+static bool load_job(LeaseBatch *batch, const Lease *lease, Error *error) {
     if (!batch->job || !json_equal(batch->job->spec, lease->spec)) {
         job_close(batch->job);
         batch->job = link_open_job(&batch->client.link, batch->searches, lease->spec, NULL, error);
@@ -100,7 +100,7 @@ static bool load_job(Batch *batch, const Lease *lease, Error *error) {
     return batch->job;
 }
 
-static bool save_unit(Batch *batch, const json_t *json, Error *error) {
+static bool save_unit(LeaseBatch *batch, const json_t *json, Error *error) {
     Lease lease;
     Path path;
     bool ok = (lease_read(&lease, json, error) ||
@@ -113,7 +113,7 @@ static bool save_unit(Batch *batch, const json_t *json, Error *error) {
     return ok;
 }
 
-static bool lease_units(Batch *batch, size_t *count, Error *error) {
+static bool lease_units(LeaseBatch *batch, size_t *count, Error *error) {
     for (bool is_given = true; is_given && *count < batch->units; *count += is_given) {
         json_t *reply = ask_durably(batch, error), *lease = json_object_get(reply, "lease");
         is_given = !json_is_null(lease);
@@ -126,7 +126,7 @@ static bool lease_units(Batch *batch, size_t *count, Error *error) {
     return true;
 }
 
-static bool lease_and_report(Batch *batch, Error *error) {
+static bool lease_and_report(LeaseBatch *batch, Error *error) {
     size_t count = 0;
     bool ok = lease_units(batch, &count, error);
     fflush(stdout);
@@ -143,7 +143,8 @@ static bool lease_and_report(Batch *batch, Error *error) {
 }
 
 bool batch_lease(Context *context, Error *error) {
-    Batch batch = {.folder = context->arguments.words[1], .days = 7, .searches = context->searches};
+    LeaseBatch batch = {
+        .folder = context->arguments.words[1], .days = 7, .searches = context->searches};
     if (!read_options(context, &batch, error) ||
         !settings_client(context, true, &batch.client, error) ||
         !path_format(&batch.asking, error, "%s/.asking", batch.folder))

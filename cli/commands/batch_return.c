@@ -13,7 +13,7 @@ typedef struct {
     Client client;
     bool gives_back;
     size_t returned, unfinished, faulty;
-} Returns;
+} ReturnedFiles;
 
 // For a unit that was never begun, the result is an empty one.
 static bool read_result(const FilePair *pair, bool is_begun, ResultFile *file, Error *error) {
@@ -27,7 +27,8 @@ static bool read_result(const FilePair *pair, bool is_begun, ResultFile *file, E
 }
 
 // A reply counts only if it names the lease: a captive portal can say 200 too.
-static bool hand_in(Returns *returns, const char *path, const ResultFile *file, Error *error) {
+static bool hand_in(ReturnedFiles *returns, const char *path, const ResultFile *file,
+                    Error *error) {
     json_t *reply = backoff_post(&returns->client.link, "/v1/offline-results",
                                  result_file_message(file), error);
     if (!reply) return FAIL(error, error->kind, "%s: %s", path, error->message);
@@ -45,7 +46,7 @@ static bool hand_in(Returns *returns, const char *path, const ResultFile *file, 
 }
 
 // False only for trouble that every other file would meet too.
-static bool return_pair(Returns *returns, const FilePair *pair, Error *error) {
+static bool return_pair(ReturnedFiles *returns, const FilePair *pair, Error *error) {
     bool is_begun = access(pair->result, F_OK) == 0;
     ResultFile file = {0};
     bool ok = (!is_begun && !returns->gives_back) || read_result(pair, is_begun, &file, error);
@@ -62,7 +63,7 @@ static bool return_pair(Returns *returns, const FilePair *pair, Error *error) {
 
 bool batch_return(Context *context, Error *error) {
     const Arguments *arguments = &context->arguments;
-    Returns returns = {.gives_back = arguments_has(arguments, "give-back")};
+    ReturnedFiles returns = {.gives_back = arguments_has(arguments, "give-back")};
     FilePairs pairs;
     bool ok = file_pairs_find(&pairs, arguments->words + 1, arguments->word_count - 1, error) &&
               settings_client(context, true, &returns.client, error);

@@ -3,8 +3,8 @@
 //     shift.c        the loop, which tends the next three
 //     folder.c       the files and their locks: worktodo.c, results.c, receipts.c and lock.c
 //     queue.c        the coordinator's jobs
-//     meter.c        progress
-//     assignment.c   a line that comes in; verdict.c and claim.c make the one that goes out
+//     progress.c        progress
+//     assignment.c   a line that comes in; result.c and claim.c make the one that goes out
 //     export.c       those lines again, from any ledger
 #include <errno.h>
 #include <math.h>

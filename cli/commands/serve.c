@@ -23,7 +23,7 @@ static bool load_token(Token *token, const char *ledger, const Log *log, Error *
 }
 
 // A supervisor restarts a coordinator whose watchdog starves, which may get a stuck ledger going.
-static void attend(HttpServer *server, Supervisor *supervisor, const Flag *interrupt) {
+static void run_until_stopped(HttpServer *server, Supervisor *supervisor, const Flag *interrupt) {
     supervisor_tell(supervisor, "READY=1");
     for (; !flag_is_raised(interrupt); clock_sleep(0.25)) {
         http_tick(server);
@@ -44,7 +44,7 @@ static bool serve(HttpConfig *config, Token *token, Listener *listener, Supervis
     if (!config->key && !listener->is_loopback && !config->proxies.trusted_count)
         log_line(&config->log, LOG_WARNING,
                  "tokens cross the network in the clear: see --tls-cert");
-    attend(server, supervisor, interrupt);
+    run_until_stopped(server, supervisor, interrupt);
     log_line(&config->log, LOG_INFO, "stopping");
     http_stop(server);
     return true;

@@ -31,20 +31,20 @@ static bool show(const Context *context, Link *link, int64_t job, Error *error) 
 static bool run(Context *context, Error *error) {
     const Arguments *arguments = &context->arguments;
     u128 job = 0;
-    Reach reach;
+    Connection connection;
     if (arguments_has(arguments, "watch") && arguments_has(arguments, "json"))
         return FAIL(error, ERROR_INPUT, "give either --watch or --json, not both");
     if ((arguments->word_count &&
          !number_parse_within(&job, arguments->words[0], "the job's id", 1, INT64_MAX, error)) ||
-        !reach_open(&reach, context, false, error))
+        !connection_open(&connection, context, false, error))
         return false;
-    bool ok = show(context, reach.link, (int64_t)job, error);
+    bool ok = show(context, connection.link, (int64_t)job, error);
     // With nothing named and no coordinator about, the ledger of `divvy run` is what is meant.
     bool unnamed = !arguments_has(arguments, "server") && !environment_value("DIVVY_SERVER");
     if (!ok && unnamed && error->kind == ERROR_NETWORK && access(DEFAULT_LEDGER, F_OK) == 0)
-        ok = reach_open_ledger(&reach, context, DEFAULT_LEDGER, false, error) &&
-             show(context, reach.link, (int64_t)job, error);
-    reach_close(&reach);
+        ok = connection_open_ledger(&connection, context, DEFAULT_LEDGER, false, error) &&
+             show(context, connection.link, (int64_t)job, error);
+    connection_close(&connection);
     return ok;
 }
 

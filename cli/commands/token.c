@@ -9,10 +9,10 @@
 
 // The caller releases the reply.
 static json_t *ask(const Context *context, const char *path, json_t *body, Error *error) {
-    Reach reach;
-    if (!reach_open(&reach, context, true, error)) return json_decref(body), NULL;
-    json_t *reply = reach_post(&reach, path, body, error);
-    reach_close(&reach);
+    Connection connection;
+    if (!connection_open(&connection, context, true, error)) return json_decref(body), NULL;
+    json_t *reply = connection_post(&connection, path, body, error);
+    connection_close(&connection);
     if (!reply || json_object_get(reply, "name")) return reply;
     json_decref(reply);
     return FAIL_NULL(error, ERROR_NETWORK, "the reply is not a coordinator's");
@@ -89,10 +89,10 @@ static void print_volunteers(const json_t *volunteers) {
 }
 
 static bool list(const Context *context, Error *error) {
-    Reach reach;
-    if (!reach_open(&reach, context, false, error)) return false;
-    json_t *reply = pages_join(reach.link, "/v1/volunteers", NULL, error);
-    reach_close(&reach);
+    Connection connection;
+    if (!connection_open(&connection, context, false, error)) return false;
+    json_t *reply = pages_join(connection.link, "/v1/volunteers", NULL, error);
+    connection_close(&connection);
     if (!reply) return false;
     if (arguments_has(&context->arguments, "json"))
         report_print_json(reply);

@@ -18,7 +18,7 @@ static bool work(Context *context, WorkerConfig *config, Error *error) {
 static bool run(Context *context, Error *error) {
     Client client;
     DeviceList devices;
-    State state;
+    StateFolder state;
     WorkerConfig config = {.link = &client.link,
                            .devices = &devices,
                            .spool = state.spool.text,
@@ -26,11 +26,11 @@ static bool run(Context *context, Error *error) {
                            .exit_when_idle = arguments_has(&context->arguments, "exit-when-idle")};
     if (!settings_worker(context, &config, error) || !settings_devices(context, &devices, error) ||
         !settings_client(context, true, &client, error) ||
-        !state_open(&state, arguments_get(&context->arguments, "state", NULL), error))
+        !state_folder_open(&state, arguments_get(&context->arguments, "state", NULL), error))
         return false;
     config.identity = state.identity;
     bool ok = work(context, &config, error);
-    state_close(&state);
+    state_folder_close(&state);
     return ok;
 }
 

@@ -13,25 +13,25 @@
 
 enum { LINE_SECONDS = 10, FACTORS_AT_ONCE = 5, WIDEST_BAR = 30, ROOM_FOR_FIGURES = 68 };
 
-Progress progress_begin(Link *link, const Job *job, int64_t id) {
+ProgressBar progress_bar_begin(Link *link, const Job *job, int64_t id) {
     const char *terminal = environment_value("TERM");
     bool on_terminal = isatty(STDERR_FILENO) && !(terminal && !strcmp(terminal, "dumb"));
-    return (Progress){link, job, id, on_terminal, 0, 0, clock_seconds() + 2};
+    return (ProgressBar){link, job, id, on_terminal, 0, 0, clock_seconds() + 2};
 }
 
-void progress_end(const Progress *progress) {
+void progress_bar_end(const ProgressBar *progress) {
     if (progress->on_terminal) fputs("\r\033[K", stderr);
 }
 
 // A wide job finds thousands a second; the full list comes at the end.
-static void announce_factors(Progress *progress, const json_t *status) {
+static void announce_factors(ProgressBar *progress, const json_t *status) {
     int64_t newest = (int64_t)reply_number(status, "last_factor_id");
     if (newest <= progress->last_factor) return;
     Error error;
     Text path = text_of("/v1/factors?job=%lld&after=%lld&limit=%d", (long long)progress->id,
                         (long long)progress->last_factor, FACTORS_AT_ONCE);
     json_t *reply = link_get(progress->link, path.text, &error);
-    progress_end(progress);
+    progress_bar_end(progress);
     size_t i;
     const json_t *entry;
     json_array_foreach (json_object_get(reply, "factors"), i, entry) {
@@ -55,7 +55,7 @@ static void draw_bar(double fraction, const char *figures) {
     fprintf(stderr, "\r%.*s\033[K", columns - 1, text_of("[%s] %s", bar, figures).text);
 }
 
-bool progress_show(Progress *progress) {
+bool progress_bar_show(ProgressBar *progress) {
     Error error;
     json_t *status = pages_job_status(progress->link, progress->id, &error);
     if (!status) return false; // the worker meets the same fault, and reports it

@@ -12,10 +12,10 @@ typedef struct {
     int64_t last_factor; // the id of the newest one announced
     double announced;    // how many
     double line_at;      // when the next plain line is due
-} Progress;
+} ProgressBar;
 
-Progress progress_begin(Link *link, const Job *job, int64_t id);
+ProgressBar progress_bar_begin(Link *link, const Job *job, int64_t id);
 
 // Announces new factors and shows how far the job is. True once it is complete.
-bool progress_show(Progress *progress);
-void progress_end(const Progress *progress);
+bool progress_bar_show(ProgressBar *progress);
+void progress_bar_end(const ProgressBar *progress);

@@ -12,7 +12,7 @@ enum { BAR_WIDTH = 10, COLUMNS = 5 };
 
 typedef struct {
     Text cells[COLUMNS];
-} Line;
+} TableRow;
 
 // Rounded down, so that 100% means complete.
 static Text progress_of(const json_t *job) {
@@ -24,11 +24,12 @@ static Text progress_of(const json_t *job) {
 }
 
 // A newer coordinator may have searches that this program lacks; they only lose their units.
-static Line line_of(SearchTable searches, const json_t *job) {
+static TableRow row_of(SearchTable searches, const json_t *job) {
     Error unknown;
     const Search *search = search_find(searches, reply_text(job, "search").text, &unknown);
     double rate = reply_number(job, "rate");
-    Line line = {{text_of("%.0f", reply_number(job, "id")), progress_of(job), {""}, {"-"}, {"-"}}};
+    TableRow line = {
+        {text_of("%.0f", reply_number(job, "id")), progress_of(job), {""}, {"-"}, {"-"}}};
     if (!search || !search->display.lists)
         line.cells[4] = text_of("%.0f", reply_number(job, "factor_count"));
     if (rate > 0) {
@@ -39,7 +40,7 @@ static Line line_of(SearchTable searches, const json_t *job) {
     return line;
 }
 
-static void print_cells(const Line *line, const int *widths) {
+static void print_cells(const TableRow *line, const int *widths) {
     for (size_t i = 0; i < COLUMNS; i++) printf("%*s  ", widths[i], line->cells[i].text);
 }
 
@@ -67,7 +68,7 @@ static void print_totals(const json_t *totals, size_t shown) {
 }
 
 void table_print(SearchTable searches, const json_t *jobs, size_t most, const json_t *totals) {
-    static const Line heads = {{{"JOB"}, {"DONE"}, {"RATE"}, {"ETA"}, {"FACTORS"}}};
+    static const TableRow heads = {{{"JOB"}, {"DONE"}, {"RATE"}, {"ETA"}, {"FACTORS"}}};
     size_t count = LESSER(json_array_size(jobs), most);
     if (!count) {
         puts("There are no jobs.");
@@ -75,14 +76,14 @@ void table_print(SearchTable searches, const json_t *jobs, size_t most, const js
     }
     int widths[COLUMNS] = {0};
     for (size_t row = 0; row <= count; row++) {
-        Line line = row < count ? line_of(searches, json_array_get(jobs, row)) : heads;
+        TableRow line = row < count ? row_of(searches, json_array_get(jobs, row)) : heads;
         for (size_t i = 0; i < COLUMNS; i++)
             widths[i] = GREATER(widths[i], (int)strlen(line.cells[i].text));
     }
     print_cells(&heads, widths);
     puts("SEARCH");
     for (size_t row = 0; row < count; row++) {
-        Line line = line_of(searches, json_array_get(jobs, row));
+        TableRow line = row_of(searches, json_array_get(jobs, row));
         print_cells(&line, widths);
         print_title(json_array_get(jobs, row));
     }

@@ -9,14 +9,14 @@ typedef struct {
     Link *link;
     Client client;
     Coordinator *coordinator; // NULL over HTTP
-} Reach;
+} Connection;
 
 // By --ledger if that is given, and else by --server. Close it if this succeeds.
-bool reach_open(Reach *reach, const Context *context, bool writes, Error *error);
-bool reach_open_ledger(Reach *reach, const Context *context, const char *path, bool writes,
-                       Error *error);
-void reach_close(Reach *reach);
+bool connection_open(Connection *connection, const Context *context, bool writes, Error *error);
+bool connection_open_ledger(Connection *connection, const Context *context, const char *path,
+                            bool writes, Error *error);
+void connection_close(Connection *connection);
 
 // Posts, and tries again for a few seconds if the coordinator is starting or busy. Takes over
 // `body`.
-json_t *reach_post(const Reach *reach, const char *path, json_t *body, Error *error);
+json_t *connection_post(const Connection *connection, const char *path, json_t *body, Error *error);

@@ -37,7 +37,7 @@ CoordinatorConfig local_coordinator(const Context *context, const char *ledger_p
 }
 
 static bool work(const Job *job, WorkerConfig *config, LocalOutcome *outcome, Error *error) {
-    Progress progress = progress_begin(config->link, job, config->job);
+    ProgressBar progress = progress_bar_begin(config->link, job, config->job);
     outcome->devices = devices_text(config->devices);
     if (config->devices->no_gpu.kind)
         fprintf(stderr, "Using the CPU, as %s.\n", config->devices->no_gpu.message);
@@ -48,11 +48,11 @@ static bool work(const Job *job, WorkerConfig *config, LocalOutcome *outcome, Er
     if (!worker) return false;
 
     double began = clock_seconds();
-    while (!worker_wait(worker, 0.2) && !progress_show(&progress) &&
+    while (!worker_wait(worker, 0.2) && !progress_bar_show(&progress) &&
            !flag_is_raised(config->interrupt))
         continue;
     outcome->seconds = clock_seconds() - began;
-    progress_end(&progress);
+    progress_bar_end(&progress);
     outcome->interrupted = flag_is_raised(config->interrupt);
     if (outcome->interrupted) fputs("Stopping.\n", stderr);
     return worker_stop(worker, error);

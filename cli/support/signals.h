@@ -3,7 +3,7 @@
 
 #include "common/base/flag.h"
 
-// Returns the flag that the signals raise.
+// ReturnedFiles the flag that the signals raise.
 const Flag *signals_catch(void);
 
 // 128 plus the number of the signal that came, as a shell would report it.

@@ -72,25 +72,25 @@ void lease_clear(Lease *lease) {
 }
 
 json_t *heartbeat_write(const Heartbeat *heartbeat) {
-    json_t *pulses = json_array();
+    json_t *leases = json_array();
     for (size_t i = 0; i < heartbeat->count; i++) {
-        const LeaseProgress *pulse = &heartbeat->items[i];
-        wire_append(&pulses, json_pack("{s:s, s:f, s:f}", "id", pulse->lease.text, "work",
-                                       pulse->work, "rate", pulse->rate));
+        const LeaseProgress *progress = &heartbeat->items[i];
+        wire_append(&leases, json_pack("{s:s, s:f, s:f}", "id", progress->lease.text, "work",
+                                       progress->work, "rate", progress->rate));
     }
-    return json_pack("{s:o}", "leases", pulses);
+    return json_pack("{s:o}", "leases", leases);
 }
 
 bool heartbeat_read(Heartbeat *heartbeat, const json_t *json, Error *error) {
-    json_t *pulses;
-    if (!wire_array(json, "leases", WORKER_MAX_LEASES, &pulses, error)) return false;
-    heartbeat->count = json_array_size(pulses);
+    json_t *leases;
+    if (!wire_array(json, "leases", WORKER_MAX_LEASES, &leases, error)) return false;
+    heartbeat->count = json_array_size(leases);
     for (size_t i = 0; i < heartbeat->count; i++) {
-        const json_t *item = json_array_get(pulses, i);
-        LeaseProgress *pulse = &heartbeat->items[i];
-        if (!wire_key(item, "id", &pulse->lease, error) ||
-            !wire_amount(item, "work", &pulse->work, error) ||
-            !wire_amount(item, "rate", &pulse->rate, error))
+        const json_t *item = json_array_get(leases, i);
+        LeaseProgress *progress = &heartbeat->items[i];
+        if (!wire_key(item, "id", &progress->lease, error) ||
+            !wire_amount(item, "work", &progress->work, error) ||
+            !wire_amount(item, "rate", &progress->rate, error))
             return false;
     }
     return true;

@@ -36,7 +36,7 @@ static const Vector VECTORS[] = {
 static char *line_of(const Vector *vector, const char *user, const char *computer, const char *id) {
     json_t *factors = json_loads(vector->factors, 0, NULL);
     assert_non_null(factors);
-    char *line = claim_write(&(ResultLine){
+    char *line = result_line_write(&(ResultLine){
         vector->levels, true, factors, NULL, vector->name, vector->version, vector->kernel,
         vector->details, vector->os, "x86_64", vector->timestamp, user, computer, id});
     json_decref(factors);
@@ -136,7 +136,7 @@ TEST(scrambled_lines_are_refused_or_read_soundly) {
             end = stpcpy(end, dice == 1 || dice == 2 ? "" : sound[i]);
         }
         const TextFile file = {.text = {text, (size_t)(end - text)}};
-        Line line = {0};
+        TextLine line = {0};
         Assignment read;
         Error remark;
         if (!textfile_next_line(&file, &line)) continue;

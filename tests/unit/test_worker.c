@@ -138,15 +138,15 @@ TEST(too_many_hits_for_one_result_give_a_whole_prefix) {
     Job *job = mersenne_job("1000003", "k", "1e9:1e9+2e6");
     Lease lease = {.spec = job->spec, .span = job->line, .tags.width = TAG_SLOT_BITS};
     for (unsigned slot = 0; slot < TAG_SLOTS; slot++) lease.tags.slots[slot] = slot;
-    Rig rig;
+    DeviceRunner runner;
     Result result;
-    OK(rig_open(&rig, &device, (SearchTable){&search, 1}, NULL, &error));
-    OK(rig_scan(&rig, job, &lease, NULL, (RigWatcher){0}, &result, &error));
+    OK(device_runner_open(&runner, &device, (SearchTable){&search, 1}, NULL, &error));
+    OK(device_runner_scan(&runner, job, &lease, NULL, (ScanWatcher){0}, &result, &error));
     assert_in_range(result.tally.hits.count, RESULT_MAX_HITS / 4, RESULT_MAX_HITS);
     Result expected = desk_scan(&lease, result.reached);
     assert_tallies_equal(&result.tally, &expected.tally);
     result_clear(&result);
     result_clear(&expected);
-    rig_close(&rig);
+    device_runner_close(&runner);
     job_close(job);
 }

@@ -16,29 +16,29 @@ typedef struct {
     const FilePairs *pairs;
     double checkpoint_seconds;
     size_t next; // atomic
-} Pile;
+} ComputeShared;
 
 // One device's thread.
 typedef struct {
-    Pile *pile;
+    ComputeShared *shared;
     const Device *device;
-    Rig rig;
+    DeviceRunner runner;
     pthread_t thread;
     ComputeCounts counts;
     Error failure;
-} Hand;
+} ComputeThread;
 
 // Adds about `*work` more of the lease to the result, and sizes the next slice. A slice with more
 // hits than the result has room for is dropped: then a result that is half full ends there, and the
 // coordinator gives out the rest in smaller units.
-static bool scan_slice(Hand *hand, const Job *job, const Lease *lease, ResultFile *file,
+static bool scan_slice(ComputeThread *self, const Job *job, const Lease *lease, ResultFile *file,
                        double *work, Error *error) {
     Result *total = &file->result, part;
     Lease slice = *lease;
     slice.span.begin = total->reached;
     slice.span.end = job_cut(job, slice.span, *work);
-    bool ok = rig_scan(&hand->rig, job, &slice, hand->pile->config->interrupt, (RigWatcher){0},
-                       &part, error);
+    bool ok = device_runner_scan(&self->runner, job, &slice, self->shared->config->interrupt,
+                                 (ScanWatcher){0}, &part, error);
     double done = job_work(job, (Span){slice.span.begin, part.reached});
     if (ok && total->tally.hits.count + part.tally.hits.count > RESULT_MAX_HITS) {
         file->is_finished = total->tally.hits.count >= RESULT_MAX_HITS / 2 || *work < 2;
@@ -47,7 +47,7 @@ static bool scan_slice(Hand *hand, const Job *job, const Lease *lease, ResultFil
         ok = tally_add(&total->tally, &part.tally, error);
         total->reached = part.reached, total->seconds += part.seconds;
         file->is_finished = point_equal(total->reached, lease->span.end);
-        double growth = hand->pile->checkpoint_seconds / GREATER(part.seconds, 1e-6);
+        double growth = self->shared->checkpoint_seconds / GREATER(part.seconds, 1e-6);
         if (done > 0) *work = done * LESSER(growth, MOST_GROWTH);
         *work = GREATER(*work, 1);
     }
@@ -55,16 +55,16 @@ static bool scan_slice(Hand *hand, const Job *job, const Lease *lease, ResultFil
     return ok;
 }
 
-static bool scan_unit(Hand *hand, const FilePair *pair, const Job *job, const Lease *lease,
+static bool scan_unit(ComputeThread *self, const FilePair *pair, const Job *job, const Lease *lease,
                       ResultFile *file, Error *error) {
-    const WorkerConfig *config = hand->pile->config;
+    const WorkerConfig *config = self->shared->config;
     Span pending = {file->result.reached, lease->span.end};
     double before = file->result.seconds, whole = job_work(job, lease->span);
-    file->model = hand->device->model, file->driver = hand->device->driver;
+    file->model = self->device->model, file->driver = self->device->driver;
     file->build = worker_build();
     for (double work = job->search->first_work; !file->is_finished;) {
         if (flag_is_raised(config->interrupt)) return true;
-        if (!scan_slice(hand, job, lease, file, &work, error) ||
+        if (!scan_slice(self, job, lease, file, &work, error) ||
             !result_file_write(pair->result, file, error))
             return false;
         if (!file->is_finished)
@@ -74,7 +74,7 @@ static bool scan_unit(Hand *hand, const FilePair *pair, const Job *job, const Le
     double seconds = file->result.seconds - before;
     pending.end = file->result.reached;
     log_line(&config->log, LOG_INFO, "%s is finished: %.1f s on %s, at %s %s/s", pair->result,
-             seconds, hand->device->name.text,
+             seconds, self->device->name.text,
              text_quantity(job_work(job, pending) / GREATER(seconds, 1e-6)).text,
              job->search->display.work_unit);
     return true;
@@ -102,18 +102,18 @@ static bool resume(const Log *log, const FilePair *pair, const Lease *lease, Res
 }
 
 // False only if the device or the disk failed.
-static bool compute_pair(Hand *hand, const FilePair *pair, Error *error) {
-    Pile *pile = hand->pile;
+static bool compute_pair(ComputeThread *self, const FilePair *pair, Error *error) {
+    ComputeShared *shared = self->shared;
     UnitFile unit;
     ResultFile file = {0};
     bool ok = true;
-    if (unit_file_read(pair->unit, &pile->config->searches, &unit, error) &&
-        resume(&pile->config->log, pair, &unit.lease, &file, error)) {
-        ok = file.is_finished || scan_unit(hand, pair, unit.job, &unit.lease, &file, error);
-        hand->counts.finished += ok && file.is_finished;
+    if (unit_file_read(pair->unit, &shared->config->searches, &unit, error) &&
+        resume(&shared->config->log, pair, &unit.lease, &file, error)) {
+        ok = file.is_finished || scan_unit(self, pair, unit.job, &unit.lease, &file, error);
+        self->counts.finished += ok && file.is_finished;
     } else {
-        log_line(&pile->config->log, LOG_WARNING, "%s", error->message);
-        hand->counts.faulty++;
+        log_line(&shared->config->log, LOG_WARNING, "%s", error->message);
+        self->counts.faulty++;
     }
     result_clear(&file.result);
     unit_file_clear(&unit);
@@ -122,51 +122,53 @@ static bool compute_pair(Hand *hand, const FilePair *pair, Error *error) {
 
 // The lock lets processes share a folder. On a file system without locks, each does every unit.
 // NFS locks only what is open for writing.
-static bool claim_and_compute(Hand *hand, const FilePair *pair, Error *error) {
+static bool lock_and_compute(ComputeThread *self, const FilePair *pair, Error *error) {
     int lock = open(pair->unit, O_RDWR | O_CLOEXEC);
     bool ok = true;
     if (lock >= 0 && file_is_locked_by_another(lock))
-        hand->counts.busy++;
+        self->counts.busy++;
     else
-        ok = compute_pair(hand, pair, error);
+        ok = compute_pair(self, pair, error);
     if (lock >= 0) close(lock);
     return ok;
 }
 
-static void *work_through_pile(void *argument) {
-    Hand *hand = argument;
-    Pile *pile = hand->pile;
-    const WorkerConfig *config = pile->config;
+static void *compute_thread_run(void *argument) {
+    ComputeThread *self = argument;
+    ComputeShared *shared = self->shared;
+    const WorkerConfig *config = shared->config;
     Error error;
-    bool ok = rig_open(&hand->rig, hand->device, config->searches, config->kernel, &error);
-    for (size_t i; ok && !flag_is_raised(config->interrupt) &&
-                   (i = __atomic_fetch_add(&pile->next, 1, __ATOMIC_SEQ_CST)) < pile->pairs->count;)
-        ok = claim_and_compute(hand, &pile->pairs->items[i], &error);
-    if (!ok) hand->failure = error;
-    rig_close(&hand->rig);
+    bool ok =
+        device_runner_open(&self->runner, self->device, config->searches, config->kernel, &error);
+    for (size_t i;
+         ok && !flag_is_raised(config->interrupt) &&
+         (i = __atomic_fetch_add(&shared->next, 1, __ATOMIC_SEQ_CST)) < shared->pairs->count;)
+        ok = lock_and_compute(self, &shared->pairs->items[i], &error);
+    if (!ok) self->failure = error;
+    device_runner_close(&self->runner);
     return NULL;
 }
 
 bool offline_compute(const WorkerConfig *config, const FilePairs *pairs, double checkpoint_seconds,
                      ComputeCounts *counts, Error *error) {
-    Pile pile = {config, pairs, checkpoint_seconds, 0};
+    ComputeShared shared = {config, pairs, checkpoint_seconds, 0};
     *counts = (ComputeCounts){0};
     size_t wanted = LESSER(config->devices->count, pairs->count), started = 0;
-    Hand *hands = calloc(config->devices->count, sizeof *hands);
-    if (!hands) return FAIL_MEMORY(error);
+    ComputeThread *threads = calloc(config->devices->count, sizeof *threads);
+    if (!threads) return FAIL_MEMORY(error);
     for (; started < wanted; started++) {
-        Hand *hand = &hands[started];
-        *hand = (Hand){.pile = &pile, .device = &config->devices->items[started]};
-        if (pthread_create(&hand->thread, NULL, work_through_pile, hand) != 0) break;
+        ComputeThread *self = &threads[started];
+        *self = (ComputeThread){.shared = &shared, .device = &config->devices->items[started]};
+        if (pthread_create(&self->thread, NULL, compute_thread_run, self) != 0) break;
     }
     bool ok = started == wanted || FAIL(error, ERROR_SYSTEM, "cannot start a thread");
-    for (Hand *hand = hands; hand < hands + started; hand++) {
-        pthread_join(hand->thread, NULL);
-        counts->finished += hand->counts.finished;
-        counts->busy += hand->counts.busy;
-        counts->faulty += hand->counts.faulty;
-        if (ok && hand->failure.kind) *error = hand->failure, ok = false;
+    for (ComputeThread *self = threads; self < threads + started; self++) {
+        pthread_join(self->thread, NULL);
+        counts->finished += self->counts.finished;
+        counts->busy += self->counts.busy;
+        counts->faulty += self->counts.faulty;
+        if (ok && self->failure.kind) *error = self->failure, ok = false;
     }
-    free(hands);
+    free(threads);
     return ok;
 }
