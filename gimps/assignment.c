@@ -12,83 +12,69 @@ enum { ID_LENGTH = 32, MOST_FIELDS = 4, HIGHEST_LEVEL = 128, MOST_KNOWN_BYTES = 
 
 #define FORM "Factor=[ID,]EXPONENT,LO,HI"
 
-// A part of the line.
-typedef struct {
-    const char *begin, *end;
-} Piece;
-
-static size_t length_of(Piece piece) {
-    return (size_t)(piece.end - piece.begin);
+static size_t length_of(Slice slice) {
+    return (size_t)(slice.end - slice.begin);
 }
 
-static Piece trimmed(Piece piece) {
-    textfile_trim(&piece.begin, &piece.end);
-    return piece;
+static const char *find(Slice slice, const char *text) {
+    const char *found = memmem(slice.begin, length_of(slice), text, strlen(text));
+    return found ? found : slice.end;
 }
 
-static Text shown(Piece piece) {
-    return text_excerpt(text_of("%.*s", (int)LESSER(length_of(piece), 100), piece.begin).text);
-}
-
-static const char *find(Piece piece, const char *text) {
-    const char *found = memmem(piece.begin, length_of(piece), text, strlen(text));
-    return found ? found : piece.end;
-}
-
-// Moves past `start` and the blanks after it, if the piece begins with that in any letter case.
-static bool skip(Piece *piece, const char *start) {
+// Moves past `start` and the blanks after it, if the slice begins with that in any letter case.
+static bool skip(Slice *slice, const char *start) {
     size_t length = strlen(start);
-    if (length_of(*piece) < length || strncasecmp(piece->begin, start, length) != 0) return false;
-    *piece = trimmed((Piece){piece->begin + length, piece->end});
+    if (length_of(*slice) < length || strncasecmp(slice->begin, start, length) != 0) return false;
+    *slice = slice_trim((Slice){slice->begin + length, slice->end});
     return true;
 }
 
-static bool is_word(Piece piece, const char *word) {
-    return skip(&piece, word) && !length_of(piece);
+static bool is_word(Slice slice, const char *word) {
+    return skip(&slice, word) && !length_of(slice);
 }
 
-static bool consists_of(Piece piece, const char *letters) {
-    return length_of(piece) && strspn(piece.begin, letters) >= length_of(piece);
+static bool consists_of(Slice slice, const char *letters) {
+    return length_of(slice) && strspn(slice.begin, letters) >= length_of(slice);
 }
 
 // Takes the text up to the next comma off `rest`, and the comma.
-static Piece next_field(Piece *rest) {
-    Piece field = {rest->begin, find(*rest, ",")};
+static Slice next_field(Slice *rest) {
+    Slice field = {rest->begin, find(*rest, ",")};
     rest->begin = field.end + (field.end < rest->end);
     return field;
 }
 
-static bool is_id(Piece key) {
+static bool is_id(Slice key) {
     return length_of(key) == ID_LENGTH && consists_of(key, "0123456789ABCDEFabcdef");
 }
 
 // "#" and ";" may be part of a key, so they begin a comment only after the first comma.
-static Piece without_comment(Piece rest) {
+static Slice without_comment(Slice rest) {
     rest.end = find(rest, "//");
     rest.end = find(rest, "\\\\");
-    rest.end = find((Piece){find(rest, ","), rest.end}, "#");
-    rest.end = find((Piece){find(rest, ","), rest.end}, ";");
-    return trimmed(rest);
+    rest.end = find((Slice){find(rest, ","), rest.end}, "#");
+    rest.end = find((Slice){find(rest, ","), rest.end}, ";");
+    return slice_trim(rest);
 }
 
-static bool read_number(Piece field, const char *what, u128 most, u128 *value, Error *error) {
-    Piece digits = field;
+static bool read_number(Slice field, const char *what, u128 most, u128 *value, Error *error) {
+    Slice digits = field;
     skip(&digits, "+");
     if (!consists_of(digits, "0123456789"))
         return FAIL(error, ERROR_INPUT, "the %s '%s' is not a whole number", what,
-                    shown(field).text);
+                    slice_excerpt(field).text);
     return (number_read_decimal(&digits.begin, value) && *value <= most) ||
            FAIL(error, ERROR_INPUT, "the %s %s is too large: it may be %s at most", what,
-                shown(field).text, number_text(most).text);
+                slice_excerpt(field).text, number_text(most).text);
 }
 
-static bool read_levels(Levels *levels, const Piece fields[3], Error *error) {
-    Piece exponent = trimmed(fields[0]);
+static bool read_levels(Levels *levels, const Slice fields[3], Error *error) {
+    Slice exponent = slice_trim(fields[0]);
     skip(&exponent, "M");
     u128 p, lo, hi;
     if (!read_number(exponent, "exponent", INT64_MAX, &p, error) ||
-        !read_number(trimmed(fields[1]), "first bit level", HIGHEST_LEVEL, &lo, error) ||
-        !read_number(trimmed(fields[2]), "last bit level", HIGHEST_LEVEL, &hi, error))
+        !read_number(slice_trim(fields[1]), "first bit level", HIGHEST_LEVEL, &lo, error) ||
+        !read_number(slice_trim(fields[2]), "last bit level", HIGHEST_LEVEL, &hi, error))
         return false;
     *levels = (Levels){(uint64_t)p, (unsigned)lo, (unsigned)hi};
     if (!prime_test(p))
@@ -135,17 +121,17 @@ static bool insert_in_order(json_t *list, json_t *factor) {
     return json_array_insert_new(list, place, factor) == 0;
 }
 
-static bool add_known(Assignment *assignment, Piece digits, Error *error) {
+static bool add_known(Assignment *assignment, Slice digits, Error *error) {
     if (!consists_of(digits, "0123456789"))
         return FAIL(error, ERROR_INPUT, "the known factor '%s' is not a whole number",
-                    shown(digits).text);
+                    slice_excerpt(digits).text);
     while (length_of(digits) > 1 && *digits.begin == '0') digits.begin++;
     json_t *factor = json_stringn(digits.begin, length_of(digits));
     if (!factor) return FAIL_MEMORY(error);
     if (!assignment_has_factor(assignment, json_string_value(factor))) {
         json_decref(factor);
-        return FAIL(error, ERROR_INPUT, "%s is not a factor of M%" PRIu64, shown(digits).text,
-                    assignment->levels.p);
+        return FAIL(error, ERROR_INPUT, "%s is not a factor of M%" PRIu64,
+                    slice_excerpt(digits).text, assignment->levels.p);
     }
     if (!assignment->known) assignment->known = json_array();
     return insert_in_order(assignment->known, factor) || FAIL_MEMORY(error);
@@ -154,45 +140,45 @@ static bool add_known(Assignment *assignment, Piece digits, Error *error) {
 // Word processors curl the quotation marks.
 static const char *const QUOTES[] = {"\"", "\xe2\x80\x9c", "\xe2\x80\x9d"};
 
-static const char *find_quote(Piece piece) {
-    for (size_t i = 0; i < COUNT_OF(QUOTES); i++) piece.end = find(piece, QUOTES[i]);
-    return piece.end;
+static const char *find_quote(Slice slice) {
+    for (size_t i = 0; i < COUNT_OF(QUOTES); i++) slice.end = find(slice, QUOTES[i]);
+    return slice.end;
 }
 
-static bool skip_quote(Piece *piece) {
+static bool skip_quote(Slice *slice) {
     for (size_t i = 0; i < COUNT_OF(QUOTES); i++)
-        if (skip(piece, QUOTES[i])) return true;
+        if (skip(slice, QUOTES[i])) return true;
     return false;
 }
 
 // The list goes into the result line, which a server may refuse if it is over 2,000 characters.
-static bool read_known(Assignment *assignment, Piece quoted, Error *error) {
+static bool read_known(Assignment *assignment, Slice quoted, Error *error) {
     if (!skip_quote(&quoted)) return true;
-    Piece list = {quoted.begin, find_quote(quoted)}, rest = {list.end, quoted.end};
+    Slice list = {quoted.begin, find_quote(quoted)}, rest = {list.end, quoted.end};
     if (!skip_quote(&rest) || (length_of(rest) && !consists_of(rest, ", \t")))
         return FAIL(error, ERROR_INPUT, "known factors go last, between two quotation marks");
     if (length_of(list) > MOST_KNOWN_BYTES)
         return FAIL(error, ERROR_INPUT, "the list of known factors is over %d characters",
                     MOST_KNOWN_BYTES);
     while (length_of(list)) {
-        Piece digits = trimmed(next_field(&list));
+        Slice digits = slice_trim(next_field(&list));
         if (length_of(digits) && !add_known(assignment, digits, error)) return false;
     }
     return true;
 }
 
-static bool stands_for_no_id(Piece key) {
+static bool stands_for_no_id(Slice key) {
     return is_word(key, "N/A") || is_word(key, "0");
 }
 
-static LineKind read_key(Assignment *assignment, Piece field, Error *remark) {
-    Piece key = trimmed(field);
+static LineKind read_key(Assignment *assignment, Slice field, Error *remark) {
+    Slice key = slice_trim(field);
     if (is_id(key)) memcpy(assignment->id, key.begin, ID_LENGTH);
     if (!is_id(key) && !stands_for_no_id(key))
         error_set(remark, ERROR_INPUT,
                   "'%s' is not an assignment id of 32 hexadecimal digits, so the result will have "
                   "none",
-                  shown(key).text);
+                  slice_excerpt(key).text);
     else if (key.end != field.end)
         error_set(remark, ERROR_INPUT, "AutoPrimeNet refuses the blank after the assignment id");
     else
@@ -200,14 +186,15 @@ static LineKind read_key(Assignment *assignment, Piece field, Error *remark) {
     return LINE_ODD;
 }
 
-static LineKind read_job(Assignment *assignment, Piece job, const TextLine *line, Error *remark) {
-    Piece quoted = {find_quote((Piece){find(job, ","), job.end}), job.end},
-          rest = trimmed((Piece){job.begin, quoted.begin}), fields[MOST_FIELDS];
+static LineKind read_job(Assignment *assignment, Slice job, const TextLine *line, Error *remark) {
+    Slice quoted = {find_quote((Slice){find(job, ","), job.end}), job.end},
+          rest = slice_trim((Slice){job.begin, quoted.begin}), fields[MOST_FIELDS];
     size_t count = 0;
     for (; length_of(rest) && !consists_of(rest, ", \t") && count <= MOST_FIELDS; count++)
         fields[LESSER(count, MOST_FIELDS - 1)] = next_field(&rest);
-    bool has_key = count == MOST_FIELDS ||
-                   (count && (is_id(trimmed(fields[0])) || stands_for_no_id(trimmed(fields[0]))));
+    bool has_key =
+        count == MOST_FIELDS ||
+        (count && (is_id(slice_trim(fields[0])) || stands_for_no_id(slice_trim(fields[0]))));
     if (count - has_key != 3) {
         error_set(remark, ERROR_INPUT, "%s: the form is " FORM,
                   count - has_key == 2 ? "it gives one bit level, as old versions of Prime95 did"
@@ -218,7 +205,7 @@ static LineKind read_job(Assignment *assignment, Piece job, const TextLine *line
     if (!read_levels(&assignment->levels, fields + has_key, remark) ||
         !read_known(assignment, quoted, remark))
         return LINE_BAD;
-    Piece lo = trimmed(fields[has_key + 1]);
+    Slice lo = slice_trim(fields[has_key + 1]);
     assignment->lo_begin = (size_t)(lo.begin - line->begin);
     assignment->lo_end = (size_t)(lo.end - line->begin);
     return has_key ? read_key(assignment, fields[0], remark) : LINE_GOOD;
@@ -226,7 +213,7 @@ static LineKind read_job(Assignment *assignment, Piece job, const TextLine *line
 
 LineKind assignment_read(Assignment *assignment, const TextLine *line, Error *remark) {
     *assignment = (Assignment){0};
-    Piece rest = {line->content, line->content + line->length};
+    Slice rest = {line->content, line->content + line->length};
     if (memchr(line->content, '\0', line->length)) {
         error_set(remark, ERROR_INPUT, "it holds NUL bytes: save the whole file as UTF-8");
         return LINE_BAD;

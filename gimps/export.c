@@ -33,7 +33,7 @@ static void take_levels_of_factors(Levels *levels, json_t *row) {
         const char *factor =
             json_string_value(json_object_get(json_object_get(finding, "entry"), "factor"));
         if (!factor) continue;
-        levels->hi = levels_of_factor(factor);
+        levels->hi = level_of_factor(factor);
         if (!levels->lo) levels->lo = levels->hi - 1;
     }
     json_object_del(row, "settled");

@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "common/math/number.h"
+
 // A stage takes as many levels as fit in this many values of k, and at least one.
 static const double STAGE_WORK = 1.155e12;
 
@@ -35,6 +37,11 @@ unsigned levels_stage_end(Levels levels) {
     while (end < levels.hi && levels_work((Levels){levels.p, levels.lo, end + 1}) <= STAGE_WORK)
         end++;
     return end;
+}
+
+unsigned level_of_factor(const char *factor) {
+    u128 value;
+    return number_read_decimal(&factor, &value) ? u128_bits(value) : 0;
 }
 
 Text levels_text(Levels levels) {

@@ -18,4 +18,7 @@ double levels_credit(Levels levels, double work);
 // Where mfaktc's first stage would end.
 unsigned levels_stage_end(Levels levels);
 
+// Returns the bit level that holds a decimal factor: 2^(level - 1) <= factor < 2^level.
+unsigned level_of_factor(const char *factor);
+
 Text levels_text(Levels levels); // "M66362159, bits 64:68"

@@ -15,6 +15,8 @@ typedef struct {
     FactorHook hook;
     Folder folder;
     StageQueue queue;
+    Progress progress;
+    ProgressFiles progress_files;
     const Search *search;
     DeviceList devices;
     WorkerConfig worker_config;
@@ -64,6 +66,11 @@ static bool update_queue(FolderLoop *self, Error *error) {
     return true;
 }
 
+static void show_progress(FolderLoop *self) {
+    progress_update(&self->progress, &self->queue);
+    progress_files_update(&self->progress_files, &self->queue);
+}
+
 static bool is_idle(const FolderLoop *self) {
     return !self->queue.stages.count && self->queue.cursor == self->folder.worktodo.entries.count &&
            folder_is_settled(&self->folder, &self->queue);
@@ -75,14 +82,14 @@ static bool has_only_results(const FolderLoop *self) {
 }
 
 // A worker ends by itself only when all its devices have failed; worker_stop then says why.
-static bool work(FolderLoop *self, Progress *progress, Error *error) {
+static bool work(FolderLoop *self, Error *error) {
     while (!flag_is_raised(self->queue.interrupt)) {
         if (!update_folder(self, has_only_results(self), error) || !update_queue(self, error))
             return false;
         if (!self->config->server && !self->worker && queue_has_unfinished(&self->queue) &&
             !start_worker(self, error))
             return false;
-        if (!self->failures) progress_update(progress, &self->queue);
+        if (!self->failures) show_progress(self);
 
         if (is_idle(self) && self->config->exit_when_idle) return true;
         if (is_idle(self) && !self->is_idle)
@@ -103,14 +110,15 @@ static bool work(FolderLoop *self, Progress *progress, Error *error) {
 
 // What was finished meanwhile is written now, if the locks allow, and otherwise by the next run.
 static bool work_and_stop(FolderLoop *self, Error *error) {
-    Progress progress = progress_begin(self->config->folder, &self->config->log);
-    bool ok = work(self, &progress, error);
+    self->progress = progress_begin(&self->config->log);
+    self->progress_files = progress_files_begin(self->config->folder, &self->config->log);
+    bool ok = work(self, error);
     Error failure;
     bool is_sound = !self->worker || worker_stop(self->worker, &failure);
     ok = ok && (self->config->server || queue_poll(&self->queue, error)) &&
          update_folder(self, true, error);
-    if (ok) progress_update(&progress, &self->queue);
-    progress_end(&progress);
+    if (ok) show_progress(self);
+    progress_files_end(&self->progress_files);
     if (!is_sound) *error = failure;
     return ok && is_sound;
 }

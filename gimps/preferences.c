@@ -1,6 +1,7 @@
 // The settings that divvy shares with mfaktc.
 #include "gimps/preferences.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -22,19 +23,20 @@ static void copy_value(Lookup *self, const char *begin, const char *end) {
         if ((*at == ' ' || *at == '\t') &&
             (at[1] == '#' || at[1] == ';' || !strncmp(at + 1, "//", 2)))
             end = at;
-    textfile_trim(&begin, &end);
-    if (end - begin >= 2 && *begin == '"' && end[-1] == '"') begin++, end--;
-    size_t length = LESSER((size_t)(end - begin), sizeof self->value - 1);
-    *(char *)mempcpy(self->value, begin, length) = '\0';
+    Slice value = slice_trim((Slice){begin, end});
+    if (value.end - value.begin >= 2 && *value.begin == '"' && value.end[-1] == '"')
+        value.begin++, value.end--;
+    snprintf(self->value, sizeof self->value, "%.*s", (int)(value.end - value.begin), value.begin);
 }
 
 // As in mfaktc, the first line with the key counts.
 static bool find_in_ini(Lookup *self, const char *key) {
     for (TextLine line = {0}; textfile_next_line(self->ini, &line);) {
-        const char *name = line.content, *equals = memchr(name, '=', line.length), *end = equals;
+        const char *equals = memchr(line.content, '=', line.length);
         if (!equals) continue;
-        textfile_trim(&name, &end);
-        if ((size_t)(end - name) != strlen(key) || strncasecmp(name, key, strlen(key)) != 0)
+        Slice name = slice_trim((Slice){line.content, equals});
+        if ((size_t)(name.end - name.begin) != strlen(key) ||
+            strncasecmp(name.begin, key, strlen(key)) != 0)
             continue;
         copy_value(self, equals + 1, line.content + line.length);
         error_set(&self->place, ERROR_NONE, "%s, line %zu: %s", self->ini_path, line.number, key);
@@ -46,7 +48,7 @@ static bool find_in_ini(Lookup *self, const char *key) {
 static bool look_up(Lookup *self, const char *option, const char *key) {
     const char *given = arguments_get(self->arguments, option, NULL);
     if (!given) return find_in_ini(self, key);
-    *(char *)mempcpy(self->value, given, strnlen(given, sizeof self->value - 1)) = '\0';
+    snprintf(self->value, sizeof self->value, "%s", given);
     error_set(&self->place, ERROR_NONE, "--%s", option);
     return true;
 }

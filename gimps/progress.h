@@ -1,18 +1,15 @@
-// How the work is coming along: lines in the log, and the progress files that AutoPrimeNet reads.
+// Logs how the work on a GIMPS folder is coming along, and warns when it has stalled.
 #pragma once
 
-#include "gimps/queue.h"
+#include "gimps/progress_files.h"
 
+// The times are by the steady clock.
 typedef struct {
-    const char *folder;
     const Log *log;
-    json_t *files; // the names of those written, as keys
-    double files_at, line_at, line_seconds;
-    double mark, moved_at; // something that changes with any progress, and when it last did
-    bool is_stalled, has_failed;
+    double line_at, line_seconds; // When the next line is due, and the time between two lines.
+    double done, moved_at;        // A sum that changes with any progress, and when it last changed.
+    bool is_stalled;
 } Progress;
 
-// Removes the progress files of an earlier run.
-Progress progress_begin(const char *folder, const Log *log);
+Progress progress_begin(const Log *log);
 void progress_update(Progress *progress, const StageQueue *queue);
-void progress_end(Progress *progress); // leaves the files of unfinished work

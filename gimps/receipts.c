@@ -39,7 +39,7 @@ static void note_parts(Ledger *ledger, const Assignment *assignment, const json_
     const Levels levels = assignment->levels;
     for (size_t i = 0; i < json_array_size(parts); i++) {
         const char *part = json_string_value(json_array_get(parts, i));
-        unsigned level = levels_of_factor(part);
+        unsigned level = level_of_factor(part);
         if (factor_is_among(part, assignment->known) || was_reported(ledger, levels.p, part))
             log_line(log, LOG_INFO, "%s holds a product of factors, with the known factor %s",
                      levels_text(levels).text, part);

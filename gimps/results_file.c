@@ -25,9 +25,9 @@ bool results_file_drop_present(const char *path, json_t *lines, Error *error) {
         ok = ok && json_object_set_new(sought, json_string_value(line), json_null()) == 0;
     char *text = NULL;
     for (ssize_t length; ok && (length = getline(&text, &room, file)) > 0;) {
-        const char *begin = text, *end = text + length;
-        textfile_trim(&begin, &end);
-        if (text[length - 1] == '\n') json_object_deln(sought, begin, (size_t)(end - begin));
+        Slice found = slice_trim((Slice){text, text + length});
+        if (text[length - 1] == '\n')
+            json_object_deln(sought, found.begin, (size_t)(found.end - found.begin));
     }
     for (i = json_array_size(lines); ok && i--;)
         if (!json_object_get(sought, json_string_value(json_array_get(lines, i))))

@@ -4,9 +4,8 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-#include "common/math/number.h"
+#include "common/base/clock.h"
 #include "common/protocol/reply.h"
 #include "gimps/result_line.h"
 
@@ -17,11 +16,6 @@
 #else
 #define ARCHITECTURE ""
 #endif
-
-unsigned levels_of_factor(const char *factor) {
-    u128 value;
-    return number_read_decimal(&factor, &value) ? u128_bits(value) : 0;
-}
 
 // Distinct words with a separator between them. One that does not fit is counted instead.
 typedef struct {
@@ -76,15 +70,6 @@ static void add_setup(const json_t *setup, WordList *versions, WordList *kernels
                           .text);
 }
 
-static Text timestamp_of(const json_t *row) {
-    time_t moment = json_integer_value(json_object_get(row, "done_at"));
-    struct tm parts = {0};
-    gmtime_r(&moment, &parts);
-    Text text = {""};
-    strftime(text.text, sizeof text.text, "%Y-%m-%d %H:%M:%S", &parts);
-    return text;
-}
-
 static char *write_with_origin(ResultLine line, const json_t *row, bool is_local) {
     WordList versions = {"+", "", json_object(), 0}, kernels = {"+", "", json_object(), 0},
              details = {", ", "", json_object(), 0};
@@ -92,7 +77,8 @@ static char *write_with_origin(ResultLine line, const json_t *row, bool is_local
     const json_t *setup;
     json_array_foreach (json_object_get(row, "setups"), i, setup)
         add_setup(setup, &versions, &kernels, &details);
-    Text timestamp = timestamp_of(row);
+    Text timestamp =
+        clock_text(json_integer_value(json_object_get(row, "done_at")), "%Y-%m-%d %H:%M:%S");
     line.name = "divvy";
     line.version = end_words(&versions);
     line.kernel = end_words(&kernels);
@@ -119,7 +105,7 @@ static bool sort_findings(const json_t *row, const Assignment *assignment, json_
             return FAIL(error, ERROR_SYSTEM, "%s: the ledger lists %s, which is not a factor",
                         levels_text(assignment->levels).text, reply_clean(factor).text);
         *is_cut_short |= json_is_true(json_object_get(finding, "ends_row"));
-        unsigned level = levels_of_factor(digits);
+        unsigned level = level_of_factor(digits);
         bool is_inside = level > assignment->levels.lo && level <= assignment->levels.hi &&
                          !json_object_get(entry, "composite");
         if (is_inside && factor_is_among(digits, assignment->known)) continue;

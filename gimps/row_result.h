@@ -14,6 +14,3 @@ typedef struct {
 bool row_result_make(RowResult *result, const json_t *row, const Assignment *assignment,
                      const Preferences *preferences, bool is_local, Error *error);
 void row_result_clear(RowResult *result);
-
-// The bit level that holds a factor, given in decimal: 2^(level - 1) <= factor < 2^level.
-unsigned levels_of_factor(const char *factor);

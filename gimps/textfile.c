@@ -52,9 +52,10 @@ static size_t blank_at(const char *begin, const char *end, bool at_end) {
     return 0;
 }
 
-void textfile_trim(const char **begin, const char **end) {
-    for (size_t length; (length = blank_at(*begin, *end, false));) *begin += length;
-    for (size_t length; (length = blank_at(*begin, *end, true));) *end -= length;
+Slice slice_trim(Slice slice) {
+    for (size_t length; (length = blank_at(slice.begin, slice.end, false));) slice.begin += length;
+    for (size_t length; (length = blank_at(slice.begin, slice.end, true));) slice.end -= length;
+    return slice;
 }
 
 bool textfile_next_line(const TextFile *file, TextLine *line) {
@@ -63,11 +64,11 @@ bool textfile_next_line(const TextFile *file, TextLine *line) {
                *end = file->text.bytes + file->text.size;
     if (at == end) return false;
     line->number++;
-    line->begin = line->content = at;
+    line->begin = at;
     while (at < end && *at != '\n' && *at != '\r') at++;
     line->end = at == end ? at : at + 1 + (at[0] == '\r' && at[1] == '\n');
-    textfile_trim(&line->content, &at);
-    line->length = (size_t)(at - line->content);
+    Slice content = slice_trim((Slice){line->begin, at});
+    line->content = content.begin, line->length = (size_t)(content.end - content.begin);
     return true;
 }
 

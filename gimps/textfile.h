@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/base/encoding.h"
+#include "common/base/text.h"
 
 typedef struct {
     Bytes raw;            // as on the disk; empty if there is no such file
@@ -34,4 +35,4 @@ bool textfile_replace(const TextFile *old, const char *path, Bytes text, TextFil
                       Error *error);
 
 // Narrows a piece of text to leave out the blanks at both ends.
-void textfile_trim(const char **begin, const char **end);
+Slice slice_trim(Slice slice);

@@ -1,21 +1,6 @@
 // A threads's scanning thread, and its clerk.
-#include "worker/device_threads.h"
-
 #include "searches/transfer.h"
-
-void device_threads_stop(DeviceThreads *threads, const Error *failure) {
-    const WorkerConfig *config = &threads->shared->config;
-    if (failure && !threads->failure.kind) {
-        threads->failure = *failure;
-        // With other devices still at work, it may be long before the worker ends and reports this.
-        if (config->devices->count > 1 && failure->kind != ERROR_DENIED)
-            log_line(&config->log, LOG_WARNING, "%s stops: %s", threads->runner.device.name.text,
-                     failure->message);
-    }
-    threads->stopping = true;
-    flag_set(&threads->cancel, true);
-    pthread_cond_broadcast(&threads->shared->changed);
-}
+#include "worker/device_threads.h"
 
 static void note_progress(void *context, const Search *search, LeaseProgress progress,
                           bool ending) {
@@ -99,32 +84,5 @@ void *scan_thread_run(void *argument) {
     }
     pthread_mutex_unlock(&threads->shared->lock);
     job_close(threads->input_job);
-    return NULL;
-}
-
-PendingResult *device_threads_unsaved(DeviceThreads *threads) {
-    for (size_t i = 0; i < threads->outbox_count; i++)
-        if (threads->outbox[i].is_unsaved) return &threads->outbox[i];
-    return NULL;
-}
-
-// The courier leaves an unsaved letter alone, but may move it up the outbox.
-void *saver_thread_run(void *argument) {
-    DeviceThreads *threads = argument;
-    WorkerShared *shared = threads->shared;
-    pthread_mutex_lock(&shared->lock);
-    while (!threads->stopping || threads->is_scanning || device_threads_unsaved(threads)) {
-        if (!device_threads_unsaved(threads)) {
-            pthread_cond_wait(&shared->changed, &shared->lock);
-            continue;
-        }
-        Result result = device_threads_unsaved(threads)->result;
-        pthread_mutex_unlock(&shared->lock);
-        spool_save(&shared->spool, &result);
-        pthread_mutex_lock(&shared->lock);
-        device_threads_unsaved(threads)->is_unsaved = false;
-        pthread_cond_broadcast(&shared->changed);
-    }
-    pthread_mutex_unlock(&shared->lock);
     return NULL;
 }

@@ -5,11 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "cli/commands/batch.h"
 #include "cli/support/settings.h"
+#include "common/base/clock.h"
 #include "common/math/number.h"
 #include "searches/transfer.h"
 #include "worker/backoff.h"
@@ -27,14 +27,6 @@ typedef struct {
     Text due;
     bool is_capped;
 } LeaseBatch;
-
-static Text time_in(double days) {
-    time_t when = time(NULL) + (time_t)(days * 86400);
-    struct tm parts;
-    Text text;
-    strftime(text.text, sizeof text.text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&when, &parts));
-    return text;
-}
 
 static bool read_options(const Context *context, LeaseBatch *batch, Error *error) {
     const Arguments *arguments = &context->arguments;
@@ -150,7 +142,7 @@ bool batch_lease(Context *context, Error *error) {
         !path_format(&batch.asking, error, "%s/.asking", batch.folder))
         return false;
     if (mkdir(batch.folder, 0777) != 0 && !file_make_folder(batch.folder, error)) return false;
-    batch.due = time_in(batch.days);
+    batch.due = clock_text(clock_now().wall + (int64_t)(batch.days * 86400), ISO_8601);
     int lock = open(batch.folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (lock < 0)
         return FAIL(error, ERROR_INPUT, "cannot open %s: %s", batch.folder, strerror(errno));

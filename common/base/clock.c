@@ -35,3 +35,11 @@ void clock_condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, doub
     struct timespec until = to_timespec(clock_seconds() + seconds);
     pthread_cond_timedwait(condition, lock, &until);
 }
+
+Text clock_text(int64_t wall, const char *format) {
+    struct tm parts = {0};
+    gmtime_r(&(time_t){wall}, &parts);
+    Text text = {""};
+    strftime(text.text, sizeof text.text, format, &parts);
+    return text;
+}

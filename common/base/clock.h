@@ -3,7 +3,7 @@
 
 #include <pthread.h>
 
-#include "common/base/types.h"
+#include "common/base/text.h"
 
 typedef struct {
     double steady; // seconds since some moment before the process began
@@ -19,3 +19,7 @@ void clock_sleep(double seconds);
 // A condition variable whose timed waits follow the steady clock.
 void clock_condition_init(pthread_cond_t *condition);
 void clock_condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, double seconds);
+
+// Writes a Unix time in UTC, in one of strftime's formats.
+#define ISO_8601 "%Y-%m-%dT%H:%M:%SZ"
+Text clock_text(int64_t wall, const char *format);

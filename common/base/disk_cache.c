@@ -1,15 +1,12 @@
 // Notes that save time and may be lost.
 #include "common/base/disk_cache.h"
 
-#include <dirent.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "common/base/clock.h"
 #include "common/base/file.h"
-#include "common/base/random.h"
+#include "common/base/key.h"
 
 #define SUFFIX ".memo"
 
@@ -54,11 +51,5 @@ void disk_cache_save(const char *name, const char *subject, json_t *value) {
 
 void disk_cache_clear(void) {
     Path folder;
-    DIR *listing = find_folder(&folder) ? opendir(folder.text) : NULL;
-    if (!listing) return;
-    for (const struct dirent *entry; (entry = readdir(listing));) {
-        const char *suffix = strrchr(entry->d_name, '.');
-        if (suffix && !strcmp(suffix, SUFFIX)) unlinkat(dirfd(listing), entry->d_name, 0);
-    }
-    closedir(listing);
+    if (find_folder(&folder)) file_remove_matching(folder.text, "*" SUFFIX);
 }

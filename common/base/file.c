@@ -1,8 +1,10 @@
 // Small files that survive a crash, and locks that do not.
 #include "common/base/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <libgen.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -104,6 +106,13 @@ bool file_make_folder(const char *path, Error *error) {
             return FAIL(error, ERROR_INPUT, "cannot create %s: %s", part.text, strerror(errno));
     }
     return true;
+}
+
+void file_remove_matching(const char *folder, const char *pattern) {
+    DIR *listing = opendir(folder);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));)
+        if (!fnmatch(pattern, entry->d_name, 0)) unlinkat(dirfd(listing), entry->d_name, 0);
+    if (listing) closedir(listing);
 }
 
 bool file_lock(int descriptor, double patience) {

@@ -47,6 +47,9 @@ bool file_sync_folder_of(const char *path);
 // Creates the folder and its missing parents, with mode 0700.
 bool file_make_folder(const char *path, Error *error);
 
+// Removes the folder's files whose names match a shell pattern, as far as it can.
+void file_remove_matching(const char *folder, const char *pattern);
+
 // Takes a lock that lasts until the descriptor is closed or the process dies. A holder that was
 // just killed may need a moment to let go, so this tries for `patience` seconds.
 bool file_lock(int descriptor, double patience);

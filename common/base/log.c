@@ -4,9 +4,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
-#include "common/base/text.h"
+#include "common/base/clock.h"
 
 enum { LONGEST_MESSAGE = 1024 };
 
@@ -38,19 +37,17 @@ static void write_json(const char *stamp, const char *level, const char *message
 
 void log_line(const Log *log, LogLevel level, const char *format, ...) {
     if (level < log->least) return;
-    char raw[LONGEST_MESSAGE], message[sizeof raw], stamp[32];
+    char raw[LONGEST_MESSAGE], message[sizeof raw];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(raw, sizeof raw, format, arguments);
     va_end(arguments);
     text_copy_clean(message, sizeof message, raw);
 
-    time_t now = time(NULL);
-    struct tm parts;
-    strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
+    Text stamp = clock_text(clock_now().wall, ISO_8601);
     if (log->style == LOG_JSON)
-        write_json(stamp, LEVELS[level], message);
+        write_json(stamp.text, LEVELS[level], message);
     else
-        fprintf(stderr, "%s%s %s %s\n", log->style == LOG_OVER_BAR ? "\r\033[K" : "", stamp,
+        fprintf(stderr, "%s%s %s %s\n", log->style == LOG_OVER_BAR ? "\r\033[K" : "", stamp.text,
                 LEVELS[level], message);
 }

@@ -70,22 +70,3 @@ Key random_key(Random *random) {
     snprintf(key.text, sizeof key.text, "%016" PRIx64 "%016" PRIx64, high, low);
     return key;
 }
-
-Key key_digest(const char *text) {
-    unsigned char hash[16];
-    crypto_generichash(hash, sizeof hash, (const unsigned char *)text, strlen(text), NULL, 0);
-    Key key;
-    sodium_bin2hex(key.text, sizeof key.text, hash, sizeof hash);
-    return key;
-}
-
-bool key_read(Key *key, const char *text) {
-    const size_t length = sizeof key->text - 1;
-    if (!text || strspn(text, "0123456789abcdef") != length || text[length]) return false;
-    memcpy(key->text, text, sizeof key->text);
-    return true;
-}
-
-bool key_equal(const Key *a, const Key *b) {
-    return strcmp(a->text, b->text) == 0;
-}

@@ -1,7 +1,7 @@
 // A stream of random numbers that is passed in: secret in service, seeded in tests.
 #pragma once
 
-#include "common/base/types.h"
+#include "common/base/key.h"
 
 // ChaCha20 output under `key`, so earlier draws say nothing about later ones. Not thread-safe.
 typedef struct {
@@ -9,11 +9,6 @@ typedef struct {
     uint64_t blocks, words[32];
     size_t left;
 } Random;
-
-// 32 hexadecimal digits that name a lease, a worker or a session.
-typedef struct {
-    char text[33];
-} Key;
 
 Random random_secret(void);
 Random random_seeded(uint64_t seed);
@@ -29,7 +24,3 @@ double random_fraction(Random *random);        // in [0, 1)
 u128 random_by_log(Random *random, u128 begin, u128 end);
 
 Key random_key(Random *random);
-
-Key key_digest(const char *text);          // BLAKE2b in 16 bytes
-bool key_read(Key *key, const char *text); // false for NULL too
-bool key_equal(const Key *a, const Key *b);

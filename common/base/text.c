@@ -53,6 +53,11 @@ Text text_excerpt(const char *word) {
     return text_of("%s%s", start, strlen(start) < strlen(word) ? "..." : "");
 }
 
+Text slice_excerpt(Slice slice) {
+    return text_excerpt(
+        text_of("%.*s", (int)LESSER(slice.end - slice.begin, 100), slice.begin).text);
+}
+
 Text text_quantity(double value) {
     static const char *const prefixes[] = {"", " k", " M", " G", " T", " P", " E"};
     size_t i = 0;

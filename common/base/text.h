@@ -8,6 +8,11 @@ typedef struct {
     char text[128];
 } Text;
 
+// A slice is a piece of a longer text, and has no NUL of its own.
+typedef struct {
+    const char *begin, *end;
+} Slice;
+
 Text text_of(const char *format, ...) PRINTF_LIKE(1, 2);
 
 // Copies as many whole characters as fit. Control characters and invalid UTF-8 become '?', so the
@@ -16,6 +21,7 @@ void text_copy_clean(char *to, size_t size, const char *from);
 
 // The start of a user's word, short enough to quote in a message.
 Text text_excerpt(const char *word);
+Text slice_excerpt(Slice slice);
 
 Text text_quantity(double value);                // 5.93e11 -> "593 G"
 Text text_duration(double seconds);              // 3725 -> "1h02m"

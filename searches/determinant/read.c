@@ -10,11 +10,6 @@
 
 enum { MOST_FILE_BYTES = 1 << 30 };
 
-Text slice_excerpt(Slice slice) {
-    return text_excerpt(
-        text_of("%.*s", (int)LESSER(slice.end - slice.begin, 100), slice.begin).text);
-}
-
 bool text_next_line(const char **text, Slice *line, size_t *number) {
     if (!**text) return false;
     *line = (Slice){*text, strchrnul(*text, '\n')};

@@ -10,13 +10,6 @@ typedef enum { MARK_UNKNOWN = 0, MARK_POINT = '.', MARK_COMMA = ',' } DecimalMar
 bool matrices_read_file(const char *path, DecimalMark mark, Blob *blob, Error *error);
 bool matrices_read(char *bytes, size_t size, DecimalMark mark, Blob *blob, Error *error);
 
-// A piece of a text.
-typedef struct {
-    const char *begin, *end;
-} Slice;
-
-Text slice_excerpt(Slice slice);
-
 // Moves past the next line, and counts it. False at the end.
 bool text_next_line(const char **text, Slice *line, size_t *number);
 
@@ -41,13 +34,13 @@ typedef struct {
     // guess, as in 1,234.
     DecimalMark mark;
     bool is_guess;
-} Entry;
+} MatrixEntry;
 
 // The caller has initialised `fraction`.
-void entry_read(Entry *entry, Slice text, DecimalMark mark);
+void entry_read(MatrixEntry *entry, Slice text, DecimalMark mark);
 
 // Adds it to the packer, or says why it is no number.
-bool entry_pack(const Entry *entry, Slice text, Packer *packer, Error *error);
+bool entry_pack(const MatrixEntry *entry, Slice text, Packer *packer, Error *error);
 
 // One for each format. The two texts have plain spaces, minus signs and line feeds.
 bool matrices_read_table(const char *text, DecimalMark mark, Blob *blob, Error *error);

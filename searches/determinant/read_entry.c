@@ -43,7 +43,7 @@ static bool is_not_finite(Slice text) {
 
 // The decimal mark is the last one, unless that is repeated. Alone before three digits, it could as
 // well mark thousands.
-static void tell_mark(Entry *entry, Slice text, bool has_exponent) {
+static void tell_mark(MatrixEntry *entry, Slice text, bool has_exponent) {
     const char *last = NULL;
     for (const char *at = text.begin; at < text.end; at++)
         if (*at == '.' || *at == ',') last = at;
@@ -85,7 +85,7 @@ static bool take_exponent(Slice *text, int64_t *exponent) {
     return true;
 }
 
-static EntryKind read_decimal(Entry *entry, Slice text, DecimalMark mark, char *digits) {
+static EntryKind read_decimal(MatrixEntry *entry, Slice text, DecimalMark mark, char *digits) {
     const char *end = text.end;
     int64_t exponent, decimals;
     if (!take_exponent(&text, &exponent)) return ENTRY_OTHER;
@@ -100,7 +100,7 @@ static EntryKind read_decimal(Entry *entry, Slice text, DecimalMark mark, char *
     return ENTRY_NUMBER;
 }
 
-static EntryKind read_ratio(Entry *entry, Slice text, char *digits) {
+static EntryKind read_ratio(MatrixEntry *entry, Slice text, char *digits) {
     size_t length = (size_t)(text.end - text.begin), above = digits_at(text.begin, text.end);
     if (!above || text.begin[above] != '/' ||
         above + 1 + digits_at(text.begin + above + 1, text.end) != length)
@@ -111,7 +111,7 @@ static EntryKind read_ratio(Entry *entry, Slice text, char *digits) {
     return mpz_sgn(mpq_denref(entry->fraction)) ? ENTRY_NUMBER : ENTRY_NOT_FINITE;
 }
 
-void entry_read(Entry *entry, Slice text, DecimalMark mark) {
+void entry_read(MatrixEntry *entry, Slice text, DecimalMark mark) {
     bool is_minus = take_sign(&text);
     entry->mark = MARK_UNKNOWN, entry->is_guess = false;
     entry->is_plain = read_plain(text, &entry->plain);
@@ -129,7 +129,7 @@ void entry_read(Entry *entry, Slice text, DecimalMark mark) {
     if (is_minus) mpq_neg(entry->fraction, entry->fraction);
 }
 
-bool entry_pack(const Entry *entry, Slice text, Packer *packer, Error *error) {
+bool entry_pack(const MatrixEntry *entry, Slice text, Packer *packer, Error *error) {
     static const char *const faults[] = {
         [ENTRY_NOT_FINITE] = "is not a finite number",
         [ENTRY_TOO_LONG] = "has over 315,000 digits, which is the limit",

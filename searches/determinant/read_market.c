@@ -17,7 +17,7 @@ typedef struct {
     size_t line;
     Slice words[6];
     size_t word_count;
-    Entry entry;
+    MatrixEntry entry;
 
     bool is_sparse, is_pattern, is_mirrored, is_skew;
     size_t order;
@@ -127,7 +127,7 @@ static bool read_entries(Market *self, size_t count, Error *error) {
 
 static bool pack_place(Market *self, const Place *place, Packer *packer, Error *error) {
     if (!place->line) return packer_add(packer, 0, error);
-    Entry *entry = &self->entry;
+    MatrixEntry *entry = &self->entry;
     self->line = place->line;
     // The format has no thousands marks, so a comma would be a guess.
     if (memchr(place->text.begin, ',', (size_t)(place->text.end - place->text.begin)))

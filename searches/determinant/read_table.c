@@ -7,7 +7,7 @@
 
 typedef struct {
     Packer *packer;
-    Entry entry;
+    MatrixEntry entry;
     size_t line;
 
     // The line in hand. There is room for a label, and for one cell too many.
@@ -143,7 +143,7 @@ static bool counts_columns(Table *self) {
 }
 
 static void note_mark(Table *self, Slice cell) {
-    const Entry *entry = &self->entry;
+    const MatrixEntry *entry = &self->entry;
     if (entry->kind != ENTRY_NUMBER || !entry->mark) return;
     if (!entry->is_guess) {
         self->mark = entry->mark, self->ambiguity.kind = ERROR_NONE;
