@@ -16,7 +16,7 @@ static const Command *const COMMANDS[] = {
 };
 
 static void print_options(const Option *option) {
-    for (; option->name; option++)
+    for (; option && option->name; option++)
         printf("  --%-20s %s\n",
                text_of("%s %s", option->name, option->value ? option->value : "").text,
                option->help);
@@ -58,7 +58,7 @@ static bool run_command(const Command *command, Context *context, int argc, char
     for (int i = 1; i < argc; i++)
         if (is_help(argv[i])) return print_help(command, context->searches), true;
     Arguments *arguments = &context->arguments;
-    arguments_allow(arguments, command->options);
+    if (command->options) arguments_allow(arguments, command->options);
     for (size_t i = 0; command->takes_search && i < context->searches.count; i++)
         arguments_allow(arguments, context->searches.items[i]->command.options);
     if (!arguments_parse(arguments, argc, argv, error) ||

@@ -2,7 +2,6 @@
 #include "gimps/assignment.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "common/math/number.h"

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "common/base/clock.h"
-#include "common/base/text.h"
 
 enum { PATIENCE_SECONDS = 2, REMINDER_SECONDS = 600 };
 

@@ -10,32 +10,28 @@
 static const double TICK_SECONDS = 0.05, IDLE_TICK_SECONDS = 0.25, REMOTE_POLL_SECONDS = 0.2;
 
 typedef struct {
-    const FolderConfig *config;
+    FolderConfig *config;
     Coordinator *coordinator; // of the folder's ledger; with a server, that holds only receipts
     FactorHook hook;
     Folder folder;
     StageQueue queue;
     Progress progress;
     ProgressFiles progress_files;
-    const Search *search;
-    DeviceList devices;
-    WorkerConfig worker_config;
     Worker *worker; // started once, when there is first something to do
     Random random;
     double poll_at;
     unsigned failures;     // to reach the server, in a row
     Error last_file_error; // the last one about a file
-    bool is_idle, was_interrupted;
+    bool is_idle;
 } FolderLoop;
 
 static bool start_worker(FolderLoop *self, Error *error) {
-    const Log *log = &self->config->log;
-    if (!self->devices.count &&
-        !devices_choose(&self->devices, "auto", self->config->gentle, error))
-        return false;
-    devices_log_fallback(&self->devices, log);
-    self->worker = worker_start(&self->worker_config, error);
-    if (self->worker) log_line(log, LOG_INFO, "working on %s", devices_text(&self->devices).text);
+    FolderConfig *config = self->config;
+    DeviceList *devices = &config->devices;
+    if (!devices->count && !devices_choose(devices, "auto", config->gentle, error)) return false;
+    devices_log_fallback(devices, &config->log);
+    self->worker = worker_start(&config->worker, error);
+    if (self->worker) log_line(&config->log, LOG_INFO, "working on %s", devices_text(devices).text);
     return self->worker || flag_is_raised(self->queue.interrupt);
 }
 
@@ -104,7 +100,7 @@ static bool work(FolderLoop *self, Error *error) {
             return true;
     }
     log_line(&self->config->log, LOG_INFO, "stopping");
-    self->was_interrupted = true;
+    self->config->was_interrupted = true;
     return true;
 }
 
@@ -124,28 +120,24 @@ static bool work_and_stop(FolderLoop *self, Error *error) {
 }
 
 static bool open_and_work(FolderLoop *self, Error *error) {
-    const FolderConfig *config = self->config;
-    if (!(self->coordinator = coordinator_open(&config->coordinator, clock_now(), error)))
-        return false;
-    self->worker_config.link = coordinator_link(self->coordinator);
-    self->worker_config.devices = &self->devices;
-    self->worker_config.searches = (SearchTable){&self->search, 1};
-    self->worker_config.interrupt = config->catch_signals();
-    self->worker_config.log = config->log;
-    self->worker_config.log.least = GREATER(config->log.least, LOG_WARNING);
-    self->queue =
-        (StageQueue){.link = config->server ? &config->server->link : self->worker_config.link,
-                     .is_local = !config->server,
-                     .preferences = &config->preferences,
-                     .interrupt = self->worker_config.interrupt,
-                     .log = &config->log};
+    FolderConfig *config = self->config;
+    WorkerConfig *worker = &config->worker;
+    self->coordinator = coordinator_open(&config->coordinator, clock_now(), error);
+    if (!self->coordinator) return false;
+    worker->link = coordinator_link(self->coordinator);
+    worker->interrupt = config->catch_signals();
+    worker->log = (Log){GREATER(config->log.least, LOG_WARNING), config->log.style};
+    self->queue = (StageQueue){.link = config->server ? &config->server->link : worker->link,
+                               .is_local = !config->server,
+                               .preferences = &config->preferences,
+                               .interrupt = worker->interrupt,
+                               .log = &config->log};
     if (config->server)
         log_line(&config->log, LOG_INFO, "sharing the work among the workers of %s",
                  config->server->url);
     Ledger *ledger = coordinator_ledger(self->coordinator);
-    bool ok = factor_hook_start(&self->hook, ledger, self->worker_config.interrupt, error) &&
-              (config->server ||
-               queue_adopt(&self->queue, ledger, self->worker_config.searches, error)) &&
+    bool ok = factor_hook_start(&self->hook, ledger, worker->interrupt, error) &&
+              (config->server || queue_adopt(&self->queue, ledger, worker->searches, error)) &&
               work_and_stop(self, error);
     factor_hook_stop(&self->hook);
     queue_clear(&self->queue);
@@ -153,16 +145,15 @@ static bool open_and_work(FolderLoop *self, Error *error) {
     return ok;
 }
 
-bool loop_run(const FolderConfig *config, bool *was_interrupted, Error *error) {
+bool loop_run(FolderConfig *config, Error *error) {
+    const Search *mersenne = search_find(config->coordinator.searches, "mersenne", error);
+    if (!mersenne) return false;
+    config->worker.searches = (SearchTable){&mersenne, 1};
     FolderLoop self = {.config = config,
                        .hook = {.config = config->on_factor, .log = config->log},
-                       .devices = config->devices,
-                       .worker_config = config->worker,
                        .random = random_secret()};
-    if (!(self.search = search_find(config->coordinator.searches, "mersenne", error))) return false;
     bool ok = folder_open(&self.folder, config->folder, &config->log, error) &&
               open_and_work(&self, error);
     folder_close(&self.folder);
-    *was_interrupted = self.was_interrupted;
     return ok;
 }

@@ -29,7 +29,9 @@ typedef struct {
     // Returns the flag that asks the loop to stop. It is called once the folder and ledger are
     // open.
     const Flag *(*catch_signals)(void);
+
+    bool was_interrupted; // The loop sets this if it ends because it was asked to stop.
 } FolderConfig;
 
 // Works the folder. `*was_interrupted` is set if the loop ended because it was asked to stop.
-bool loop_run(const FolderConfig *config, bool *was_interrupted, Error *error);
+bool loop_run(FolderConfig *config, Error *error);

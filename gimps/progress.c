@@ -8,9 +8,7 @@
 #include "common/protocol/reply.h"
 
 Progress progress_begin(const Log *log) {
-    return (Progress){.log = log,
-                      .line_at = clock_seconds() + 2,
-                      .line_seconds = isatty(STDERR_FILENO) ? 10 : 60};
+    return (Progress){.log = log, .line_at = clock_seconds() + 2};
 }
 
 // Rounded down, so that 100% is never shown of unfinished work.
@@ -24,7 +22,7 @@ static void show(Progress *progress, LineProgress line) {
     log_line(progress->log, LOG_INFO, "%s, %.*f GHz-days/day, ETA %s",
              line_progress_text(line).text, per_day < 100, per_day,
              text_duration((work - line.work_done) / line.rate).text);
-    progress->line_at = clock_seconds() + progress->line_seconds;
+    progress->line_at = clock_seconds() + (isatty(STDERR_FILENO) ? 10 : 60);
 }
 
 static Text cause_of_stall(const Stage *stage) {

@@ -6,8 +6,8 @@
 // The times are by the steady clock.
 typedef struct {
     const Log *log;
-    double line_at, line_seconds; // When the next line is due, and the time between two lines.
-    double done, moved_at;        // A sum that changes with any progress, and when it last changed.
+    double line_at;        // The next line of the log is due then.
+    double done, moved_at; // A sum that changes with any progress, and when it last changed.
     bool is_stalled;
 } Progress;
 

@@ -5,7 +5,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 #include <zlib.h>
 
 #include "common/protocol/reply.h"
@@ -14,12 +13,6 @@
 // has. So mfaktc will not resume from it, and AutoPrimeNet takes the class for a plain fraction.
 #define CLASSES "1000000"
 enum { CLASS_COUNT = 1000000, MOST_FACTORS_SHOWN = 10, FILE_SECONDS = 5 };
-
-static void remove_file(const ProgressFiles *self, const char *name) {
-    Path path;
-    Error error;
-    if (path_format(&path, &error, "%s/%s", self->folder, name)) unlink(path.text);
-}
 
 ProgressFiles progress_files_begin(const char *folder, const Log *log) {
     file_remove_matching(folder, "M[0-9]*_[0-9]*-[0-9]*_" CLASSES ".ckp*");
@@ -65,13 +58,12 @@ static bool write_file(const ProgressFiles *self, const char *name, const Stage 
     format_file(out, stage, line_progress_of(stage));
     if (fflush(out) == 0) fprintf(out, " %08lX", crc32_z(0, (const Bytef *)text.bytes, text.size));
     Path path;
-    TextFile old = {0}, next = {0};
+    TextFile old = {0};
     bool ok = (fclose(out) == 0 || FAIL_MEMORY(error)) &&
               path_format(&path, error, "%s/%s", self->folder, name) &&
               textfile_read(&old, path.text, error) &&
-              textfile_replace(&old, path.text, text, &next, error);
+              textfile_replace(&old, path.text, text, NULL, error);
     textfile_clear(&old);
-    textfile_clear(&next);
     free(text.bytes);
     return ok;
 }
@@ -101,7 +93,7 @@ void progress_files_update(ProgressFiles *self, const StageQueue *queue) {
         self->write_at = clock_seconds() + FILE_SECONDS;
     const char *name;
     json_object_foreach (self->names, name, value)
-        if (!json_object_get(names, name)) remove_file(self, name);
+        if (!json_object_get(names, name)) file_remove_matching(self->folder, name);
     json_decref(self->names);
     self->names = names;
 }

@@ -17,19 +17,14 @@ static const double ENOUGH_WORK = 1e13;
 // Jobs are served in order, so those behind a waiting one need a look only this often.
 static const double SLOW_POLL_SECONDS = 10;
 
-// Takes over `body`; with none, this is a GET.
-static json_t *call(const StageQueue *queue, const char *path, json_t *body, Error *error) {
-    json_t *reply = queue->link->call(queue->link, (Call){path, body, queue->interrupt}, error);
-    json_decref(body);
-    return reply;
+static json_t *get(const StageQueue *queue, const char *path, Error *error) {
+    return queue->link->call(queue->link, (Call){path, NULL, queue->interrupt}, error);
 }
 
 static bool set_state(const StageQueue *queue, const Stage *stage, const char *state,
                       Error *error) {
-    json_t *body = json_pack("{s:s}", "state", state);
-    json_t *reply =
-        body ? call(queue, text_of("/v1/jobs/%lld", (long long)stage->job).text, body, error)
-             : NO_MEMORY(error);
+    json_t *reply = link_post(queue->link, text_of("/v1/jobs/%lld", (long long)stage->job).text,
+                              json_pack("{s:s}", "state", state), queue->interrupt, error);
     json_decref(reply);
     return reply;
 }
@@ -115,7 +110,7 @@ static void announce(const StageQueue *queue, Stage *stage) {
 // The stage then loses its job, and the next queue_bind has its line queued again.
 static bool refresh(StageQueue *queue, Stage *stage, Error *error) {
     long long job = stage->job;
-    json_t *status = call(queue, text_of("/v1/jobs/%lld", job).text, NULL, error);
+    json_t *status = get(queue, text_of("/v1/jobs/%lld", job).text, error);
     if (!status && error->kind != ERROR_MISSING) return false;
     json_decref(stage->status);
     stage->status = status;
@@ -123,7 +118,7 @@ static bool refresh(StageQueue *queue, Stage *stage, Error *error) {
     if (!is_about(status, stage)) return stage->job = 0, true;
     if (!reply_is_complete(status)) return announce(queue, stage), true;
     Text path = text_of("/v1/rows?job=%lld&row=%s", job, number_text(stage->levels.p).text);
-    json_t *row = call(queue, path.text, NULL, error);
+    json_t *row = get(queue, path.text, error);
     if (!row)
         return error->kind == ERROR_MISSING &&
                FAIL(error, ERROR_SYSTEM, "%s; upgrade the coordinator", error->message);
@@ -203,8 +198,7 @@ static bool add_stage(StageQueue *queue, WorktodoEntry *entry, Error *error) {
                    .stops = should_stop(queue, &entry->assignment),
                    .entry = entry,
                    .seen_at = clock_seconds()};
-    json_t *spec = spec_of(&stage);
-    json_t *reply = spec ? call(queue, "/v1/jobs", spec, error) : NO_MEMORY(error);
+    json_t *reply = link_post(queue->link, "/v1/jobs", spec_of(&stage), queue->interrupt, error);
     bool ok =
         reply &&
         (wire_id(reply, "id", &stage.job, error) ||

@@ -19,15 +19,13 @@ static uLong add_list(uLong sum, const json_t *list) {
 
 // Version 1: CRC-32 of 16 values joined by semicolons. Trial factoring has no FFT length and no
 // error code, so those two are empty.
-static uLong checksum(const ResultLine *result) {
-    const char *const labels[] = {result->name,     result->version, result->kernel,
-                                  result->details,  result->os,      result->architecture,
-                                  result->timestamp};
-    uLong sum = add_text(0, text_of("%" PRIu64 ";TF;", result->levels.p).text);
-    sum = add_list(add_text(add_list(sum, result->factors), ";"), result->known);
+static uLong checksum(const ResultLine *self) {
+    const char *const labels[] = {self->name, self->version,      self->kernel,   self->details,
+                                  self->os,   self->architecture, self->timestamp};
+    uLong sum = add_text(0, text_of("%" PRIu64 ";TF;", self->levels.p).text);
+    sum = add_list(add_text(add_list(sum, self->factors), ";"), self->known);
     sum = add_text(
-        sum,
-        text_of(";%u;%u;%d;;", result->levels.lo, result->levels.hi, result->is_complete).text);
+        sum, text_of(";%u;%u;%d;;", self->levels.lo, self->levels.hi, self->is_complete).text);
     for (size_t i = 0; i < COUNT_OF(labels); i++) sum = add_text(add_text(sum, ";"), labels[i]);
     return sum;
 }
@@ -44,41 +42,41 @@ static bool put_text(FILE *out, const char *before, const char *text) {
     return ok;
 }
 
-static bool put_line(FILE *out, const ResultLine *result) {
-    bool has_factors = json_array_size(result->factors);
+static bool put_line(FILE *out, const ResultLine *self) {
+    bool has_factors = json_array_size(self->factors);
     fprintf(out,
             "{\"exponent\":%" PRIu64 ", \"worktype\":\"TF\", \"status\":\"%s\", \"bitlo\":%u, "
             "\"bithi\":%u, \"rangecomplete\":%s",
-            result->levels.p, has_factors ? "F" : "NF", result->levels.lo, result->levels.hi,
-            result->is_complete ? "true" : "false");
-    return (!has_factors || put(out, ", \"factors\":", result->factors)) &&
-           (!json_array_size(result->known) || put(out, ", \"known-factors\":", result->known)) &&
-           put_text(out, ", \"program\":{\"name\":", result->name) &&
-           put_text(out, ", \"version\":", result->version) &&
-           put_text(out, ", \"kernel\":", result->kernel) &&
-           put_text(out, ", \"details\":", result->details) &&
-           put_text(out, "}, \"timestamp\":", result->timestamp) &&
-           (!*result->user || put_text(out, ", \"user\":", result->user)) &&
-           (!*result->computer || put_text(out, ", \"computer\":", result->computer)) &&
-           (!*result->id || put_text(out, ", \"aid\":", result->id)) &&
-           put_text(out, ", \"os\":{\"os\": ", result->os) &&
-           put_text(out, ", \"architecture\": ", result->architecture) &&
+            self->levels.p, has_factors ? "F" : "NF", self->levels.lo, self->levels.hi,
+            self->is_complete ? "true" : "false");
+    return (!has_factors || put(out, ", \"factors\":", self->factors)) &&
+           (!json_array_size(self->known) || put(out, ", \"known-factors\":", self->known)) &&
+           put_text(out, ", \"program\":{\"name\":", self->name) &&
+           put_text(out, ", \"version\":", self->version) &&
+           put_text(out, ", \"kernel\":", self->kernel) &&
+           put_text(out, ", \"details\":", self->details) &&
+           put_text(out, "}, \"timestamp\":", self->timestamp) &&
+           (!*self->user || put_text(out, ", \"user\":", self->user)) &&
+           (!*self->computer || put_text(out, ", \"computer\":", self->computer)) &&
+           (!*self->id || put_text(out, ", \"aid\":", self->id)) &&
+           put_text(out, ", \"os\":{\"os\": ", self->os) &&
+           put_text(out, ", \"architecture\": ", self->architecture) &&
            fprintf(out, "}, \"checksum\":{\"version\":1, \"checksum\":\"%08lX\"}}",
-                   checksum(result)) > 0;
+                   checksum(self)) > 0;
 }
 
-char *result_line_write(const ResultLine *result) {
+char *result_line_write(const ResultLine *self) {
     char *line = NULL;
     size_t size;
     FILE *out = open_memstream(&line, &size);
     if (!out) return NULL;
-    bool ok = put_line(out, result);
+    bool ok = put_line(out, self);
     if (fclose(out) == 0 && ok) return line;
     free(line);
     return NULL;
 }
 
-json_t *result_line_read(ResultLine *result, const char *line, Error *error) {
+json_t *result_line_read(ResultLine *self, const char *line, Error *error) {
     json_t *json = json_loads(line, 0, NULL), *factors = NULL;
     json_int_t p;
     int lo, hi, is_complete;
@@ -89,9 +87,9 @@ json_t *result_line_read(ResultLine *result, const char *line, Error *error) {
         return FAIL_NULL(error, ERROR_SYSTEM, "the ledger holds a damaged result line: %s",
                          text_excerpt(line).text);
     }
-    *result = (ResultLine){.levels = {(uint64_t)p, (unsigned)lo, (unsigned)hi},
-                           .is_complete = is_complete,
-                           .factors = factors,
-                           .id = id};
+    *self = (ResultLine){.levels = {(uint64_t)p, (unsigned)lo, (unsigned)hi},
+                         .is_complete = is_complete,
+                         .factors = factors,
+                         .id = id};
     return json;
 }

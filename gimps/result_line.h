@@ -13,8 +13,8 @@ typedef struct {
 } ResultLine;
 
 // The line with no ending, for the caller to free. NULL if memory ran out.
-char *result_line_write(const ResultLine *result);
+char *result_line_write(const ResultLine *self);
 
 // Parses a line that result_line_write made. `result` gets its levels, `is_complete`, `factors` and
 // `id`, which last until the caller releases the JSON that this returns.
-json_t *result_line_read(ResultLine *result, const char *line, Error *error);
+json_t *result_line_read(ResultLine *self, const char *line, Error *error);

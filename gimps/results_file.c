@@ -7,10 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/base/file.h"
 #include "gimps/textfile.h"
 
 bool results_file_drop_present(const char *path, json_t *lines, Error *error) {

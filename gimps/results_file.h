@@ -3,7 +3,6 @@
 
 #include <jansson.h>
 
-#include "common/base/error.h"
 #include "common/base/log.h"
 
 // Takes the lines that a file has already out of a list of strings. It may be that there is no

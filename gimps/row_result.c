@@ -121,9 +121,9 @@ bool row_result_make(RowResult *result, const json_t *row, const Assignment *ass
     json_t *factors = json_array();
     bool is_cut_short = false;
     bool ok = sort_findings(row, assignment, factors, result->outside, &is_cut_short, error);
+    bool is_complete = json_is_true(json_object_get(row, "settled")) && !is_cut_short;
     const ResultLine line = {.levels = assignment->levels,
-                             .is_complete =
-                                 json_is_true(json_object_get(row, "settled")) && !is_cut_short,
+                             .is_complete = is_complete,
                              .factors = factors,
                              .known = assignment->known,
                              .user = preferences->user.text,

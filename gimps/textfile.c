@@ -84,17 +84,19 @@ bool textfile_is_current(const TextFile *file, const char *path, Error *error) {
 // rename.
 bool textfile_replace(const TextFile *old, const char *path, Bytes text, TextFile *next,
                       Error *error) {
-    *next = (TextFile){.encoding = old->encoding};
-    Path target, draft; // if the file is a symbolic link, it stays one
+    TextFile made = {.encoding = old->encoding};
+    Path target, draft; // If the file is a symbolic link, it stays one.
     if ((!realpath(path, target.text) && !path_format(&target, error, "%s", path)) ||
         !path_format(&draft, error, "%s.divvy-draft", target.text))
         return false;
-    bool ok = ((encoding_convert(&next->raw, old->encoding, text, "UTF-8") &&
-                encoding_convert(&next->text, NULL, text, NULL)) ||
+    bool ok = ((encoding_convert(&made.raw, old->encoding, text, "UTF-8") &&
+                encoding_convert(&made.text, NULL, text, NULL)) ||
                FAIL(error, ERROR_INPUT,
                     "cannot write %s: it is UTF-16, and a new line is not UTF-8", path)) &&
-              file_write_draft(draft.text, path, next->raw, FILE_AS_BEFORE, error) &&
+              file_write_draft(draft.text, path, made.raw, FILE_AS_BEFORE, error) &&
               textfile_is_current(old, path, error) && file_publish(draft.text, target.text, error);
-    if (!ok) unlink(draft.text), textfile_clear(next);
+    if (!ok) unlink(draft.text);
+    textfile_clear(ok && next ? next : &made);
+    if (ok && next) *next = made;
     return ok;
 }

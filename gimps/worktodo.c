@@ -57,11 +57,14 @@ static bool read_entries(Worktodo *worktodo, const char *path, const Log *log, E
     return ok;
 }
 
+static const TextFile *last_seen(const Worktodo *worktodo) {
+    return worktodo->written.raw.bytes ? &worktodo->written : &worktodo->read;
+}
+
 bool worktodo_refresh(Worktodo *worktodo, const char *path, const Log *log, Error *error) {
-    const TextFile *known = worktodo->written.raw.bytes ? &worktodo->written : &worktodo->read;
     TextFile now;
     bool ok = textfile_read(&now, path, error);
-    if (!ok || textfile_equal(&now, known)) return textfile_clear(&now), ok;
+    if (!ok || textfile_equal(&now, last_seen(worktodo))) return textfile_clear(&now), ok;
     clear_entries(worktodo);
     textfile_clear(&worktodo->read);
     textfile_clear(&worktodo->written);
@@ -101,16 +104,11 @@ bool worktodo_save(Worktodo *worktodo, const char *path, Error *error) {
     FILE *out = open_memstream(&text.bytes, &text.size);
     if (!out) return FAIL_MEMORY(error);
     write_edited(out, worktodo);
-    const TextFile *known = worktodo->written.raw.bytes ? &worktodo->written : &worktodo->read;
-    TextFile next;
     bool ok = (fclose(out) == 0 || FAIL_MEMORY(error)) &&
-              textfile_replace(known, path, text, &next, error);
+              textfile_replace(last_seen(worktodo), path, text, &worktodo->written, error);
     free(text.bytes);
-    if (!ok) return false;
-    textfile_clear(&worktodo->written);
-    worktodo->written = next;
-    worktodo->is_edited = false;
-    return true;
+    if (ok) worktodo->is_edited = false;
+    return ok;
 }
 
 // New lines get the ending that the file's own have.
@@ -136,11 +134,9 @@ static bool append_lines(const TextFile *work, const char *path, const TextFile 
     Bytes text = {0};
     FILE *out = open_memstream(&text.bytes, &text.size);
     if (!out) return FAIL_MEMORY(error);
-    TextFile next = {0};
     bool ok = write_merged(out, work, add, error);
     ok = (fclose(out) == 0 || FAIL_MEMORY(error)) && ok &&
-         textfile_replace(work, path, text, &next, error);
-    textfile_clear(&next);
+         textfile_replace(work, path, text, NULL, error);
     free(text.bytes);
     return ok;
 }

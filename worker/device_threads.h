@@ -14,6 +14,7 @@ typedef struct {
     WorkerConfig config;
     Spool spool;
     Key session;
+    Text build;
     double leasing_ends;  // by the steady clock
     Flag give_up;         // time is up for handing things in
     pthread_mutex_t lock; // guards every threads; never held while scanning or calling

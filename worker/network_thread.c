@@ -30,12 +30,10 @@ static json_t *post(NetworkThread *self, const char *path, json_t *body, Error *
 static void note_failure(NetworkThread *self, const Error *error) {
     if (error->kind != ERROR_NETWORK && error->kind != ERROR_MISSING)
         device_threads_stop(self->threads, error);
-    if (self->threads->stopping)
-        self->retry_at = HUGE_VAL;
-    else
-        self->retry_at =
-            clock_seconds() + backoff_after_failure(error, self->failures++, &self->random,
-                                                    &self->shared->config.log);
+    self->retry_at = HUGE_VAL;
+    if (self->threads->stopping) return;
+    self->retry_at = clock_seconds() + backoff_after_failure(error, self->failures++, &self->random,
+                                                             &self->shared->config.log);
 }
 
 static void deliver(NetworkThread *self) {
@@ -105,7 +103,7 @@ static json_t *write_request(const NetworkThread *self) {
                             .device = device->name,
                             .model = device->model,
                             .driver = device->driver,
-                            .build = worker_build(),
+                            .build = self->shared->build,
                             .rates = json_deep_copy(self->threads->rates), // they change meanwhile
                             .job = config->job};
     Heartbeat held = leases_held(self->threads);
@@ -116,7 +114,9 @@ static json_t *write_request(const NetworkThread *self) {
     return json;
 }
 
-static void note_no_work(NetworkThread *self, bool all_done, bool is_capped) {
+static void note_no_work(NetworkThread *self, const json_t *reply) {
+    bool all_done = json_is_true(json_object_get(reply, "idle")),
+         is_capped = json_is_true(json_object_get(reply, "capped"));
     const WorkerConfig *config = &self->shared->config;
     if (all_done && config->exit_when_idle) device_threads_stop(self->threads, NULL);
     if (!self->idle_replies && !self->threads->is_scanning && !self->threads->stopping &&
@@ -131,11 +131,7 @@ static void note_no_work(NetworkThread *self, bool all_done, bool is_capped) {
 static bool take_reply(NetworkThread *self, const json_t *reply, Error *error) {
     DeviceThreads *threads = self->threads;
     const json_t *lease = json_object_get(reply, "lease");
-    if (json_is_null(lease)) {
-        note_no_work(self, json_is_true(json_object_get(reply, "idle")),
-                     json_is_true(json_object_get(reply, "capped")));
-        return true;
-    }
+    if (json_is_null(lease)) return note_no_work(self, reply), true;
     if (!lease_read(&threads->next, lease, error)) {
         lease_clear(&threads->next);
         return FAIL(error, ERROR_NETWORK, "the reply is not a lease: %s", error->message);

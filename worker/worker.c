@@ -54,28 +54,21 @@ static bool deliver_old_results(const WorkerShared *shared, Error *error) {
     return true;
 }
 
-static bool start_thread(Worker *worker, void *(*body)(void *), DeviceThreads *threads,
-                         Error *error) {
-    if (pthread_create(&worker->thread_ids[worker->thread_count], NULL, body, threads) != 0)
-        return FAIL(error, ERROR_SYSTEM, "cannot start a thread");
-    worker->thread_count++;
-    return true;
-}
-
 static bool start_devices(Worker *worker, Error *error) {
+    static void *(*const bodies[])(void *) = {scan_thread_run, saver_thread_run,
+                                              network_thread_run};
     double limit = worker->shared.config.leasing_seconds;
     worker->shared.leasing_ends = limit > 0 ? clock_seconds() + limit : HUGE_VAL;
     bool ok = true;
     pthread_mutex_lock(&worker->shared.lock);
-    for (DeviceThreads *threads = worker->devices;
-         ok && threads < worker->devices + worker->device_count; threads++) {
-        ok = start_thread(worker, scan_thread_run, threads, error) &&
-             start_thread(worker, saver_thread_run, threads, error) &&
-             start_thread(worker, network_thread_run, threads, error);
-        threads->finished = !ok;
+    for (size_t i = 0; ok && i < worker->device_count; i++) {
+        for (size_t j = 0; ok && j < COUNT_OF(bodies); j++, worker->thread_count += ok)
+            ok = pthread_create(&worker->thread_ids[worker->thread_count], NULL, bodies[j],
+                                &worker->devices[i]) == 0;
+        worker->devices[i].finished = !ok;
     }
     pthread_mutex_unlock(&worker->shared.lock);
-    return ok;
+    return ok || FAIL(error, ERROR_SYSTEM, "cannot start a thread");
 }
 
 Worker *worker_start(const WorkerConfig *config, Error *error) {
@@ -85,6 +78,7 @@ Worker *worker_start(const WorkerConfig *config, Error *error) {
     Random random = random_secret();
     shared->config = *config;
     shared->spool = (Spool){config->spool, config->link, &shared->config.log};
+    shared->build = worker_build();
     shared->session = random_key(&random);
     pthread_mutex_init(&shared->lock, NULL);
     clock_condition_init(&shared->changed);
@@ -126,8 +120,8 @@ bool worker_stop(Worker *worker, Error *error) {
     for (size_t i = 0; i < worker->thread_count; i++) pthread_join(worker->thread_ids[i], NULL);
 
     bool ok = true;
-    for (DeviceThreads *threads = worker->devices; threads < worker->devices + worker->device_count;
-         threads++) {
+    for (size_t i = 0; i < worker->device_count; i++) {
+        DeviceThreads *threads = &worker->devices[i];
         if (ok && threads->failure.kind) *error = threads->failure, ok = false;
         device_runner_close(&threads->runner);
         json_decref(threads->rates);

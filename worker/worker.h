@@ -1,7 +1,6 @@
 // The worker: on each device, lease a unit, scan it, report it, and again.
 #pragma once
 
-#include "common/base/log.h"
 #include "common/protocol/link.h"
 #include "searches/search.h"
 #include "worker/devices.h"

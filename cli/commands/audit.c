@@ -1,5 +1,4 @@
 // divvy audit: rechecks a ledger or an export, offline.
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,10 +10,6 @@
 
 static void print_fault(const char *fault) {
     printf("Fault: %s\n", fault);
-}
-
-static bool fail_to_read(const char *path, Error *error) {
-    return FAIL(error, ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
 }
 
 // An export is ASCII except in names, which the audit does not read. The other bytes are dropped,
@@ -39,7 +34,7 @@ static bool read_export(Audit *audit, FILE *file, const char *path, Error *error
         ok = take_line(audit, line, (size_t)size, error);
     free(line);
     if (!ok) return FAIL(error, error->kind, "%s, line %zu: %s", path, number, error->message);
-    return !ferror(file) || fail_to_read(path, error);
+    return !ferror(file) || file_fail_to_read(path, error);
 }
 
 // UTF-16 cannot be cut into lines byte by byte, so such an export is first converted in memory.
@@ -48,7 +43,8 @@ static bool read_utf16_export(Audit *audit, FILE *file, const char *path, Error 
     FILE *copy = open_memstream(&text.bytes, &text.size), *lines = NULL;
     for (int byte; copy && (byte = getc(file)) != EOF;) putc(byte, copy);
     bool ok = ((copy && fclose(copy) == 0) || FAIL_MEMORY(error)) &&
-              (!ferror(file) || fail_to_read(path, error)) && encoding_decode(&text, path, error) &&
+              (!ferror(file) || file_fail_to_read(path, error)) &&
+              encoding_decode(&text, path, error) &&
               ((lines = fmemopen(text.bytes, text.size, "r")) || FAIL_MEMORY(error)) &&
               read_export(audit, lines, path, error);
     if (lines) fclose(lines);
@@ -59,7 +55,7 @@ static bool read_utf16_export(Audit *audit, FILE *file, const char *path, Error 
 // The first two bytes are put back and not read again, because the file may be a pipe.
 static bool read_file(Audit *audit, const Context *context, const char *path, Error *error) {
     FILE *file = fopen(path, "rbe");
-    if (!file) return fail_to_read(path, error);
+    if (!file) return file_fail_to_read(path, error);
     char start[3] = "";
     size_t size = fread(start, 1, 2, file);
     for (size_t i = size; i--;) ungetc((unsigned char)start[i], file);

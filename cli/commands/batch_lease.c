@@ -85,10 +85,9 @@ static json_t *ask_durably(LeaseBatch *batch, Error *error) {
 }
 
 static bool load_job(LeaseBatch *batch, const Lease *lease, Error *error) {
-    if (!batch->job || !json_equal(batch->job->spec, lease->spec)) {
-        job_close(batch->job);
-        batch->job = link_open_job(&batch->client.link, batch->searches, lease->spec, NULL, error);
-    }
+    if (batch->job && json_equal(batch->job->spec, lease->spec)) return true;
+    job_close(batch->job);
+    batch->job = link_open_job(&batch->client.link, batch->searches, lease->spec, NULL, error);
     return batch->job;
 }
 

@@ -35,13 +35,10 @@ static bool run(Context *context, Error *error) {
     return ok;
 }
 
-static const Option OPTIONS[] = {OPTIONS_END};
-
 const Command COMMAND_CHECK = {
     .name = "check",
     .usage = "NUMBER DIVISOR",
     .summary = "Test one divisor of any size, as in: check M67 193707721. Exits with 1 if not.",
-    .options = OPTIONS,
     .least_words = 2,
     .most_words = 2,
     .run = run,

@@ -35,22 +35,20 @@ static bool list(const FolderConfig *config, Error *error) {
     const Preferences *preferences = &config->preferences;
     Path path;
     Worktodo worktodo = {0};
-    bool ok = path_format(&path, error, "%s/" WORK_FILE, config->folder) &&
-              worktodo_refresh(&worktodo, path.text, &config->log, error);
-    if (ok)
-        printf("V5UserID=%s\nComputerID=%s\nStages=%d\nStopAfterFactor=%d\n",
-               preferences->user.text, preferences->computer.text, preferences->has_stages,
-               preferences->stop);
+    if (!path_format(&path, error, "%s/" WORK_FILE, config->folder) ||
+        !worktodo_refresh(&worktodo, path.text, &config->log, error))
+        return worktodo_clear(&worktodo), false;
+    printf("V5UserID=%s\nComputerID=%s\nStages=%d\nStopAfterFactor=%d\n", preferences->user.text,
+           preferences->computer.text, preferences->has_stages, preferences->stop);
+    size_t count = worktodo.entries.count;
     double credit = 0;
-    for (size_t i = 0; ok && i < worktodo.entries.count; i++) {
+    for (size_t i = 0; i < count; i++) {
         print_assignment(&worktodo.entries.items[i].assignment, preferences);
         credit += levels_credit(worktodo.entries.items[i].assignment.levels, HUGE_VAL);
     }
-    if (ok)
-        printf("%s, %.6g GHz-days\n", text_count((double)worktodo.entries.count, "assignment").text,
-               credit);
+    printf("%s, %.6g GHz-days\n", text_count((double)count, "assignment").text, credit);
     worktodo_clear(&worktodo);
-    return ok;
+    return true;
 }
 
 static bool check_folder(const char *path, Error *error) {
@@ -72,15 +70,6 @@ static bool wants_server(const Arguments *arguments, bool *wants, Error *error) 
         *wants = false;
     }
     return true;
-}
-
-static bool work(Context *context, FolderConfig *config, Error *error) {
-    bool was_interrupted = false;
-    bool ok = factor_hook_read(&config->on_factor, &context->arguments, error) &&
-              (config->server || local_worker(context, &config->worker, &config->devices, error)) &&
-              loop_run(config, &was_interrupted, error);
-    if (was_interrupted && config->exit_when_idle) context->exit_status = signals_exit_status();
-    return ok;
 }
 
 static bool run(Context *context, Error *error) {
@@ -108,7 +97,12 @@ static bool run(Context *context, Error *error) {
     config.server = has_server ? &client : NULL;
     config.coordinator =
         local_coordinator(context, arguments_get(arguments, "ledger", ledger.text), unit_seconds);
-    return work(context, &config, error);
+    bool ok = factor_hook_read(&config.on_factor, arguments, error) &&
+              (has_server || local_worker(context, &config.worker, &config.devices, error)) &&
+              loop_run(&config, error);
+    if (config.was_interrupted && config.exit_when_idle)
+        context->exit_status = signals_exit_status();
+    return ok;
 }
 
 static const Option OPTIONS[] = {

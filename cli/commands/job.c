@@ -1,17 +1,16 @@
-// divvy job: control_request a job, and reopen_request work that is no longer trusted.
+// divvy job: steering a job, and reopening work that is no longer trusted.
 #include <stdio.h>
 #include <string.h>
 
 #include "cli/support/connection.h"
 #include "common/math/number.h"
 #include "common/protocol/reply.h"
-#include "common/protocol/wire.h"
 
-static const char *const REOPEN_FILTERS[] = {"volunteer", "model", "driver", "build"};
+static const char *const FILTERS[] = {"volunteer", "model", "driver", "build"};
 
-static bool control(const Connection *connection, int64_t job, json_t *body, Error *error) {
+static bool control(Link *link, int64_t job, json_t *body, Error *error) {
     json_t *status =
-        connection_post(connection, text_of("/v1/jobs/%lld", (long long)job).text, body, error);
+        connection_post(link, text_of("/v1/jobs/%lld", (long long)job).text, body, error);
     if (!status) return false;
     printf("Job %lld (%s) is %s, at priority %.0f.\n", (long long)job,
            reply_text(status, "title").text, reply_text(status, "state").text,
@@ -21,11 +20,11 @@ static bool control(const Connection *connection, int64_t job, json_t *body, Err
 }
 
 // The coordinator does a little at a time.
-static bool reopen(const Connection *connection, json_t *body, Error *error) {
+static bool reopen(Link *link, json_t *body, Error *error) {
     double count = 0;
     bool ok = true;
     for (bool goes_on = true; ok && goes_on;) {
-        json_t *reply = connection_post(connection, "/v1/reopenings", json_incref(body), error);
+        json_t *reply = connection_post(link, "/v1/reopenings", json_incref(body), error);
         json_t *next = json_object_get(reply, "next");
         count += reply_number(reply, "reopened");
         goes_on = json_is_integer(next);
@@ -42,12 +41,11 @@ static bool reopen(const Connection *connection, json_t *body, Error *error) {
 
 static json_t *reopen_request(const Arguments *arguments, int64_t job, Error *error) {
     json_t *body = json_pack("{s:o*}", "job", job ? json_integer(job) : NULL);
-    for (size_t i = 0; i < COUNT_OF(REOPEN_FILTERS); i++) {
-        const char *value = arguments_get(arguments, REOPEN_FILTERS[i], NULL);
-        if (!value || json_object_set_new(body, REOPEN_FILTERS[i], json_string(value)) == 0)
-            continue;
+    for (size_t i = 0; i < COUNT_OF(FILTERS); i++) {
+        const char *value = arguments_get(arguments, FILTERS[i], NULL);
+        if (!value || json_object_set_new(body, FILTERS[i], json_string(value)) == 0) continue;
         json_decref(body);
-        return FAIL_NULL(error, ERROR_INPUT, "--%s is not valid UTF-8", REOPEN_FILTERS[i]);
+        return FAIL_NULL(error, ERROR_INPUT, "--%s is not valid UTF-8", FILTERS[i]);
     }
     return body ? body : NO_MEMORY(error);
 }
@@ -66,9 +64,9 @@ static json_t *control_request(const Arguments *arguments, Error *error) {
     static const char *const states[][2] = {
         {"pause", "paused"}, {"resume", "active"}, {"cancel", "cancelled"}};
     const char *verb = arguments->words[0];
-    for (size_t i = 0; i < COUNT_OF(REOPEN_FILTERS); i++)
-        if (arguments_has(arguments, REOPEN_FILTERS[i]))
-            return FAIL_NULL(error, ERROR_INPUT, "--%s goes with: job reopen", REOPEN_FILTERS[i]);
+    for (size_t i = 0; i < COUNT_OF(FILTERS); i++)
+        if (arguments_has(arguments, FILTERS[i]))
+            return FAIL_NULL(error, ERROR_INPUT, "--%s goes with: job reopen", FILTERS[i]);
     if (arguments->word_count == 3 && !strcmp(verb, "priority"))
         return priority(arguments->words[2], error);
     for (size_t i = 0; arguments->word_count == 2 && i < COUNT_OF(states); i++) {
@@ -91,8 +89,8 @@ static bool run(Context *context, Error *error) {
     Connection connection;
     if (!body || !connection_open(&connection, context, true, error))
         return json_decref(body), false;
-    bool ok = reopens ? reopen(&connection, body, error)
-                      : control(&connection, (int64_t)job, body, error);
+    bool ok = reopens ? reopen(connection.link, body, error)
+                      : control(connection.link, (int64_t)job, body, error);
     connection_close(&connection);
     return ok;
 }

@@ -24,13 +24,10 @@ static bool run(Context *context, Error *error) {
     return ok;
 }
 
-static const Option OPTIONS[] = {OPTIONS_END};
-
 const Command COMMAND_ORDER = {
     .name = "order",
     .usage = "NUMBER",
     .summary = "Print the order of 2 modulo an odd number: the first Mersenne number it divides.",
-    .options = OPTIONS,
     .least_words = 1,
     .most_words = 1,
     .run = run,

@@ -1,9 +1,9 @@
 // divvy run: a whole job on this machine.
 #include <stdio.h>
 
-#include "cli/output/report.h"
 #include "cli/support/local.h"
 #include "cli/support/signals.h"
+#include "common/protocol/reply.h"
 
 static bool run(Context *context, Error *error) {
     LocalPlan plan = {.ledger_path = arguments_get(&context->arguments, "ledger", DEFAULT_LEDGER),

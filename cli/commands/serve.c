@@ -5,7 +5,6 @@
 #include "cli/support/settings.h"
 #include "cli/support/signals.h"
 #include "cli/support/supervisor.h"
-#include "common/base/file.h"
 #include "common/math/number.h"
 #include "server/http/http.h"
 

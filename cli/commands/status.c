@@ -10,16 +10,14 @@
 #include "common/math/number.h"
 
 static bool show_all(const Context *context, Link *link, Error *error) {
-    json_t *status = link_get(link, "/v1/status", error);
-    json_t *jobs = status ? pages_join(link, "/v1/jobs", NULL, error) : NULL;
-    bool ok = jobs && (json_object_update(status, jobs) == 0 || FAIL_MEMORY(error));
-    if (ok && arguments_has(&context->arguments, "json"))
+    json_t *status = pages_all_jobs(link, error);
+    if (!status) return false;
+    if (arguments_has(&context->arguments, "json"))
         report_print_json(status);
-    else if (ok)
+    else
         table_print(context->searches, json_object_get(status, "jobs"), SIZE_MAX, status);
-    json_decref(jobs);
     json_decref(status);
-    return ok;
+    return true;
 }
 
 static bool show(const Context *context, Link *link, int64_t job, Error *error) {

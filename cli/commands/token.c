@@ -11,7 +11,7 @@
 static json_t *ask(const Context *context, const char *path, json_t *body, Error *error) {
     Connection connection;
     if (!connection_open(&connection, context, true, error)) return json_decref(body), NULL;
-    json_t *reply = connection_post(&connection, path, body, error);
+    json_t *reply = connection_post(connection.link, path, body, error);
     connection_close(&connection);
     if (!reply || json_object_get(reply, "name")) return reply;
     json_decref(reply);

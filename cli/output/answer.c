@@ -8,17 +8,12 @@
 #include "cli/output/report.h"
 #include "common/math/number.h"
 
-// These two return the members that the sink did not take.
-static json_t *list_factors(Link *link, int64_t job, void (*take)(const json_t *, size_t),
-                            Error *error) {
-    return pages_join(link, text_of("/v1/jobs/%lld", (long long)job).text,
-                      &(ListSink){LIST_FACTORS, take}, error);
-}
-
-static json_t *list_smallest(Link *link, int64_t job, void (*take)(const json_t *, size_t),
-                             Error *error) {
-    return pages_join(link, text_of("/v1/smallest-factors?job=%lld", (long long)job).text,
-                      &(ListSink){LIST_SMALLEST, take}, error);
+// Hands each entry of the job's list of factors, or of smallest factors, to the sink. Returns the
+// other members of the reply.
+static json_t *stream_list(Link *link, int64_t job, ListSink sink, Error *error) {
+    const char *route =
+        !strcmp(sink.list, LIST_FACTORS) ? "/v1/jobs/" : "/v1/smallest-factors?job=";
+    return pages_join(link, text_of("%s%lld", route, (long long)job).text, &sink, error);
 }
 
 static void print_element(const json_t *entry, size_t index) {
@@ -35,14 +30,14 @@ static const ListForm *lists_of(SearchTable searches, const json_t *status) {
 
 static bool print_json(SearchTable searches, Link *link, int64_t job, Error *error) {
     fputs("{\"" LIST_FACTORS "\": [", stdout);
-    json_t *status = list_factors(link, job, print_element, error);
+    json_t *status = stream_list(link, job, (ListSink){LIST_FACTORS, print_element}, error);
     bool ok = status;
     for (const ListForm *list = lists_of(searches, status); ok && list && list->name; list++)
         ok = json_object_get(status, list->name) ||
              json_object_set_new(status, list->name, json_array()) == 0 || FAIL_MEMORY(error);
     if (ok && json_object_get(status, "offsets")) {
         fputs("], \"" LIST_SMALLEST "\": [", stdout);
-        json_t *rest = list_smallest(link, job, print_element, error);
+        json_t *rest = stream_list(link, job, (ListSink){LIST_SMALLEST, print_element}, error);
         ok = rest;
         json_decref(rest);
     }
@@ -150,8 +145,8 @@ static void print_trust(const json_t *status) {
 static bool print_words(SearchTable searches, Link *link, int64_t id, const json_t *status,
                         Error *error) {
     const json_t *offsets = json_object_get(status, "offsets");
-    json_t *rest = offsets ? list_smallest(link, id, print_smallest, error)
-                           : list_factors(link, id, print_factor, error);
+    json_t *rest = offsets ? stream_list(link, id, (ListSink){LIST_SMALLEST, print_smallest}, error)
+                           : stream_list(link, id, (ListSink){LIST_FACTORS, print_factor}, error);
     if (!rest) return false;
     const ListForm *lists = lists_of(searches, status);
     Text found = lists ? print_own_lists(rest, lists) : print_factor_lists(rest, status);

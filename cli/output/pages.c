@@ -45,3 +45,10 @@ json_t *pages_join(Link *link, const char *path, const ListSink *sink, Error *er
 json_t *pages_job_status(Link *link, int64_t job, Error *error) {
     return link_get(link, text_of("/v1/jobs/%lld?limit=1", (long long)job).text, error);
 }
+
+json_t *pages_all_jobs(Link *link, Error *error) {
+    json_t *status = link_get(link, "/v1/status", error);
+    json_t *jobs = status ? pages_join(link, "/v1/jobs", NULL, error) : NULL;
+    if (jobs && (json_object_update_new(status, jobs) == 0 || FAIL_MEMORY(error))) return status;
+    return json_decref(status), NULL;
+}

@@ -16,3 +16,6 @@ json_t *pages_join(Link *link, const char *path, const ListSink *sink, Error *er
 
 // A job's status, with next to nothing of its lists.
 json_t *pages_job_status(Link *link, int64_t job, Error *error);
+
+// Returns the reply of /v1/status, with the status of every job added as "jobs".
+json_t *pages_all_jobs(Link *link, Error *error);

@@ -8,7 +8,6 @@
 
 #include "cli/output/pages.h"
 #include "cli/output/report.h"
-#include "common/base/arguments.h"
 #include "common/base/clock.h"
 
 enum { LINE_SECONDS = 10, FACTORS_AT_ONCE = 5, WIDEST_BAR = 30, ROOM_FOR_FIGURES = 68 };

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/output/report.h"
+#include "common/protocol/reply.h"
 
 enum { BAR_WIDTH = 10, COLUMNS = 5 };
 

@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "cli/output/pages.h"
-#include "cli/output/report.h"
 #include "cli/output/table.h"
 #include "common/base/clock.h"
+#include "common/protocol/reply.h"
 
 enum { PERIOD_SECONDS = 2, FINDINGS_SHOWN = 5, JOBS_OFF_SCREEN = 100 };
 enum { OTHER_LINES = FINDINGS_SHOWN + 8 };
@@ -62,16 +62,10 @@ static bool read_views(Link *link, int64_t job, size_t room, Frame *frame, Error
 }
 
 static bool read_directly(Link *link, int64_t job, Frame *frame, Error *error) {
-    if (job) {
-        json_t *status = pages_job_status(link, job, error);
-        frame->jobs = json_pack("[o]", status);
-        return status;
-    }
-    frame->totals = link_get(link, "/v1/status", error);
-    json_t *list = frame->totals ? pages_join(link, "/v1/jobs", NULL, error) : NULL;
-    frame->jobs = json_incref(json_object_get(list, "jobs"));
-    json_decref(list);
-    return list;
+    json_t *status = job ? pages_job_status(link, job, error) : pages_all_jobs(link, error);
+    frame->totals = job ? NULL : status;
+    frame->jobs = job ? json_pack("[o]", status) : json_incref(json_object_get(status, "jobs"));
+    return status;
 }
 
 static bool read_frame(Link *link, int64_t job, size_t room, Frame *frame, Error *error) {

@@ -31,11 +31,10 @@ void connection_close(Connection *connection) {
     if (connection->coordinator) coordinator_close(connection->coordinator);
 }
 
-json_t *connection_post(const Connection *connection, const char *path, json_t *body,
-                        Error *error) {
+json_t *connection_post(Link *link, const char *path, json_t *body, Error *error) {
     if (!body) return FAIL_NULL(error, ERROR_INPUT, "a name is not valid UTF-8");
     for (double until = clock_seconds() + 2;; clock_sleep(0.1)) {
-        json_t *reply = link_post(connection->link, path, json_incref(body), NULL, error);
+        json_t *reply = link_post(link, path, json_incref(body), NULL, error);
         if (reply || error->kind != ERROR_NETWORK || clock_seconds() > until)
             return json_decref(body), reply;
     }

@@ -19,4 +19,4 @@ void connection_close(Connection *connection);
 
 // Posts, and tries again for a few seconds if the coordinator is starting or busy. Takes over
 // `body`.
-json_t *connection_post(const Connection *connection, const char *path, json_t *body, Error *error);
+json_t *connection_post(Link *link, const char *path, json_t *body, Error *error);

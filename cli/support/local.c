@@ -7,8 +7,8 @@
 #include "cli/output/answer.h"
 #include "cli/output/pages.h"
 #include "cli/output/progress_bar.h"
-#include "cli/output/report.h"
 #include "cli/support/signals.h"
+#include "common/protocol/reply.h"
 #include "common/protocol/wire.h"
 #include "searches/transfer.h"
 #include "server/factor_hook.h"
@@ -58,17 +58,13 @@ static bool work(const Job *job, WorkerConfig *config, LocalOutcome *outcome, Er
     return worker_stop(worker, error);
 }
 
-static bool add_job(Link *link, const Job *job, int64_t *id, Error *error) {
-    json_t *reply = link_add_job(link, job, error);
-    bool ok = reply && wire_id(reply, "id", id, error);
-    json_decref(reply);
-    return ok;
-}
-
 static bool resume(const Context *context, Coordinator *coordinator, const Job *job,
                    WorkerConfig *config, DeviceList *devices, LocalOutcome *outcome, Error *error) {
     config->link = coordinator_link(coordinator);
-    if (!add_job(config->link, job, &config->job, error)) return false;
+    json_t *reply = link_add_job(config->link, job, error);
+    bool is_added = reply && wire_id(reply, "id", &config->job, error);
+    json_decref(reply);
+    if (!is_added) return false;
     outcome->status = pages_job_status(config->link, config->job, error);
     if (!outcome->status || reply_is_complete(outcome->status)) return outcome->status;
     json_decref(outcome->status);

@@ -1,11 +1,11 @@
 // Turning shared options into the things that they stand for.
 #include "cli/support/settings.h"
 
-#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "common/base/clock.h"
+#include "common/base/file.h"
 
 static bool has_option(const Search *search, const char *name) {
     for (const Option *option = search->command.options; option->name; option++)
@@ -84,7 +84,7 @@ bool settings_client(const Context *context, bool needs_token, Client *client, E
     client->ca_file =
         arguments_get(&context->arguments, "ca-file", environment_value("DIVVY_CA_FILE"));
     if (client->ca_file && access(client->ca_file, R_OK) != 0)
-        return FAIL(error, ERROR_INPUT, "cannot read %s: %s", client->ca_file, strerror(errno));
+        return file_fail_to_read(client->ca_file, error);
     if (*client->token.text) return true;
     if (client->is_loopback &&
         (needs_token ? appears_soon(local_token) : access(local_token, R_OK) == 0))

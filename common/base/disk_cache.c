@@ -15,13 +15,11 @@ enum { LARGEST_FILE = 1 << 16, LIFETIME_SECONDS = 30 * 86400 };
 static bool find_folder(Path *folder) {
     const char *base = getenv("XDG_CACHE_HOME"), *below = "";
     if (!base || *base != '/') base = getenv("HOME"), below = "/.cache";
-    Error ignored;
-    return base && *base == '/' && path_format(folder, &ignored, "%s%s/divvy", base, below);
+    return base && *base == '/' && path_format(folder, &(Error){0}, "%s%s/divvy", base, below);
 }
 
 static bool locate(const char *name, const char *subject, Path *folder, Path *file) {
-    Error ignored;
-    return find_folder(folder) && path_format(file, &ignored, "%s/%s-%.16s" SUFFIX, folder->text,
+    return find_folder(folder) && path_format(file, &(Error){0}, "%s/%s-%.16s" SUFFIX, folder->text,
                                               name, key_digest(subject).text);
 }
 
@@ -31,9 +29,8 @@ json_t *disk_cache_load(const char *name, const char *subject) {
     if (!locate(name, subject, &folder, &file) || stat(file.text, &facts) != 0 ||
         llabs(clock_now().wall - facts.st_mtime) > LIFETIME_SECONDS)
         return NULL;
-    Error ignored;
     size_t size;
-    char *text = file_read(file.text, LARGEST_FILE, &size, &ignored);
+    char *text = file_read(file.text, LARGEST_FILE, &size, &(Error){0});
     json_t *value = text ? json_loadb(text, size, JSON_REJECT_DUPLICATES, NULL) : NULL;
     free(text);
     return value;

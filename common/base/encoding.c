@@ -37,9 +37,8 @@ bool encoding_decode(Bytes *bytes, const char *path, Error *error) {
     if (!ok)
         return FAIL(error, ERROR_INPUT,
                     "cannot read %s as UTF-16, which it begins as: save it again", path);
-    if (!strncmp(bytes->bytes, UTF8_MARK, strlen(UTF8_MARK))) {
-        bytes->size -= strlen(UTF8_MARK);
-        memmove(bytes->bytes, bytes->bytes + strlen(UTF8_MARK), bytes->size + 1);
-    }
+    size_t mark = !strncmp(bytes->bytes, UTF8_MARK, strlen(UTF8_MARK)) ? strlen(UTF8_MARK) : 0;
+    bytes->size -= mark;
+    memmove(bytes->bytes, bytes->bytes + mark, bytes->size + 1);
     return true;
 }

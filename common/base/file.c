@@ -15,7 +15,6 @@
 #include <unistd.h>
 
 #include "common/base/clock.h"
-#include "common/base/text.h"
 
 bool path_format(Path *path, Error *error, const char *format, ...) {
     va_list arguments;
@@ -26,12 +25,15 @@ bool path_format(Path *path, Error *error, const char *format, ...) {
            FAIL(error, ERROR_INPUT, "the path %s is too long", text_excerpt(path->text).text);
 }
 
+bool file_fail_to_read(const char *path, Error *error) {
+    return FAIL(error, ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
+}
+
 char *file_read(const char *path, size_t limit, size_t *size, Error *error) {
     FILE *file = fopen(path, "rbe");
     char *bytes = file ? malloc(limit + 1) : NULL;
     *size = bytes ? fread(bytes, 1, limit + 1, file) : 0;
-    bool ok = (bytes && !ferror(file)) ||
-              FAIL(error, ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
+    bool ok = (bytes && !ferror(file)) || file_fail_to_read(path, error);
     if (ok && *size > limit) ok = FAIL(error, ERROR_INPUT, "%s is over %zu bytes", path, limit);
     if (file) fclose(file);
     if (!ok) {

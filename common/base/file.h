@@ -21,6 +21,9 @@ bool path_format(Path *path, Error *error, const char *format, ...) PRINTF_LIKE(
 // more than `limit` bytes.
 char *file_read(const char *path, size_t limit, size_t *size, Error *error);
 
+// Sets the error for a file that the user named, with the cause in errno, and returns false.
+bool file_fail_to_read(const char *path, Error *error);
+
 // Who may read a file that divvy writes.
 typedef enum {
     FILE_PRIVATE,   // Only its owner may.

@@ -13,7 +13,6 @@
 #include <unistd.h>
 
 #include "common/base/clock.h"
-#include "common/base/text.h"
 
 static bool can_run(const char *path) {
     struct stat facts;

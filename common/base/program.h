@@ -3,7 +3,6 @@
 
 #include <sys/types.h>
 
-#include "common/base/error.h"
 #include "common/base/file.h"
 
 // Finds a program as a shell would: by its path if the name has a slash, and else on $PATH.

@@ -58,6 +58,14 @@ Text slice_excerpt(Slice slice) {
         text_of("%.*s", (int)LESSER(slice.end - slice.begin, 100), slice.begin).text);
 }
 
+bool text_next_line(const char **text, Slice *line, size_t *number) {
+    if (!**text) return false;
+    *line = (Slice){*text, strchrnul(*text, '\n')};
+    *text = line->end + (*line->end == '\n');
+    ++*number;
+    return true;
+}
+
 Text text_quantity(double value) {
     static const char *const prefixes[] = {"", " k", " M", " G", " T", " P", " E"};
     size_t i = 0;

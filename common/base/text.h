@@ -23,6 +23,9 @@ void text_copy_clean(char *to, size_t size, const char *from);
 Text text_excerpt(const char *word);
 Text slice_excerpt(Slice slice);
 
+// Moves `*text` past its next line, and counts the line in `*number`. Returns false at the end.
+bool text_next_line(const char **text, Slice *line, size_t *number);
+
 Text text_quantity(double value);                // 5.93e11 -> "593 G"
 Text text_duration(double seconds);              // 3725 -> "1h02m"
 Text text_count(double count, const char *noun); // "1 unit", "2 units"

@@ -10,18 +10,6 @@
 
 enum { MOST_FILE_BYTES = 1 << 30 };
 
-bool text_next_line(const char **text, Slice *line, size_t *number) {
-    if (!**text) return false;
-    *line = (Slice){*text, strchrnul(*text, '\n')};
-    *text = line->end + (*line->end == '\n');
-    ++*number;
-    return true;
-}
-
-bool fail_at_line(size_t line, Error *error) {
-    return FAIL(error, error->kind, "line %zu: %s", line, error->message);
-}
-
 // What editors, spreadsheets and web pages put in place of plain characters. Longer ones come
 // first.
 static const struct {

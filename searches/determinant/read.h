@@ -10,11 +10,10 @@ typedef enum { MARK_UNKNOWN = 0, MARK_POINT = '.', MARK_COMMA = ',' } DecimalMar
 bool matrices_read_file(const char *path, DecimalMark mark, Blob *blob, Error *error);
 bool matrices_read(char *bytes, size_t size, DecimalMark mark, Blob *blob, Error *error);
 
-// Moves past the next line, and counts it. False at the end.
-bool text_next_line(const char **text, Slice *line, size_t *number);
-
 // Puts a line's number in front of the message, and yields false.
-bool fail_at_line(size_t line, Error *error);
+static inline bool fail_at_line(size_t line, Error *error) {
+    return FAIL(error, error->kind, "line %zu: %s", line, error->message);
+}
 
 // read_entry.c: one number in a text.
 

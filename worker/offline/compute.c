@@ -15,7 +15,8 @@ typedef struct {
     const WorkerConfig *config;
     const FilePairs *pairs;
     double checkpoint_seconds;
-    size_t next; // atomic
+    ComputeCounts *counts;
+    _Atomic size_t next; // This is the index of the next pair that no thread has taken.
 } ComputeShared;
 
 // One device's thread.
@@ -23,8 +24,7 @@ typedef struct {
     ComputeShared *shared;
     const Device *device;
     DeviceRunner runner;
-    pthread_t thread;
-    ComputeCounts counts;
+    pthread_t id;
     Error failure;
 } ComputeThread;
 
@@ -110,10 +110,10 @@ static bool compute_pair(ComputeThread *self, const FilePair *pair, Error *error
     if (unit_file_read(pair->unit, &shared->config->searches, &unit, error) &&
         resume(&shared->config->log, pair, &unit.lease, &file, error)) {
         ok = file.is_finished || scan_unit(self, pair, unit.job, &unit.lease, &file, error);
-        self->counts.finished += ok && file.is_finished;
+        shared->counts->finished += ok && file.is_finished;
     } else {
         log_line(&shared->config->log, LOG_WARNING, "%s", error->message);
-        self->counts.faulty++;
+        shared->counts->faulty++;
     }
     result_clear(&file.result);
     unit_file_clear(&unit);
@@ -124,11 +124,9 @@ static bool compute_pair(ComputeThread *self, const FilePair *pair, Error *error
 // NFS locks only what is open for writing.
 static bool lock_and_compute(ComputeThread *self, const FilePair *pair, Error *error) {
     int lock = open(pair->unit, O_RDWR | O_CLOEXEC);
-    bool ok = true;
-    if (lock >= 0 && file_is_locked_by_another(lock))
-        self->counts.busy++;
-    else
-        ok = compute_pair(self, pair, error);
+    bool is_busy = lock >= 0 && file_is_locked_by_another(lock);
+    self->shared->counts->busy += is_busy;
+    bool ok = is_busy || compute_pair(self, pair, error);
     if (lock >= 0) close(lock);
     return ok;
 }
@@ -141,8 +139,7 @@ static void *compute_thread_run(void *argument) {
     bool ok =
         device_runner_open(&self->runner, self->device, config->searches, config->kernel, &error);
     for (size_t i;
-         ok && !flag_is_raised(config->interrupt) &&
-         (i = __atomic_fetch_add(&shared->next, 1, __ATOMIC_SEQ_CST)) < shared->pairs->count;)
+         ok && !flag_is_raised(config->interrupt) && (i = shared->next++) < shared->pairs->count;)
         ok = lock_and_compute(self, &shared->pairs->items[i], &error);
     if (!ok) self->failure = error;
     device_runner_close(&self->runner);
@@ -151,23 +148,19 @@ static void *compute_thread_run(void *argument) {
 
 bool offline_compute(const WorkerConfig *config, const FilePairs *pairs, double checkpoint_seconds,
                      ComputeCounts *counts, Error *error) {
-    ComputeShared shared = {config, pairs, checkpoint_seconds, 0};
+    ComputeShared shared = {config, pairs, checkpoint_seconds, counts, 0};
     *counts = (ComputeCounts){0};
     size_t wanted = LESSER(config->devices->count, pairs->count), started = 0;
     ComputeThread *threads = calloc(config->devices->count, sizeof *threads);
     if (!threads) return FAIL_MEMORY(error);
-    for (; started < wanted; started++) {
-        ComputeThread *self = &threads[started];
-        *self = (ComputeThread){.shared = &shared, .device = &config->devices->items[started]};
-        if (pthread_create(&self->thread, NULL, compute_thread_run, self) != 0) break;
+    for (ComputeThread *each = threads; started < wanted; started++, each++) {
+        *each = (ComputeThread){.shared = &shared, .device = &config->devices->items[started]};
+        if (pthread_create(&each->id, NULL, compute_thread_run, each) != 0) break;
     }
     bool ok = started == wanted || FAIL(error, ERROR_SYSTEM, "cannot start a thread");
-    for (ComputeThread *self = threads; self < threads + started; self++) {
-        pthread_join(self->thread, NULL);
-        counts->finished += self->counts.finished;
-        counts->busy += self->counts.busy;
-        counts->faulty += self->counts.faulty;
-        if (ok && self->failure.kind) *error = self->failure, ok = false;
+    for (ComputeThread *each = threads; each < threads + started; each++) {
+        pthread_join(each->id, NULL);
+        if (ok && each->failure.kind) *error = each->failure, ok = false;
     }
     free(threads);
     return ok;

@@ -5,9 +5,9 @@
 #include "worker/worker.h"
 
 typedef struct {
-    size_t finished; // now or before
-    size_t busy;     // another process has them
-    size_t faulty;   // the file could not be used; the log says why
+    _Atomic size_t finished; // now or before
+    _Atomic size_t busy;     // another process has them
+    _Atomic size_t faulty;   // the file could not be used; the log says why
 } ComputeCounts;
 
 // Writes each unit's result beside it, and goes on from one that is unfinished. Of the

@@ -1,7 +1,6 @@
 // Finding a batch's files among the paths that a user gives.
 #include <dirent.h>
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,8 +29,7 @@ static bool add_pair(FilePairs *pairs, const char *path, Error *error) {
 // Hidden files are passed over: macOS leaves a ._NAME beside each file that it copies to a stick.
 static bool add_path(FilePairs *pairs, const char *path, Error *error) {
     DIR *folder = opendir(path);
-    if (!folder && errno != ENOTDIR)
-        return FAIL(error, ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
+    if (!folder && errno != ENOTDIR) return file_fail_to_read(path, error);
     if (!folder)
         return stem_length(path) ? add_pair(pairs, path, error)
                                  : FAIL(error, ERROR_INPUT,
