@@ -1,4 +1,10 @@
-// A subcommand: one file each, and one row in main.c.
+// Start here for cli/, the command line. A new command is one file in commands/, its name in the
+// `extern` list below, and a row in the table in main.c.
+//
+//     main.c      finds the command, parses its options, and chooses the exit status
+//     commands/   one small file for each command
+//     support/    what commands set up with: shared options, a link to a coordinator, signals
+//     output/     what commands print with: answers, tables, the progress bar and CSV
 #pragma once
 
 #include "common/base/log.h"
@@ -13,14 +19,15 @@ typedef struct {
     Arguments arguments;
     SearchTable searches;
     Log log;
-    int exit_status; // for a command that has more to say with it than success or failure
+    int exit_status; // A command sets this if it has more to say than success or failure.
 } Context;
 
 typedef struct {
     const char *name, *usage, *summary;
+    // The table ends with OPTIONS_END, or is NULL if the command has no options.
     const Option *options;
     size_t least_words, most_words;
-    bool takes_search; // its words are a search, which brings options of its own
+    bool takes_search; // The command's words name a search, which brings options of its own.
     bool (*run)(Context *context, Error *error);
 } Command;
 
@@ -28,7 +35,7 @@ extern const Command COMMAND_RUN, COMMAND_SERVE, COMMAND_ADD, COMMAND_WORK, COMM
     COMMAND_CHECK, COMMAND_ORDER, COMMAND_DEVICES, COMMAND_SELFTEST, COMMAND_BENCH, COMMAND_JOB,
     COMMAND_TOKEN, COMMAND_AUDIT, COMMAND_BACKUP, COMMAND_EXPORT, COMMAND_BATCH, COMMAND_GIMPS;
 
-// Options that several commands have.
+// These are the options that several commands have.
 // clang-format off
 #define OPTION_DEVICE {"device", "D", "auto (every GPU, else every core), gpu, gpu:N, cpu or cpu:THREADS"}
 #define OPTION_KERNEL {"kernel", "NAME", "use this kernel where it applies (default: the fastest)"}

@@ -1,4 +1,5 @@
-// Picks the subcommand, prints help and errors, and chooses the exit status.
+// The program starts here. It finds the command that the first word names, parses that command's
+// options, prints help and errors, and chooses the exit status.
 #include <errno.h>
 #include <sodium.h>
 #include <stdio.h>

@@ -1,4 +1,5 @@
-// One line of worktodo.txt.
+// Parses one line of worktodo.txt. People type and paste these lines, so the parser allows for
+// blanks, comments and curled quotation marks, and says what is wrong with a line that it refuses.
 #include "gimps/assignment.h"
 
 #include <inttypes.h>
@@ -36,7 +37,7 @@ static bool consists_of(Slice slice, const char *letters) {
     return length_of(slice) && strspn(slice.begin, letters) >= length_of(slice);
 }
 
-// Takes the text up to the next comma off `rest`, and the comma.
+// Returns the text up to the next comma, and takes both off `rest`.
 static Slice next_field(Slice *rest) {
     Slice field = {rest->begin, find(*rest, ",")};
     rest->begin = field.end + (field.end < rest->end);
@@ -107,7 +108,8 @@ bool factor_is_among(const char *factor, const json_t *list) {
     return found;
 }
 
-// Takes over `factor`. With no leading zeros, the longer of two numbers is the larger.
+// Inserts `factor` unless it is there, and takes it over. With no leading zeros, the longer of two
+// numbers is the larger.
 static bool insert_in_order(json_t *list, json_t *factor) {
     size_t place = 0;
     int order = 1;

@@ -1,4 +1,5 @@
-// One line of worktodo.txt: Factor=[ID,]EXPONENT,LO,HI[,"KNOWN,FACTORS"]
+// An assignment is one line of worktodo.txt, which asks for some bit levels of one Mersenne number.
+// Its form is Factor=[ID,]EXPONENT,LO,HI[,"KNOWN,FACTORS"].
 #pragma once
 
 #include <jansson.h>
@@ -8,25 +9,28 @@
 
 typedef struct {
     Levels levels;
-    char id[33];   // 32 hexadecimal digits as they were typed, or empty
-    json_t *known; // factors that divide, as ascending decimal strings; NULL if none is given
-    size_t lo_begin, lo_end; // where LO stands, from the line's beginning
+    char id[33]; // The id is 32 hexadecimal digits as they were typed, or is empty.
+    // These are the known factors, checked, as ascending decimal strings. This is NULL if the line
+    // gives none.
+    json_t *known;
+    size_t lo_begin, lo_end; // LO stands between these offsets from the line's beginning.
 } Assignment;
 
 typedef enum {
-    LINE_QUIET,   // blank, a comment or a heading
-    LINE_FOREIGN, // another program's, or no one's
+    LINE_QUIET,   // The line is blank, a comment or a heading.
+    LINE_FOREIGN, // The line is another program's, or no one's.
     LINE_BAD,
-    LINE_ODD, // an assignment that deserves a warning
+    LINE_ODD, // The line is an assignment, but deserves a warning.
     LINE_GOOD,
 } LineKind;
 
-// `remark` is set for a bad or odd line. Clear the assignment whatever its kind.
+// Reads a line. `remark` is set for a bad or odd one. The caller clears the assignment whatever the
+// kind of line.
 LineKind assignment_read(Assignment *assignment, const TextLine *line, Error *remark);
 void assignment_clear(Assignment *assignment);
 
-// Whether a number, in decimal, divides 2^p - 1 and is over 1.
+// Says whether a number, given in decimal, divides 2^p - 1 and is over 1.
 bool assignment_has_factor(const Assignment *assignment, const char *factor);
 
-// Whether it divides one of a list of decimal strings, which may be NULL.
+// Says whether a factor divides any number in a list of decimal strings. The list may be NULL.
 bool factor_is_among(const char *factor, const json_t *list);

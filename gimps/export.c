@@ -1,4 +1,4 @@
-// A ledger's Mersenne results, as lines for results.json.txt.
+// Walks a ledger's Mersenne jobs, and prints a result line for each exponent that has one.
 #include "gimps/export.h"
 
 #include <stdio.h>
@@ -14,7 +14,7 @@ typedef struct {
     int64_t id;
 } Export;
 
-// Takes over the list, and returns its length.
+// Prints each receipt's line, releases the list, and returns its length.
 static size_t print_receipts(json_t *receipts) {
     size_t i;
     const json_t *receipt;
@@ -24,7 +24,8 @@ static size_t print_receipts(json_t *receipts) {
     return i;
 }
 
-// A range of k is no bit level, so it can claim only its factors, with the levels that hold them.
+// A range of k is no bit level, so its line can report only its factors, with the levels that hold
+// them.
 static void take_levels_of_factors(Levels *levels, json_t *row) {
     levels->lo = levels->hi = 0;
     size_t i;
@@ -65,7 +66,7 @@ static bool print_row(const Export *self, uint64_t p, Error *error) {
     return ok;
 }
 
-// A job may have 10^8 exponents, so this leaps over those that no one has come to.
+// A job may have 10^8 exponents, so this skips those that have not been searched at all.
 static bool print_job(const Export *self, Error *error) {
     const ProgressionJob *job = progression_of(self->job);
     PrimeWalk primes = {0};

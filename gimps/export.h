@@ -1,8 +1,9 @@
-// A ledger's Mersenne results, as lines for results.json.txt.
+// `divvy export --format gimps` prints any ledger's Mersenne results as lines for results.json.txt.
 #pragma once
 
 #include "common/base/log.h"
 #include "server/ledger/ledger.h"
 
-// Prints them. Call it inside a transaction, which it fails if it fails.
+// Prints the lines, with the names that --user and --computer give. Call this inside a transaction,
+// which it marks as failed if anything goes wrong.
 void gimps_export(Ledger *ledger, SearchTable searches, const Arguments *arguments, const Log *log);

@@ -1,4 +1,5 @@
-// A GIMPS folder.
+// Updates a GIMPS folder's files. One update reads worktodo.txt, appends the results that are due,
+// removes their assignments, and takes in worktodo.add, each under the file's lock.
 #include "gimps/folder.h"
 
 #include <errno.h>
@@ -10,11 +11,11 @@
 #include "gimps/receipts.h"
 #include "gimps/results_file.h"
 
-// The rest between turns is this many times their length, within bounds. So rewriting a long file
-// takes no larger a share of the time than rewriting a short one.
+// The rest between updates is this many times their length, within bounds. Rewriting a long file
+// therefore takes no larger a share of the time than rewriting a short one.
 static const double REST_FOR_EACH_SECOND = 20, SHORTEST_REST = 0.25, LONGEST_REST = 5;
 
-// worktodo.add may be saved by hand, with no lock, so it is given this long to be whole.
+// worktodo.add may be saved by hand, with no lock, so it is given this long to become whole.
 static const double ADD_SECONDS = 0.5;
 
 bool folder_open(Folder *folder, const char *path, const Log *log, Error *error) {
@@ -75,8 +76,8 @@ static bool catch_up(Folder *folder, Ledger *ledger, StageQueue *queue, json_t *
     return ok && (*unsent || FAIL_MEMORY(error));
 }
 
-// AutoPrimeNet moves what it has sent to a file of its own. A line that is in neither file is
-// written, since a repeat does no harm and a loss does.
+// AutoPrimeNet moves the lines that it has sent to results_sent.txt. A line that is in neither file
+// is written, since a repeat does no harm and a loss does.
 static bool append(Folder *folder, Ledger *ledger, json_t *lines, Error *error) {
     const char *path = folder->results.file.text;
     size_t count = json_array_size(lines);
@@ -94,7 +95,8 @@ static bool append(Folder *folder, Ledger *ledger, json_t *lines, Error *error) 
     return ok;
 }
 
-// Sets `*is_done` unless someone else has the results file's lock.
+// Stores and appends the results that are due. `*is_done` is set unless another program has the
+// results file's lock.
 static bool write_results(Folder *folder, Ledger *ledger, StageQueue *queue, bool *is_done,
                           Error *error) {
     json_t *unsent = NULL;
@@ -114,7 +116,8 @@ static bool write_results(Folder *folder, Ledger *ledger, StageQueue *queue, boo
     return ok;
 }
 
-// The work file's lock is held, and so is always taken first, as AutoPrimeNet takes them.
+// The caller holds worktodo.txt's lock. So that lock is always taken before worktodo.add's, which
+// is AutoPrimeNet's order too.
 static bool take_in_add_file(Folder *folder, Error *error) {
     if (!facts_of(&folder->add).st_mode)
         return folder->add_seen_at = folder->add.refused_since = 0, true;
@@ -129,7 +132,7 @@ static bool take_in_add_file(Folder *folder, Error *error) {
     return ok;
 }
 
-// Without the lock the file may be half written, so it is read that way only to get started.
+// Without its lock, worktodo.txt may be half written, so it is read that way only to get started.
 static bool update_files(Folder *folder, Ledger *ledger, StageQueue *queue, Error *error) {
     const char *path = folder->work.file.text;
     if (folder->work.is_held || !folder->is_read) {
@@ -143,10 +146,11 @@ static bool update_files(Folder *folder, Ledger *ledger, StageQueue *queue, Erro
     bool ok = worktodo_save(&folder->worktodo, path, error) &&
               note_step(ledger, ledger_receipts_close, error) && take_in_add_file(folder, error);
     folder->is_up_to_date = ok && is_done;
-    return ok || error->kind == ERROR_CONFLICT; // the next turn reads what has changed
+    return ok || error->kind == ERROR_CONFLICT; // The next update reads what has changed.
 }
 
-// Results wait for the lock, since its holder may be adding their ids; but not for long.
+// Results wait for worktodo.txt's lock, since its holder may be adding their assignment ids. They
+// wait only briefly, and are then written without it.
 bool folder_update(Folder *folder, Ledger *ledger, StageQueue *queue, bool is_urgent,
                    Error *error) {
     double began = clock_seconds();

@@ -1,4 +1,4 @@
-// Bit levels of one Mersenne number.
+// Works out the values of k, the GIMPS credit and the stages of a range of bit levels.
 #include "gimps/levels.h"
 
 #include <inttypes.h>

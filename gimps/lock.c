@@ -1,4 +1,4 @@
-// The X.lck files of mfaktc and AutoPrimeNet.
+// Takes and releases the lock files that divvy shares with mfaktc and AutoPrimeNet.
 #include "gimps/lock.h"
 
 #include <errno.h>
@@ -28,7 +28,7 @@ bool lock_init(Lock *lock, const char *folder, const char *name, const char *mar
     return true;
 }
 
-// FAT and some network shares have no hard links. There a lock of ours looks like any other.
+// FAT and some network shares have no hard links. There, divvy's lock looks like any other.
 static bool create(const Lock *lock) {
     if (link(lock->marker, lock->path.text) == 0) return true;
     if (errno == EEXIST) return false;

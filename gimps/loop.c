@@ -1,4 +1,5 @@
-// Working a folder: one loop that tends its files, the queue and the progress in turn.
+// The main loop of `divvy gimps`. It updates the folder's files, the queue and the progress in
+// turn, while a worker, here or elsewhere, does the scanning.
 #include "gimps/loop.h"
 
 #include <string.h>
@@ -11,17 +12,17 @@ static const double TICK_SECONDS = 0.05, IDLE_TICK_SECONDS = 0.25, REMOTE_POLL_S
 
 typedef struct {
     FolderConfig *config;
-    Coordinator *coordinator; // of the folder's ledger; with a server, that holds only receipts
+    Coordinator *coordinator; // This is the coordinator of the folder's own ledger.
     FactorHook hook;
     Folder folder;
     StageQueue queue;
     Progress progress;
     ProgressFiles progress_files;
-    Worker *worker; // started once, when there is first something to do
+    Worker *worker; // The worker is started once, when there is first something to do.
     Random random;
     double poll_at;
-    unsigned failures;     // to reach the server, in a row
-    Error last_file_error; // the last one about a file
+    unsigned failures;     // This many calls in a row have failed to reach the server.
+    Error last_file_error; // This is kept so that the same warning is not logged again.
     bool is_idle;
 } FolderLoop;
 
@@ -35,7 +36,8 @@ static bool start_worker(FolderLoop *self, Error *error) {
     return self->worker || flag_is_raised(self->queue.interrupt);
 }
 
-// A file that cannot be read may be in an editor's hands, so a run that is to go on waits for it.
+// A file that cannot be read may be open in an editor, so a run without --exit-when-idle waits for
+// it.
 static bool update_folder(FolderLoop *self, bool is_urgent, Error *error) {
     if (folder_update(&self->folder, coordinator_ledger(self->coordinator), &self->queue, is_urgent,
                       error))
@@ -72,7 +74,7 @@ static bool is_idle(const FolderLoop *self) {
            folder_is_settled(&self->folder, &self->queue);
 }
 
-// There are finished stages, and no more results to wait for.
+// Says whether there are finished stages to report, and no unfinished ones to wait for.
 static bool has_only_results(const FolderLoop *self) {
     return queue_has_due(&self->queue) && !queue_has_unfinished(&self->queue);
 }
@@ -104,7 +106,8 @@ static bool work(FolderLoop *self, Error *error) {
     return true;
 }
 
-// What was finished meanwhile is written now, if the locks allow, and otherwise by the next run.
+// Results that came in while the worker stopped are written now if the locks allow, and otherwise
+// by the next run.
 static bool work_and_stop(FolderLoop *self, Error *error) {
     self->progress = progress_begin(&self->config->log);
     self->progress_files = progress_files_begin(self->config->folder, &self->config->log);

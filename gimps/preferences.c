@@ -1,4 +1,4 @@
-// The settings that divvy shares with mfaktc.
+// Looks up each setting on the command line, and then in mfaktc.ini.
 #include "gimps/preferences.h"
 
 #include <stdio.h>
@@ -8,12 +8,12 @@
 
 #include "gimps/textfile.h"
 
-// Where a value stands, and what it is.
+// A lookup holds the last value that was found, and the place where it was found.
 typedef struct {
     const TextFile *ini;
     const char *ini_path;
     const Arguments *arguments;
-    Error place; // only its message is used
+    Error place; // Only the message is used. It names the option, or the file and line.
     char value[2 * sizeof(Text)];
 } Lookup;
 

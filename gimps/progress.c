@@ -1,4 +1,4 @@
-// How the work is coming along.
+// Logs the progress of the assignment that is being worked on, and the likely cause of a stall.
 #include "gimps/progress.h"
 
 #include <math.h>
@@ -11,7 +11,7 @@ Progress progress_begin(const Log *log) {
     return (Progress){.log = log, .line_at = clock_seconds() + 2};
 }
 
-// Rounded down, so that 100% is never shown of unfinished work.
+// The percentage is rounded down, so that unfinished work never shows 100%.
 static Text line_progress_text(LineProgress line) {
     return text_of("%s: %.1f%% of %.4g GHz-days", levels_text(line.levels).text,
                    floor(1000 * line.fraction) / 10, line.credit);

@@ -1,4 +1,4 @@
-// x
+// Writes a progress file for each assignment that is under way, and removes it when that ends.
 #include "gimps/progress_files.h"
 
 #include <inttypes.h>
@@ -10,7 +10,7 @@
 #include "common/protocol/reply.h"
 
 // A progress file has the shape of mfaktc's checkpoint, with a count of classes that mfaktc never
-// has. So mfaktc will not resume from it, and AutoPrimeNet takes the class for a plain fraction.
+// has. So mfaktc will not resume from it, and AutoPrimeNet reads the class as a plain fraction.
 #define CLASSES "1000000"
 enum { CLASS_COUNT = 1000000, MOST_FACTORS_SHOWN = 10, FILE_SECONDS = 5 };
 
@@ -23,7 +23,7 @@ void progress_files_end(ProgressFiles *self) {
     json_decref(self->names);
 }
 
-// It is unfinished, and the first such stage of its line.
+// Says whether a stage is the first unfinished one of its line.
 static bool is_current(const Stage *stage) {
     return stage->entry && !stage->row && stage->levels.lo == stage->entry->stored_to;
 }
@@ -38,8 +38,8 @@ LineProgress line_progress_of(const Stage *stage) {
                           reply_number(stage->status, "rate")};
 }
 
-// AutoPrimeNet divides the credit done by the time, to learn our speed. So the time is what that
-// work takes at the present rate, whatever stops and changes of fleet there have been.
+// AutoPrimeNet divides the credit done by the time, to learn the speed. So the time in the file is
+// what that work takes at the present rate, whatever stops and changes of workers there have been.
 static void format_file(FILE *out, const Stage *stage, LineProgress line) {
     const json_t *factors = json_object_get(stage->status, LIST_FACTORS);
     size_t count = LESSER(json_array_size(factors), MOST_FACTORS_SHOWN);
@@ -73,7 +73,7 @@ static void update_file(ProgressFiles *self, const Stage *stage, json_t *names) 
     LineProgress now = line_progress_of(stage);
     Text name =
         text_of("M%" PRIu64 "_%u-%u_" CLASSES ".ckp", now.levels.p, now.levels.lo, now.levels.hi);
-    json_t *written = json_object_get(self->names, name.text); // the fraction that it has
+    json_t *written = json_object_get(self->names, name.text); // The file states this fraction.
     if (written) json_object_set(names, name.text, written);
     if (clock_seconds() < self->write_at || now.rate <= 0 || now.fraction * CLASS_COUNT < 1 ||
         now.fraction == json_number_value(written))

@@ -1,4 +1,5 @@
-// The assignments that the coordinator has been given.
+// Adds a job to the coordinator for each stage, polls the jobs until they are finished, and cancels
+// those that no line of worktodo.txt asks for any longer.
 #include "gimps/queue.h"
 
 #include <stdlib.h>
@@ -9,12 +10,12 @@
 #include "common/protocol/reply.h"
 #include "searches/progression/job.h"
 
-// Short jobs wait in numbers, so that no device runs dry between two looks: up to this many, or
-// until they make some seconds of a fast GPU's work.
+// Many short jobs are queued at once, so that no device runs out of work between two polls. The
+// queue holds up to MOST_WAITING, or as many as make some seconds of a fast GPU's work.
 enum { MOST_WAITING = 200 };
 static const double ENOUGH_WORK = 1e13;
 
-// Jobs are served in order, so those behind a waiting one need a look only this often.
+// Jobs are served in order, so those behind a waiting one need to be polled only this often.
 static const double SLOW_POLL_SECONDS = 10;
 
 static json_t *get(const StageQueue *queue, const char *path, Error *error) {
@@ -55,8 +56,8 @@ bool stage_is_due(const Stage *stage) {
     return stage->row && stage->entry && stage->entry->stored_to == stage->levels.lo;
 }
 
-// It has work to give, and no one has any of it. One that the operator holds back is not counted
-// on.
+// Says whether a stage has work to give, and no worker has any of it. A job that the operator holds
+// back does not count.
 static bool is_waiting(const Stage *stage) {
     return !stage->row && !stage_is_leased(stage) &&
            (!stage->status ||
@@ -167,7 +168,7 @@ bool queue_poll(StageQueue *queue, Error *error) {
     return ok;
 }
 
-// Removes the stages that have no job. True if one of them was still asked for.
+// Removes the stages that have no job. Returns true if a line still asked for one of them.
 static bool remove_jobless(StageQueue *queue) {
     size_t kept = 0;
     bool has_lost = false;
@@ -183,7 +184,8 @@ static bool remove_jobless(StageQueue *queue) {
     return has_lost;
 }
 
-// A line that is back undoes a cancelling. A pause on a shared coordinator is the operator's.
+// If a line comes back after its job was cancelled, the job is made active again. A job that is
+// paused on a shared coordinator stays paused, since that was the operator's decision.
 static bool reactivate(StageQueue *queue, Stage *stage, Error *error) {
     if (!refresh(queue, stage, error)) return false;
     if (!stage->job || stage->row || has_state(stage, "active")) return true;
@@ -211,7 +213,7 @@ static bool add_stage(StageQueue *queue, WorktodoEntry *entry, Error *error) {
     return true;
 }
 
-// As many jobs wait as are being worked on, so a large fleet's queue grows to suit it.
+// At least as many jobs wait as are being worked on, so the queue grows to suit a large fleet.
 static bool fill(StageQueue *queue, Worktodo *worktodo, Error *error) {
     size_t counted = 0, waiting = 0, leased = 0;
     double work = 0;

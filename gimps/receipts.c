@@ -1,4 +1,5 @@
-// A finished stage's way to the disk.
+// Stores the result lines of finished stages in the ledger, and works out which lines of
+// worktodo.txt each of those receipts settles.
 #include "gimps/receipts.h"
 
 #include <inttypes.h>
@@ -33,7 +34,8 @@ static bool was_reported(Ledger *ledger, uint64_t p, const char *factor) {
     return found;
 }
 
-// A product of factors divides too, and is no discovery. A part that no one knows of would be.
+// A product of factors divides the number too, and is no discovery. A part of it that no one knows
+// of would be, so that gets a warning.
 static void note_parts(Ledger *ledger, const Assignment *assignment, const json_t *parts,
                        const Log *log) {
     const Levels levels = assignment->levels;
@@ -89,12 +91,12 @@ json_t *receipts_load(Ledger *ledger, Error *error) {
     return NULL;
 }
 
-// What a receipt does to the lines of its exponent.
+// This is what one receipt does to the lines of its exponent.
 typedef struct {
     Levels levels;
     Text id;
     bool is_appended, is_last;
-    bool has_own_line; // one that ends where it does
+    bool has_own_line; // Some line of worktodo.txt ends at the same level as the receipt.
 } ReceiptEffect;
 
 static int compare_effects(const void *a, const void *b) {
@@ -114,7 +116,8 @@ static ReceiptEffect *first_of(ReceiptEffect *effects, size_t count, uint64_t p)
     return effects;
 }
 
-// An id may have been added to the line since. Two different ids are two assignments.
+// A missing id matches any, since an id may have been added to the line after the work began. Two
+// different ids are two assignments.
 static bool covers(const ReceiptEffect *effect, const Assignment *assignment, unsigned level) {
     return level >= effect->levels.lo && level < LESSER(effect->levels.hi, assignment->levels.hi) &&
            (!*assignment->id || !*effect->id.text || !strcasecmp(assignment->id, effect->id.text));
@@ -125,8 +128,8 @@ static void note_own_line(ReceiptEffect *effect, WorktodoEntry *entry) {
                             covers(effect, &entry->assignment, entry->appended_to);
 }
 
-// A line that reaches further is the receipt's too, as after a stage or a raised level, unless that
-// would take the receipt from a line that it fits.
+// A receipt also counts for a line that goes to a higher level, as after a stage or when a level
+// was raised, unless there is another line that the receipt fits exactly.
 static void apply(ReceiptEffect *effect, WorktodoEntry *entry) {
     const Assignment *assignment = &entry->assignment;
     if (effect->has_own_line && assignment->levels.hi != effect->levels.hi) return;

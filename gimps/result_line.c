@@ -1,4 +1,4 @@
-// One line of results.json.txt, in mfaktc's order and spacing.
+// Writes a result line with its keys in mfaktc's order and spacing, and reads one back.
 #include "gimps/result_line.h"
 
 #include <inttypes.h>
@@ -17,8 +17,8 @@ static uLong add_list(uLong sum, const json_t *list) {
     return sum;
 }
 
-// Version 1: CRC-32 of 16 values joined by semicolons. Trial factoring has no FFT length and no
-// error code, so those two are empty.
+// Version 1 of the checksum is the CRC-32 of 16 values joined by semicolons. Trial factoring has no
+// FFT length and no error code, so those two values are empty.
 static uLong checksum(const ResultLine *self) {
     const char *const labels[] = {self->name, self->version,      self->kernel,   self->details,
                                   self->os,   self->architecture, self->timestamp};

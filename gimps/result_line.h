@@ -1,4 +1,5 @@
-// One line of results.json.txt, and its checksum.
+// A result line is one line of results.json.txt: the JSON, with a checksum, that tells GIMPS what
+// was searched and what was found.
 #pragma once
 
 #include "gimps/assignment.h"
@@ -7,14 +8,14 @@
 typedef struct {
     Levels levels;
     bool is_complete;
-    const json_t *factors, *known; // ascending decimal strings; either may be NULL
+    const json_t *factors, *known; // Each lists ascending decimal strings, or is NULL.
     const char *name, *version, *kernel, *details, *os, *architecture, *timestamp;
-    const char *user, *computer, *id; // each is left out if it is empty
+    const char *user, *computer, *id; // Each is left out of the line if it is empty.
 } ResultLine;
 
-// The line with no ending, for the caller to free. NULL if memory ran out.
+// Returns the line with no ending, for the caller to free, or NULL if memory ran out.
 char *result_line_write(const ResultLine *self);
 
-// Parses a line that result_line_write made. `result` gets its levels, `is_complete`, `factors` and
+// Parses a line that result_line_write made. `self` gets its levels, `is_complete`, `factors` and
 // `id`, which last until the caller releases the JSON that this returns.
 json_t *result_line_read(ResultLine *self, const char *line, Error *error);

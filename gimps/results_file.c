@@ -1,5 +1,5 @@
-// Appending to results.json.txt. AutoPrimeNet watches for the file to be closed, so it is never
-// replaced by another.
+// Appends lines to results.json.txt, and mends a last line that a crash tore. AutoPrimeNet watches
+// for this file to be closed, so it is written in place and never replaced by another.
 #include "gimps/results_file.h"
 
 #include <errno.h>
@@ -59,8 +59,8 @@ static bool begins_one_of(const json_t *lines, int descriptor, off_t begin, off_
     return found;
 }
 
-// Gives where the new lines go. A power cut can leave a file with its new size, but zeros for what
-// was last written.
+// Finds where the new lines go. A power cut can leave a file with its new size, but with zeros for
+// what was last written.
 static bool find_end(int descriptor, const json_t *lines, off_t *end, bool *is_open_ended) {
     if ((*end = lseek(descriptor, 0, SEEK_END)) < 0 || !back_over(descriptor, end, '\0', true))
         return false;

@@ -1,5 +1,6 @@
-// What may be told to GIMPS about one exponent. All of it comes from the row's report, and nothing
-// from this program's own version or clock, so the same ledger always gives the same line.
+// Makes a result line from the coordinator's report on one exponent. Everything in the line comes
+// from that report, and nothing from this program's version or clock, so the same ledger always
+// gives the same line.
 #include "gimps/row_result.h"
 
 #include <stdlib.h>
@@ -17,7 +18,8 @@
 #define ARCHITECTURE ""
 #endif
 
-// Distinct words with a separator between them. One that does not fit is counted instead.
+// A list of distinct words, with a separator between them. A word that does not fit is only
+// counted.
 typedef struct {
     const char *separator;
     char text[400];
@@ -44,7 +46,8 @@ static const char *end_words(WordList *words) {
     return *words->text ? words->text : "unknown";
 }
 
-// A worker may call itself anything, and the checksum's input has no way to quote.
+// A worker may call itself anything, and the checksum's input has no way to quote. So any character
+// that could be misread there becomes "?".
 static Text plain_label(const json_t *setup, const char *key) {
     Text label = reply_text(setup, key);
     for (char *at = label.text; *at; at++)
@@ -52,7 +55,7 @@ static Text plain_label(const json_t *setup, const char *key) {
     return label;
 }
 
-// A build is "divvy VERSION (TOOLKIT)". One that is not goes whole into the details.
+// A build has the form "divvy VERSION (TOOLKIT)". Any other goes whole into the details.
 static void add_setup(const json_t *setup, WordList *versions, WordList *kernels,
                       WordList *details) {
     Text build = plain_label(setup, "build"), device = plain_label(setup, "device"),
@@ -83,14 +86,15 @@ static char *write_with_origin(ResultLine line, const json_t *row, bool is_local
     line.version = end_words(&versions);
     line.kernel = end_words(&kernels);
     line.details = end_words(&details);
-    line.os = "Linux"; // divvy runs on nothing else
+    line.os = "Linux"; // divvy runs on no other system.
     line.architecture = is_local ? ARCHITECTURE : "";
     line.timestamp = timestamp.text;
     return result_line_write(&line);
 }
 
-// A factor past the one that ended the row is still a factor, so this goes by size and not by list.
-// A proof of primality also ends a row, but leaves nothing to find.
+// Sorts a row's factors into those that the line reports and those outside it. A factor past the
+// one that ended the row is still a factor, so this goes by size and not by list. A proof of
+// primality also ends a row, but leaves nothing to find.
 static bool sort_findings(const json_t *row, const Assignment *assignment, json_t *factors,
                           json_t *outside, bool *is_cut_short, Error *error) {
     size_t i;

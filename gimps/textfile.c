@@ -1,4 +1,5 @@
-// Text files that people and other programs edit too.
+// Reads a text file in the encoding that it was saved in, splits it into lines, and replaces it
+// without losing an edit that someone else has made meanwhile.
 #include "gimps/textfile.h"
 
 #include <errno.h>
@@ -80,8 +81,7 @@ bool textfile_is_current(const TextFile *file, const char *path, Error *error) {
     return ok;
 }
 
-// An editor takes no lock, so the old file is looked at after the slow part, just before the
-// rename.
+// An editor takes no lock, so the old file is checked after the slow write, just before the rename.
 bool textfile_replace(const TextFile *old, const char *path, Bytes text, TextFile *next,
                       Error *error) {
     TextFile made = {.encoding = old->encoding};

@@ -1,4 +1,5 @@
-// worktodo.txt in memory.
+// Reads worktodo.txt into entries, and writes it back. Only a finished line or a raised LO changes,
+// and every other byte stays as its author left it.
 #include "gimps/worktodo.h"
 
 #include <errno.h>
@@ -111,7 +112,7 @@ bool worktodo_save(Worktodo *worktodo, const char *path, Error *error) {
     return ok;
 }
 
-// New lines get the ending that the file's own have.
+// New lines get the same ending as the lines that the file has.
 static bool write_merged(FILE *out, const TextFile *work, const TextFile *add, Error *error) {
     const char *ending = memmem(work->text.bytes, work->text.size, "\r\n", 2) ? "\r\n" : "\n";
     json_t *present = json_object();

@@ -1,4 +1,4 @@
-// A link to a coordinator over HTTP, by libcurl.
+// Calls a coordinator over HTTP or HTTPS, with libcurl.
 //
 // Each call has a connection of its own. Calls are seconds apart, and idle connections would use up
 // the coordinator's slots.
@@ -43,8 +43,8 @@ static bool add_header(Exchange *exchange, const char *header) {
     return longer;
 }
 
-// libcurl knows where the system that it was built on keeps its issuers. A copy of it that was
-// carried to another system has to look for them.
+// libcurl knows where the system that it was built on keeps its trusted certificates. A copy of
+// libcurl that was carried to another system has to look for them.
 static void find_issuers(CURL *curl) {
 #if CURL_AT_LEAST_VERSION(7, 84, 0)
     static const char *const places[] = {"/etc/ssl/certs/ca-certificates.crt", // Debian, Arch
@@ -85,7 +85,7 @@ static bool prepare(Exchange *exchange, const Client *client, Call call) {
         find_issuers(curl);
     }
 #if CURL_AT_LEAST_VERSION(7, 87, 0)
-    curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L); // do not wait for a name lookup that hangs
+    curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L); // Do not wait for a name lookup that hangs.
 #endif
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, exchange->headers);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "divvy/" DIVVY_VERSION);
@@ -98,7 +98,7 @@ static bool prepare(Exchange *exchange, const Client *client, Call call) {
     return curl_easy_setopt(curl, CURLOPT_URL, url) == CURLE_OK;
 }
 
-// As curl_easy_perform, which would look at the flag only once a second.
+// Does what curl_easy_perform does, which would look at the cancel flag only once a second.
 static CURLcode perform(CURL *curl, const Flag *cancel) {
     CURLM *multi = curl_multi_init();
     if (!multi) return CURLE_OUT_OF_MEMORY;
@@ -112,7 +112,8 @@ static CURLcode perform(CURL *curl, const Flag *cancel) {
     return code;
 }
 
-// Only an error in the coordinator's own JSON is final. Anything else may be a proxy's, and pass.
+// Only an error in the coordinator's own JSON is final. Any other may be a proxy's, and may clear
+// up.
 static json_t *interpret(const Exchange *exchange, const Client *client, Error *error) {
     long status = 0;
     curl_easy_getinfo(exchange->curl, CURLINFO_RESPONSE_CODE, &status);
@@ -156,8 +157,8 @@ static json_t *call_once(const Client *client, Call call, Error *error) {
     return reply;
 }
 
-// A read waits if it is asked to, so that a long list is not cut short. A POST is left to its
-// caller, who has other things to attend to meanwhile.
+// A GET waits and tries again if the coordinator asks for that, so that a long list is not cut
+// short. A POST is left to its caller, who has other things to attend to meanwhile.
 static json_t *call_over_http(Link *link, Call call, Error *error) {
     for (int tries = 1;; tries++) {
         json_t *reply = call_once((const Client *)link, call, error);
@@ -190,7 +191,7 @@ bool client_init(Client *client, const char *url, Error *error) {
     curl_free(scheme);
     curl_free(host);
     curl_url_cleanup(parts);
+    // A URL with a query or a user may hold a secret, so the error does not quote it.
     return ok || FAIL(error, ERROR_INPUT, "the server '%s' is not a URL like http://HOST:8423",
-                      strpbrk(url, "?@") ? "..."
-                                         : text_excerpt(url).text); // such a URL may hold a secret
+                      strpbrk(url, "?@") ? "..." : text_excerpt(url).text);
 }

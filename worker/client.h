@@ -1,4 +1,4 @@
-// A link to a coordinator over HTTP.
+// A client is the link (common/protocol/link.h) that reaches a coordinator over HTTP or HTTPS.
 #pragma once
 
 #include "common/base/token.h"
@@ -6,10 +6,10 @@
 
 typedef struct {
     Link link;
-    char url[512];       // with no slash at the end
-    bool is_loopback;    // the coordinator is on this machine
-    const char *ca_file; // trusted in place of the system's authorities; may be NULL
-    Token token;         // sent unless it is empty; the caller fills it in
+    char url[512];       // The URL has no slash at the end.
+    bool is_loopback;    // The coordinator is on this machine.
+    const char *ca_file; // If this is not NULL, it replaces the system's trusted issuers.
+    Token token;         // The caller fills this in. It is sent unless it is empty.
 } Client;
 
 // Checks the URL, and connects to nothing yet. "http://" may be left out. Call it before any

@@ -1,4 +1,5 @@
-// One device at work.
+// Scans a lease in ascending blocks of about two seconds each, so that whatever is finished is a
+// prefix of the lease and can be reported at any moment.
 #include "worker/device_runner.h"
 
 #include <math.h>
@@ -9,7 +10,8 @@
 #include "common/base/clock.h"
 #include "worker/selftest.h"
 
-// A deep sieve needs about this long to pay, and it is all that an interruption throws away.
+// A block must be about this long for a deep sieve to pay, and an interruption loses only one
+// block.
 static const double BLOCK_SECONDS = 2;
 
 static void close_scanner(DeviceRunner *runner) {
@@ -51,8 +53,9 @@ static Speed *speed_of(const DeviceRunner *runner, const Search *search) {
     return &runner->speeds[i];
 }
 
-// Adds the block to the result, or as much of its front as the result has room for. `*full` is set
-// if that is nothing.
+// Scans the block that ends at `end`, and adds it to the result. If its hits do not fit, a result
+// that already has hits is left as it is and `*full` is set. Otherwise the block is halved until
+// they fit.
 static ScanStatus scan_block(const DeviceRunner *runner, const Job *job, Point end,
                              const ScanOptions *options, Result *result, bool *full, Error *error) {
     for (Span block = {result->reached, end};;) {
@@ -109,7 +112,8 @@ bool device_runner_scan(DeviceRunner *runner, const Job *job, const Lease *lease
                                  .kernel = runner->kernel,
                                  .gentle = runner->device.gentle,
                                  .cancel = cancel};
-    // A CPU scan's threads take this one's priority, and the rest of the worker keeps its own.
+    // A CPU scan's threads inherit this thread's priority, and the rest of the worker keeps its
+    // own.
     if (runner->device.gentle && runner->device.backend == BACKEND_CPU)
         setpriority(PRIO_PROCESS, (id_t)gettid(), PRIO_MAX);
     *result = result_empty(lease);

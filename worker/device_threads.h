@@ -1,6 +1,6 @@
-// One device's three threads. The scanning thread takes leases from `next` and leaves results in
-// `outbox`. The clerk saves them and the courier does all the talking, so the device never waits on
-// the disk or the network.
+// Each device has three threads, so that it never waits on the disk or the network. The network
+// thread puts a lease in `next`. The scan thread scans it, and leaves the result in `outbox`. The
+// saver thread writes the result to the spool, and the network thread then delivers it.
 #pragma once
 
 #include <pthread.h>
@@ -9,48 +9,53 @@
 #include "worker/spool.h"
 #include "worker/worker.h"
 
-// What a worker's devices share.
+// All of a worker's devices share this.
 typedef struct {
     WorkerConfig config;
     Spool spool;
     Key session;
     Text build;
-    double leasing_ends;  // by the steady clock
-    Flag give_up;         // time is up for handing things in
-    pthread_mutex_t lock; // guards every threads; never held while scanning or calling
+    double leasing_ends; // No lease is asked for after this time, by the steady clock.
+    Flag give_up;        // The worker is ending, and any call in progress must give up.
+    // The lock guards every DeviceThreads. It is never held during a scan, a write or a call.
+    pthread_mutex_t lock;
     pthread_cond_t changed;
 } WorkerShared;
 
 typedef struct {
     Result result;
-    bool is_unsaved; // it holds work, and is not in the spool yet
+    bool is_unsaved; // The result holds work, and is not in the spool yet.
 } PendingResult;
 
 typedef struct {
     WorkerShared *shared;
-    DeviceRunner runner; // the scanning thread's alone
-    Job *input_job;      // its too: the last job that had an input
-    Flag cancel;         // ends the scan in hand
+    DeviceRunner runner; // Only the scan thread uses the runner.
+    // The scan thread owns this too. It is the last job that had an input, kept so that the input
+    // is not downloaded again.
+    Job *input_job;
+    Flag cancel; // Raising this ends the current scan.
 
-    json_t *rates; // see LeaseRequest
+    json_t *rates; // These are sent as LeaseRequest.rates.
     bool wants_lease, has_next, is_scanning;
     Lease next;
-    LeaseProgress progress; // of the lease in hand
-    // A lease is asked for only when this is empty, so it holds at most the two that were out.
+    LeaseProgress progress; // This describes the lease that is being scanned.
+    // A lease is asked for only when the outbox is empty, so the outbox holds at most the results
+    // of two leases: the one being scanned and the next.
     PendingResult outbox[2];
     size_t outbox_count;
 
     bool stopping, finished;
-    Error failure; // its kind is ERROR_NONE if there was none
+    Error failure; // This is why the device stopped. Its kind is ERROR_NONE if it did not fail.
 } DeviceThreads;
 
-// The threads' bodies, in threads.c and courier.c. The argument is the threads.
+// Each thread's body is in the file of its name, and takes the DeviceThreads as its argument.
 void *scan_thread_run(void *argument);
 void *saver_thread_run(void *argument);
 void *network_thread_run(void *argument);
 
-// With the lock held: the first unsaved letter, or NULL.
+// Returns the first result in the outbox that is not saved yet, or NULL. Call it with the lock
+// held.
 PendingResult *device_threads_unsaved(DeviceThreads *threads);
 
-// With the lock held. `failure` may be NULL.
+// Tells the device's threads to finish. Call it with the lock held. `failure` may be NULL.
 void device_threads_stop(DeviceThreads *threads, const Error *failure);

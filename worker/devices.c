@@ -1,4 +1,4 @@
-// From --device to the devices that it names.
+// Turns the value of --device into a list of devices, by asking the back ends what they have.
 #include "worker/devices.h"
 
 #include <string.h>

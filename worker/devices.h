@@ -1,4 +1,4 @@
-// From --device to the devices that it names.
+// Chooses the devices that a worker scans on, as the option --device names them.
 #pragma once
 
 #include "common/base/log.h"
@@ -9,10 +9,11 @@ enum { MAX_DEVICES = 64 };
 typedef struct {
     Device items[MAX_DEVICES];
     size_t count;
-    Error no_gpu; // why "auto" came down to the CPU; its kind is ERROR_NONE otherwise
+    Error no_gpu; // This says why "auto" chose the CPU. Otherwise its kind is ERROR_NONE.
 } DeviceList;
 
-// auto, gpu, gpu:N, cpu or cpu:THREADS. Only auto ever settles for the CPU.
+// The choice is auto, gpu, gpu:N, cpu or cpu:THREADS. Only auto falls back from the GPUs to the
+// CPU. `gentle` is copied to each device.
 bool devices_choose(DeviceList *devices, const char *choice, bool gentle, Error *error);
 
 // If "auto" settled for the CPU, logs why.

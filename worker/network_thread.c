@@ -1,12 +1,14 @@
-// A threads's courier: delivers results, sends heartbeats and fetches the next lease.
-// Its functions run with the lock held, and let go of it only during a call.
+// A device's network thread makes all of its calls to the coordinator: it delivers results, sends
+// heartbeats, and fetches the next lease shortly before the device needs one.
+//
+// Every function here runs with the lock held, and releases it only while it calls or waits.
 #include <math.h>
 
 #include "common/base/clock.h"
 #include "worker/backoff.h"
 #include "worker/device_threads.h"
 
-// A device whose results fail this often in a row is broken, and would only waste leases.
+// A device whose results are rejected this often in a row is broken, and would only waste leases.
 enum { MAX_REJECTIONS = 3 };
 
 static const double LONGEST_IDLE_SECONDS = 5;
@@ -16,7 +18,7 @@ typedef struct {
     WorkerShared *shared;
     Random random;
     double retry_at, ask_at, heartbeat_at, heartbeat_seconds;
-    unsigned failures, idle_replies, rejections; // each in a row
+    unsigned failures, idle_replies, rejections; // Each counts consecutive events.
 } NetworkThread;
 
 static json_t *post(NetworkThread *self, const char *path, json_t *body, Error *error) {
@@ -26,7 +28,8 @@ static json_t *post(NetworkThread *self, const char *path, json_t *body, Error *
     return reply;
 }
 
-// Only trouble on the way is worth waiting out. The coordinator's own refusal will not change.
+// A fault in the network, or a route that is missing, may clear up and is tried again later. Any
+// other refusal by the coordinator will not change, and stops the device.
 static void note_failure(NetworkThread *self, const Error *error) {
     if (error->kind != ERROR_NETWORK && error->kind != ERROR_MISSING)
         device_threads_stop(self->threads, error);
@@ -97,6 +100,7 @@ static void send_heartbeat(NetworkThread *self) {
 static json_t *write_request(const NetworkThread *self) {
     const WorkerConfig *config = &self->shared->config;
     const Device *device = &self->threads->runner.device;
+    // The rates are copied, because the scan thread changes them during the call.
     LeaseRequest request = {.identity = config->identity,
                             .session = self->shared->session,
                             .name = config->name,
@@ -104,7 +108,7 @@ static json_t *write_request(const NetworkThread *self) {
                             .model = device->model,
                             .driver = device->driver,
                             .build = self->shared->build,
-                            .rates = json_deep_copy(self->threads->rates), // they change meanwhile
+                            .rates = json_deep_copy(self->threads->rates),
                             .job = config->job};
     Heartbeat held = leases_held(self->threads);
     for (size_t i = 0; i < held.count; i++)
@@ -154,7 +158,7 @@ static void ask(NetworkThread *self) {
     json_decref(reply);
 }
 
-// Does the most urgent errand, or waits for one. Results go before new leases.
+// Does the most urgent task, or waits for one. Delivering a result comes before asking for a lease.
 static void do_next_task(NetworkThread *self) {
     DeviceThreads *threads = self->threads;
     double now = clock_seconds();
@@ -182,7 +186,7 @@ static void do_next_task(NetworkThread *self) {
                              fmin(fmin(deliver_at, heartbeat_at), fmin(ask_at, now + 1)) - now);
 }
 
-// Once it is stopping, a threads makes one try at handing in. What fails stays in the spool.
+// A device that is stopping tries once to deliver its results. Any that fail stay in the spool.
 static bool is_done(const NetworkThread *self) {
     const DeviceThreads *threads = self->threads;
     if (!threads->stopping || threads->is_scanning || threads->has_next ||

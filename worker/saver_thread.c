@@ -1,7 +1,9 @@
-// x
+// A device's saver thread writes each result to the spool before the network thread sends it. A
+// crash then loses no finished work, and a slow disk holds up neither the scan nor the heartbeats.
 #include "worker/device_threads.h"
 
-// The courier leaves an unsaved letter alone, but may move it up the outbox.
+// The network thread does not send or free an unsaved result, but may move it up the outbox. So the
+// result is looked up again after the write.
 void *saver_thread_run(void *argument) {
     DeviceThreads *self = argument;
     WorkerShared *shared = self->shared;

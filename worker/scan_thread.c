@@ -1,4 +1,5 @@
-// A self's scanning thread, and its clerk.
+// A device's scan thread takes each lease that the network thread has fetched, opens its job, scans
+// it, and leaves the result in the outbox.
 #include "searches/transfer.h"
 #include "worker/device_threads.h"
 
@@ -35,7 +36,8 @@ static Job *open_job(DeviceThreads *self, const Lease *lease, Error *error) {
                      error->message);
 }
 
-// Trouble on the way only gives the lease back.
+// Returns false if the device must stop. A network fault while the job's input is downloaded only
+// gives the lease back.
 static bool scan_lease(DeviceThreads *self, const Lease *lease, Result *result, Error *error) {
     Job *job = open_job(self, lease, error);
     *result = result_empty(lease);
@@ -47,7 +49,7 @@ static bool scan_lease(DeviceThreads *self, const Lease *lease, Result *result, 
     return true;
 }
 
-// Called with the lock held, and lets go of it meanwhile.
+// Call this with the lock held. It releases the lock for the length of the scan.
 static void scan_next(DeviceThreads *self) {
     WorkerShared *shared = self->shared;
     Lease lease = self->next;

@@ -1,11 +1,12 @@
-// Testing a scanner before it is trusted with work.
+// Runs a search's known jobs on a scanner, and checks the tallies and the factors that come back.
 #include "worker/selftest.h"
 
 #include <string.h>
 
 #include "searches/judge.h"
 
-// A factor may be listed again, as part of a composite divisor, so repeats are passed over.
+// Checks that the expected factors appear in order. Other entries are passed over, since a factor
+// may be listed again as part of a composite divisor.
 static bool has_factors(const FindingList *findings, const char *expected, Error *error) {
     const char *rest = expected;
     for (size_t i = 0; *rest && i < findings->count; i++) {

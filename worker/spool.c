@@ -1,4 +1,4 @@
-// Getting results to the coordinator.
+// Saves results to the spool folder, posts them, and removes each once it is acknowledged.
 #include "worker/spool.h"
 
 #include <dirent.h>
@@ -83,7 +83,7 @@ static bool deliver_file(const Spool *spool, const Path *path, const Flag *cance
     if (json && result_read(&result, json, error))
         delivery = spool_deliver(spool, &result, cancel, error);
     else
-        set_aside(spool, path, error->message); // its unit will be done again
+        set_aside(spool, path, error->message); // The unit will be done again.
     if (delivery == DELIVERY_REJECTED) log_line(spool->log, LOG_WARNING, "%s", error->message);
     result_clear(&result);
     json_decref(json);

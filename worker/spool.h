@@ -1,4 +1,5 @@
-// Getting results to the coordinator. Each stays in a file LEASE.json until it is acknowledged.
+// The spool keeps each result in a file LEASE.json until the coordinator has acknowledged it, so
+// that neither a crash nor an outage loses finished work.
 #pragma once
 
 #include "common/base/log.h"
@@ -6,23 +7,25 @@
 #include "common/protocol/message.h"
 
 typedef struct {
-    const char *folder; // NULL keeps nothing on disk, for a coordinator in the same process
+    // NULL keeps nothing on disk, which suits a coordinator in the same process.
+    const char *folder;
     Link *link;
     const Log *log;
 } Spool;
 
 typedef enum {
-    DELIVERY_DONE,     // nothing more is to be done about it
-    DELIVERY_REJECTED, // the coordinator found it wrong
-    DELIVERY_FAILED,   // try again later, unless the token was refused
+    DELIVERY_DONE,     // Nothing more is to be done about the result.
+    DELIVERY_REJECTED, // The coordinator found the result wrong.
+    DELIVERY_FAILED,   // The caller should try again later, unless the token was refused.
 } Delivery;
 
-// If the disk fails, this warns and the result lives in memory alone.
+// Writes a result to the spool. If the disk fails, this logs a warning, and the result lives in
+// memory alone.
 void spool_save(const Spool *spool, const Result *result);
 
-// Sends a result, and removes its file once the coordinator has it. Sets the error unless it is
-// done.
+// Sends a result, and removes its file once the coordinator has it. The error is set unless this
+// returns DELIVERY_DONE.
 Delivery spool_deliver(const Spool *spool, const Result *result, const Flag *cancel, Error *error);
 
-// Delivers what an earlier run left. False if it has to be called again.
+// Delivers the results that an earlier run left. Returns false if it has to be called again.
 bool spool_deliver_all(const Spool *spool, const Flag *cancel, Error *error);

@@ -1,4 +1,4 @@
-// A worker's folder.
+// Finds or creates a worker's state folder, locks it, and reads the identity that it holds.
 #include "worker/state_folder.h"
 
 #include <errno.h>

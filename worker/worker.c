@@ -1,4 +1,5 @@
-// Starting and stopping a worker's devices.
+// Starts and stops a worker: it tests each device, delivers the results of an earlier run, and runs
+// three threads for each device.
 #include "worker/worker.h"
 
 #include <math.h>
@@ -39,8 +40,8 @@ static bool open_device(Worker *worker, const Device *device, Error *error) {
     return true;
 }
 
-// This comes before the first request for a lease, which tells the coordinator to reopen whatever
-// the last run still held.
+// Old results must go before the first request for a lease, because that request tells the
+// coordinator to reopen whatever the last run still held.
 static bool deliver_old_results(const WorkerShared *shared, Error *error) {
     const Flag *interrupt = shared->config.interrupt;
     Random random = random_secret();

@@ -1,4 +1,16 @@
-// The worker: on each device, lease a unit, scan it, report it, and again.
+// A worker does the same thing on each of its devices, again and again: it leases a unit from the
+// coordinator, scans it, and reports the result. Its files, from top to bottom:
+//
+//     worker.c          starts and stops the devices, which devices.c has chosen
+//     device_threads.h  what one device's three threads share
+//     network_thread.c  asks for leases, sends heartbeats and delivers results
+//     scan_thread.c     scans each lease, through device_runner.c
+//     saver_thread.c    writes each result to the disk before it is sent
+//     device_runner.c   scans a lease in blocks, once selftest.c has passed the device
+//     spool.c           keeps results until they are acknowledged, in state_folder.c's folder
+//     client.c          calls the coordinator over HTTP; backoff.c says when to try again
+//
+// offline/ scans leases that come in files, for a machine with no network.
 #pragma once
 
 #include "common/protocol/link.h"
@@ -9,14 +21,14 @@ typedef struct {
     Link *link;
     SearchTable searches;
     const DeviceList *devices;
-    const char *kernel; // see ScanOptions
-    const char *spool;  // see Spool
+    const char *kernel; // This is passed on as ScanOptions.kernel.
+    const char *spool;  // This is passed on as Spool.folder.
     Key identity;
     Text name;
-    int64_t job;            // work on this job only; 0 for any
-    bool exit_when_idle;    // finish once no work is open or leased to anyone
-    double leasing_seconds; // take no new lease after this long, then finish; 0 for no limit
-    const Flag *interrupt;  // makes worker_start give up
+    int64_t job;            // The worker takes this job only, or any if this is 0.
+    bool exit_when_idle;    // It finishes once no work is open or leased to anyone.
+    double leasing_seconds; // After this long it takes no new lease, and finishes. 0 is no limit.
+    const Flag *interrupt;  // Raising this makes worker_start give up.
     Log log;
 } WorkerConfig;
 
@@ -25,12 +37,12 @@ typedef struct Worker Worker;
 // Tests each device, delivers the results of an earlier run, and starts the threads.
 Worker *worker_start(const WorkerConfig *config, Error *error);
 
-// Waits up to `seconds`. True once every device has finished or failed.
+// Waits up to `seconds`, and returns true once every device has finished or failed.
 bool worker_wait(Worker *worker, double seconds);
 
-// Hands in what is finished of each unit, gives back the rest and frees the worker, within two
-// seconds. False if a device had failed.
+// Delivers what is finished of each unit, gives back the rest and frees the worker, all within two
+// seconds. Returns false if a device had failed.
 bool worker_stop(Worker *worker, Error *error);
 
-// The version and toolkit, as the coordinator records them.
+// Returns this program's version and toolkit, as the coordinator records them.
 Text worker_build(void);

@@ -1,4 +1,4 @@
-// divvy add: gives a job to a coordinator.
+// `divvy add` turns its command line into a job, gives the job to a coordinator, and prints its id.
 #include <stdio.h>
 
 #include "cli/support/connection.h"

@@ -1,4 +1,5 @@
-// divvy audit: rechecks a ledger or an export, offline.
+// `divvy audit` rechecks a ledger or an export of one, with no coordinator. This file reads the
+// records, and server/audit/ checks them.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-// divvy backup: a consistent copy of a ledger, even one that is in use.
+// `divvy backup` makes a consistent copy of a ledger, even of one that is in use.
 #include "cli/command.h"
 #include "server/ledger/ledger.h"
 

@@ -1,4 +1,6 @@
-// divvy batch: units in files, for machines that cannot call the coordinator.
+// `divvy batch` carries units in files, for machines that cannot call the coordinator. This file
+// picks the verb, and each verb has a file of its own: batch_lease.c, batch_compute.c and
+// batch_return.c.
 #include "cli/commands/batch.h"
 
 #include <string.h>
@@ -23,7 +25,7 @@ static const Option OPTIONS[] = {
 typedef struct {
     const char *name;
     bool (*run)(Context *context, Error *error);
-    const char *options; // each between spaces
+    const char *options; // These are the verb's options, each with a space on both sides.
 } Verb;
 
 static const Verb VERBS[] = {

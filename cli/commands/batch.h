@@ -1,4 +1,4 @@
-// The verbs of divvy batch, and what they share.
+// The three verbs of `divvy batch`. Each finds its own name as the first word of the command line.
 #pragma once
 
 #include "cli/command.h"

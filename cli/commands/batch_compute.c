@@ -1,4 +1,4 @@
-// divvy batch compute: turns unit files into result files, with no network.
+// `divvy batch compute` turns unit files into result files, with no network.
 #include "worker/offline/compute.h"
 
 #include <stdio.h>

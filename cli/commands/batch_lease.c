@@ -1,4 +1,4 @@
-// divvy batch lease: asks for long leases, and writes a unit file for each.
+// `divvy batch lease` asks the coordinator for long leases, and writes a unit file for each.
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -17,13 +17,13 @@
 
 typedef struct {
     const char *folder;
-    Path asking; // a file with the id of the lease that is being asked for
+    Path asking; // This file holds the id of the lease that is being asked for.
     u128 units, size;
     double days;
     LeaseRequest request;
     Client client;
     SearchTable searches;
-    Job *job; // of the last unit, so that an input is fetched once
+    Job *job; // This is the last unit's job, kept so that its input is fetched only once.
     Text due;
     bool is_capped;
 } LeaseBatch;
@@ -68,8 +68,8 @@ static json_t *ask(LeaseBatch *batch, const Key *id, Error *error) {
     return backoff_post(&batch->client.link, "/v1/offline-leases", body, error);
 }
 
-// The id is on disk before it is sent. So if the reply or the unit's file is lost, the next batch
-// in this folder asks for the same lease, and no unit waits out its deadline in no one's hands.
+// The lease's id is on disk before it is sent. If the reply or the unit's file is lost, the next
+// run in this folder therefore asks for the same lease, and no unit waits out its deadline unused.
 static json_t *ask_durably(LeaseBatch *batch, Error *error) {
     size_t size;
     char *text = file_read(batch->asking.text, 64, &size, error);

@@ -1,4 +1,5 @@
-// divvy batch return: hands result files to the coordinator. It changes no file.
+// `divvy batch return` sends result files to the coordinator. It changes no file, so it is safe to
+// run again.
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -45,7 +46,7 @@ static bool hand_in(ReturnedFiles *returns, const char *path, const ResultFile *
     return true;
 }
 
-// False only for trouble that every other file would meet too.
+// Returns false only for trouble that every other file would meet too.
 static bool return_pair(ReturnedFiles *returns, const FilePair *pair, Error *error) {
     bool is_begun = access(pair->result, F_OK) == 0;
     ResultFile file = {0};

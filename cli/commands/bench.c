@@ -1,4 +1,5 @@
-// divvy bench: times a slice of a job through the coordinator, with ringers on and a real ledger.
+// `divvy bench` times the start of a job on this machine. The work goes through a coordinator, with
+// ringers and a real ledger, so the figure is what a user will get.
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
@@ -64,7 +65,7 @@ static void print_figures(const json_t *figures, const Job *job) {
     fflush(stdout);
 }
 
-// Takes over the job, which is NULL if it could not be opened.
+// Times a job and takes it over. The job is NULL if it could not be opened.
 static bool time_job(const Context *context, Job *job, double seconds, json_t **all, Error *error) {
     json_t *figures = job ? measure(context, job, seconds, error) : NULL;
     bool ok = figures;

@@ -1,4 +1,4 @@
-// divvy check: whether one number divides another, on GMP alone.
+// `divvy check` says whether one number divides another. It uses GMP alone, and no kernel.
 #include <stdio.h>
 
 #include "cli/command.h"

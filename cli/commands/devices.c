@@ -1,4 +1,5 @@
-// divvy devices: what this machine can scan with, and how.
+// `divvy devices` lists the devices that this machine can scan with, and the kernels that each
+// uses.
 #include <stdio.h>
 
 #include "cli/command.h"

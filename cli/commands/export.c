@@ -1,4 +1,5 @@
-// divvy export: a ledger's results, for an audit, a spreadsheet or GIMPS.
+// `divvy export` prints a ledger's results, as JSON lines for an audit, as CSV for a spreadsheet,
+// or as result lines for GIMPS.
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,11 +1,5 @@
-// divvy gimps: works a folder of GIMPS assignments in mfaktc's place.
-//
-//     shift.c        the loop, which tends the next three
-//     folder.c       the files and their locks: worktodo.c, results.c, receipts.c and lock.c
-//     queue.c        the coordinator's jobs
-//     progress.c        progress
-//     assignment.c   a line that comes in; result.c and claim.c make the one that goes out
-//     export.c       those lines again, from any ledger
+// `divvy gimps` works a folder of GIMPS assignments in mfaktc's place. This file reads the options,
+// and gimps/ does the work. gimps/loop.h has a map of that folder.
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
@@ -16,7 +10,8 @@
 #include "gimps/folder.h"
 #include "gimps/loop.h"
 
-// With a server it has another name, so that the server itself may run in the same folder.
+// With --server the folder's ledger has this name, so that the server itself may run in the same
+// folder with the default one.
 #define RECEIPTS_LEDGER "divvy-receipts.db"
 
 static void print_assignment(const Assignment *assignment, const Preferences *preferences) {

@@ -1,4 +1,4 @@
-// divvy job: steering a job, and reopening work that is no longer trusted.
+// `divvy job` pauses, resumes, cancels or ranks a job, or reopens work that is no longer trusted.
 #include <stdio.h>
 #include <string.h>
 
@@ -6,6 +6,7 @@
 #include "common/math/number.h"
 #include "common/protocol/reply.h"
 
+// These options say whose work is to be reopened.
 static const char *const FILTERS[] = {"volunteer", "model", "driver", "build"};
 
 static bool control(Link *link, int64_t job, json_t *body, Error *error) {
@@ -19,7 +20,7 @@ static bool control(Link *link, int64_t job, json_t *body, Error *error) {
     return true;
 }
 
-// The coordinator does a little at a time.
+// The coordinator reopens a limited number of units in each call, and says where to go on.
 static bool reopen(Link *link, json_t *body, Error *error) {
     double count = 0;
     bool ok = true;

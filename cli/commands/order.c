@@ -1,4 +1,5 @@
-// divvy order: which Mersenne numbers a number divides.
+// `divvy order` prints the order of 2 modulo a number, which says which Mersenne numbers it
+// divides.
 #include <stdio.h>
 
 #include "cli/command.h"

@@ -1,4 +1,4 @@
-// divvy run: a whole job on this machine.
+// `divvy run` does a whole job on this machine, with the coordinator and the worker in one process.
 #include <stdio.h>
 
 #include "cli/support/local.h"

@@ -1,4 +1,4 @@
-// divvy selftest: the test that every worker runs when it starts, with its results spelled out.
+// `divvy selftest` runs the test that every worker runs when it starts, and prints each result.
 #include <stdio.h>
 
 #include "cli/support/settings.h"

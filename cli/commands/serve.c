@@ -1,4 +1,4 @@
-// divvy serve: the coordinator, over HTTP or HTTPS.
+// `divvy serve` runs the coordinator behind HTTP or HTTPS, until a signal stops it.
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -10,7 +10,8 @@
 
 enum { LARGEST_PEM = 1 << 20 };
 
-// With no token given, the one beside the ledger is used, and made first if need be.
+// If no token was given, the operator's token is the one beside the ledger, which is made if need
+// be.
 static bool load_token(Token *token, const char *ledger, const Log *log, Error *error) {
     if (*token->text) return true;
     Path path;
@@ -21,7 +22,8 @@ static bool load_token(Token *token, const char *ledger, const Log *log, Error *
     return true;
 }
 
-// A supervisor restarts a coordinator whose watchdog starves, which may get a stuck ledger going.
+// The watchdog is not fed while the ledger is stuck. The supervisor then restarts the coordinator,
+// which may get the ledger going again.
 static void run_until_stopped(HttpServer *server, Supervisor *supervisor, const Flag *interrupt) {
     supervisor_tell(supervisor, "READY=1");
     for (; !flag_is_raised(interrupt); clock_sleep(0.25)) {
@@ -72,7 +74,7 @@ static bool read_limits(const Arguments *arguments, HttpConfig *config, Error *e
                         arguments_get(arguments, "prefix", NULL), error);
 }
 
-// The caller frees both, whatever happens.
+// The caller frees the certificate and the key, whatever happens.
 static bool read_tls(const Arguments *arguments, char **certificate, char **key, Error *error) {
     const char *certificate_path = arguments_get(arguments, "tls-cert", NULL),
                *key_path = arguments_get(arguments, "tls-key", NULL);

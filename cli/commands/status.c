@@ -1,4 +1,4 @@
-// divvy status: how jobs stand, from a coordinator or straight from a ledger.
+// `divvy status` shows how jobs stand, by asking a coordinator or by reading a ledger directly.
 #include <unistd.h>
 
 #include "cli/output/answer.h"
@@ -37,7 +37,7 @@ static bool run(Context *context, Error *error) {
         !connection_open(&connection, context, false, error))
         return false;
     bool ok = show(context, connection.link, (int64_t)job, error);
-    // With nothing named and no coordinator about, the ledger of `divvy run` is what is meant.
+    // If no server was named and none answers, the user means the ledger of `divvy run`.
     bool unnamed = !arguments_has(arguments, "server") && !environment_value("DIVVY_SERVER");
     if (!ok && unnamed && error->kind == ERROR_NETWORK && access(DEFAULT_LEDGER, F_OK) == 0)
         ok = connection_open_ledger(&connection, context, DEFAULT_LEDGER, false, error) &&

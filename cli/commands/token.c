@@ -1,4 +1,4 @@
-// divvy token: the volunteers' tokens and their standing.
+// `divvy token` gives out, lists and revokes the volunteers' tokens, and sets what each may do.
 #include <stdio.h>
 #include <string.h>
 
@@ -7,7 +7,7 @@
 #include "cli/support/connection.h"
 #include "common/math/number.h"
 
-// The caller releases the reply.
+// Posts `body` and takes it over. Returns the reply, for the caller to release.
 static json_t *ask(const Context *context, const char *path, json_t *body, Error *error) {
     Connection connection;
     if (!connection_open(&connection, context, true, error)) return json_decref(body), NULL;
@@ -25,7 +25,7 @@ static bool post(const Context *context, const char *path, json_t *body, Error *
     return ok;
 }
 
-// The token never leaves this process but on standard output.
+// The coordinator gets only a digest. The token itself goes nowhere but to standard output.
 static bool add(const Context *context, const char *name, Error *error) {
     const char *cap = arguments_get(&context->arguments, "leases", NULL);
     u128 leases = 0;
@@ -41,7 +41,7 @@ static bool add(const Context *context, const char *name, Error *error) {
     return true;
 }
 
-// What is not given stays as it is.
+// A limit that is not given on the command line stays as it is.
 static bool allow(const Context *context, const char *name, Error *error) {
     const Quantity of_days = {"a number from 0 to 365", 0, 365, NULL},
                    of_share = {"a percentage above 0, up to 100", 1e-9, 100, "%"};

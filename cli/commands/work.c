@@ -1,4 +1,4 @@
-// divvy work: a worker for a coordinator.
+// `divvy work` runs a worker for a coordinator that it reaches over HTTP.
 #include "cli/support/settings.h"
 #include "cli/support/signals.h"
 #include "worker/state_folder.h"

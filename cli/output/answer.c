@@ -1,4 +1,5 @@
-// Printing what a job has found, and how it stands.
+// Prints a job's findings and its summary, in words or as JSON. The long lists are printed page by
+// page as they arrive, so that they need not fit in memory.
 #include "cli/output/answer.h"
 
 #include <stdio.h>
@@ -21,7 +22,7 @@ static void print_element(const json_t *entry, size_t index) {
     json_dumpf(entry, stdout, JSON_ENCODE_ANY);
 }
 
-// The lists of a search that is not about factors, or NULL.
+// Returns the lists of a search that is not about factors, or NULL.
 static const ListForm *lists_of(SearchTable searches, const json_t *status) {
     Error ignored;
     const Search *search = search_find(searches, reply_text(status, "search").text, &ignored);
@@ -77,7 +78,7 @@ static void print_offsets(const json_t *offsets) {
     puts(".");
 }
 
-// These two return what was found, in a few words.
+// These two print a job's lists, and return a few words for the summary on what was found.
 static Text print_factor_lists(const json_t *lists, const json_t *status) {
     size_t i;
     const json_t *entry;
@@ -152,7 +153,8 @@ static bool print_words(SearchTable searches, Link *link, int64_t id, const json
     Text found = lists ? print_own_lists(rest, lists) : print_factor_lists(rest, status);
     json_decref(rest);
     if (offsets) print_offsets(offsets);
-    // A newer coordinator may have searches that this program lacks; they only lose their units.
+    // A newer coordinator may have a search that this program lacks. The job is then NULL, and its
+    // rate is shown with no unit of measure.
     Job *job = job_open(searches, json_object_get(status, "spec"), error);
     print_summary(status, job, found);
     print_trust(status);

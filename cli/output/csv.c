@@ -1,4 +1,5 @@
-// A ledger's findings as a table for a spreadsheet. The keys of their entries become its columns.
+// Prints a ledger's findings as CSV. The keys of their entries become the columns, and any cell
+// that a spreadsheet would run or alter is marked as text.
 #include "cli/output/csv.h"
 
 #include <ctype.h>
@@ -6,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DIGITS_KEPT = 15 }; // by a spreadsheet
+enum { DIGITS_KEPT = 15 }; // A spreadsheet rounds a number that has more digits.
 
 static const char *const BEFORE[] = {"job", "search", "title", "complete", "list"};
 static const char *const AFTER[] = {"volunteer", "worker"};
@@ -26,8 +27,8 @@ static bool reads_as_date_or_truth(const char *text) {
     return !strcasecmp(text, "true") || !strcasecmp(text, "false");
 }
 
-// Whether a spreadsheet would show the cell as it is, and not run it or turn it into something
-// else. A power, such as 10^^10+23, is no number or date to it.
+// Says whether a spreadsheet would show the cell as it is, and not run it or turn it into something
+// else. A spreadsheet takes a power, such as 10^^10+23, for neither a number nor a date.
 static bool is_safe(const char *text) {
     if (isalpha((unsigned char)*text)) return !reads_as_date_or_truth(text);
     return !*text || is_short_integer(text) || (isdigit((unsigned char)*text) && strchr(text, '^'));

@@ -1,8 +1,9 @@
-// A ledger's findings as a table for a spreadsheet.
+// `divvy export --format csv` prints a ledger's findings as a table for a spreadsheet.
 #pragma once
 
 #include "cli/command.h"
 #include "server/ledger/ledger.h"
 
-// Prints it. Call it inside a transaction, which it fails if it fails.
+// Prints the table. Call this inside a transaction, which it marks as failed if anything goes
+// wrong.
 void csv_export(Ledger *ledger, const Context *context);

@@ -1,4 +1,4 @@
-// Reading the coordinator's paged lists.
+// Fetches the pages of a list one after another, and joins or streams their entries.
 #include "cli/output/pages.h"
 
 #include <string.h>

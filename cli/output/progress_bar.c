@@ -1,4 +1,4 @@
-// A job's progress on standard error.
+// Polls a job's status, announces its new factors, and draws its progress on standard error.
 #include "cli/output/progress_bar.h"
 
 #include <stdio.h>
@@ -22,7 +22,8 @@ void progress_bar_end(const ProgressBar *progress) {
     if (progress->on_terminal) fputs("\r\033[K", stderr);
 }
 
-// A wide job finds thousands a second; the full list comes at the end.
+// Only a few factors are named at once, since a wide job finds thousands a second. The full list is
+// printed at the end.
 static void announce_factors(ProgressBar *progress, const json_t *status) {
     int64_t newest = (int64_t)reply_number(status, "last_factor_id");
     if (newest <= progress->last_factor) return;
@@ -57,7 +58,7 @@ static void draw_bar(double fraction, const char *figures) {
 bool progress_bar_show(ProgressBar *progress) {
     Error error;
     json_t *status = pages_job_status(progress->link, progress->id, &error);
-    if (!status) return false; // the worker meets the same fault, and reports it
+    if (!status) return false; // The worker meets the same fault, and reports it.
     bool complete = reply_is_complete(status);
     if (!complete) announce_factors(progress, status);
     Text figures = report_progress(status, progress->job);

@@ -1,4 +1,5 @@
-// A job's progress on standard error: a bar on a terminal, and plain lines anywhere else.
+// Shows a running job's progress on standard error: as a bar on a terminal, and as a plain line now
+// and then anywhere else.
 #pragma once
 
 #include "common/protocol/link.h"
@@ -9,13 +10,13 @@ typedef struct {
     const Job *job;
     int64_t id;
     bool on_terminal;
-    int64_t last_factor; // the id of the newest one announced
-    double announced;    // how many
-    double line_at;      // when the next plain line is due
+    int64_t last_factor; // This is the id of the newest factor announced.
+    double announced;    // This many factors have been announced.
+    double line_at;      // The next plain line is due then, by the steady clock.
 } ProgressBar;
 
 ProgressBar progress_bar_begin(Link *link, const Job *job, int64_t id);
 
-// Announces new factors and shows how far the job is. True once it is complete.
+// Announces new factors, and shows how far the job is. Returns true once the job is complete.
 bool progress_bar_show(ProgressBar *progress);
 void progress_bar_end(const ProgressBar *progress);

@@ -1,4 +1,4 @@
-// Reading replies, and putting them into words.
+// Puts a job's rate and progress into words, and prints replies as JSON.
 #include "cli/output/report.h"
 
 #include <math.h>
@@ -13,7 +13,7 @@ Text report_rate(const Job *job, double rate) {
 }
 
 Text report_progress(const json_t *status, const Job *job) {
-    // Rounded down, so that 100% means complete.
+    // The percentage is rounded down, so that 100% means complete.
     Text line = text_of("%5.1f%%", floor(1000 * reply_number(status, "progress")) / 10);
     double rate = reply_number(status, "rate");
     if (rate > 0)

@@ -1,13 +1,14 @@
-// Reading replies, and putting them into words.
+// The figures that several commands print, worded in one place so that they read alike.
 #pragma once
 
 #include "common/protocol/reply.h"
 #include "searches/search.h"
 
-// "593 G k/s (20,759 GHz-days/day)"
+// Returns a rate in words, as "593 G k/s (20759 GHz-days/day)". `job` may be NULL.
 Text report_rate(const Job *job, double rate);
 
-// "42.1%  593 G k/s (20,759 GHz-days/day)  ETA 2m13s  1 factor". `job` may be NULL.
+// Returns a job's progress in words, as "42.1%  593 G k/s (20759 GHz-days/day)  ETA 2m13s  1
+// factor". `job` may be NULL.
 Text report_progress(const json_t *status, const Job *job);
 
 #define REPORT_JSON_STYLE JSON_REAL_PRECISION(15)

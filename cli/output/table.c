@@ -1,5 +1,5 @@
-// The table of jobs. Each column is as wide as its cells, and the title, which may be long, is
-// last.
+// Lays out the table of jobs. Each column is as wide as its cells, and the title, which may be
+// long, comes last.
 #include "cli/output/table.h"
 
 #include <math.h>
@@ -14,7 +14,7 @@ typedef struct {
     Text cells[COLUMNS];
 } TableRow;
 
-// Rounded down, so that 100% means complete.
+// The percentage is rounded down, so that 100% means complete.
 static Text progress_of(const json_t *job) {
     if (reply_is_complete(job)) return text_of("complete");
     double progress = fmin(fmax(reply_number(job, "progress"), 0), 1);
@@ -23,7 +23,8 @@ static Text progress_of(const json_t *job) {
                    floor(10000 * progress) / 100);
 }
 
-// A newer coordinator may have searches that this program lacks; they only lose their units.
+// A newer coordinator may have a search that this program lacks. Its rate then has no unit of
+// measure.
 static TableRow row_of(SearchTable searches, const json_t *job) {
     Error unknown;
     const Search *search = search_find(searches, reply_text(job, "search").text, &unknown);

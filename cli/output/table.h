@@ -1,4 +1,4 @@
-// The table of jobs that `divvy status` prints.
+// The table of jobs that `divvy status` prints, with one row for each job.
 #pragma once
 
 #include "searches/search.h"

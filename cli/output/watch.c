@@ -1,5 +1,6 @@
-// divvy status --watch. It reads the coordinator's cached views, so that watching costs it nothing.
-// A ledger, or an older coordinator, has none, and is asked as plain `status` asks.
+// Redraws the table of jobs for `divvy status --watch`. It reads the coordinator's cached views, so
+// that watching costs the coordinator nothing. A ledger or an older coordinator has no views, and
+// is asked as plain `status` asks.
 #include "cli/output/watch.h"
 
 #include <stdio.h>
@@ -16,7 +17,7 @@ enum { PERIOD_SECONDS = 2, FINDINGS_SHOWN = 5, JOBS_OFF_SCREEN = 100 };
 enum { OTHER_LINES = FINDINGS_SHOWN + 8 };
 
 typedef struct {
-    json_t *totals, *jobs, *findings; // the first and the last may be NULL
+    json_t *totals, *jobs, *findings; // The totals and the findings may be NULL.
 } Frame;
 
 static void frame_clear(Frame *frame) {
@@ -87,7 +88,7 @@ static void print_findings(const json_t *findings) {
     }
 }
 
-// How many lines the terminal has, or 0 if the output goes elsewhere.
+// Returns how many lines the terminal has, or 0 if the output goes elsewhere.
 static size_t screen_lines(void) {
     const char *terminal = environment_value("TERM");
     struct winsize size;
@@ -96,7 +97,7 @@ static size_t screen_lines(void) {
     return size.ws_row ? size.ws_row : 24;
 }
 
-// On a terminal it takes the place of the last one, and long lines are cut off, not wrapped.
+// On a terminal a frame takes the place of the last one, and long lines are cut off, not wrapped.
 static void print_frame(const Context *context, const Frame *frame, size_t room, bool on_screen,
                         const Error *trouble) {
     if (on_screen) fputs("\033[H\033[J\033[?7l", stdout);
@@ -107,7 +108,7 @@ static void print_frame(const Context *context, const Frame *frame, size_t room,
 }
 
 bool watch_run(const Context *context, Link *link, int64_t job, Error *error) {
-    setvbuf(stdout, NULL, _IOFBF, BUFSIZ); // so that a frame arrives whole
+    setvbuf(stdout, NULL, _IOFBF, BUFSIZ); // With a full buffer, a frame arrives whole.
     Frame shown = {0};
     bool is_complete = false;
     for (;; clock_sleep(PERIOD_SECONDS)) {

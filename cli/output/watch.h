@@ -1,9 +1,9 @@
-// divvy status --watch: the table of jobs, again and again.
+// `divvy status --watch` shows the table of jobs and the newest findings every two seconds.
 #pragma once
 
 #include "cli/command.h"
 #include "common/protocol/link.h"
 
-// Watches every job until a signal ends the process, or one until it is complete. It rides out a
-// coordinator's absence, but not before it has been answered once.
+// Watches every job until a signal ends the process, or one job until it is complete. Once the
+// coordinator has answered, a later outage only marks the table as out of date.
 bool watch_run(const Context *context, Link *link, int64_t job, Error *error);

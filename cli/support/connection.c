@@ -1,11 +1,12 @@
-// Reaching a coordinator for one command.
+// Opens a link to a coordinator for one command, from the options --server and --ledger.
 #include "cli/support/connection.h"
 
 #include <unistd.h>
 
 #include "cli/support/settings.h"
 
-// Only `run` and `serve` make ledgers, so that a slip in the name is not taken for a new one.
+// A ledger that is missing is opened read-only, which fails. So a slip in its name is an error, and
+// does not make a new ledger.
 bool connection_open_ledger(Connection *connection, const Context *context, const char *path,
                             bool writes, Error *error) {
     const CoordinatorConfig config = {.ledger_path = path,

@@ -1,4 +1,5 @@
-// Reaching a coordinator for one command: over HTTP, or by opening its ledger here.
+// A connection is how a short command reaches a coordinator: over HTTP, or by opening the ledger in
+// this process. The command calls the same routes either way.
 #pragma once
 
 #include "cli/command.h"
@@ -8,15 +9,16 @@
 typedef struct {
     Link *link;
     Client client;
-    Coordinator *coordinator; // NULL over HTTP
+    Coordinator *coordinator; // This is NULL for a connection over HTTP.
 } Connection;
 
-// By --ledger if that is given, and else by --server. Close it if this succeeds.
+// Connects by --ledger if that is given, and otherwise by --server. If this succeeds, the caller
+// closes the connection.
 bool connection_open(Connection *connection, const Context *context, bool writes, Error *error);
 bool connection_open_ledger(Connection *connection, const Context *context, const char *path,
                             bool writes, Error *error);
 void connection_close(Connection *connection);
 
-// Posts, and tries again for a few seconds if the coordinator is starting or busy. Takes over
+// Posts, and tries again for two seconds if the coordinator is starting or busy. It takes over
 // `body`.
 json_t *connection_post(Link *link, const char *path, json_t *body, Error *error);

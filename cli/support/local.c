@@ -1,4 +1,5 @@
-// A coordinator and a worker in one process. The worker calls the coordinator's routes directly.
+// Runs one job with a coordinator and a worker in this process. The worker calls the coordinator's
+// routes directly, with no HTTP between.
 #include "cli/support/local.h"
 
 #include <stdio.h>
@@ -13,11 +14,11 @@
 #include "searches/transfer.h"
 #include "server/factor_hook.h"
 
-// Every worker in this process is the same one to the ledger.
+// The ledger sees every worker that runs beside its coordinator as the same one.
 static const Key LOCAL_IDENTITY = {"00000000000000000000000000000000"};
 
-// A bad choice of device must fail before the ledger is touched. "auto" cannot fail, and waits,
-// because starting CUDA takes a second that a finished job should not.
+// A bad choice of device must fail before the ledger is touched. "auto" cannot fail, and is put
+// off, because starting CUDA takes a second that a finished job should not have to wait.
 bool local_worker(const Context *context, WorkerConfig *config, DeviceList *devices, Error *error) {
     config->devices = devices;
     config->identity = LOCAL_IDENTITY;
@@ -31,7 +32,7 @@ CoordinatorConfig local_coordinator(const Context *context, const char *ledger_p
     return (CoordinatorConfig){.ledger_path = ledger_path,
                                .searches = context->searches,
                                .unit_seconds = unit_seconds,
-                               .lease_seconds = 3600, // nothing here expires them
+                               .lease_seconds = 3600, // Nothing in this process expires leases.
                                .random = random_secret(),
                                .log = {.least = LOG_NOTHING}};
 }

@@ -1,4 +1,4 @@
-// Turning shared options into the things that they stand for.
+// Builds a job, a token, a client or a worker's settings from a command's options and environment.
 #include "cli/support/settings.h"
 
 #include <string.h>
@@ -13,7 +13,8 @@ static bool has_option(const Search *search, const char *name) {
     return false;
 }
 
-// Every search's options were let through, since the search was not known yet.
+// The parser let every search's options through, since it did not know the search yet. This refuses
+// those that `search` lacks, or all of them if it is NULL.
 static bool refuse_other_options(const Context *context, const Search *search, Error *error) {
     for (size_t i = 0; i < context->searches.count; i++)
         for (const Option *option = context->searches.items[i]->command.options; option->name;

@@ -1,4 +1,4 @@
-// Stopping in good order.
+// The first signal raises a flag, which the commands poll. A second one ends the process.
 #include "cli/support/signals.h"
 
 #include <signal.h>
@@ -8,7 +8,7 @@
 
 static Flag interrupted;
 static volatile sig_atomic_t caught;
-static double caught_at; // the handler's alone
+static double caught_at; // Only the handler uses this.
 
 // timeout(1) sends its signal twice at once, which is no sign of impatience.
 static void catch_signal(int number) {
@@ -25,10 +25,11 @@ const Flag *signals_catch(void) {
     struct sigaction action = {.sa_handler = catch_signal, .sa_flags = SA_RESTART}, hangup;
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
-    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) // respect nohup
+    // Under nohup, SIGHUP is ignored and must stay so.
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
         sigaction(SIGHUP, &action, NULL);
     signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN); // a limit on file size is then a write error, like a full disk
+    signal(SIGXFSZ, SIG_IGN); // A limit on file size is then a write error, as a full disk is.
     return &interrupted;
 }
 

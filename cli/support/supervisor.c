@@ -1,4 +1,5 @@
-// systemd's notification protocol: one datagram for each piece of news. See sd_notify(3).
+// Speaks systemd's notification protocol, which sends one datagram for each change of state.
+// sd_notify(3) describes it.
 #include "cli/support/supervisor.h"
 
 #include <errno.h>
@@ -27,7 +28,7 @@ bool supervisor_open(Supervisor *supervisor, Error *error) {
         return FAIL(error, ERROR_INPUT, "NOTIFY_SOCKET '%s' does not name a Unix socket",
                     text_excerpt(path).text);
     memcpy(supervisor->address.sun_path, path, length);
-    if (*path == '@') supervisor->address.sun_path[0] = '\0'; // an abstract name
+    if (*path == '@') supervisor->address.sun_path[0] = '\0'; // The name is abstract.
     supervisor->address_size = (socklen_t)(offsetof(struct sockaddr_un, sun_path) + length);
 
     u128 watched = number_in("WATCHDOG_PID");

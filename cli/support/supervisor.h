@@ -1,4 +1,5 @@
-// Telling systemd, or whatever else speaks its notification protocol, how the process stands.
+// Tells systemd, or any supervisor that speaks its notification protocol, when the coordinator is
+// ready, that it is still alive, and when it stops.
 #pragma once
 
 #include <sys/socket.h>
@@ -7,18 +8,19 @@
 #include "common/base/error.h"
 
 typedef struct {
-    int socket; // -1 if nothing supervises this process
+    int socket; // This is -1 if nothing supervises the process.
     struct sockaddr_un address;
     socklen_t address_size;
-    double feed_seconds; // between two feedings of the watchdog, or 0 if there is none
+    double feed_seconds; // The watchdog is fed this often. It is 0 if there is no watchdog.
     double feed_at;
 } Supervisor;
 
-// Reads $NOTIFY_SOCKET, $WATCHDOG_USEC and $WATCHDOG_PID. Close it whatever happens.
+// Reads $NOTIFY_SOCKET, $WATCHDOG_USEC and $WATCHDOG_PID. The caller closes the supervisor whatever
+// happens.
 bool supervisor_open(Supervisor *supervisor, Error *error);
 void supervisor_close(Supervisor *supervisor);
 
-// `state` is a line such as "READY=1".
+// Sends `state`, which is a line such as "READY=1".
 void supervisor_tell(const Supervisor *supervisor, const char *state);
 
 // Feeds the watchdog if that is due. Call it a few times a second, for as long as all is well.

@@ -1,4 +1,5 @@
-// Command lines, by getopt_long.
+// Parses a command line with getopt_long, and turns each mistake into an error that names the
+// option.
 #include "common/base/arguments.h"
 
 #include <getopt.h>
@@ -50,7 +51,7 @@ bool arguments_parse(Arguments *arguments, int argc, char **argv, Error *error) 
     }
     arguments->words = calloc((size_t)argc, sizeof *arguments->words);
     if (!arguments->words) return FAIL_MEMORY(error);
-    optind = 0; // makes getopt start afresh
+    optind = 0; // Zero makes getopt start afresh.
     for (int at = 1, code; (code = getopt_long(argc, argv, "-:", table, NULL)) != -1; at = optind) {
         if (code == PLAIN_WORD)
             arguments->words[arguments->word_count++] = optarg;

@@ -1,11 +1,12 @@
-// A command line split into options and plain words.
+// Splits a command line into options and plain words. Commands and searches each declare their
+// options in a table, from which the help is printed too.
 #pragma once
 
 #include "common/base/error.h"
 
 typedef struct {
-    const char *name;  // without the dashes
-    const char *value; // what it takes, as the help shows it; NULL for a switch
+    const char *name;  // The name has no dashes in front.
+    const char *value; // The help shows this for the value. It is NULL for a switch.
     const char *help;
 } Option;
 
@@ -13,28 +14,29 @@ enum { ARGUMENTS_MAX_OPTIONS = 48 };
 
 typedef struct {
     const Option *known[ARGUMENTS_MAX_OPTIONS];
-    const char *given[ARGUMENTS_MAX_OPTIONS]; // NULL if absent, "" for a switch
+    const char *given[ARGUMENTS_MAX_OPTIONS]; // This is NULL if absent, and "" for a switch.
     size_t known_count;
     const char **words;
     size_t word_count;
 } Arguments;
 
-// Makes a table of options, which ends with a NULL name, known to zeroed `arguments`.
+// Adds a table of options, which ends with a NULL name, to those that may be given. `arguments`
+// starts out zeroed.
 void arguments_allow(Arguments *arguments, const Option *options);
 
-// Reads argv[1] onward. Refuses unknown, shortened and repeated options. Not thread-safe.
+// Reads argv[1] onward, and refuses unknown, shortened and repeated options. It is not thread-safe.
 bool arguments_parse(Arguments *arguments, int argc, char **argv, Error *error);
 
 const char *arguments_get(const Arguments *arguments, const char *name, const char *fallback);
 bool arguments_has(const Arguments *arguments, const char *name);
 
 typedef struct {
-    const char *what; // for the error, with its range
+    const char *what; // An error says that the value must be this, so it states the range.
     double least, most;
-    const char *suffix; // that may follow the number, or NULL
+    const char *suffix; // This may follow the number, as "%" does. It may be NULL.
 } Quantity;
 
-// These leave `*value` alone if the option is absent.
+// These two leave `*value` alone if the option is absent.
 bool arguments_real(const Arguments *arguments, const char *name, Quantity quantity, double *value,
                     Error *error);
 bool arguments_seconds(const Arguments *arguments, const char *name, double *value, Error *error);

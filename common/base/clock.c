@@ -1,4 +1,4 @@
-// The two clocks.
+// Reads the steady clock and the wall clock, and waits by the steady one.
 #include "common/base/clock.h"
 
 #include <time.h>

@@ -1,4 +1,5 @@
-// The two clocks. Deadlines and durations use the steady one; the wall clock only dates records.
+// divvy has two clocks. Deadlines and durations use the steady one, which never jumps. The wall
+// clock, which someone may set, only dates records.
 #pragma once
 
 #include <pthread.h>
@@ -6,17 +7,17 @@
 #include "common/base/text.h"
 
 typedef struct {
-    double steady; // seconds since some moment before the process began
-    int64_t wall;  // Unix time
+    double steady; // This counts seconds from some moment before the process began.
+    int64_t wall;  // This is Unix time.  // Unix time
 } Moment;
 
 Moment clock_now(void);
 double clock_seconds(void);
 
-// Returns early if a signal arrives.
+// Sleeps, but returns early if a signal arrives.
 void clock_sleep(double seconds);
 
-// A condition variable whose timed waits follow the steady clock.
+// These set up and wait on a condition variable whose timed waits follow the steady clock.
 void clock_condition_init(pthread_cond_t *condition);
 void clock_condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, double seconds);
 

@@ -1,4 +1,4 @@
-// Notes that save time and may be lost.
+// Keeps each cached value as a small JSON file, named for a digest of its subject.
 #include "common/base/disk_cache.h"
 
 #include <stdlib.h>

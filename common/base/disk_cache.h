@@ -1,13 +1,14 @@
-// Notes that save time and may be lost, in $XDG_CACHE_HOME/divvy or ~/.cache/divvy.
+// A cache in $XDG_CACHE_HOME/divvy or ~/.cache/divvy, for values that are slow to work out but safe
+// to lose, such as the timings of kernels.
 #pragma once
 
 #include <jansson.h>
 
-// The object that was last saved under this name and subject. NULL if there is none, or it is
-// damaged, or it is over a month old. `name` is a plain word; `subject` is any text.
+// Returns the value that was last saved under this name and subject, or NULL if it is missing,
+// damaged or over a month old. `name` is a plain word, and `subject` is any text.
 json_t *disk_cache_load(const char *name, const char *subject);
 
-// Takes over the object, which may be NULL. A failure is not worth reporting.
+// Saves a value, which it takes over and which may be NULL. A failure is not worth reporting.
 void disk_cache_save(const char *name, const char *subject, json_t *value);
 
 void disk_cache_clear(void);

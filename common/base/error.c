@@ -1,4 +1,4 @@
-// Errors as values.
+// Formats an error's message, and cleans it so that it is always one printable line.
 #include "common/base/error.h"
 
 #include <stdarg.h>

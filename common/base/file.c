@@ -1,4 +1,4 @@
-// Small files that survive a crash, and locks that do not.
+// Reads files whole, replaces them by writing a draft and renaming it, and locks them with flock.
 #include "common/base/file.h"
 
 #include <dirent.h>

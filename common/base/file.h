@@ -1,11 +1,12 @@
-// Small files that survive a crash, and locks that do not.
+// Files that are read and written whole. A file is replaced by a rename, so a crash never leaves
+// half of one, and a lock ends with its process, so a crash never leaves one behind.
 #pragma once
 
 #include <limits.h>
 
 #include "common/base/error.h"
 
-// There is a NUL after the bytes, and there may be some among them.
+// The contents of a file. There is a NUL after the bytes, and there may be some among them.
 typedef struct {
     char *bytes;
     size_t size;
@@ -17,8 +18,8 @@ typedef struct {
 
 bool path_format(Path *path, Error *error, const char *format, ...) PRINTF_LIKE(3, 4);
 
-// The whole file with a NUL after it, for the caller to free. NULL if it cannot be read or holds
-// more than `limit` bytes.
+// Returns the whole file with a NUL after it, for the caller to free. Returns NULL if the file
+// cannot be read or holds more than `limit` bytes.
 char *file_read(const char *path, size_t limit, size_t *size, Error *error);
 
 // Sets the error for a file that the user named, with the cause in errno, and returns false.
@@ -44,7 +45,7 @@ bool file_publish(const char *draft, const char *path, Error *error);
 // Returns false, with errno set, unless every byte was written.
 bool file_write_all(int descriptor, Bytes bytes);
 
-// Makes a new file's name last through a power cut. Sets errno if it fails.
+// Syncs a file's folder, so that a new name lasts through a power cut. On failure it sets errno.
 bool file_sync_folder_of(const char *path);
 
 // Creates the folder and its missing parents, with mode 0700.

@@ -1,4 +1,5 @@
-// A flag that one thread, or a signal handler, raises and others poll. C and C++ share it.
+// A flag is raised by one thread, or by a signal handler, and polled by others. It is how a scan or
+// a call is cancelled. C and C++ both include this header.
 #pragma once
 
 #include "common/base/types.h"

@@ -1,4 +1,4 @@
-// Growable arrays.
+// Grows an array by doubling its capacity.
 #include "common/base/list.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-// One-line log messages on standard error.
+// Writes log messages to standard error, each as one line of text or of JSON.
 #include "common/base/log.h"
 
 #include <stdarg.h>
@@ -24,8 +24,8 @@ bool log_read_options(Log *log, const Arguments *arguments, Error *error) {
                 text_excerpt(level).text);
 }
 
-// No memory is asked for, since the message may be that there is none. In text that is clean, only
-// two characters need an escape.
+// This allocates no memory, since the message may be that there is none. The message has been
+// cleaned, so only two characters need an escape.
 static void write_json(const char *stamp, const char *level, const char *message) {
     char quoted[2 * LONGEST_MESSAGE], *to = quoted;
     for (; *message; *to++ = *message++)

@@ -1,4 +1,4 @@
-// One-line log messages on standard error.
+// The log goes to standard error, one line for each message, with its time and level.
 #pragma once
 
 #include "common/base/arguments.h"
@@ -7,16 +7,16 @@ typedef enum { LOG_INFO, LOG_WARNING, LOG_ERROR, LOG_NOTHING } LogLevel;
 
 typedef enum {
     LOG_PLAIN,
-    LOG_OVER_BAR, // plain, where a progress bar may be on the terminal's last line
+    LOG_OVER_BAR, // This is plain, but first erases a progress bar on the terminal's last line.
     LOG_JSON,
 } LogStyle;
 
 typedef struct {
-    LogLevel least; // quieter messages are dropped
+    LogLevel least; // Messages below this level are dropped.
     LogStyle style;
 } Log;
 
-// From the options --log-level and --log-format, where a command has them.
+// Sets up the log from --log-level and --log-format, where a command has those options.
 bool log_read_options(Log *log, const Arguments *arguments, Error *error);
 
 // Whatever the arguments hold, this writes one line with no control characters.

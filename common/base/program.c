@@ -1,4 +1,4 @@
-// Running a program of the user's.
+// Finds, starts and ends a user's program with posix_spawn.
 #include "common/base/program.h"
 
 #include <errno.h>
@@ -42,7 +42,8 @@ static bool is_set_in(const char *const *variables, const char *variable) {
     return false;
 }
 
-// For the caller to free.
+// Returns this process's environment plus `variables`, for the caller to free. The token and
+// systemd's variables are left out.
 static const char **make_environment(const char *const *variables) {
     static const char *const withheld[] = {
         "DIVVY_TOKEN=", "NOTIFY_SOCKET=", "WATCHDOG_USEC=", "WATCHDOG_PID=", NULL};

@@ -1,4 +1,4 @@
-// Random numbers from libsodium's ChaCha20.
+// Draws random numbers from libsodium's ChaCha20 stream.
 #include "common/base/random.h"
 
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-// Short strings, and the cleaning of text that came from outside.
+// Formats short strings, and cleans text that came from outside before anyone is shown it.
 #include "common/base/text.h"
 
 #include <stdarg.h>
@@ -14,14 +14,14 @@ Text text_of(const char *format, ...) {
     return result;
 }
 
-// These end a line, or reorder the rest of it, in some terminals and viewers.
+// These characters end a line, or reorder the rest of it, in some terminals and viewers.
 static bool disturbs_line(uint32_t code) {
     return (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
 }
 
-// The length of the printable UTF-8 character at `at`, or 0 if there is none.
+// Returns the length of the printable UTF-8 character at `at`, or 0 if there is none.
 static size_t printable_length(const unsigned char *at) {
-    static const uint32_t smallest[] = {0, 0, 0xa0, 0x800, 0x10000}; // below 0xa0 are C1 controls
+    static const uint32_t smallest[] = {0, 0, 0xa0, 0x800, 0x10000}; // Below 0xa0 are C1 controls.
     if (at[0] < 0x80) return at[0] >= 0x20 && at[0] != 0x7f;
     if (at[0] < 0xc0 || at[0] >= 0xf8) return 0;
     size_t length = at[0] < 0xe0 ? 2 : at[0] < 0xf0 ? 3 : 4;

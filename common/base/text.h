@@ -1,4 +1,5 @@
-// Short strings returned by value, and the cleaning of text that came from outside.
+// Short strings that are returned by value, so that no one has to free them, and the cleaning of
+// text that came from outside.
 #pragma once
 
 #include "common/base/types.h"
@@ -19,13 +20,13 @@ Text text_of(const char *format, ...) PRINTF_LIKE(1, 2);
 // copy is one line that is safe in a log, on a terminal and in JSON.
 void text_copy_clean(char *to, size_t size, const char *from);
 
-// The start of a user's word, short enough to quote in a message.
+// These return the start of a user's text, cleaned and short enough to quote in a message.
 Text text_excerpt(const char *word);
 Text slice_excerpt(Slice slice);
 
 // Moves `*text` past its next line, and counts the line in `*number`. Returns false at the end.
 bool text_next_line(const char **text, Slice *line, size_t *number);
 
-Text text_quantity(double value);                // 5.93e11 -> "593 G"
-Text text_duration(double seconds);              // 3725 -> "1h02m"
-Text text_count(double count, const char *noun); // "1 unit", "2 units"
+Text text_quantity(double value);                // This turns 5.93e11 into "593 G".
+Text text_duration(double seconds);              // This turns 3725 into "1h02m".
+Text text_count(double count, const char *noun); // This gives "1 unit" or "2 units".

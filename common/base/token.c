@@ -1,4 +1,4 @@
-// Tokens.
+// Reads a token from a text or a file, and makes a new one.
 #include "common/base/token.h"
 
 #include <stdlib.h>

@@ -1,13 +1,13 @@
-// The secret that a caller shows to the coordinator.
+// A token is the secret that a caller shows to the coordinator to say who it is.
 #pragma once
 
 #include "common/base/error.h"
 
 typedef struct {
-    char text[256]; // printable ASCII without spaces, so it is safe in a header
+    char text[256]; // A token is printable ASCII without spaces, so it is safe in a header.
 } Token;
 
-// Ignores space around the token. `source` names where it came from, for the error.
+// Reads a token, and ignores any space around it. `source` names where it came from, for the error.
 bool token_parse(Token *token, const char *text, const char *source, Error *error);
 
 // Reads a file that holds a token alone, as any editor or shell may have saved it.

@@ -1,4 +1,4 @@
-// Types and macros that host C and device C++ share.
+// The basic types and macros that every file uses. Host C and device C++ both include this header.
 #pragma once
 
 #include <stdbool.h>
@@ -30,14 +30,14 @@ typedef unsigned __int128 u128;
 #define UNROLL _Pragma("GCC unroll 16")
 #endif
 
-// The number of bits that `n` needs: 0 for 0.
+// Returns the number of bits that `n` needs, which is 0 for 0.
 static inline unsigned u128_bits(u128 n) {
     uint64_t high = (uint64_t)(n >> 64), low = (uint64_t)n;
     if (high) return 128 - (unsigned)__builtin_clzll(high);
     return low ? 64 - (unsigned)__builtin_clzll(low) : 0;
 }
 
-// 2^bits - 1, for bits from 0 to 128.
+// Returns 2^bits - 1, for bits from 0 to 128.
 static inline u128 u128_ones(unsigned bits) {
     return bits ? ~(u128)0 >> (128 - bits) : 0;
 }

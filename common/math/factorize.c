@@ -1,4 +1,4 @@
-// Factoring by trial division, Pollard's rho and the first stage of Lenstra's elliptic curve
+// Factors a number by trial division, Pollard's rho and the first stage of Lenstra's elliptic curve
 // method. GMP-ECM would be faster, but parts of it are under the GPL, and these numbers are small.
 #include "common/math/factorize.h"
 
@@ -9,7 +9,7 @@
 
 enum { TRIAL_LIMIT = 4096, WORD_TRIAL_LIMIT = 256 };
 
-// The smoothness bound and the number of curves at each effort from 1 up.
+// This table gives the smoothness bound and the number of curves at each effort from 1 up.
 static const struct {
     unsigned long bound, curves;
 } EFFORTS[FACTORIZE_MOST] = {{200, 30}, {1500, 40}, {8000, 80}, {25000, 300}};
@@ -18,7 +18,7 @@ typedef struct {
     mpz_t x, z;
 } CurvePoint;
 
-// A Montgomery curve modulo n, with a = (A + 2) / 4, and room to work.
+// A Montgomery curve modulo n, with a = (A + 2) / 4. The other members are working space.
 typedef struct {
     mpz_srcptr n;
     mpz_t a, u, v, w;
@@ -58,7 +58,7 @@ static void curve_scale(Curve *c, uint64_t by) {
     mpz_swap(c->point.x, c->low.x), mpz_swap(c->point.z, c->low.z);
 }
 
-// Suyama's curve for sigma > 5, whose order is a multiple of 12.
+// Chooses Suyama's curve for sigma > 5, whose order is a multiple of 12.
 static void curve_choose(Curve *c, unsigned long sigma) {
     mpz_set_ui(c->u, sigma * sigma - 5), mpz_set_ui(c->v, 4 * sigma);
     mpz_pow_ui(c->point.x, c->u, 3), mpz_pow_ui(c->point.z, c->v, 3);
@@ -79,8 +79,8 @@ static bool curve_finds_divisor(Curve *c, mpz_t divisor, unsigned long bound) {
     return mpz_cmp_ui(divisor, 1) != 0 && mpz_cmp(divisor, c->n) != 0;
 }
 
-// One walk of rho, with Floyd's two runners and a gcd every `stride` steps. Returns a divisor of n
-// above 1, which may be n.
+// Makes one walk of rho, with Floyd's cycle finding and a gcd every `stride` steps. Returns a
+// divisor of n above 1, which may be n itself.
 static uint64_t rho(uint64_t n, uint64_t increment, unsigned stride) {
     for (uint64_t slow = 2, fast = 2;;) {
         mp_limb_t product = 1;
@@ -111,7 +111,7 @@ static bool split(mpz_t divisor, const mpz_t n, unsigned effort) {
     mpz_inits(c.a, c.u, c.v, c.w, c.point.x, c.point.z, c.low.x, c.low.z, c.high.x, c.high.z, NULL);
     bool found = false;
     unsigned long sigma = 6;
-    size_t limbs = mpz_size(n); // longer numbers get fewer curves, to keep the time bounded
+    size_t limbs = mpz_size(n); // Longer numbers get fewer curves, to keep the time bounded.
     for (unsigned level = 0; level < effort; level++)
         for (size_t i = 0; !found && i < EFFORTS[level].curves * 2 / GREATER(limbs, 2); i++) {
             curve_choose(&c, sigma++);

@@ -1,4 +1,5 @@
-// Factoring on the host, with bounded effort.
+// Factors numbers of modest size on the host, with bounded effort. It serves to split a composite
+// divisor into primes, and to find orders.
 #pragma once
 
 #include <gmp.h>
@@ -10,11 +11,12 @@
 enum { FACTORIZE_MOST = 4 };
 
 typedef struct {
-    mpz_t *items; // distinct, in ascending order
+    mpz_t *items; // The primes are distinct, and in ascending order.
     size_t count, capacity;
-    mpz_t rest; // the part that was not split: 1, or a composite
+    mpz_t rest; // This is the part that was not split, and is 1 or composite.
 } PrimeFactors;
 
-// Finds what prime factors of n > 0 it can. False if memory ran out. Clear the result either way.
+// Finds as many prime factors of n > 0 as the effort allows. Returns false if memory ran out. The
+// caller clears the result either way.
 bool factorize(PrimeFactors *factors, const mpz_t n, unsigned effort);
 void factorize_clear(PrimeFactors *factors);

@@ -1,17 +1,19 @@
-// Whole numbers: as people type them, as the wire carries them, and to and from GMP.
+// Parses whole numbers in the forms that people type, and converts them among plain decimal digits,
+// 128-bit integers and GMP's.
 #include "common/math/number.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-// Keeps a slip such as 10^10^10 or 1e99999999999 from eating the memory.
+// This limit keeps a slip such as 10^10^10 or 1e99999999999 from eating the memory.
 enum { LARGEST_POWER_BITS = 1 << 24 };
 
 static const char DIGITS[] = "0123456789";
 static const char *const NOT_A_NUMBER =
     "is not a whole number (write 1000000, 1,000,000, 1e6, 10^6 or 2^20)";
 
-// Each reader moves `*text` past what it read, and returns NULL or what is wrong.
+// Each of these readers moves `*text` past what it read. It returns NULL, or words for what is
+// wrong.
 static const char *read_digits(mpz_t value, const char **text) {
     const char *at = *text;
     size_t first = strspn(at, DIGITS), used = 0;
@@ -43,7 +45,7 @@ static const char *read_power(mpz_t power, const mpz_t base, const char **text) 
     return NULL;
 }
 
-// The ".5e9" or "e9" that follows the whole part in `value`.
+// Reads the ".5e9" or "e9" that follows the whole part, which is in `value`.
 static const char *read_scientific(mpz_t value, const char **text) {
     mpz_t scale, power;
     mpz_init_set_ui(scale, 10);
@@ -82,7 +84,7 @@ static const char *read_term(mpz_t value, const char **text) {
     return fault;
 }
 
-// The length of the sign at `text`, or 0. Typeset text has U+2212 for a minus.
+// Returns the length of the sign at `text`, or 0. Typeset text has U+2212 for a minus.
 static size_t read_sign(const char *text, bool *is_minus) {
     *is_minus = *text != '+';
     return *text == '+' || *text == '-' ? 1 : !strncmp(text, "\u2212", 3) ? 3 : 0;
@@ -170,7 +172,7 @@ bool number_parse_signed_range(mpz_t begin, mpz_t end, const char *text, const c
 
 bool number_read_decimal(const char **text, u128 *value) {
     const char *start = *text, *at = start;
-    uint64_t head = 0; // the 19 digits that cannot overflow it
+    uint64_t head = 0; // Up to 19 digits cannot overflow this.
     for (; at - start < 19 && *at >= '0' && *at <= '9'; at++)
         head = 10 * head + (uint64_t)(*at - '0');
     for (*value = head, *text = at; **text >= '0' && **text <= '9'; ++*text)

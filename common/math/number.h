@@ -1,4 +1,5 @@
-// Whole numbers: as people type them, as the wire carries them, and to and from GMP.
+// Reads and writes whole numbers: as people type them, as the protocol carries them, and as GMP
+// holds them.
 #pragma once
 
 #include <gmp.h>
@@ -10,7 +11,7 @@
 // added or subtracted (2^64-59). `what` names the number in an error.
 bool number_parse(mpz_t value, const char *text, const char *what, Error *error);
 
-// The same, for a number that must lie from `least` to `most`.
+// Does the same for a number that must lie from `least` to `most`.
 bool number_parse_within(u128 *value, const char *text, const char *what, u128 least, u128 most,
                          Error *error);
 
@@ -22,14 +23,16 @@ bool number_parse_signed(mpz_t value, const char *text, const char *what, Error 
 bool number_parse_signed_range(mpz_t begin, mpz_t end, const char *text, const char *what,
                                Error *error);
 
-// How many bytes the plus or minus sign at `text` takes, or 0 if there is none.
+// Returns how many bytes the plus or minus sign at `text` takes, or 0 if there is none.
 size_t number_sign_length(const char *text);
 
-// Reads plain decimal digits and moves `*text` past them. False if there are none, or too many.
+// Reads plain decimal digits and moves `*text` past them. Returns false if there are none, or if
+// the number does not fit.
 bool number_read_decimal(const char **text, u128 *value);
 
 Text number_text(u128 value);
-char *number_write(char *to, u128 value); // up to 39 digits and no NUL; returns their end
+// Writes up to 39 digits and no NUL, and returns their end.
+char *number_write(char *to, u128 value);
 
 void number_to_mpz(mpz_t to, u128 value);
-u128 number_from_mpz(const mpz_t value); // the low 128 bits
+u128 number_from_mpz(const mpz_t value); // Returns the low 128 bits.

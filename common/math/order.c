@@ -1,4 +1,5 @@
-// The multiplicative order of 2: start from a multiple of it, and divide out what is not needed.
+// Finds the multiplicative order of 2 by starting from a multiple of it, and dividing out each
+// prime that is not needed.
 #include "common/math/order.h"
 
 #include "common/math/factorize.h"
@@ -13,7 +14,8 @@ static bool is_period(const mpz_t exponent, const mpz_t modulus) {
     return is_one;
 }
 
-// Euler's totient, which is a multiple of the order. False if the modulus resists.
+// Finds Euler's totient, which is a multiple of the order. Returns false if the modulus cannot be
+// factored with this effort.
 static bool find_totient(mpz_t totient, const mpz_t modulus, unsigned effort) {
     PrimeFactors factors;
     bool ok = factorize(&factors, modulus, effort) && !mpz_cmp_ui(factors.rest, 1);

@@ -1,4 +1,4 @@
-// Primality by GMP, and counting and listing primes by primesieve and primecount.
+// Tests primality with GMP, and counts and lists primes with primesieve and primecount.
 #include "common/math/primes.h"
 
 #include <math.h>
@@ -30,7 +30,7 @@ uint64_t prime_last(uint64_t first, uint64_t last) {
     return 0;
 }
 
-// A sieve first lists the primes to the square root.
+// A sieve must first list the primes up to the square root, which a short range does not repay.
 bool prime_sieve_pays(uint64_t begin, uint64_t end) {
     return (double)(end - begin) > sqrt((double)end) / 256;
 }

@@ -1,4 +1,4 @@
-// Large inputs: their hashes and their pages.
+// Hashes a blob, cuts it into pages of Base64, and puts the pages together again.
 #include "common/protocol/blob.h"
 
 #include <sodium.h>
@@ -34,7 +34,7 @@ size_t blob_page_count(const Blob *blob) {
     return (blob->size + BLOB_PAGE_BYTES - 1) / BLOB_PAGE_BYTES;
 }
 
-// 0 past the last page.
+// Returns 0 for a page past the last one.
 static size_t page_size(size_t blob_size, size_t number) {
     if (number > blob_size / BLOB_PAGE_BYTES) return 0;
     return LESSER(blob_size - number * BLOB_PAGE_BYTES, BLOB_PAGE_BYTES);

@@ -1,4 +1,4 @@
-// Calling the coordinator.
+// Makes calls over a link, and maps kinds of error to HTTP statuses and back.
 #include "common/protocol/link.h"
 
 static const struct {

@@ -1,4 +1,5 @@
-// The messages that pass between worker and coordinator. Readers ignore keys that they do not know.
+// Writes and reads the JSON of each message between worker and coordinator. The readers ignore keys
+// that they do not know, so that a newer peer may add some.
 #include "common/protocol/message.h"
 
 #include <stdlib.h>

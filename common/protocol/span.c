@@ -1,4 +1,4 @@
-// Positions on a job's line of candidates, and half-open spans of it.
+// Compares points and spans, and writes and reads their text.
 #include "common/protocol/span.h"
 
 #include <string.h>

@@ -1,4 +1,5 @@
-// Positions on a job's line of candidates, and half-open spans of it.
+// A job's candidates lie on one line. A point is a position on that line, and a span is a stretch
+// of it that includes its beginning and not its end.
 #pragma once
 
 #include "common/base/text.h"
@@ -21,12 +22,12 @@ Point point_lesser(Point a, Point b);
 Point point_greater(Point a, Point b);
 Point point_next(Point at);
 Span span_of_row(uint64_t row);
-Span span_overlap(Span a, Span b); // may be empty
+Span span_overlap(Span a, Span b); // The overlap may be empty.
 bool span_holds(Span span, Point at);
 bool span_is_empty(Span span);
 
-Text span_text(Span span); // "BEGIN to END"
+Text span_text(Span span); // This gives "BEGIN to END".
 
-// "ROW:COLUMN". The reader moves `*text` past it.
+// A point's text is "ROW:COLUMN". The reader moves `*text` past it.
 Text point_text(Point at);
 bool point_read(const char **text, Point *at);

@@ -1,4 +1,6 @@
-// The table of tags that a kernel checks each residue against. See docs/architecture.md.
+// A lease carries a table of tags, which are the low bits of its ringers' residues. A kernel checks
+// each residue against the table and reports every match, so it cannot tell a ringer from a chance
+// match. docs/architecture.md explains the method.
 #pragma once
 
 #include "common/base/types.h"
@@ -9,7 +11,7 @@ enum { TAG_SLOTS = 16, TAG_SLOT_BITS = 4 };
 // Slot 0 holds 0, so every divisor matches. Another slot that holds 0 is empty: nothing matches it.
 typedef struct {
     uint64_t slots[TAG_SLOTS];
-    unsigned width; // from TAG_SLOT_BITS to 64
+    unsigned width; // The width is from TAG_SLOT_BITS to 64.
 } Tags;
 
 PORTABLE uint64_t tags_mask(const Tags *tags) {

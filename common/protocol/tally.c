@@ -1,4 +1,4 @@
-// Hits and canaries.
+// Keeps lists of hits in order, and adds tallies together.
 #include "common/protocol/tally.h"
 
 #include <stdlib.h>

@@ -1,4 +1,5 @@
-// Strict reading of JSON that came from outside.
+// Reads the members of JSON objects that came from outside, checking the type and range of each,
+// and writes tags and hits.
 #include "common/protocol/wire.h"
 
 #include <string.h>

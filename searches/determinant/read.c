@@ -1,4 +1,5 @@
-// Reading a file of matrices: telling its format, and turning its bytes into plain text.
+// Reads a file of matrices. This file tells which format it has, and turns a text's encoding and
+// typography into plain characters, so that the reader of each format need not.
 #include "searches/determinant/read.h"
 
 #include <stdlib.h>
@@ -10,8 +11,8 @@
 
 enum { MOST_FILE_BYTES = 1 << 30 };
 
-// What editors, spreadsheets and web pages put in place of plain characters. Longer ones come
-// first.
+// Editors, spreadsheets and web pages put these in place of plain characters. The longer of two
+// spellings comes first.
 static const struct {
     const char *fancy, *plain;
 } SPELLINGS[] = {

@@ -1,4 +1,4 @@
-// GIMPS's formats and arithmetic: result lines, credit, and the lines of worktodo.txt.
+// Tests GIMPS's formats and arithmetic: result lines, credit, and the lines of worktodo.txt.
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -100,8 +100,8 @@ TEST(stages_are_cut_where_mfaktc_cuts_them) {
     assert_int_equal(levels_stage_end((Levels){136279841, 76, 78}), 77);
 }
 
-// Lines with pieces swapped, added or lost. What is accepted must be sound, and know where its LO
-// is.
+// Pieces of a sound line are swapped, added or lost. A line that is still accepted must have sound
+// levels, and its assignment must know where its LO stands.
 TEST(scrambled_lines_are_refused_or_read_soundly) {
     static const char *const pieces[] = {",",
                                          ",",

@@ -1,4 +1,4 @@
-// Numbers as people type them, text from outside, primes, factoring and orders.
+// Tests common/: numbers as people type them, text from outside, primes, factoring and orders.
 #include <stdlib.h>
 #include <string.h>
 

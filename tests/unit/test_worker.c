@@ -1,4 +1,5 @@
-// The worker with faulty devices. The faults are the tests' own: they wrap the real scanner.
+// Tests how the worker copes with faulty devices. The tests make the faults by wrapping the real
+// scanner.
 #include <math.h>
 #include <string.h>
 
@@ -10,7 +11,7 @@
 
 typedef enum { DROPS_A_HIT, MISCOUNTS, FAILS, MISCOUNTS_AT_TIMES } Fault;
 
-// The Mersenne search, with a scanner that goes wrong in one kernel or at one exponent.
+// This is the Mersenne search, with a scanner that goes wrong in one kernel or at one exponent.
 static struct {
     Search search;
     SearchJobs jobs;
@@ -76,7 +77,8 @@ static void assert_nothing_counts(Desk *desk) {
 }
 
 TEST(two_sound_devices_share_a_job) {
-    Desk desk = desk_open(mersenne_spec("1e6:1.3e6", "k", "1:500", false)); // 6 units or more
+    // This makes 6 units or more.
+    Desk desk = desk_open(mersenne_spec("1e6:1.3e6", "k", "1:500", false));
     assert_int_equal(work(&desk, 2, FAILS, NULL, 0).kind, ERROR_NONE);
     assert_string_equal(desk_status(&desk, "complete").text, "true");
     json_t *reply;

@@ -1,4 +1,5 @@
-// Computing unit files. Each device takes the next file, and scans it a slice at a time.
+// Computes unit files. Each device takes the next file and scans it a slice at a time, and writes
+// the result file after every slice as a checkpoint.
 #include "worker/offline/compute.h"
 
 #include <fcntl.h>
@@ -8,7 +9,8 @@
 
 #include "worker/device_runner.h"
 
-// A short slice says little about a far longer one.
+// A slice is at most this many times the last, since a short one says little about a far longer
+// one.
 static const double MOST_GROWTH = 256;
 
 typedef struct {
@@ -19,7 +21,7 @@ typedef struct {
     _Atomic size_t next; // This is the index of the next pair that no thread has taken.
 } ComputeShared;
 
-// One device's thread.
+// Each device has one thread.
 typedef struct {
     ComputeShared *shared;
     const Device *device;
@@ -29,8 +31,8 @@ typedef struct {
 } ComputeThread;
 
 // Adds about `*work` more of the lease to the result, and sizes the next slice. A slice with more
-// hits than the result has room for is dropped: then a result that is half full ends there, and the
-// coordinator gives out the rest in smaller units.
+// hits than the result has room for is dropped. If the result is half full, it then ends there, and
+// the coordinator gives out the rest in smaller units.
 static bool scan_slice(ComputeThread *self, const Job *job, const Lease *lease, ResultFile *file,
                        double *work, Error *error) {
     Result *total = &file->result, part;
@@ -80,7 +82,8 @@ static bool scan_unit(ComputeThread *self, const FilePair *pair, const Job *job,
     return true;
 }
 
-// A damaged checkpoint costs only its work. A sound result of another unit is never written over.
+// Reads the unit's checkpoint, if it has one. A damaged checkpoint is set aside, and costs only its
+// own work. A sound result of another unit is never written over.
 static bool resume(const Log *log, const FilePair *pair, const Lease *lease, ResultFile *file,
                    Error *error) {
     *file = (ResultFile){.result = result_empty(lease)};
@@ -101,7 +104,7 @@ static bool resume(const Log *log, const FilePair *pair, const Lease *lease, Res
     return true;
 }
 
-// False only if the device or the disk failed.
+// Returns false only if the device or the disk failed.
 static bool compute_pair(ComputeThread *self, const FilePair *pair, Error *error) {
     ComputeShared *shared = self->shared;
     UnitFile unit;
@@ -120,8 +123,8 @@ static bool compute_pair(ComputeThread *self, const FilePair *pair, Error *error
     return ok;
 }
 
-// The lock lets processes share a folder. On a file system without locks, each does every unit.
-// NFS locks only what is open for writing.
+// The lock lets several processes share a folder. On a file system without locks, each process does
+// every unit. The file is opened for writing because NFS locks only such files.
 static bool lock_and_compute(ComputeThread *self, const FilePair *pair, Error *error) {
     int lock = open(pair->unit, O_RDWR | O_CLOEXEC);
     bool is_busy = lock >= 0 && file_is_locked_by_another(lock);

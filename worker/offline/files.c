@@ -1,7 +1,7 @@
-// The contents of unit and result files.
+// Writes and reads unit files and result files, which are JSON with a checksum.
 //
-// The checksum is of the values and not of the bytes, so that line ends, layout and encoding may
-// change on the way. For that, no value is a real number: tools respell those.
+// The checksum covers the values and not the bytes, so that line ends, layout and encoding may
+// change on the way. For the same reason no value is a real number, since tools respell those.
 #include "worker/offline/files.h"
 
 #include <math.h>
@@ -14,7 +14,7 @@
 
 enum { LARGEST_FILE = 2 * BLOB_MAX_BYTES };
 
-// It leaves out the date, which only people read.
+// The checksum leaves out the due date, which only people read.
 static bool take_checksum(json_t *json, Key *checksum, Error *error) {
     json_t *covered = json_copy(json);
     json_object_del(covered, "checksum");
@@ -27,7 +27,7 @@ static bool take_checksum(json_t *json, Key *checksum, Error *error) {
     return true;
 }
 
-// These files hold no secret and pass from hand to hand, so their mode is the umask's.
+// These files hold no secret and pass between users, so the umask decides who may read them.
 static bool publish(const json_t *json, const char *path, Error *error) {
     Bytes text = {0};
     FILE *out = open_memstream(&text.bytes, &text.size);
@@ -39,7 +39,7 @@ static bool publish(const json_t *json, const char *path, Error *error) {
     return ok;
 }
 
-// Takes over `members`.
+// Writes a file of this kind, and takes over `members`.
 static bool save(const char *path, const char *kind, json_t *members, Error *error) {
     json_t *json = json_pack("{s:s, s:i}", "divvy", kind, "format", OFFLINE_FORMAT);
     Key checksum;

@@ -1,4 +1,4 @@
-// Finding a batch's files among the paths that a user gives.
+// Finds a batch's unit and result files among the files and folders that a user names.
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -7,7 +7,7 @@
 #include "common/base/list.h"
 #include "worker/offline/files.h"
 
-// How long the path is without its ending, or 0 if it has neither.
+// Returns the path's length without its ending .unit or .result, or 0 if it has neither.
 static int stem_length(const char *path) {
     const char *ending = strrchr(path, '.');
     return ending && (!strcmp(ending, ".unit") || !strcmp(ending, ".result")) ? (int)(ending - path)
