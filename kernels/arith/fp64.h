@@ -4,7 +4,7 @@
 // Reduction is Barrett's, in two quotient digits, and fused multiply-adds recover every rounding
 // error. The compiler must not contract or reorder: -fmad=false, -ffp-contract=off.
 //
-// The bounds beside each step rest on three conditions, which fp64_reach and fp64_plan ensure:
+// The bounds beside each step rest on three conditions, which fp64_max_bits and fp64_plan ensure:
 //     split <= 44,    q < 2^48 S,    q >= 8 S^2.
 // Between squarings |x| < 0.93 q. The worst case is split = 44; with split = 0 every low part is 0.
 #pragma once
@@ -38,7 +38,7 @@ typedef struct {
 } Fp64;
 
 // If every q has at least `least_bits` bits, the most bits that any may have.
-static inline unsigned fp64_reach(unsigned least_bits) {
+static inline unsigned fp64_max_bits(unsigned least_bits) {
     return least_bits < 5 ? 0
                           : FP64_HIGH_BITS + LESSER((least_bits - 4) / 2, (unsigned)FP64_MAX_SPLIT);
 }
@@ -58,7 +58,7 @@ static inline Fp64Plan fp64_plan_split(uint64_t exponent, unsigned least_bits, u
     return plan;
 }
 
-// Needs most_bits <= fp64_reach(least_bits), and 2^exponent > q.
+// Needs most_bits <= fp64_max_bits(least_bits), and 2^exponent > q.
 static inline Fp64Plan fp64_plan(uint64_t exponent, unsigned least_bits, unsigned most_bits) {
     return fp64_plan_split(exponent, least_bits,
                            most_bits > FP64_HIGH_BITS ? most_bits - FP64_HIGH_BITS : 0);

@@ -47,7 +47,7 @@ typedef struct {
     uint32_t first_word, stride_word;
 } MixedBase;
 
-static inline unsigned mixed_reach(unsigned least_bits) {
+static inline unsigned mixed_max_bits(unsigned least_bits) {
     return least_bits < MIXED_LEAST_BITS ? 0 : MIXED_MOST_BITS;
 }
 

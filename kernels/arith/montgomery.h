@@ -37,20 +37,20 @@ typedef struct {
 } MontBase;
 
 // The most bits that q may have.
-static inline unsigned mont_reach(int limbs) {
+static inline unsigned mont_max_bits(int limbs) {
     return (unsigned)LESSER(MONT_LIMB_BITS * limbs - 3, 128);
 }
 
 // The same in the form that the other kinds of arithmetic have.
-#define MONT_REACH(limbs)                                                                          \
-    static inline unsigned mont_reach_##limbs(unsigned least_bits) {                               \
+#define MONT_MAX_BITS(limbs)                                                                       \
+    static inline unsigned mont_max_bits_##limbs(unsigned least_bits) {                            \
         (void)least_bits;                                                                          \
-        return mont_reach(limbs);                                                                  \
+        return mont_max_bits(limbs);                                                               \
     }
-MONT_REACH(2)
-MONT_REACH(3)
-MONT_REACH(4)
-MONT_REACH(5)
+MONT_MAX_BITS(2)
+MONT_MAX_BITS(3)
+MONT_MAX_BITS(4)
+MONT_MAX_BITS(5)
 
 PORTABLE Limbs mont_limbs(u128 value) {
     Limbs x;

@@ -7,7 +7,7 @@
 // fraction of it. Its product with q.low is in turn too large to hold a fraction of S. So neither
 // needs a rounding of its own.
 //
-// The bounds rest on three conditions, which narrow_reach and narrow_plan ensure:
+// The bounds rest on three conditions, which narrow_max_bits and narrow_plan ensure:
 //     split <= 25,    q < 2^51 S,    q >= 2^10 S^2.
 // U stands for 2^52 S^2, so that a multiple of S^2 below 2 U is exact. Between squarings
 //     |low| <= S,    |x| < 0.76 q + min(0.88 q, 2^50 S),
@@ -47,13 +47,13 @@ typedef struct {
     double large, small;
 } NarrowSum;
 
-static inline unsigned narrow_reach(unsigned least_bits) {
+static inline unsigned narrow_max_bits(unsigned least_bits) {
     if (least_bits < NARROW_LEAST_BITS) return 0;
     return NARROW_HIGH_BITS +
            LESSER((least_bits - NARROW_LEAST_BITS) / 2, (unsigned)NARROW_MAX_SPLIT);
 }
 
-// Needs most_bits <= narrow_reach(least_bits), and 2^exponent > q.
+// Needs most_bits <= narrow_max_bits(least_bits), and 2^exponent > q.
 static inline NarrowPlan narrow_plan(uint64_t exponent, unsigned least_bits, unsigned most_bits) {
     unsigned split = most_bits > NARROW_HIGH_BITS ? most_bits - NARROW_HIGH_BITS : 0;
     return (NarrowPlan){fp64_plan_split(exponent, least_bits, split),

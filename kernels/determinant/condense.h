@@ -47,8 +47,8 @@ PORTABLE void tile_load(const Warp *warp, const Step *step, Tile *tile) {
     lanes_copy(warp, &tile->growth, &warp->one);
 }
 
-// One step. It works on `rows` rows, of which `sound` rest only on what the tile has loaded.
-PORTABLE void tile_condense(const Warp *warp, Tile *tile, uint32_t rows, uint32_t sound) {
+// One step. It works on `rows` rows, of which `valid` rest only on what the tile has loaded.
+PORTABLE void tile_condense(const Warp *warp, Tile *tile, uint32_t rows, uint32_t valid) {
     Residues below[TILE_HEIGHT - 1], above, right, diagonal; // products of divisors; neighbours
     lanes_copy(warp, &below[rows - 1], &warp->one);
     EACH_ROW
@@ -74,7 +74,7 @@ PORTABLE void tile_condense(const Warp *warp, Tile *tile, uint32_t rows, uint32_
         lanes_copy(warp, &right, &diagonal);
         // A lane past the layer's end has no divisors either, but nothing rests on it.
         lanes_copy(warp, &tile->divisors[i], &diagonal);
-        if (i >= sound || tile->top + i + 1 >= tile->size)
+        if (i >= valid || tile->top + i + 1 >= tile->size)
             lanes_copy(warp, &tile->divisors[i], &warp->one);
     }
     lanes_from_right(warp, &tile->divisor_factor, &tile->minor_factor);

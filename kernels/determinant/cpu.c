@@ -13,8 +13,8 @@ typedef struct {
 
 typedef struct {
     const ResidueBatch *batch;
-    WorkCounter tickets;
-} Shift;
+    WorkCounter counter;
+} SharedTasks;
 
 PORTABLE void do_task(bool fp64, const ResidueBatch *batch, ResidueTask *task, Cell *cells) {
     Warp warp;
@@ -40,20 +40,20 @@ static void do_task_int(const ResidueBatch *batch, ResidueTask *task, Cell *cell
 
 // A thread that gets no memory leaves the tasks to the others.
 static void *work(void *argument) {
-    Shift *shift = argument;
-    const ResidueBatch *batch = shift->batch;
+    SharedTasks *shared = argument;
+    const ResidueBatch *batch = shared->batch;
     Cell *cells = malloc(task_cells(batch->order) * sizeof *cells);
-    for (size_t i; cells && work_counter_take(&shift->tickets, &i);)
+    for (size_t i; cells && work_counter_take(&shared->counter, &i);)
         (batch->fp64 ? do_task_fp64 : do_task_int)(batch, &batch->tasks[i], cells);
     free(cells);
     return NULL;
 }
 
 static ScanStatus run_cpu(Condenser *base, const ResidueBatch *batch, Error *error) {
-    Shift shift = {batch, {0, batch->task_count}};
-    threads_run(LESSER(((CpuCondenser *)base)->threads, batch->task_count), work, &shift);
+    SharedTasks shared = {batch, {0, batch->task_count}};
+    threads_run(LESSER(((CpuCondenser *)base)->threads, batch->task_count), work, &shared);
     if (flag_is_raised(batch->cancel)) return SCAN_CANCELLED;
-    if (shift.tickets.next >= batch->task_count) return SCAN_DONE;
+    if (shared.counter.next >= batch->task_count) return SCAN_DONE;
     error_set(error, ERROR_SYSTEM, "out of memory for a matrix of order %u", batch->order);
     return SCAN_FAILED;
 }

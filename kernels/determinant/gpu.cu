@@ -18,7 +18,7 @@ constexpr size_t MOST_CELL_BYTES = size_t{1} << 30;
 
 constexpr size_t STEPS_BETWEEN_RESTS = 8; // a few milliseconds
 
-struct Launch {
+struct StepLaunch {
     Step step;
     const uint32_t *words;
     ResidueTask *tasks;
@@ -28,7 +28,8 @@ struct Launch {
 };
 
 template <bool FP64, bool CONDENSES>
-__global__ void __launch_bounds__(THREADS, LEAST_BLOCKS) take_step(const IN_PLACE Launch launch) {
+__global__ void __launch_bounds__(THREADS, LEAST_BLOCKS)
+    take_step(const IN_PLACE StepLaunch launch) {
     uint32_t number = blockIdx.x * (THREADS / WARP) + threadIdx.x / WARP;
     uint32_t task = number / launch.step.items, item = number % launch.step.items;
     // Another warp may stall the task at any moment, and this one's lanes must agree.
@@ -50,7 +51,7 @@ struct GpuCondenser : Condenser {
     GpuBuffer<Cell> cells;
 };
 
-template <bool FP64> void launch_step(const Launch &launch) {
+template <bool FP64> void launch_step(const StepLaunch &launch) {
     uint32_t blocks = (launch.task_count * launch.step.items - 1) / (THREADS / WARP) + 1;
     if (launch.step.kind == STEP_CONDENSE)
         take_step<FP64, true><<<blocks, THREADS>>>(launch);
@@ -67,12 +68,12 @@ cudaError_t run_batch(GpuCondenser *self, const ResidueBatch *batch) {
     TRY(self->cells.reserve(at_once * cells));
     for (size_t first = 0; first < batch->task_count && !flag_is_raised(batch->cancel);
          first += at_once) {
-        Launch launch = {{},
-                         self->words.items,
-                         self->tasks.items + first,
-                         self->cells.items,
-                         cells,
-                         (uint32_t)LESSER(at_once, batch->task_count - first)};
+        StepLaunch launch = {{},
+                             self->words.items,
+                             self->tasks.items + first,
+                             self->cells.items,
+                             cells,
+                             (uint32_t)LESSER(at_once, batch->task_count - first)};
         for (size_t i = 0; i < batch->steps.count; i++) {
             launch.step = batch->steps.items[i];
             (batch->fp64 ? launch_step<true> : launch_step<false>)(launch);

@@ -32,9 +32,9 @@ PORTABLE void test_int(const Sweep *sweep, const SurvivorBatch *batch, int limbs
 }
 
 #define FLOATING_KERNELS(EACH, ...)                                                                \
-    EACH("fp64", lucas_fp64_reach, test_fp64, __VA_ARGS__)                                         \
-    EACH("fp64", narrow_reach, test_narrow, __VA_ARGS__)                                           \
-    EACH("mixed", lucas_mixed_reach, test_mixed, __VA_ARGS__)
+    EACH("fp64", lucas_fp64_max_bits, test_fp64, __VA_ARGS__)                                      \
+    EACH("fp64", narrow_max_bits, test_narrow, __VA_ARGS__)                                        \
+    EACH("mixed", lucas_mixed_max_bits, test_mixed, __VA_ARGS__)
 #include "kernels/progression/cpu_kernels.h"
 
 Sweeper *fibonacci_open_cpu(const Device *device, Error *error) {

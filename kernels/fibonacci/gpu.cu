@@ -21,12 +21,12 @@ SWEEP_TEST(IntegerTest, LucasInteger, lucas_integer_plan(sweep->row, sweep_least
            lucas_integer(&plan, &base, index, residues, LimbCount));
 
 const SweepKernel KERNELS[] = {
-    {"int", mont_reach_5, nullptr, launch_test<IntegerTest<5>>},
-    {"int", mont_reach_4, nullptr, launch_test<IntegerTest<4>>},
-    {"int", mont_reach_3, nullptr, launch_test<IntegerTest<3>>},
-    {"int", mont_reach_2, nullptr, launch_test<IntegerTest<2>>},
-    {"fp64", lucas_fp64_reach, nullptr, launch_test<Fp64Test>},
-    {"mixed", lucas_mixed_reach, nullptr, launch_test<MixedTest>},
+    {"int", mont_max_bits_5, nullptr, launch_test<IntegerTest<5>>},
+    {"int", mont_max_bits_4, nullptr, launch_test<IntegerTest<4>>},
+    {"int", mont_max_bits_3, nullptr, launch_test<IntegerTest<3>>},
+    {"int", mont_max_bits_2, nullptr, launch_test<IntegerTest<2>>},
+    {"fp64", lucas_fp64_max_bits, nullptr, launch_test<Fp64Test>},
+    {"mixed", lucas_mixed_max_bits, nullptr, launch_test<MixedTest>},
 };
 
 } // namespace

@@ -31,7 +31,7 @@ static inline Ladder ladder_plan(uint64_t n, unsigned bits) {
 
 // Calls step(arguments, is_odd, goes_up, lane) for each lane and step: from an odd k or not, and to
 // 2k + 1 or to 2k.
-#define EACH_RUNG(ladder, step, ...)                                                               \
+#define EACH_LADDER_STEP(ladder, step, ...)                                                        \
     for (int left = (ladder).steps; left > 0; left--) {                                            \
         const bool is_odd = (ladder).goal >> left & 1;                                             \
         if ((ladder).goal >> (left - 1) & 1) {                                                     \
@@ -52,8 +52,8 @@ typedef struct {
     Fp64 start[2];
 } LucasFp64;
 
-static inline unsigned lucas_fp64_reach(unsigned least_bits) {
-    return least_bits < 64 ? 0 : fp64_reach(least_bits);
+static inline unsigned lucas_fp64_max_bits(unsigned least_bits) {
+    return least_bits < 64 ? 0 : fp64_max_bits(least_bits);
 }
 
 static inline LucasFp64 lucas_fp64_plan(uint64_t n, unsigned least_bits, unsigned most_bits) {
@@ -117,7 +117,7 @@ PORTABLE void lucas_fp64(const LucasFp64 *plan, const Fp64Base *base, const uint
         pairs.lanes.high[i] = plan->start[0].high, pairs.lanes.low[i] = plan->start[0].low;
         pairs.high[i] = plan->start[1].high, pairs.low[i] = plan->start[1].low;
     }
-    EACH_RUNG(plan->ladder, lucas_fp64_step, arithmetic, &pairs);
+    EACH_LADDER_STEP(plan->ladder, lucas_fp64_step, arithmetic, &pairs);
     EACH_LANE
     for (int i = 0; i < POWER_LANES; i++)
         residues[i] = lucas_fp64_residue(arithmetic, &pairs, base->q + index[i] * base->stride, i);
@@ -133,8 +133,8 @@ typedef struct {
     double start[2];
 } LucasMixed;
 
-static inline unsigned lucas_mixed_reach(unsigned least_bits) {
-    return LESSER(mixed_reach(least_bits), 78U);
+static inline unsigned lucas_mixed_max_bits(unsigned least_bits) {
+    return LESSER(mixed_max_bits(least_bits), 78U);
 }
 
 static inline LucasMixed lucas_mixed_plan(uint64_t n, unsigned least_bits) {
@@ -190,7 +190,7 @@ PORTABLE void lucas_mixed(const LucasMixed *plan, const MixedBase *base, const u
         pairs.lanes.estimate[i] = plan->start[0], pairs.estimate[i] = plan->start[1];
         pairs.lanes.word[i] = pairs.word[i] = 0;
     }
-    EACH_RUNG(plan->ladder, lucas_mixed_step, constants, &pairs);
+    EACH_LADDER_STEP(plan->ladder, lucas_mixed_step, constants, &pairs);
     EACH_LANE
     for (int i = 0; i < POWER_LANES; i++) residues[i] = lucas_mixed_residue(constants, &pairs, i);
 }

@@ -49,12 +49,12 @@ template <class Powers> struct PowerTest {
 };
 
 const SweepKernel KERNELS[] = {
-    {"int", mont_reach_5, nullptr, launch_test<PowerTest<IntegerPowers<5>>>},
-    {"int", mont_reach_4, nullptr, launch_test<PowerTest<IntegerPowers<4>>>},
-    {"int", mont_reach_3, nullptr, launch_test<PowerTest<IntegerPowers<3>>>},
-    {"int", mont_reach_2, nullptr, launch_test<PowerTest<IntegerPowers<2>>>},
-    {"fp64", fp64_reach, nullptr, launch_test<PowerTest<Fp64Powers>>},
-    {"mixed", mixed_reach, nullptr, launch_test<PowerTest<MixedPowers>>},
+    {"int", mont_max_bits_5, nullptr, launch_test<PowerTest<IntegerPowers<5>>>},
+    {"int", mont_max_bits_4, nullptr, launch_test<PowerTest<IntegerPowers<4>>>},
+    {"int", mont_max_bits_3, nullptr, launch_test<PowerTest<IntegerPowers<3>>>},
+    {"int", mont_max_bits_2, nullptr, launch_test<PowerTest<IntegerPowers<2>>>},
+    {"fp64", fp64_max_bits, nullptr, launch_test<PowerTest<Fp64Powers>>},
+    {"mixed", mixed_max_bits, nullptr, launch_test<PowerTest<MixedPowers>>},
 };
 
 } // namespace

@@ -25,23 +25,23 @@ typedef struct {
     unsigned threads;
 } CpuSweeper;
 
-typedef struct Hand Hand;
+typedef struct SweepThread SweepThread;
 
-// One call of `run`. The lock guards the harvest and everything after it.
+// One call of `shared`. The lock guards the matches and everything after it.
 typedef struct {
     const Sweep *sweeps;
     const ScanOptions *options;
-    Hand *hands; // one for each thread
-    WorkCounter seats;
+    SweepThread *threads; // one for each thread
+    WorkCounter thread_numbers;
     pthread_mutex_t lock;
-    SweepMatches *harvest;
+    SweepMatches *matches;
     Shares shares; // of bands
     bool is_cut_short;
-} Run;
+} SharedSweeps;
 
 // A thread's own memory.
-struct Hand {
-    Run *run;
+struct SweepThread {
+    SharedSweeps *shared;
     const Sweep *sweep;        // what the next two were prepared for
     uint16_t open_rows[BANDS]; // a bit for each open class
     ClassSieve *sieve;
@@ -56,28 +56,28 @@ struct Hand {
 // Past a band's length, a prime saves about as much time as it costs. A band's strikes do not pay
 // at all beside the short ladder of a small row, nor do the last patterns in a short class. Then a
 // prime must strike about every other class.
-static uint64_t paying_depth(const Sweep *sweep) {
+static uint64_t best_depth(const Sweep *sweep) {
     const uint64_t two_classes = 2 * sweep->count / WHEEL;
     const bool bands_pay = sweep->row >= LEAST_BANDED_ROW && two_classes >= PATTERN_LIMIT;
     return LESSER(sweep->depth, bands_pay ? sweep->count / BANDS : two_classes);
 }
 
-static void prepare(Hand *hand, const Sweep *sweep) {
-    uint32_t limit = hand->run->options->sieve_limit;
-    class_sieve_prepare(hand->sieve, sweep, limit ? limit : paying_depth(sweep));
+static void prepare(SweepThread *thread, const Sweep *sweep) {
+    uint32_t limit = thread->shared->options->sieve_limit;
+    class_sieve_prepare(thread->sieve, sweep, limit ? limit : best_depth(sweep));
     OpenClasses classes;
     sweep_open_classes(sweep, &classes);
-    memset(hand->open_rows, 0, sizeof hand->open_rows);
+    memset(thread->open_rows, 0, sizeof thread->open_rows);
     for (uint32_t i = 0; i < classes.count; i++)
-        hand->open_rows[classes.items[i] % BANDS] |= (uint16_t)(1 << classes.items[i] / BANDS);
-    hand->sweep = sweep;
+        thread->open_rows[classes.items[i] % BANDS] |= (uint16_t)(1 << classes.items[i] / BANDS);
+    thread->sweep = sweep;
 }
 
-static void record(Run *run, SweepMatch match) {
-    pthread_mutex_lock(&run->lock);
-    uint64_t slot = run->harvest->match_count++;
-    if (slot < MAX_MATCHES) run->harvest->matches[slot] = match;
-    pthread_mutex_unlock(&run->lock);
+static void record(SharedSweeps *shared, SweepMatch match) {
+    pthread_mutex_lock(&shared->lock);
+    uint64_t slot = shared->matches->count++;
+    if (slot < MAX_MATCHES) shared->matches->items[slot] = match;
+    pthread_mutex_unlock(&shared->lock);
 }
 
 // Whether any of POWER_LANES residues ends like a tag. Comparing 16 bits with every tag is faster
@@ -94,109 +94,111 @@ VECTOR static bool may_match(const Tags *tags, const uint64_t *residues) {
 }
 
 // Tests the first `count` queued survivors, and keeps the rest.
-static void test(Hand *hand, size_t count) {
+static void test(SweepThread *thread, size_t count) {
     if (!count) return;
-    const Sweep *sweep = hand->sweep;
+    const Sweep *sweep = thread->sweep;
     size_t padded = count; // if it is not whole vectors, it is all there is
-    while (padded % POWER_LANES) hand->index[padded++] = hand->index[0];
-    sweep->kernel->cpu(sweep, &(SurvivorBatch){sweep->first + hand->origin * sweep->step,
-                                               hand->spacing * sweep->step, padded, hand->index,
-                                               hand->residues});
-    const Tags *tags = &hand->run->options->tags;
+    while (padded % POWER_LANES) thread->index[padded++] = thread->index[0];
+    sweep->kernel->cpu(sweep, &(SurvivorBatch){sweep->first + thread->origin * sweep->step,
+                                               thread->spacing * sweep->step, padded, thread->index,
+                                               thread->residues});
+    const Tags *tags = &thread->shared->options->tags;
     for (size_t from = 0; from < count; from += POWER_LANES) {
-        if (HAS_VECTORS() && !may_match(tags, hand->residues + from)) continue;
+        if (HAS_VECTORS() && !may_match(tags, thread->residues + from)) continue;
         for (size_t i = from; i < LESSER(from + POWER_LANES, count); i++)
-            if (tags_match(tags, hand->residues[i]))
-                record(hand->run, (SweepMatch){(uint64_t)(sweep - hand->run->sweeps),
-                                               hand->origin + hand->spacing * hand->index[i],
-                                               hand->residues[i]});
+            if (tags_match(tags, thread->residues[i]))
+                record(thread->shared,
+                       (SweepMatch){(uint64_t)(sweep - thread->shared->sweeps),
+                                    thread->origin + thread->spacing * thread->index[i],
+                                    thread->residues[i]});
     }
-    hand->queued -= count;
-    memmove(hand->index, hand->index + count, hand->queued * sizeof *hand->index);
+    thread->queued -= count;
+    memmove(thread->index, thread->index + count, thread->queued * sizeof *thread->index);
 }
 
 // Queues a class's survivors, and tests full batches. A short sweep has too few candidates in a
 // class to fill a vector. But its offsets are small enough to serve as indices, so its classes
 // share the queue.
-static void sweep_class(Hand *hand, uint32_t open_class) {
-    const uint32_t length = sweep_class_length(hand->sweep->count, open_class);
-    const bool is_short = hand->sweep->count <= INDICES;
-    hand->origin = is_short ? 0 : open_class, hand->spacing = is_short ? 1 : WHEEL;
-    class_sieve_strike(hand->sieve, open_class);
+static void sweep_class(SweepThread *thread, uint32_t open_class) {
+    const uint32_t length = sweep_class_length(thread->sweep->count, open_class);
+    const bool is_short = thread->sweep->count <= INDICES;
+    thread->origin = is_short ? 0 : open_class, thread->spacing = is_short ? 1 : WHEEL;
+    class_sieve_strike(thread->sieve, open_class);
     for (uint32_t at = 0; at < length; at += LISTED_BITS) {
-        uint32_t end = LESSER(at + LISTED_BITS, length), *added = hand->index + hand->queued;
-        size_t count = class_sieve_list(hand->sieve, open_class, at, end, added);
+        uint32_t end = LESSER(at + LISTED_BITS, length), *added = thread->index + thread->queued;
+        size_t count = class_sieve_list(thread->sieve, open_class, at, end, added);
         for (size_t i = 0; is_short && i < count; i++) added[i] = open_class + WHEEL * added[i];
-        hand->walked += end - at;
-        hand->queued += count;
-        if (hand->queued >= BATCH) test(hand, hand->queued / POWER_LANES * POWER_LANES);
+        thread->walked += end - at;
+        thread->queued += count;
+        if (thread->queued >= BATCH) test(thread, thread->queued / POWER_LANES * POWER_LANES);
     }
-    if (!is_short) test(hand, hand->queued);
+    if (!is_short) test(thread, thread->queued);
 }
 
-static void sweep_band(Hand *hand, uint32_t band) {
-    if (hand->open_rows[band]) class_sieve_strike_band(hand->sieve, band);
-    for (unsigned rows = hand->open_rows[band]; rows; rows &= rows - 1)
-        sweep_class(hand, band + BANDS * (uint32_t)__builtin_ctz(rows));
+static void sweep_band(SweepThread *thread, uint32_t band) {
+    if (thread->open_rows[band]) class_sieve_strike_band(thread->sieve, band);
+    for (unsigned rows = thread->open_rows[band]; rows; rows &= rows - 1)
+        sweep_class(thread, band + BANDS * (uint32_t)__builtin_ctz(rows));
 }
 
-// Claims a thread's next bands. False when none are left, or the run must stop.
-static bool claim(Run *run, size_t seat, Share *task) {
-    pthread_mutex_lock(&run->lock);
-    Share *share = shares_renew(&run->shares, seat);
-    if (share && (flag_is_raised(run->options->cancel) ||
-                  run->harvest->match_count > scan_match_limit(run->options)))
-        run->is_cut_short = true, share = NULL;
+// Claims a thread's next bands. False when none are left, or the shared must stop.
+static bool claim(SharedSweeps *shared, size_t number, Share *task) {
+    pthread_mutex_lock(&shared->lock);
+    Share *share = shares_renew(&shared->shares, number);
+    if (share && (flag_is_raised(shared->options->cancel) ||
+                  shared->matches->count > scan_match_limit(shared->options)))
+        shared->is_cut_short = true, share = NULL;
     if (share) {
-        uint64_t bands = (uint64_t)TASK_OFFSETS * BANDS / run->sweeps[share->sweep].count + 1;
+        uint64_t bands = (uint64_t)TASK_OFFSETS * BANDS / shared->sweeps[share->sweep].count + 1;
         *task = *share;
         task->end = share->begin += (uint32_t)LESSER(bands, share->end - share->begin);
     }
-    pthread_mutex_unlock(&run->lock);
+    pthread_mutex_unlock(&shared->lock);
     return share;
 }
 
 static void *work(void *argument) {
-    Run *run = argument;
-    size_t seat;
-    work_counter_take(&run->seats, &seat);
-    Hand *hand = &run->hands[seat];
-    hand->run = run;
-    for (Share task; claim(run, seat, &task);) {
-        if (hand->sweep != &run->sweeps[task.sweep]) prepare(hand, &run->sweeps[task.sweep]);
-        for (uint32_t band = task.begin; band < task.end; band++) sweep_band(hand, band);
-        test(hand, hand->queued);
+    SharedSweeps *shared = argument;
+    size_t number;
+    work_counter_take(&shared->thread_numbers, &number);
+    SweepThread *thread = &shared->threads[number];
+    thread->shared = shared;
+    for (Share task; claim(shared, number, &task);) {
+        if (thread->sweep != &shared->sweeps[task.sweep])
+            prepare(thread, &shared->sweeps[task.sweep]);
+        for (uint32_t band = task.begin; band < task.end; band++) sweep_band(thread, band);
+        test(thread, thread->queued);
     }
     return NULL;
 }
 
 static ScanStatus run_cpu(Sweeper *base, const Sweep *sweeps, size_t count,
-                          const ScanOptions *options, SweepMatches *harvest, Error *error) {
+                          const ScanOptions *options, SweepMatches *matches, Error *error) {
     const CpuSweeper *sweeper = (const CpuSweeper *)base;
-    Run run = {.sweeps = sweeps,
-               .options = options,
-               .hands = calloc(sweeper->threads, sizeof(Hand)),
-               .seats = {0, sweeper->threads},
-               .lock = PTHREAD_MUTEX_INITIALIZER,
-               .harvest = harvest,
-               .shares = {.sweeps = count,
-                          .parts = BANDS,
-                          .held = calloc(sweeper->threads, sizeof(Share)),
-                          .threads = sweeper->threads}};
-    bool ok = run.hands && run.shares.held;
+    SharedSweeps shared = {.sweeps = sweeps,
+                           .options = options,
+                           .threads = calloc(sweeper->threads, sizeof(SweepThread)),
+                           .thread_numbers = {0, sweeper->threads},
+                           .lock = PTHREAD_MUTEX_INITIALIZER,
+                           .matches = matches,
+                           .shares = {.sweeps = count,
+                                      .parts = BANDS,
+                                      .held = calloc(sweeper->threads, sizeof(Share)),
+                                      .threads = sweeper->threads}};
+    bool ok = shared.threads && shared.shares.held;
     for (unsigned i = 0; ok && i < sweeper->threads; i++)
-        ok = (run.hands[i].sieve = class_sieve_open(&sweeper->tables));
+        ok = (shared.threads[i].sieve = class_sieve_open(&sweeper->tables));
     ok = ok || FAIL_MEMORY(error);
-    if (ok) threads_run(sweeper->threads, work, &run);
-    for (unsigned i = 0; run.hands && i < sweeper->threads; i++) {
-        harvest->walked += run.hands[i].walked;
-        class_sieve_close(run.hands[i].sieve);
+    if (ok) threads_run(sweeper->threads, work, &shared);
+    for (unsigned i = 0; shared.threads && i < sweeper->threads; i++) {
+        matches->walked += shared.threads[i].walked;
+        class_sieve_close(shared.threads[i].sieve);
     }
-    free(run.hands);
-    free(run.shares.held);
+    free(shared.threads);
+    free(shared.shares.held);
     if (!ok) return SCAN_FAILED;
-    if (harvest->match_count > scan_match_limit(options)) return SCAN_FULL;
-    return run.is_cut_short ? SCAN_CANCELLED : SCAN_DONE;
+    if (matches->count > scan_match_limit(options)) return SCAN_FULL;
+    return shared.is_cut_short ? SCAN_CANCELLED : SCAN_DONE;
 }
 
 static void close_cpu(Sweeper *base) {

@@ -2,7 +2,7 @@
 //
 // Include it after defining the PORTABLE function test_int, which takes what a CpuTest takes and
 // the number of limbs, and the macro FLOATING_KERNELS. That lists the kernels that need a fused
-// multiply-add, as EACH(name, reach, test, ...), where a test is a PORTABLE CpuTest.
+// multiply-add, as EACH(name, max_bits, test, ...), where a test is a PORTABLE CpuTest.
 #pragma once
 
 #include "kernels/cpu.h"
@@ -20,12 +20,12 @@
     CPU_TEST(set##_4, TARGET, test_int(sweep, batch, 4))                                           \
     CPU_TEST(set##_5, TARGET, test_int(sweep, batch, 5))
 #define INTEGER_ROWS(set)                                                                          \
-    {"int", mont_reach_5, set##_5, NULL}, {"int", mont_reach_4, set##_4, NULL},                    \
-        {"int", mont_reach_3, set##_3, NULL}, {"int", mont_reach_2, set##_2, NULL},
+    {"int", mont_max_bits_5, set##_5, NULL}, {"int", mont_max_bits_4, set##_4, NULL},              \
+        {"int", mont_max_bits_3, set##_3, NULL}, {"int", mont_max_bits_2, set##_2, NULL},
 
-#define FLOATING_TEST(name, reach, test, set, TARGET)                                              \
+#define FLOATING_TEST(name, max_bits, test, set, TARGET)                                           \
     CPU_TEST(set##_##test, TARGET, test(sweep, batch))
-#define FLOATING_ROW(name, reach, test, set) {name, reach, set##_##test, NULL},
+#define FLOATING_ROW(name, max_bits, test, set) {name, max_bits, set##_##test, NULL},
 
 #define VECTOR_KERNELS(set, TARGET)                                                                \
     INTEGER_TESTS(set, TARGET)                                                                     \

@@ -13,7 +13,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the bitmap is read as
 _Static_assert(51ULL * CLASS_BITS * WHEEL / 50 <= UINT32_MAX &&
                    (int)CPU_DEPTH <= (int)GROUP_PRIME_LIMIT,
                "a group's fractions must find every place exactly, in a class and in a band");
-_Static_assert(CLASS_BITS / 8 + STRETCH_BYTES <= 4 * ROW_WORDS, "rows are cleared in stretches");
+_Static_assert(CLASS_BITS / 8 + CHUNK_BYTES <= 4 * ROW_WORDS, "rows are cleared in chunks");
 
 bool sieve_tables_init(SieveTables *tables, Error *error) {
     memset(tables, 0, sizeof *tables);
@@ -83,31 +83,31 @@ PORTABLE bool has_large_primes(const ClassSieve *sieve) {
     return sieve->class_groups < sieve->group_count;
 }
 
-// Writes whole stretches of a row.
+// Writes whole chunks of a row.
 PORTABLE void lay_patterns(const ClassSieve *sieve, uint32_t *row, uint32_t open_class,
                            uint32_t length) {
     typedef uint64_t Piece __attribute__((vector_size(32), aligned(1), may_alias));
-    enum { PIECES = STRETCH_BYTES / sizeof(Piece) };
+    enum { PIECES = CHUNK_BYTES / sizeof(Piece) };
     const size_t count = sieve->pattern_count;
     uint32_t from[PATTERN_PRIMES], step[PATTERN_PRIMES], period[PATTERN_PRIMES];
     for (size_t i = 0; i < count; i++) {
         period[i] = sieve->pattern_roots[i].prime;
         from[i] = root_in_segment(sieve->pattern_roots[i], open_class, 0);
-        step[i] = STRETCH_BYTES % period[i];
+        step[i] = CHUNK_BYTES % period[i];
     }
-    for (size_t at = 0; at < length; at += (size_t)8 * STRETCH_BYTES) {
-        Piece stretch[PIECES] = {0}, *pieces = (Piece *)&row[at / 32];
+    for (size_t at = 0; at < length; at += (size_t)8 * CHUNK_BYTES) {
+        Piece chunk[PIECES] = {0}, *pieces = (Piece *)&row[at / 32];
         if (has_large_primes(sieve)) {
             UNROLL
-            for (size_t j = 0; j < PIECES; j++) stretch[j] = pieces[j];
+            for (size_t j = 0; j < PIECES; j++) chunk[j] = pieces[j];
         }
         for (size_t i = 0; i < count; i++) {
             const Piece *pattern = (const Piece *)(sieve->patterns[i] + from[i]);
             UNROLL
-            for (size_t j = 0; j < PIECES; j++) stretch[j] |= pattern[j];
+            for (size_t j = 0; j < PIECES; j++) chunk[j] |= pattern[j];
         }
         UNROLL
-        for (size_t j = 0; j < PIECES; j++) pieces[j] = stretch[j];
+        for (size_t j = 0; j < PIECES; j++) pieces[j] = chunk[j];
         // Below the period, the difference wraps around and is the greater.
         for (size_t i = 0; i < count; i++)
             from[i] = LESSER(from[i] + step[i], from[i] + step[i] - period[i]);
@@ -143,7 +143,7 @@ PORTABLE void strike_band(ClassSieve *sieve, uint32_t band) {
     const uint32_t length = sweep_class_length(sieve->count, band); // no row is longer
     for (size_t row = 0; row < BAND_ROWS; row++)
         memset(&sieve->struck[row * ROW_WORDS], 0,
-               ((size_t)length / 8 / STRETCH_BYTES + 1) * STRETCH_BYTES);
+               ((size_t)length / 8 / CHUNK_BYTES + 1) * CHUNK_BYTES);
     for (size_t i = sieve->class_groups; i < sieve->group_count; i++) {
         prefetch_group(&sieve->groups[LESSER(i + 2, sieve->group_count - 1)]);
         strike_group(sieve->struck, &sieve->groups[i], band, length, BAND_ROWS);

@@ -11,11 +11,11 @@ enum {
     BAND_ROWS = 11,
     BANDS = WHEEL / BAND_ROWS,
     CPU_DEPTH = BAND_ROWS * CLASS_BITS, // the longest band
-    // Primes below this are copied from tables, a stretch at a time. Near it, that costs as much as
+    // Primes below this are copied from tables, a chunk at a time. Near it, that costs as much as
     // striking does.
     PATTERN_LIMIT = 384,
     PATTERN_PRIMES = 71, // from FIRST_SIEVING_PRIME on
-    STRETCH_BYTES = 256,
+    CHUNK_BYTES = 256,
     // Past its class, a row has a word for each prime of a group, for the strikes that miss.
     ROW_WORDS = CLASS_BITS / 32 + GROUP_PRIMES,
 };
@@ -29,7 +29,7 @@ PORTABLE uint32_t band_index(uint32_t place) {
 // What never changes, and all threads share.
 typedef struct {
     // Bit i is set if the prime divides i.
-    uint8_t patterns[PATTERN_PRIMES][PATTERN_LIMIT + STRETCH_BYTES];
+    uint8_t patterns[PATTERN_PRIMES][PATTERN_LIMIT + CHUNK_BYTES];
     uint32_t clear_bits[256][8]; // for each byte, where its zeros are
     SievingPrimes primes;
 } SieveTables;

@@ -40,7 +40,7 @@ struct GpuSweeper : Sweeper {
     SievingPrimes primes;
     GpuBuffer<uint32_t> device_primes;
     GpuBuffer<uint4> patterns;
-    GpuBuffer<SweepMatches> harvest;
+    GpuBuffer<SweepMatches> matches;
     Stream streams[STREAMS];
     uint32_t next_stream;
 
@@ -121,7 +121,7 @@ SieveArguments plan_sweep(const GpuSweeper &self, const Sweep &sweep, const Scan
     a.class_bits = a.segments * a.segment_bits;
     a.patterns = self.patterns.items;
     a.tags = options.tags, a.tag_mask = (uint32_t)tags_mask(&options.tags);
-    a.harvest = self.harvest.items;
+    a.matches = self.matches.items;
     return a;
 }
 
@@ -160,28 +160,28 @@ cudaError_t queue_sweep(GpuSweeper &self, const Sweep &sweep, size_t number,
 }
 
 cudaError_t run_sweeps(GpuSweeper &self, const Sweep *sweeps, size_t count,
-                       const ScanOptions &options, SweepMatches *harvest, bool *cancelled) {
-    const size_t counters = offsetof(SweepMatches, matches);
+                       const ScanOptions &options, SweepMatches *matches, bool *cancelled) {
+    const size_t counters = offsetof(SweepMatches, items);
     TRY(cudaSetDevice(self.device));
-    TRY(cudaMemset(self.harvest.items, 0, counters));
+    TRY(cudaMemset(self.matches.items, 0, counters));
     TRY(cudaDeviceSynchronize());
     for (size_t i = 0; i < count && !*cancelled; i++)
         TRY(queue_sweep(self, sweeps[i], i, options, cancelled));
     TRY(cudaDeviceSynchronize());
-    TRY(cudaMemcpy(harvest, self.harvest.items, counters, cudaMemcpyDeviceToHost));
-    size_t stored = LESSER(harvest->match_count, (uint64_t)MAX_MATCHES);
-    return cudaMemcpy(harvest->matches, self.harvest.items->matches, stored * sizeof(SweepMatch),
+    TRY(cudaMemcpy(matches, self.matches.items, counters, cudaMemcpyDeviceToHost));
+    size_t stored = LESSER(matches->count, (uint64_t)MAX_MATCHES);
+    return cudaMemcpy(matches->items, self.matches.items->items, stored * sizeof(SweepMatch),
                       cudaMemcpyDeviceToHost);
 }
 
 ScanStatus run_gpu(Sweeper *base, const Sweep *sweeps, size_t count, const ScanOptions *options,
-                   SweepMatches *harvest, Error *error) {
+                   SweepMatches *matches, Error *error) {
     GpuSweeper &self = *static_cast<GpuSweeper *>(base);
     bool cancelled = false;
-    cudaError_t status = run_sweeps(self, sweeps, count, *options, harvest, &cancelled);
+    cudaError_t status = run_sweeps(self, sweeps, count, *options, matches, &cancelled);
     if (!gpu_succeeds(status, self.device, error)) return SCAN_FAILED;
     if (cancelled) return SCAN_CANCELLED;
-    return harvest->match_count > scan_match_limit(options) ? SCAN_FULL : SCAN_DONE;
+    return matches->count > scan_match_limit(options) ? SCAN_FULL : SCAN_DONE;
 }
 
 // Sizes the segments and launches for the card.
@@ -200,7 +200,7 @@ cudaError_t choose_shape(GpuSweeper &self, const cudaDeviceProp &card) {
 }
 
 cudaError_t allocate(GpuSweeper &self) {
-    TRY(self.harvest.reserve(1));
+    TRY(self.matches.reserve(1));
     TRY(self.device_primes.fill(self.primes.items, self.primes.count));
     for (Stream &stream : self.streams) {
         TRY(stream.create());

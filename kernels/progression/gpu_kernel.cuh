@@ -149,9 +149,9 @@ test_batch(const SieveArguments &a, const Test &test, const BlockConstants<Test>
     for (uint32_t i = 0; i < POWER_LANES; i++) {
         uint32_t place = threadIdx.x % 32 + 32 * i;
         if (!tags_match(&a.tags, residues[i]) || place >= count) continue;
-        uint64_t slot = atomicAdd((unsigned long long *)&a.harvest->match_count, 1);
+        uint64_t slot = atomicAdd((unsigned long long *)&a.matches->count, 1);
         uint64_t offset = s.open_class + (uint64_t)WHEEL * (s.start + index[i]);
-        if (slot < MAX_MATCHES) a.harvest->matches[slot] = {a.sweep, offset, residues[i]};
+        if (slot < MAX_MATCHES) a.matches->items[slot] = {a.sweep, offset, residues[i]};
     }
 }
 
@@ -184,7 +184,7 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS_PER_SM)
     uint32_t walked = survivors.walked;
     for (int distance = 16; distance; distance /= 2)
         walked += __shfl_xor_sync(ALL_LANES, walked, distance);
-    if (threadIdx.x % 32 == 0) atomicAdd((unsigned long long *)&a.harvest->walked, walked);
+    if (threadIdx.x % 32 == 0) atomicAdd((unsigned long long *)&a.matches->walked, walked);
 }
 
 // A GpuTest.

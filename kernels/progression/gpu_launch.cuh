@@ -46,7 +46,7 @@ struct SieveArguments {
     uint32_t large_burst;  // and how many of them before each batch of tests
     uint32_t tag_mask;     // the low word of tags_mask
     Tags tags;
-    SweepMatches *harvest;
+    SweepMatches *matches;
 };
 
 struct GpuLaunch {

@@ -39,9 +39,9 @@ typedef struct {
 } SweepMatch;
 
 typedef struct {
-    uint64_t walked;      // candidates in open classes, counted as the bitmaps were read
-    uint64_t match_count; // may pass the limit; only that many are stored
-    SweepMatch matches[MAX_MATCHES];
+    uint64_t walked; // candidates in open classes, counted as the bitmaps were read
+    uint64_t count;  // may pass the limit; only that many are stored
+    SweepMatch items[MAX_MATCHES];
 } SweepMatches;
 
 // Survivors of the CPU's sieve: the candidates first + index[i] * stride.
@@ -59,9 +59,9 @@ typedef struct GpuLaunch GpuLaunch;
 typedef int GpuTest(const Sweep *sweep, const GpuLaunch *launch);
 
 struct SweepKernel {
-    const char *name;                       // what --kernel calls it; its widths share a name
-    unsigned (*reach)(unsigned least_bits); // the most bits that a sweep from there may reach
-    CpuTest *cpu;                           // one of these two is set
+    const char *name;                          // what --kernel calls it; its widths share a name
+    unsigned (*max_bits)(unsigned least_bits); // the most bits that a sweep from there may reach
+    CpuTest *cpu;                              // one of these two is set
     GpuTest *gpu;
 };
 
@@ -74,9 +74,9 @@ struct Sweeper {
     uint64_t trial; // a few milliseconds' worth in an eighth of the classes, for timing the kernels
     uint32_t shallowest, deepest; // the depths to choose between
 
-    // Fills a harvest whose counts start at 0.
+    // Fills a matches whose counts start at 0.
     ScanStatus (*run)(Sweeper *sweeper, const Sweep *sweeps, size_t count,
-                      const ScanOptions *options, SweepMatches *harvest, Error *error);
+                      const ScanOptions *options, SweepMatches *matches, Error *error);
     void (*close)(Sweeper *sweeper);
 };
 

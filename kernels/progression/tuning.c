@@ -43,23 +43,23 @@ static Sweep trial_sweep(uint64_t count, uint32_t depth) {
 }
 
 // Lowers `*best` to this run's seconds for each candidate.
-static bool time_sweep(Sweeper *sweeper, Sweep sweep, SweepMatches *harvest, double *best,
+static bool time_sweep(Sweeper *sweeper, Sweep sweep, SweepMatches *matches, double *best,
                        Error *error) {
     const ScanOptions options = {.tags.width = 64};
-    harvest->walked = harvest->match_count = 0;
+    matches->walked = matches->count = 0;
     double began = clock_seconds();
-    if (sweeper->run(sweeper, &sweep, 1, &options, harvest, error) == SCAN_FAILED) return false;
-    *best = fmin(*best, (clock_seconds() - began) / fmax((double)harvest->walked, 1));
+    if (sweeper->run(sweeper, &sweep, 1, &options, matches, error) == SCAN_FAILED) return false;
+    *best = fmin(*best, (clock_seconds() - began) / fmax((double)matches->walked, 1));
     return true;
 }
 
-static bool time_kernels(Tuning *tuning, Sweeper *sweeper, SweepMatches *harvest, Error *error) {
+static bool time_kernels(Tuning *tuning, Sweeper *sweeper, SweepMatches *matches, Error *error) {
     Sweep trial = trial_sweep(sweeper->trial, LIGHT_SIEVE);
     for (size_t i = 0; i < sweeper->kernel_count; i++) tuning->test[i] = HUGE_VAL;
     for (int round = 0; round < KERNEL_ROUNDS; round++)
         for (size_t i = 0; i < sweeper->kernel_count; i++) {
             trial.kernel = &sweeper->kernels[i];
-            if (!time_sweep(sweeper, trial, harvest, &tuning->test[i], error)) return false;
+            if (!time_sweep(sweeper, trial, matches, &tuning->test[i], error)) return false;
         }
     for (size_t i = 0; i < sweeper->kernel_count; i++) tuning->test[i] /= survivors(LIGHT_SIEVE);
     return true;
@@ -74,13 +74,14 @@ static size_t best_kernel(const Tuning *tuning, const Sweeper *sweeper, unsigned
         const SweepKernel *kernel = &sweeper->kernels[i];
         const double unwanted = 1;
         double seconds = tuning->test[i] + (wanted && strcmp(wanted, kernel->name) != 0) * unwanted;
-        if (kernel->reach(bits) >= bits && seconds < best_seconds) best = i, best_seconds = seconds;
+        if (kernel->max_bits(bits) >= bits && seconds < best_seconds)
+            best = i, best_seconds = seconds;
     }
     return best;
 }
 
 // The sieve and the test overlap, so they are timed together, with the kernel of a usual job.
-static bool time_depths(Tuning *tuning, Sweeper *sweeper, SweepMatches *harvest, Error *error) {
+static bool time_depths(Tuning *tuning, Sweeper *sweeper, SweepMatches *matches, Error *error) {
     if (sweeper->shallowest == sweeper->deepest) return true;
     size_t kernel = best_kernel(tuning, sweeper, 76, NULL);
     for (size_t i = 0; i < TRIAL_DEPTHS; i++) {
@@ -88,7 +89,7 @@ static bool time_depths(Tuning *tuning, Sweeper *sweeper, SweepMatches *harvest,
         trial.kernel = &sweeper->kernels[kernel];
         double seconds = HUGE_VAL;
         for (int round = 0; round < DEPTH_ROUNDS; round++)
-            if (!time_sweep(sweeper, trial, harvest, &seconds, error)) return false;
+            if (!time_sweep(sweeper, trial, matches, &seconds, error)) return false;
         tuning->sieve[i] = seconds - survivors(trial.depth) * tuning->test[kernel];
     }
     return true;
@@ -100,8 +101,8 @@ static json_t *write_times(const double *times, size_t count) {
     return array;
 }
 
-static bool read_times(const json_t *memo, const char *key, double *times, size_t count) {
-    const json_t *array = json_object_get(memo, key);
+static bool read_times(const json_t *saved, const char *key, double *times, size_t count) {
+    const json_t *array = json_object_get(saved, key);
     bool ok = json_array_size(array) == count;
     for (size_t i = 0; ok && i < count; i++) {
         times[i] = json_real_value(json_array_get(array, i));
@@ -111,17 +112,17 @@ static bool read_times(const json_t *memo, const char *key, double *times, size_
 }
 
 bool tuning_find(Tuning *tuning, Sweeper *sweeper, const char *name, const Device *device,
-                 SweepMatches *harvest, Error *error) {
+                 SweepMatches *matches, Error *error) {
     Text subject = text_of(DIVVY_VERSION " %s %.90s", device->driver.text, device->model.text);
-    json_t *memo = disk_cache_load(name, subject.text);
-    bool recalled = read_times(memo, "test", tuning->test, sweeper->kernel_count) &&
-                    read_times(memo, "sieve", tuning->sieve, TRIAL_DEPTHS);
-    json_decref(memo);
+    json_t *saved = disk_cache_load(name, subject.text);
+    bool recalled = read_times(saved, "test", tuning->test, sweeper->kernel_count) &&
+                    read_times(saved, "sieve", tuning->sieve, TRIAL_DEPTHS);
+    json_decref(saved);
     if (recalled) return true;
 
     *tuning = (Tuning){0};
-    if (!time_kernels(tuning, sweeper, harvest, error) ||
-        !time_depths(tuning, sweeper, harvest, error))
+    if (!time_kernels(tuning, sweeper, matches, error) ||
+        !time_depths(tuning, sweeper, matches, error))
         return false;
     disk_cache_save(name, subject.text,
                     json_pack("{s:o, s:o}", "test",

@@ -12,9 +12,9 @@ typedef struct {
 } Tuning;
 
 // Recalls the timings that were saved under `name` for such a device, or else takes and saves them.
-// The harvest is scratch space.
+// The matches is scratch space.
 bool tuning_find(Tuning *tuning, Sweeper *sweeper, const char *name, const Device *device,
-                 SweepMatches *harvest, Error *error);
+                 SweepMatches *matches, Error *error);
 
 // Fills in the kernel and the depth of a sweep that has its row and its first candidate. The kernel
 // is the fastest that reaches there, among those with the wanted name if any of them does.

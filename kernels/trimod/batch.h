@@ -17,7 +17,7 @@ typedef struct {
     PeriodTable table;
     const TowerPlan *plan;
     const TrialPrime *trial_primes;
-    TowerMatches *haul;
+    TowerMatches *matches;
 } PrimeBatch;
 
 // A part of a modulus whose period is still unknown. The rest's is in the next level's row.

@@ -5,6 +5,7 @@
 
 #include "common/math/primes.h"
 #include "kernels/cpu.h"
+#include "kernels/threads.h"
 #include "kernels/trimod/residue.h"
 #include "kernels/trimod/stages.h"
 
@@ -22,24 +23,24 @@ typedef struct {
     double seen;
 } CpuEngine;
 
-// One call of `run`. The lock guards the haul and everything after it.
+// One call of `shared`. The lock guards the matches and everything after it.
 typedef struct {
     const TowerRequest *request;
     PeriodTable table;
-    uint64_t stretch;
+    uint64_t piece_length;
     pthread_mutex_t lock;
-    TowerMatches *haul;
+    TowerMatches *matches;
     uint64_t next;
-    bool gave_up, failed;
-} Run;
+    bool is_cancelled, failed;
+} SharedRange;
 
 // A thread's own memory.
 typedef struct {
-    Run *run;
+    SharedRange *shared;
     Schedule schedule;
     uint32_t counters[MAX_COUNTER_WORDS];
     PeriodTask memory[];
-} Hand;
+} BatchThread;
 
 // Fills the table's entries from `first` on, a segment at most, with the primes to 2^12 and more.
 static void fill_segment(uint32_t *items, uint32_t first, uint32_t count, const uint16_t *primes,
@@ -69,22 +70,23 @@ static bool grow_table(PeriodTable *table, uint32_t limit) {
     return true;
 }
 
-static void record(Run *run, TowerMatch found) {
-    pthread_mutex_lock(&run->lock);
-    if (run->haul->count < MAX_MATCHES) run->haul->items[run->haul->count] = found;
-    run->haul->count++;
-    pthread_mutex_unlock(&run->lock);
+static void record(SharedRange *shared, TowerMatch found) {
+    pthread_mutex_lock(&shared->lock);
+    if (shared->matches->count < MAX_MATCHES)
+        shared->matches->items[shared->matches->count] = found;
+    shared->matches->count++;
+    pthread_mutex_unlock(&shared->lock);
 }
 
 // Returns how many primes it tested.
-PORTABLE uint32_t test_batch(bool fp64, Hand *hand) {
-    const Schedule *schedule = &hand->schedule;
+PORTABLE uint32_t test_batch(bool fp64, BatchThread *thread) {
+    const Schedule *schedule = &thread->schedule;
     const PrimeBatch batch = schedule->batch;
     for (size_t i = 0; i < schedule->stage_count; i++) {
         const Stage stage = schedule->stages[i];
         const uint32_t count = stage_count(&batch, &stage);
         for (uint32_t at = 0; stage.kind == STAGE_TRIAL && at < count; at++)
-            stage_trial(fp64, &batch, &stage, &hand->run->request->trial->filter, at);
+            stage_trial(fp64, &batch, &stage, &thread->shared->request->trial->filter, at);
         for (uint32_t at = 0; stage.kind == STAGE_TEST && at < count; at += WORD_LANES)
             stage_test(fp64, &batch, &stage, at);
         if (stage.kind == STAGE_SPLIT) stage_split(fp64, &batch, &stage);
@@ -92,46 +94,47 @@ PORTABLE uint32_t test_batch(bool fp64, Hand *hand) {
     uint32_t tested = 0;
     while (tested < *batch.count) {
         TowerMatch results[WORD_LANES];
-        bool is_catch[WORD_LANES];
-        tower_residues(fp64, &batch, tested, results, is_catch);
+        bool is_match[WORD_LANES];
+        tower_residues(fp64, &batch, tested, results, is_match);
         for (unsigned l = 0; l < WORD_LANES && tested < *batch.count; l++, tested++)
-            if (is_catch[l]) record(hand->run, results[l]);
+            if (is_match[l]) record(thread->shared, results[l]);
     }
     return tested;
 }
 
-VECTOR static uint32_t test_fp64(Hand *hand) {
-    return test_batch(true, hand);
+VECTOR static uint32_t test_fp64(BatchThread *thread) {
+    return test_batch(true, thread);
 }
 
-VECTOR static uint32_t test_int_vector(Hand *hand) {
-    return test_batch(false, hand);
+VECTOR static uint32_t test_int_vector(BatchThread *thread) {
+    return test_batch(false, thread);
 }
 
-static uint32_t test_int_plain(Hand *hand) {
-    return test_batch(false, hand);
+static uint32_t test_int_plain(BatchThread *thread) {
+    return test_batch(false, thread);
 }
 
 // False if the scan is to stop.
-static bool finish_batch(Hand *hand) {
-    Run *run = hand->run;
-    uint32_t tested = run->request->fp64 ? test_fp64(hand)
-                      : HAS_VECTORS()    ? test_int_vector(hand)
-                                         : test_int_plain(hand);
-    memset(hand->counters, 0, hand->schedule.counter_bytes);
-    pthread_mutex_lock(&run->lock);
-    run->haul->tested += tested;
-    run->gave_up |= flag_is_raised(run->request->options->cancel);
-    bool goes_on = !run->gave_up && run->haul->count <= scan_match_limit(run->request->options);
-    pthread_mutex_unlock(&run->lock);
+static bool finish_batch(BatchThread *thread) {
+    SharedRange *shared = thread->shared;
+    uint32_t tested = shared->request->fp64 ? test_fp64(thread)
+                      : HAS_VECTORS()       ? test_int_vector(thread)
+                                            : test_int_plain(thread);
+    memset(thread->counters, 0, thread->schedule.counter_bytes);
+    pthread_mutex_lock(&shared->lock);
+    shared->matches->tested += tested;
+    shared->is_cancelled |= flag_is_raised(shared->request->options->cancel);
+    bool goes_on = !shared->is_cancelled &&
+                   shared->matches->count <= scan_match_limit(shared->request->options);
+    pthread_mutex_unlock(&shared->lock);
     return goes_on;
 }
 
 // The last prime below 2^64. primesieve reports an error if it is asked for one more.
 static const uint64_t LAST_PRIME = UINT64_MAX - 58;
 
-static bool test_stretch(Hand *hand, uint64_t begin, uint64_t end, bool *failed) {
-    PrimeBatch *batch = &hand->schedule.batch;
+static bool test_piece(BatchThread *thread, uint64_t begin, uint64_t end, bool *failed) {
+    PrimeBatch *batch = &thread->schedule.batch;
     bool sieves = prime_sieve_pays(begin, end), goes_on = true;
     primesieve_iterator primes;
     primesieve_init(&primes);
@@ -141,70 +144,65 @@ static bool test_stretch(Hand *hand, uint64_t begin, uint64_t end, bool *failed)
         if (!p || p >= end) break;
         if (!*batch->count) batch->begin = p;
         batch->primes[(*batch->count)++] = (uint32_t)p;
-        if (*batch->count == batch->capacity) goes_on = finish_batch(hand);
+        if (*batch->count == batch->capacity) goes_on = finish_batch(thread);
     }
     *failed = primes.is_error;
     primesieve_free_iterator(&primes);
-    return goes_on && !*failed && finish_batch(hand);
+    return goes_on && !*failed && finish_batch(thread);
 }
 
-static bool claim(Run *run, uint64_t *begin, uint64_t *end) {
-    pthread_mutex_lock(&run->lock);
-    *begin = run->next;
-    *end = run->next += LESSER(run->stretch, run->request->end - run->next);
-    pthread_mutex_unlock(&run->lock);
+static bool claim(SharedRange *shared, uint64_t *begin, uint64_t *end) {
+    pthread_mutex_lock(&shared->lock);
+    *begin = shared->next;
+    *end = shared->next += LESSER(shared->piece_length, shared->request->end - shared->next);
+    pthread_mutex_unlock(&shared->lock);
     return *begin < *end;
 }
 
 static void *work(void *argument) {
-    Run *run = argument;
-    const TowerRequest *request = run->request;
-    Hand *hand = calloc(1, sizeof *hand +
-                               BATCH_PRIMES * schedule_bytes_per_prime(request, run->table.limit));
-    bool failed = !hand;
-    if (hand) {
-        hand->run = run;
-        const PrimeBatch batch = {.count = hand->counters,
+    SharedRange *shared = argument;
+    const TowerRequest *request = shared->request;
+    BatchThread *thread = calloc(
+        1, sizeof *thread + BATCH_PRIMES * schedule_bytes_per_prime(request, shared->table.limit));
+    bool failed = !thread;
+    if (thread) {
+        thread->shared = shared;
+        const PrimeBatch batch = {.count = thread->counters,
                                   .capacity = BATCH_PRIMES,
-                                  .table = run->table,
+                                  .table = shared->table,
                                   .plan = request->plan,
                                   .trial_primes = request->trial->primes,
-                                  .haul = run->haul};
-        schedule_init(&hand->schedule, request, batch, hand->memory);
+                                  .matches = shared->matches};
+        schedule_init(&thread->schedule, request, batch, thread->memory);
         for (uint64_t begin, end;
-             claim(run, &begin, &end) && test_stretch(hand, begin, end, &failed);)
+             claim(shared, &begin, &end) && test_piece(thread, begin, end, &failed);)
             continue;
     }
-    free(hand);
-    pthread_mutex_lock(&run->lock);
-    run->failed |= failed;
-    pthread_mutex_unlock(&run->lock);
+    free(thread);
+    pthread_mutex_lock(&shared->lock);
+    shared->failed |= failed;
+    pthread_mutex_unlock(&shared->lock);
     return NULL;
 }
 
-static ScanStatus run_cpu(TowerEngine *base, const TowerRequest *request, TowerMatches *haul,
+static ScanStatus run_cpu(TowerEngine *base, const TowerRequest *request, TowerMatches *matches,
                           Error *error) {
     CpuEngine *self = (CpuEngine *)base;
     uint32_t limit = plan_table_limit(request, LARGEST_TABLE, &self->seen);
-    pthread_t *threads = calloc(self->threads, sizeof *threads);
-    bool ready = threads && grow_table(&self->table, limit);
+    bool ready = grow_table(&self->table, limit);
 
     // Several stretches a thread even out their speeds, but each starts its sieve afresh.
     uint64_t share = (request->end - request->begin) / self->threads + 1;
     uint64_t worth_sieving = 4 * (uint64_t)sqrt((double)request->end) + 100000;
-    Run run = {.request = request,
-               .table = {self->table.items, limit},
-               .stretch = share / GREATER(LESSER(share / worth_sieving, 8), 1) + 1,
-               .lock = PTHREAD_MUTEX_INITIALIZER,
-               .haul = haul,
-               .next = request->begin};
-    unsigned started = 0;
-    while (ready && started < self->threads && !pthread_create(&threads[started], NULL, work, &run))
-        started++;
-    for (unsigned i = 0; i < started; i++) pthread_join(threads[i], NULL);
-    free(threads);
-    if (started && !run.failed) return run.gave_up ? SCAN_CANCELLED : SCAN_DONE;
-    error_set(error, ERROR_SYSTEM, "out of memory or threads for the CPU scan");
+    SharedRange shared = {.request = request,
+                          .table = {self->table.items, limit},
+                          .piece_length = share / GREATER(LESSER(share / worth_sieving, 8), 1) + 1,
+                          .lock = PTHREAD_MUTEX_INITIALIZER,
+                          .matches = matches,
+                          .next = request->begin};
+    if (ready) threads_run(self->threads, work, &shared);
+    if (ready && !shared.failed) return shared.is_cancelled ? SCAN_CANCELLED : SCAN_DONE;
+    error_set(error, ERROR_SYSTEM, "out of memory for the CPU scan");
     return SCAN_FAILED;
 }
 

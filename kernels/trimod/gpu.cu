@@ -39,7 +39,7 @@ struct GpuEngine : TowerEngine {
     uint32_t table_limit;
     GpuBuffer<TowerPlan> plan;
     GpuBuffer<TrialPrime> trial_primes;
-    GpuBuffer<TowerMatches> haul;
+    GpuBuffer<TowerMatches> matches;
     Stream streams[STREAMS];
 
     ~GpuEngine() {
@@ -81,7 +81,7 @@ cudaError_t queue_sieve(const GpuEngine &self, const Stream &stream, uint64_t be
     w.large = self.large.items, w.large_count = self.large_below[root_bits(end)];
     w.bitmap = stream.bitmap.items;
     w.primes = primes, w.count = stream.counters.items, w.capacity = capacity;
-    w.overflowed = &self.haul.items->overflowed;
+    w.overflowed = &self.matches.items->overflowed;
     uint32_t blocks = blocks_for(w.small.count + w.large_count, SIEVE_THREADS);
     place_primes<<<blocks, SIEVE_THREADS, 0, stream.handle>>>(w);
     list_primes<<<blocks_for(w.bits, SEGMENT_BITS), SIEVE_THREADS, 0, stream.handle>>>(w);
@@ -135,7 +135,7 @@ cudaError_t prepare_streams(GpuEngine &self, const TowerRequest &request, uint32
         batch.count = stream.counters.items, batch.capacity = (uint32_t)capacity;
         batch.table = {self.table.items, table_limit};
         batch.plan = self.plan.items, batch.trial_primes = self.trial_primes.items;
-        batch.haul = self.haul.items;
+        batch.matches = self.matches.items;
         schedule_init(&stream.schedule, &request, batch, stream.memory.items);
     }
     return cudaSuccess;
@@ -166,7 +166,7 @@ cudaError_t queue_batch(const GpuEngine &self, const Stream &stream, const Tower
     return cudaGetLastError();
 }
 
-cudaError_t test_range(GpuEngine &self, const TowerRequest &request, TowerMatches *haul,
+cudaError_t test_range(GpuEngine &self, const TowerRequest &request, TowerMatches *matches,
                        bool *cancelled) {
     const size_t counters = offsetof(TowerMatches, items);
     const uint32_t table_limit = plan_table_limit(&request, self.budget.table_limit, &self.seen);
@@ -174,7 +174,7 @@ cudaError_t test_range(GpuEngine &self, const TowerRequest &request, TowerMatche
     TRY(cudaSetDevice(self.device));
     TRY(self.plan.fill(request.plan, 1));
     TRY(self.trial_primes.fill(request.trial->primes, TRIAL_PRIMES));
-    TRY(cudaMemset(self.haul.items, 0, counters));
+    TRY(cudaMemset(self.matches.items, 0, counters));
     TRY(build_table(self, table_limit));
     TRY(prepare_streams(self, request, table_limit, &window));
     TRY(cudaDeviceSynchronize());
@@ -191,17 +191,17 @@ cudaError_t test_range(GpuEngine &self, const TowerRequest &request, TowerMatche
                                                                     at));
     }
     TRY(cudaDeviceSynchronize());
-    TRY(cudaMemcpy(haul, self.haul.items, counters, cudaMemcpyDeviceToHost));
-    size_t stored = std::min<size_t>(haul->count, MAX_MATCHES);
-    return cudaMemcpy(haul->items, self.haul.items->items, stored * sizeof(TowerMatch),
+    TRY(cudaMemcpy(matches, self.matches.items, counters, cudaMemcpyDeviceToHost));
+    size_t stored = std::min<size_t>(matches->count, MAX_MATCHES);
+    return cudaMemcpy(matches->items, self.matches.items->items, stored * sizeof(TowerMatch),
                       cudaMemcpyDeviceToHost);
 }
 
-ScanStatus run_gpu(TowerEngine *base, const TowerRequest *request, TowerMatches *haul,
+ScanStatus run_gpu(TowerEngine *base, const TowerRequest *request, TowerMatches *matches,
                    Error *error) {
     GpuEngine &self = *static_cast<GpuEngine *>(base);
     bool cancelled = false;
-    if (!gpu_succeeds(test_range(self, *request, haul, &cancelled), self.device, error))
+    if (!gpu_succeeds(test_range(self, *request, matches, &cancelled), self.device, error))
         return SCAN_FAILED;
     return cancelled ? SCAN_CANCELLED : SCAN_DONE;
 }
@@ -219,7 +219,7 @@ cudaError_t set_up(GpuEngine &self, const cudaDeviceProp &card) {
     if (!self.small_on_host) return cudaErrorMemoryAllocation;
     TRY(self.small.fill(self.small_on_host, count));
     self.large_bits = SMALL_PRIME_BITS;
-    TRY(self.haul.reserve(1));
+    TRY(self.matches.reserve(1));
     for (Stream &stream : self.streams) {
         TRY(stream.create());
         TRY(stream.starts.reserve(count));

@@ -47,13 +47,14 @@ __global__ __launch_bounds__(STAGE_THREADS) void residue_kernel(const IN_PLACE P
     uint32_t tested = 0;
     for_positions(count, [&](uint32_t at) {
         TowerMatch result;
-        bool is_catch;
-        tower_residues(FP64, &batch, at, &result, &is_catch);
-        if (is_catch && at < count) {
-            unsigned long long slot = atomicAdd(&batch.haul->count, 1ULL);
-            if (slot < MAX_MATCHES) batch.haul->items[slot] = result;
+        bool is_match;
+        tower_residues(FP64, &batch, at, &result, &is_match);
+        if (is_match && at < count) {
+            unsigned long long slot = atomicAdd(&batch.matches->count, 1ULL);
+            if (slot < MAX_MATCHES) batch.matches->items[slot] = result;
         }
         tested += __popc(__ballot_sync(~0U, at < count));
     });
-    if (tested && threadIdx.x % 32 == 0) atomicAdd(&batch.haul->tested, (unsigned long long)tested);
+    if (tested && threadIdx.x % 32 == 0)
+        atomicAdd(&batch.matches->tested, (unsigned long long)tested);
 }

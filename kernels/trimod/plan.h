@@ -66,8 +66,9 @@ typedef struct {
 typedef struct TowerEngine TowerEngine;
 struct TowerEngine {
     Fp64Support fp64;
-    // Tests the primes of the request into a zeroed haul. It may stop once that is over its limit.
-    ScanStatus (*run)(TowerEngine *engine, const TowerRequest *request, TowerMatches *haul,
+    // Tests the primes of the request into a zeroed matches. It may stop once that is over its
+    // limit.
+    ScanStatus (*run)(TowerEngine *engine, const TowerRequest *request, TowerMatches *matches,
                       Error *error);
     void (*close)(TowerEngine *engine);
 };

@@ -39,7 +39,7 @@ PORTABLE uint64_t add_offset(uint64_t tower, int64_t offset, uint64_t p) {
 // Works out the primes from position `first` on, and sets which of them are catches. A lane past
 // the batch's end repeats its last prime.
 PORTABLE void tower_residues(bool fp64, const PrimeBatch *batch, uint32_t first,
-                             TowerMatch *results, bool *is_catch) {
+                             TowerMatch *results, bool *is_match) {
     const TowerPlan *plan = batch->plan;
     uint32_t index[WORD_LANES], last = batch_count(batch) - 1;
     uint64_t moduli[PLAN_MAX_LEVELS][WORD_LANES], values[WORD_LANES];
@@ -59,6 +59,6 @@ PORTABLE void tower_residues(bool fp64, const PrimeBatch *batch, uint32_t first,
     FOR_LANES (l) {
         uint64_t p = moduli[0][l], residue = add_offset(values[l], plan->offset, p);
         results[l].prime = p, results[l].residue = residue;
-        is_catch[l] = tags_match(&plan->tags, residue) || !residue || p - residue < plan->width;
+        is_match[l] = tags_match(&plan->tags, residue) || !residue || p - residue < plan->width;
     }
 }

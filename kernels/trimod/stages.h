@@ -125,7 +125,7 @@ typedef struct {
     Moduli moduli;
     Residues x, saved, constant, product;
     PeriodTask tasks[WORD_LANES]; // a number of 0 marks an idle lane
-    uint32_t laps[WORD_LANES], tries[WORD_LANES], patience[WORD_LANES];
+    uint32_t laps[WORD_LANES], tries[WORD_LANES], checks_left[WORD_LANES];
 } Rho;
 
 PORTABLE void rho_begin_try(bool fp64, Rho *rho, unsigned l) {
@@ -140,7 +140,7 @@ PORTABLE void rho_begin_try(bool fp64, Rho *rho, unsigned l) {
 PORTABLE void rho_begin(bool fp64, Rho *rho, unsigned l, uint64_t n) {
     moduli_set(fp64, &rho->moduli, l, n);
     rho->tries[l] = 0;
-    rho->patience[l] = 1024 + (4U << (64 - word_leading_zeros(n)) / 4);
+    rho->checks_left[l] = 1024 + (4U << (64 - word_leading_zeros(n)) / 4);
     rho_begin_try(fp64, rho, l);
 }
 
@@ -166,14 +166,14 @@ PORTABLE void rho_check(bool fp64, const PrimeBatch *batch, const Stage *stage, 
     PeriodTask *task = &rho->tasks[l];
     if (!task->number) return;
     bool is_split = divisor > 1 && divisor < task->number;
-    if (!is_split && --rho->patience[l]) {
+    if (!is_split && --rho->checks_left[l]) {
         if (divisor > 1) rho_begin_try(fp64, rho, l);
         return;
     }
     if (is_split) {
         split_settle(batch, stage, *task, divisor);
     } else {
-        batch->haul->stuck = 1;
+        batch->matches->stuck = 1;
         stage_settle(batch, stage, task->index, 1, 1); // so that the batch still ends safely
     }
     task->number = 0;

@@ -6,7 +6,7 @@
 
 // Of a result's matrices, it checks this many, or all if that is under about a millisecond's work.
 // It stops early after a second's.
-enum { SPOT_CHECKS = 16, TRIFLING_WORK = 500000, MOST_CHECKING_WORK = 2000000000 };
+enum { SPOT_CHECKS = 16, ALWAYS_CHECKED_WORK = 500000, MOST_CHECKING_WORK = 2000000000 };
 
 static bool canary(const Job *job, Span span, u128 *total, Error *error) {
     (void)error;
@@ -100,7 +100,7 @@ static uint64_t checks_wanted(const DeterminantJob *job, uint64_t first, uint64_
     uint64_t work = 1;
     for (uint64_t row = first; row < end; row++)
         work += determinant_residue_work(&job->matrices.items[row].packed);
-    if (claim->is_audit || work < TRIFLING_WORK) return end - first;
+    if (claim->is_audit || work < ALWAYS_CHECKED_WORK) return end - first;
     return LESSER((end - first) * MOST_CHECKING_WORK / work + 1, SPOT_CHECKS);
 }
 

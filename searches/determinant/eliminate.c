@@ -41,27 +41,27 @@ static uint64_t add_products(uint64_t start, const uint64_t *a, const uint64_t *
 typedef struct {
     size_t source;         // the column of the matrix that it began as
     uint64_t *multipliers; // of the earlier pivots, negated
-} Line;
+} Column;
 
 // Doolittle's order, on the transpose: each new vector is brought up to date by one sum of products
 // for each entry, so there are only n^2 reductions.
-static uint64_t eliminate(const PackedMatrix *matrix, uint64_t prime, Line *lines,
+static uint64_t eliminate(const PackedMatrix *matrix, uint64_t prime, Column *columns,
                           uint64_t *vector) {
     size_t n = matrix->order;
     uint64_t product = 1;
     for (size_t j = 0; j < n; j++) {
         for (size_t i = 0; i < n; i++)
-            vector[i] = add_products(entry_modulo(matrix, j * n + lines[i].source, prime),
-                                     lines[i].multipliers, vector, LESSER(i, j), prime);
+            vector[i] = add_products(entry_modulo(matrix, j * n + columns[i].source, prime),
+                                     columns[i].multipliers, vector, LESSER(i, j), prime);
         size_t at = j;
         while (at < n && !vector[at]) at++;
         if (at == n) return 0;
         uint64_t pivot = vector[at], factor = prime - determinant_invert(pivot, prime);
         product = times(product, at == j ? pivot : prime - pivot, prime);
-        Line chosen = lines[at];
-        lines[at] = lines[j], lines[j] = chosen, vector[at] = vector[j];
+        Column chosen = columns[at];
+        columns[at] = columns[j], columns[j] = chosen, vector[at] = vector[j];
         for (size_t i = j + 1; i < n; i++)
-            lines[i].multipliers[j] = times(vector[i], factor, prime);
+            columns[i].multipliers[j] = times(vector[i], factor, prime);
     }
     return product;
 }
@@ -69,12 +69,12 @@ static uint64_t eliminate(const PackedMatrix *matrix, uint64_t prime, Line *line
 bool determinant_eliminate(const PackedMatrix *matrix, uint64_t prime, uint64_t *residue,
                            Error *error) {
     size_t n = matrix->order;
-    Line *lines = calloc(n, sizeof *lines);
+    Column *columns = calloc(n, sizeof *columns);
     uint64_t *numbers = calloc((n + 1) * n, sizeof *numbers);
-    bool ok = (lines && numbers) || FAIL_MEMORY(error);
-    for (size_t i = 0; ok && i < n; i++) lines[i] = (Line){i, numbers + (i + 1) * n};
-    if (ok) *residue = eliminate(matrix, prime, lines, numbers);
-    free(lines);
+    bool ok = (columns && numbers) || FAIL_MEMORY(error);
+    for (size_t i = 0; ok && i < n; i++) columns[i] = (Column){i, numbers + (i + 1) * n};
+    if (ok) *residue = eliminate(matrix, prime, columns, numbers);
+    free(columns);
     free(numbers);
     return ok;
 }

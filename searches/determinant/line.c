@@ -7,11 +7,11 @@
 enum { WHOLE_WORK = 10000000, LEAST_PRIMES = 8, MOST_POINTS = RESULT_MAX_HITS };
 
 // What starting on any residue costs, in minors.
-enum { SETTING_UP = 500 };
+enum { SETUP_WORK = 500 };
 
 uint64_t determinant_residue_work(const PackedMatrix *matrix) {
     uint64_t n = matrix->order;
-    return (n - 1) * n * (2 * n - 1) / 6 + n * n * matrix->width + SETTING_UP;
+    return (n - 1) * n * (2 * n - 1) / 6 + n * n * matrix->width + SETUP_WORK;
 }
 
 Point determinant_point_from(const DeterminantJob *job, Point at) {

@@ -43,7 +43,7 @@ static bool is_not_finite(Slice text) {
 
 // The decimal mark is the last one, unless that is repeated. Alone before three digits, it could as
 // well mark thousands.
-static void tell_mark(MatrixEntry *entry, Slice text, bool has_exponent) {
+static void detect_mark(MatrixEntry *entry, Slice text, bool has_exponent) {
     const char *last = NULL;
     for (const char *at = text.begin; at < text.end; at++)
         if (*at == '.' || *at == ',') last = at;
@@ -89,7 +89,7 @@ static EntryKind read_decimal(MatrixEntry *entry, Slice text, DecimalMark mark, 
     const char *end = text.end;
     int64_t exponent, decimals;
     if (!take_exponent(&text, &exponent)) return ENTRY_OTHER;
-    if (!mark) tell_mark(entry, text, text.end < end), mark = entry->mark;
+    if (!mark) detect_mark(entry, text, text.end < end), mark = entry->mark;
     if (!copy_digits(text, mark, digits, &decimals)) return ENTRY_OTHER;
     exponent -= decimals;
     if (strlen(digits) > MOST_DIGITS || llabs(exponent) > MOST_DIGITS) return ENTRY_TOO_LONG;

@@ -18,7 +18,7 @@ typedef struct {
     // The matrix in hand, and the title just above it if that might have been meant as a row.
     size_t order, rows, first_line;
     bool has_labels; // in its first column
-    Error odd_title;
+    Error doubtful_title;
 
     // The decimal mark is learnt from the first entry that shows it. Until then entries like 1,234
     // are read as decimals, and if that proves wrong, all is read again.
@@ -124,11 +124,12 @@ static bool is_title(Table *self) {
         else if (is_word(*cell))
             word = *cell, words++;
     }
-    if (!words || words < numbers || (self->odd_title.kind && looks_like_number(self->cells[0])))
+    if (!words || words < numbers ||
+        (self->doubtful_title.kind && looks_like_number(self->cells[0])))
         return false;
-    self->odd_title.kind = ERROR_NONE;
+    self->doubtful_title.kind = ERROR_NONE;
     if (numbers)
-        error_set(&self->odd_title, ERROR_INPUT, "line %zu: '%s' is not a number", self->line,
+        error_set(&self->doubtful_title, ERROR_INPUT, "line %zu: '%s' is not a number", self->line,
                   slice_excerpt(word).text);
     return true;
 }
@@ -200,14 +201,14 @@ static bool add_row(Table *self, Error *error) {
 
 static bool end_matrix(Table *self, bool has_more, Error *error) {
     if (!self->rows) return true;
-    if (self->rows + 1 == self->order && self->odd_title.kind)
+    if (self->rows + 1 == self->order && self->doubtful_title.kind)
         return FAIL(error, ERROR_INPUT, "%s, and without that row the matrix is not square",
-                    self->odd_title.message);
+                    self->doubtful_title.message);
     if (self->rows < self->order)
         return FAIL(error, ERROR_INPUT, "line %zu: the matrix is not square: it is %zu by %zu%s",
                     self->first_line, self->rows, self->order,
                     has_more ? text_of(", as the blank line %zu ends it", self->line).text : "");
-    self->rows = 0, self->has_labels = false, self->odd_title.kind = ERROR_NONE;
+    self->rows = 0, self->has_labels = false, self->doubtful_title.kind = ERROR_NONE;
     return true;
 }
 
@@ -235,7 +236,7 @@ static bool read_lines(Table *self, const char *text, bool was_mark_given, Blob 
         if (!read_line(self, line, was_mark_given, error)) return false;
     if (self->must_restart || !end_matrix(self, false, error)) return false;
     // A last line with a number in it is more likely a slip than a title.
-    const Error *fault = self->ambiguity.kind ? &self->ambiguity : &self->odd_title;
+    const Error *fault = self->ambiguity.kind ? &self->ambiguity : &self->doubtful_title;
     if (fault->kind) return *error = *fault, false;
     return packer_finish(self->packer, blob, error);
 }

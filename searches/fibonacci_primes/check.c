@@ -15,7 +15,7 @@
 // Every factor and every prime is recomputed. A residue costs as much to check as to find, so of
 // the dearer ones only a share is: one in SPOT_SHARE, and for no longer than about five seconds
 // unless the first takes that. A result with any below CHEAP_INDEX has at least one checked.
-enum { TRIFLING_INDEX = 1500, CHEAP_INDEX = 10000, SPOT_SHARE = 32 };
+enum { ALWAYS_CHECKED_INDEX = 1500, CHEAP_INDEX = 10000, SPOT_SHARE = 32 };
 static const double MOST_CHECKING = 1e14; // in cubes of indices
 
 enum { LAST_PROVED_INDEX = 93 }; // F(93) is below 2^64, where Baillie-PSW is exact
@@ -114,7 +114,7 @@ static bool check_verdicts(const Job *job, const Claim *claim, Judgement *judgem
     for (size_t i = 0; i < hits->count; i++) {
         Hit hit = hits->items[(start + i) % hits->count];
         double n = (double)hit.at.row;
-        if (hit.at.column == VERDICT_RESIDUE && n >= TRIFLING_INDEX) {
+        if (hit.at.column == VERDICT_RESIDUE && n >= ALWAYS_CHECKED_INDEX) {
             bool is_picked =
                 random_below(claim->random, SPOT_SHARE) == 0 || (spent == 0 && n < CHEAP_INDEX);
             if (!is_picked || spent > MOST_CHECKING) continue;

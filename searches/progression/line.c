@@ -146,18 +146,18 @@ static bool cut_row(const ProgressionJob *job, Row row, double work, double left
     double size = (double)(row.k_end - row.k_begin);
     // Factors are spread evenly in log k. So where the first one ends the row, a long row gets
     // units of its own that start small and grow fourfold, and little is searched in vain.
-    bool careful = job->stop_after_factor && size > work / 64;
-    if (careful && left < work) {
+    bool starts_small = job->stop_after_factor && size > work / 64;
+    if (starts_small && left < work) {
         *end = span_of_row(row.p).begin;
         return true;
     }
-    if (careful) left = fmin(work, fmax(work / 64, 3 * (double)row.k_begin));
+    if (starts_small) left = fmin(work, fmax(work / 64, 3 * (double)row.k_begin));
     if (size > 1 && size > 1.25 * left) { // a little over is better than a sliver left behind
         *end = (Point){row.p, row.k_begin + (u128)fmax(left, 1)};
         return true;
     }
     *end = span_of_row(row.p).end;
-    return careful || row_work(row) >= left;
+    return starts_small || row_work(row) >= left;
 }
 
 Point progression_cut(const Job *job, Span within, double work) {

@@ -126,7 +126,7 @@ static double density(Exponents item) {
     return item.first == item.last ? 1 : 1 / log((double)item.last);
 }
 
-static double population(Exponents item) {
+static double estimate_count(Exponents item) {
     return ((double)(item.last - item.first) + 1) * density(item);
 }
 
@@ -135,7 +135,7 @@ static void estimate_exponents(ProgressionMap *map) {
     const Exponents *items = map->job->exponents.items;
     double share = 0, room = 0;
     for (size_t i = 0; i < map->job->exponents.count; i++)
-        share += population(items[i]) / MAP_MOST_BANDS;
+        share += estimate_count(items[i]) / MAP_MOST_BANDS;
     for (size_t i = 0; i < map->job->exponents.count; i++)
         for (Exponents rest = items[i]; rest.first;) {
             bool begins_band = room < 1;

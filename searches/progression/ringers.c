@@ -18,54 +18,54 @@ enum {
 typedef struct {
     Row row;
     u128 before; // values of k in the rows before it
-} Stretch;
+} CountedRow;
 
 typedef struct {
-    Stretch *items;
+    CountedRow *items;
     size_t count, capacity;
     const Family *family;
     u128 size;
     double primes; // about how many of the candidates are prime
-} Field;
+} RowList;
 
-static bool survey(const Job *job, Span span, Field *field, Error *error) {
+static bool list_rows(const Job *job, Span span, RowList *rows, Error *error) {
     RowWalk walk = rows_begin(job, span);
     bool ok = true;
     for (Row row; ok && rows_next(&walk, &row);) {
-        ok = LIST_PUSH(field, ((Stretch){row, field->size})) || FAIL_MEMORY(error);
-        field->size += row.k_end - row.k_begin;
+        ok = LIST_PUSH(rows, ((CountedRow){row, rows->size})) || FAIL_MEMORY(error);
+        rows->size += row.k_end - row.k_begin;
         // Odd numbers are prime with chance 2 / ln q, and half of them are in open classes.
-        double last = (double)family_candidate(field->family, row.p, row.k_end - 1);
-        field->primes += (double)(row.k_end - row.k_begin) / log(last);
+        double last = (double)family_candidate(rows->family, row.p, row.k_end - 1);
+        rows->primes += (double)(row.k_end - row.k_begin) / log(last);
     }
     rows_clear(&walk);
     return ok;
 }
 
-static Point draw_evenly(const Field *field, Random *random) {
-    u128 drawn = random_below(random, field->size);
-    size_t low = 0, high = field->count;
+static Point draw_evenly(const RowList *rows, Random *random) {
+    u128 drawn = random_below(random, rows->size);
+    size_t low = 0, high = rows->count;
     while (high - low > 1) {
         size_t middle = low + (high - low) / 2;
-        *(field->items[middle].before <= drawn ? &low : &high) = middle;
+        *(rows->items[middle].before <= drawn ? &low : &high) = middle;
     }
-    const Stretch *stretch = &field->items[low];
-    return (Point){stretch->row.p, stretch->row.k_begin + (drawn - stretch->before)};
+    const CountedRow *counted = &rows->items[low];
+    return (Point){counted->row.p, counted->row.k_begin + (drawn - counted->before)};
 }
 
-static Point draw_by_log(const Field *field, Random *random) {
-    Row row = field->items[random_below(random, field->count)].row;
+static Point draw_by_log(const RowList *rows, Random *random) {
+    Row row = rows->items[random_below(random, rows->count)].row;
     return (Point){row.p, random_by_log(random, row.k_begin, row.k_end)};
 }
 
-static bool starts_low(const Field *field) {
-    Row last = field->items[field->count - 1].row;
-    return field->count > 1 || last.k_end / 4 > last.k_begin;
+static bool starts_low(const RowList *rows) {
+    Row last = rows->items[rows->count - 1].row;
+    return rows->count > 1 || last.k_end / 4 > last.k_begin;
 }
 
 // Near a power of two, and when p is only a few times q's length, neighbouring candidates have
 // residues with the same low bits. A tag from there would match far too many of them.
-static bool is_regular(const Family *family, uint64_t p, u128 q, u128 residue) {
+static bool is_common_residue(const Family *family, uint64_t p, u128 q, u128 residue) {
     const unsigned low_bits = 0x7f;
     for (u128 step = (family->below ? 4 : 2) * (u128)p, near = 1; near <= 3; near++) {
         u128 neighbour = q > near * step ? q - near * step : q + near * step;
@@ -95,17 +95,17 @@ static bool has_small_factor(u128 q) {
     return false;
 }
 
-static bool draw_ringers(const Field *field, Random *random, Challenge *challenge, Error *error) {
-    u128 draws = field->size < MAX_DRAWS / 8 ? 8 * field->size : MAX_DRAWS;
+static bool draw_ringers(const RowList *rows, Random *random, Challenge *challenge, Error *error) {
+    u128 draws = rows->size < MAX_DRAWS / 8 ? 8 * rows->size : MAX_DRAWS;
     for (u128 draw = 0; draw < draws && !challenge_is_full(challenge); draw++) {
         bool by_log =
-            starts_low(field) && challenge->ringers.count < LOG_RINGERS && draw < draws / 4;
-        Point at = (by_log ? draw_by_log : draw_evenly)(field, random);
-        u128 q = family_candidate(field->family, at.row, at.column);
-        if (!family_is_open(field->family, at.column, q) || has_small_factor(q)) continue;
-        u128 residue = field->family->residue(field->family, at.row, q);
+            starts_low(rows) && challenge->ringers.count < LOG_RINGERS && draw < draws / 4;
+        Point at = (by_log ? draw_by_log : draw_evenly)(rows, random);
+        u128 q = family_candidate(rows->family, at.row, at.column);
+        if (!family_is_open(rows->family, at.column, q) || has_small_factor(q)) continue;
+        u128 residue = rows->family->residue(rows->family, at.row, q);
         if (challenge_has_room(challenge, (uint64_t)residue) && prime_test(q) &&
-            !is_regular(field->family, at.row, q, residue) &&
+            !is_common_residue(rows->family, at.row, q, residue) &&
             !challenge_add(challenge, (Hit){at, (uint64_t)residue}, error))
             return false;
     }
@@ -113,13 +113,13 @@ static bool draw_ringers(const Field *field, Random *random, Challenge *challeng
 }
 
 // Makes a ringer of every factor in the span.
-static bool recompute(const Field *field, Challenge *challenge, Error *error) {
-    for (size_t i = 0; i < field->count; i++) {
-        Row row = field->items[i].row;
+static bool recompute(const RowList *rows, Challenge *challenge, Error *error) {
+    for (size_t i = 0; i < rows->count; i++) {
+        Row row = rows->items[i].row;
         for (u128 k = row.k_begin; k < row.k_end; k++) {
-            u128 q = family_candidate(field->family, row.p, k);
-            if (family_is_open(field->family, k, q) &&
-                !field->family->residue(field->family, row.p, q) &&
+            u128 q = family_candidate(rows->family, row.p, k);
+            if (family_is_open(rows->family, k, q) &&
+                !rows->family->residue(rows->family, row.p, q) &&
                 !challenge_add(challenge, (Hit){{row.p, k}, 0}, error))
                 return false;
         }
@@ -129,13 +129,13 @@ static bool recompute(const Field *field, Challenge *challenge, Error *error) {
 
 bool progression_challenge(const Job *job, Span span, Random *random, Challenge *challenge,
                            Error *error) {
-    Field field = {.family = family_of(job)};
-    bool ok = survey(job, span, &field, error);
-    *challenge = challenge_begin(field.primes);
-    if (ok && field.count) ok = draw_ringers(&field, random, challenge, error);
-    challenge->exhaustive = field.size <= SMALL_SPAN;
-    if (ok && challenge->exhaustive) ok = recompute(&field, challenge, error);
+    RowList rows = {.family = family_of(job)};
+    bool ok = list_rows(job, span, &rows, error);
+    *challenge = challenge_begin(rows.primes);
+    if (ok && rows.count) ok = draw_ringers(&rows, random, challenge, error);
+    challenge->exhaustive = rows.size <= SMALL_SPAN;
+    if (ok && challenge->exhaustive) ok = recompute(&rows, challenge, error);
     hits_sort(&challenge->ringers);
-    free(field.items);
+    free(rows.items);
     return ok;
 }

@@ -11,7 +11,7 @@ const char *const PROGRESSION_KERNELS[] = {"fp64", "int", "mixed", NULL};
 typedef struct {
     Sweeper *sweeper;
     Tuning tuning;
-    SweepMatches harvest;
+    SweepMatches matches;
 } ProgressionScanner;
 
 typedef struct {
@@ -28,7 +28,7 @@ Scanner *progression_scanner_open(Sweeper *sweeper, const char *kernels_name, co
         return NO_MEMORY(error);
     }
     self->sweeper = sweeper;
-    if (tuning_find(&self->tuning, sweeper, kernels_name, device, &self->harvest, error))
+    if (tuning_find(&self->tuning, sweeper, kernels_name, device, &self->matches, error))
         return (Scanner *)self;
     progression_scanner_close((Scanner *)self);
     return NULL;
@@ -79,10 +79,10 @@ static bool plan_row(const ProgressionScanner *self, const Family *family, Row r
     for (u128 k = row.k_begin; k < row.k_end; k += sweep.count) {
         sweep.first = sign > 0 ? k * sweep.step + 1 : k * sweep.step - 1;
         tuning_choose(&self->tuning, self->sweeper, wanted, &sweep);
-        unsigned reach = sweep.kernel->reach(sweep_least_bits(&sweep));
-        u128 in_reach = (u128_ones(reach) - sweep.first) / sweep.step + 1;
+        unsigned max_bits = sweep.kernel->max_bits(sweep_least_bits(&sweep));
+        u128 in_range = (u128_ones(max_bits) - sweep.first) / sweep.step + 1;
         // Equal sweeps: a short one at the end would be sieved less deeply.
-        u128 left = LESSER(row.k_end - k, in_reach),
+        u128 left = LESSER(row.k_end - k, in_range),
              parts = (left - 1) / self->sweeper->longest + 1;
         sweep.count = (uint64_t)((left - 1) / parts + 1);
         if (!LIST_PUSH(sweeps, sweep)) return false;
@@ -91,10 +91,10 @@ static bool plan_row(const ProgressionScanner *self, const Family *family, Row r
 }
 
 // Which composites survive depends on the sieve, so only primes and divisors are hits.
-static bool gather_hits(const SweepMatches *harvest, const SweepList *sweeps, Tally *tally,
+static bool gather_hits(const SweepMatches *matches, const SweepList *sweeps, Tally *tally,
                         Error *error) {
-    for (size_t i = 0; i < harvest->match_count; i++) {
-        SweepMatch match = harvest->matches[i];
+    for (size_t i = 0; i < matches->count; i++) {
+        SweepMatch match = matches->items[i];
         if (match.sweep >= sweeps->count)
             return FAIL(error, ERROR_SYSTEM, "the device's memory is corrupt");
         const Sweep *sweep = &sweeps->items[match.sweep];
@@ -104,7 +104,7 @@ static bool gather_hits(const SweepMatches *harvest, const SweepList *sweeps, Ta
         if (!hits_add(&tally->hits, hit, error)) return false;
     }
     hits_sort(&tally->hits);
-    tally->canary = harvest->walked;
+    tally->canary = matches->walked;
     return true;
 }
 
@@ -120,11 +120,11 @@ ScanStatus progression_scan(Scanner *scanner, const Job *job, Span span, const S
                    (!family->below || plan_row(self, family, row, -1, options->kernel, &sweeps))) ||
                   FAIL_MEMORY(error);
     rows_clear(&walk);
-    self->harvest.walked = self->harvest.match_count = 0;
+    self->matches.walked = self->matches.count = 0;
     ScanStatus status = planned ? self->sweeper->run(self->sweeper, sweeps.items, sweeps.count,
-                                                     options, &self->harvest, error)
+                                                     options, &self->matches, error)
                                 : SCAN_FAILED;
-    if (status == SCAN_DONE && !gather_hits(&self->harvest, &sweeps, tally, error))
+    if (status == SCAN_DONE && !gather_hits(&self->matches, &sweeps, tally, error))
         status = SCAN_FAILED;
     free(sweeps.items);
     return status;

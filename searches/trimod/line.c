@@ -9,7 +9,7 @@ enum {
     // The factors that a unit is expected to hold at most.
     UNIT_FACTORS = RESULT_MAX_HITS * 2 / 5,
     // A prime that divides this many of the window's numbers is too lumpy for an average.
-    HEAVY = 64,
+    MANY_FACTORS = 64,
 };
 
 // Up to here the coordinator counts any unit's primes in seconds. Above, it must sieve them, so a
@@ -87,7 +87,7 @@ static uint64_t longest(double (*density)(double), uint64_t x, uint64_t most, do
 }
 
 // Goes from prime to prime, and stops inside the row where the factors run over.
-static Point cut_heavy(const TrimodJob *job, Point at, uint64_t end) {
+static Point cut_by_primes(const TrimodJob *job, Point at, uint64_t end) {
     for (uint64_t room = UNIT_FACTORS; at.row < end; at = (Point){at.row + 1, 0}) {
         if (at.column > job->width || !prime_test(at.row)) continue;
         uint64_t factors = (job->width - (uint64_t)at.column) / at.row + 1;
@@ -104,8 +104,8 @@ Point trimod_cut(const Job *job, Span within, double work) {
     uint64_t length = longest(prime_density, rows.begin, rows.end - rows.begin, work);
     uint64_t fast = COUNTED_FAST - LESSER(rows.begin, COUNTED_FAST);
     length = LESSER(length, GREATER(fast, LONGEST_SIEVED));
-    if (self->width / HEAVY > rows.begin)
-        return point_lesser(within.end, cut_heavy(self, within.begin, rows.begin + length));
+    if (self->width / MANY_FACTORS > rows.begin)
+        return point_lesser(within.end, cut_by_primes(self, within.begin, rows.begin + length));
     length = longest(factor_density, rows.begin, length, UNIT_FACTORS / (double)self->width);
     return point_lesser(within.end, (Point){rows.begin + length, 0});
 }

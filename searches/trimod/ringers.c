@@ -17,7 +17,7 @@ enum {
 
 // A tower is +-10, +-100 or the like modulo far more primes than chance would have it. The tag of
 // such a value plus the offset would match them all.
-static bool is_regular(const TrimodJob *job, uint64_t residue) {
+static bool is_common_residue(const TrimodJob *job, uint64_t residue) {
     __int128 tower = (__int128)residue - job->offset;
     u128 rest = (u128)GREATER(tower, -tower), base = job->tower.entries[0];
     while (rest > 1 && base > 1 && rest % base == 0) rest /= base;
@@ -37,7 +37,7 @@ static bool draw_ringers(const TrimodJob *job, Range rows, Random *random, Chall
         primes++;
         uint64_t residue;
         if (!trimod_residue(job, p, &residue, error)) return false;
-        if (challenge_has_room(challenge, residue) && !is_regular(job, residue) &&
+        if (challenge_has_room(challenge, residue) && !is_common_residue(job, residue) &&
             !challenge_add(challenge, (Hit){{p, 0}, residue}, error))
             return false;
     }

@@ -10,7 +10,7 @@ typedef struct {
     TowerEngine *engine;
     TrialDivision trial;
     TowerPlan plan;
-    TowerMatches haul;
+    TowerMatches matches;
 } TrimodScanner;
 
 static Scanner *open_scanner(const Device *device, Error *error) {
@@ -41,7 +41,8 @@ static json_t *choices(const Scanner *scanner) {
 
 static ScanStatus gather_hits(const TrimodScanner *self, const TrimodJob *job, Span span,
                               Tally *tally, Error *error) {
-    for (const TowerMatch *at = self->haul.items; at < self->haul.items + self->haul.count; at++) {
+    for (const TowerMatch *at = self->matches.items; at < self->matches.items + self->matches.count;
+         at++) {
         Hit match = {{at->prime, 0}, at->residue};
         if (span_holds(span, match.at) && tags_match(&self->plan.tags, at->residue) &&
             !hits_add(&tally->hits, match, error))
@@ -55,7 +56,7 @@ static ScanStatus gather_hits(const TrimodScanner *self, const TrimodJob *job, S
     // A span that starts inside a row tests that prime again, and the span before has counted it.
     Range rows = trimod_touched(job, span);
     bool is_again = rows.begin < trimod_counted(job, span).begin && prime_test(rows.begin);
-    tally->canary = self->haul.tested - is_again;
+    tally->canary = self->matches.tested - is_again;
     return SCAN_DONE;
 }
 
@@ -75,14 +76,15 @@ static ScanStatus scan(Scanner *scanner, const Job *base, Span span, const ScanO
                                           plan_fits_fp64(&self->plan, rows.end),
                                   .table_limit = options->sieve_limit,
                                   .options = options};
-    memset(&self->haul, 0, offsetof(TowerMatches, items));
-    ScanStatus status = self->engine->run(self->engine, &request, &self->haul, error);
+    memset(&self->matches, 0, offsetof(TowerMatches, items));
+    ScanStatus status = self->engine->run(self->engine, &request, &self->matches, error);
     if (status != SCAN_DONE) return status;
-    if (self->haul.stuck) {
+    if (self->matches.stuck) {
         error_set(error, ERROR_SYSTEM, "the device miscalculates: check its cooling and clocks");
         return SCAN_FAILED;
     }
-    if (self->haul.overflowed || self->haul.count > scan_match_limit(options)) return SCAN_FULL;
+    if (self->matches.overflowed || self->matches.count > scan_match_limit(options))
+        return SCAN_FULL;
     return gather_hits(self, job, span, tally, error);
 }
 

@@ -53,7 +53,7 @@ static void write_part(Tower *tower, const char *mark, uint64_t number) {
 }
 
 // Reads B or B^^H.
-static bool read_storeys(Reader *reader, bool *is_repeated) {
+static bool read_entries(Reader *reader, bool *is_repeated) {
     Tower *tower = reader->tower;
     while (take(reader, "(")) reader->open_brackets++;
     const char *start = reader->at;
@@ -76,7 +76,7 @@ bool tower_parse(Tower *tower, const char *text, const char **rest, Error *error
     Reader reader = {tower, text, text, 0, error};
     bool is_repeated, is_closed = false;
     do
-        if (!read_storeys(&reader, &is_repeated)) return false;
+        if (!read_entries(&reader, &is_repeated)) return false;
     while (!is_repeated && take(&reader, "^"));
     for (; reader.open_brackets && take(&reader, ")"); reader.open_brackets--) is_closed = true;
     take(&reader, "");

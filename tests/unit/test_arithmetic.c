@@ -7,8 +7,8 @@
 TEST(fp64_powers_agree_with_gmp_for_every_pair_of_widths) {
     Random random = random_seeded(1);
     for (unsigned least = 5; least <= 92; least++)
-        for (unsigned most = least; most <= fp64_reach(least); most++)
-            for (int round = 0; round < rounds(most == fp64_reach(least) ? 40 : 3); round++) {
+        for (unsigned most = least; most <= fp64_max_bits(least); most++)
+            for (int round = 0; round < rounds(most == fp64_max_bits(least) ? 40 : 3); round++) {
                 Progression drawn = draw_progression(&random, least, most);
                 uint64_t p = draw_exponent(&random, most), powers[POWER_LANES];
                 Fp64Plan plan = fp64_plan(p, least, most);
@@ -16,8 +16,8 @@ TEST(fp64_powers_agree_with_gmp_for_every_pair_of_widths) {
                 fp64_powers(&plan, &base, drawn.index, powers);
                 check_powers(p, &drawn, powers);
             }
-    assert_int_equal(fp64_reach(92), 92);
-    assert_int_equal(fp64_reach(128), 92);
+    assert_int_equal(fp64_max_bits(92), 92);
+    assert_int_equal(fp64_max_bits(128), 92);
 }
 
 TEST(fp64_steps_keep_their_bounds_from_their_edges) {
@@ -47,7 +47,7 @@ TEST(fp64_steps_keep_their_bounds_from_their_edges) {
 TEST(mixed_powers_agree_with_gmp_for_every_pair_of_widths) {
     Random random = random_seeded(6);
     for (unsigned least = MIXED_LEAST_BITS; least <= MIXED_MOST_BITS; least++)
-        for (unsigned most = least; most <= mixed_reach(least); most++)
+        for (unsigned most = least; most <= mixed_max_bits(least); most++)
             for (int round = 0;
                  round < rounds(most == MIXED_MOST_BITS || most == LOOSE_MOST_BITS ? 40 : 3);
                  round++) {
@@ -58,7 +58,7 @@ TEST(mixed_powers_agree_with_gmp_for_every_pair_of_widths) {
                 mixed_powers(&plan, &base, drawn.index, powers);
                 check_powers(p, &drawn, powers);
             }
-    assert_int_equal(mixed_reach(MIXED_LEAST_BITS - 1), 0);
+    assert_int_equal(mixed_max_bits(MIXED_LEAST_BITS - 1), 0);
 }
 
 static const i128 MIXED_ERROR = 11 << 26; // 5.5 U
@@ -148,8 +148,8 @@ TEST(loose_squarings_keep_their_bounds_from_their_edges) {
 TEST(integer_powers_agree_with_gmp_at_every_width) {
     Random random = random_seeded(3);
     for (int limbs = 2; limbs <= MONT_MAX_LIMBS; limbs++)
-        for (unsigned most = 2; most <= mont_reach(limbs); most++)
-            for (int round = 0; round < rounds(most == mont_reach(limbs) ? 400 : 12); round++) {
+        for (unsigned most = 2; most <= mont_max_bits(limbs); most++)
+            for (int round = 0; round < rounds(most == mont_max_bits(limbs) ? 400 : 12); round++) {
                 unsigned least = round % 2 ? most : 2 + (unsigned)random_below(&random, most - 1);
                 Progression drawn = draw_progression(&random, least, most);
                 uint64_t p =
@@ -160,7 +160,7 @@ TEST(integer_powers_agree_with_gmp_at_every_width) {
                 mont_powers(&plan, &base, drawn.index, powers, limbs);
                 check_powers(p, &drawn, powers);
             }
-    assert_int_equal(mont_reach(MONT_MAX_LIMBS), 128);
+    assert_int_equal(mont_max_bits(MONT_MAX_LIMBS), 128);
 }
 
 // x + q, which may need 129 bits.
@@ -187,8 +187,9 @@ TEST(integer_steps_stay_below_2q_from_just_below_it) {
     Random random = random_seeded(4);
     for (int limbs = 2; limbs <= MONT_MAX_LIMBS; limbs++)
         for (int round = 0; round < rounds(60000); round++) {
-            unsigned bits = round % 2 ? mont_reach(limbs)
-                                      : 2 + (unsigned)random_below(&random, mont_reach(limbs) - 1);
+            unsigned bits = round % 2
+                                ? mont_max_bits(limbs)
+                                : 2 + (unsigned)random_below(&random, mont_max_bits(limbs) - 1);
             u128 q = skewed(&random, bits) | 1,
                  x = q - 1 - skewed(&random, 1 + (unsigned)random_below(&random, bits)) % q;
             Limbs modulus = mont_limbs(q), operand = add_limbs(x, q);

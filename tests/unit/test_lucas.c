@@ -25,19 +25,19 @@ TEST(lucas_ladders_agree_with_gmp_at_every_width) {
             lucas_integer(&integer, &limbs, drawn.index, residues,
                           GREATER((int)(most + 32) / 30, 2));
             check_fibonacci(n, &drawn, residues);
-            if (most <= lucas_fp64_reach(least)) {
+            if (most <= lucas_fp64_max_bits(least)) {
                 LucasFp64 plan = lucas_fp64_plan(n, least, most);
                 Fp64Base base = fp64_base(&plan.arithmetic, drawn.first, drawn.stride);
                 lucas_fp64(&plan, &base, drawn.index, residues);
                 check_fibonacci(n, &drawn, residues);
             }
-            if (most <= narrow_reach(least)) {
+            if (most <= narrow_max_bits(least)) {
                 LucasNarrow plan = lucas_narrow_plan(n, least, most);
                 NarrowBase base = narrow_base(&plan.arithmetic, drawn.first, drawn.stride);
                 lucas_narrow(&plan, &base, drawn.index, residues);
                 check_fibonacci(n, &drawn, residues);
             }
-            if (most <= lucas_mixed_reach(least)) {
+            if (most <= lucas_mixed_max_bits(least)) {
                 LucasMixed plan = lucas_mixed_plan(n, least);
                 MixedBase base = mixed_base(drawn.first, drawn.stride);
                 lucas_mixed(&plan, &base, drawn.index, residues);

@@ -5,8 +5,8 @@
 TEST(narrow_powers_agree_with_gmp_for_every_pair_of_widths) {
     Random random = random_seeded(10);
     for (unsigned least = NARROW_LEAST_BITS; least <= 76; least++)
-        for (unsigned most = least; most <= narrow_reach(least); most++)
-            for (int round = 0; round < rounds(most == narrow_reach(least) ? 30 : 2); round++) {
+        for (unsigned most = least; most <= narrow_max_bits(least); most++)
+            for (int round = 0; round < rounds(most == narrow_max_bits(least) ? 30 : 2); round++) {
                 Progression drawn = draw_progression(&random, least, most);
                 uint64_t p = draw_exponent(&random, most), powers[POWER_LANES];
                 NarrowPlan plan = narrow_plan(p, least, most);
@@ -14,8 +14,8 @@ TEST(narrow_powers_agree_with_gmp_for_every_pair_of_widths) {
                 narrow_powers(&plan, &base, drawn.index, powers);
                 check_powers(p, &drawn, powers);
             }
-    assert_int_equal(narrow_reach(NARROW_LEAST_BITS - 1), 0);
-    assert_int_equal(narrow_reach(128), 76);
+    assert_int_equal(narrow_max_bits(NARROW_LEAST_BITS - 1), 0);
+    assert_int_equal(narrow_max_bits(128), 76);
 }
 
 static NarrowModulus narrow_modulus_of(const NarrowPlan *plan, u128 q) {

@@ -74,14 +74,14 @@ static uint64_t draw_exponent(Random *random, unsigned bits) {
     return prime_last(2, (uint64_t)skewed(random, 9 + (unsigned)random_below(random, bits - 8)));
 }
 
-static void check_levels(const Reference *reference, int usual_rounds, unsigned reach) {
+static void check_levels(const Reference *reference, int usual_rounds, unsigned most_k) {
     Random random = random_seeded(1);
     for (unsigned bits = 24; bits <= 128; bits++)
         for (int round = 0; round < rounds(usual_rounds); round++) {
             uint64_t p = round ? draw_exponent(&random, LESSER(bits - 15, 64))
                                : prime_last(2, (uint64_t)u128_ones(LESSER(bits - 15, 64)));
-            u128 edge = u128_ones(bits - 1) / p + 1, before = 1 + random_below(&random, reach);
-            u128 after = bits < 128 ? random_below(&random, reach) : 0;
+            u128 edge = u128_ones(bits - 1) / p + 1, before = 1 + random_below(&random, most_k);
+            u128 after = bits < 128 ? random_below(&random, most_k) : 0;
             check_window_of(reference, p, edge - before, edge + after, round % 2 ? 5000 : 0);
         }
 }

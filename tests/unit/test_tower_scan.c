@@ -67,9 +67,9 @@ TEST(small_towers_agree_with_their_whole_values) {
         mpz_add(number, number, value);
         HitList found = scan_residues(job, KERNELS[round % 2], 0);
         for (const Hit *hit = found.items; hit < found.items + found.count; hit++, checked++) {
-            uint64_t host;
-            OK(trimod_residue(trimod_of(job), hit->at.row, &host, &error));
-            if (hit->value != mpz_fdiv_ui(number, hit->at.row) || host != hit->value)
+            uint64_t by_gmp;
+            OK(trimod_residue(trimod_of(job), hit->at.row, &by_gmp, &error));
+            if (hit->value != mpz_fdiv_ui(number, hit->at.row) || by_gmp != hit->value)
                 fail_msg("%s: at %s", job->title.text, point_text(hit->at).text);
         }
         hits_clear(&found);
@@ -110,14 +110,15 @@ TEST(towers_that_need_factoring_agree_with_their_whole_exponents) {
     mpz_clears(exponent, power, p, NULL);
 }
 
-static void check_against_host(const char *tower, Range range, const char *kernel, uint32_t limit) {
+static void check_against_coordinator(const char *tower, Range range, const char *kernel,
+                                      uint32_t limit) {
     Job *job = trimod_job(tower, range.begin, range.end, "23");
     HitList found = scan_residues(job, kernel, limit);
     assert_true(found.count);
     for (const Hit *hit = found.items; hit < found.items + found.count; hit++) {
-        uint64_t host;
-        OK(trimod_residue(trimod_of(job), hit->at.row, &host, &error));
-        if (host != hit->value) fail_msg("%s: at %s", job->title.text, point_text(hit->at).text);
+        uint64_t by_gmp;
+        OK(trimod_residue(trimod_of(job), hit->at.row, &by_gmp, &error));
+        if (by_gmp != hit->value) fail_msg("%s: at %s", job->title.text, point_text(hit->at).text);
     }
     hits_clear(&found);
     job_close(job);
@@ -130,8 +131,8 @@ TEST(tall_towers_agree_with_the_coordinator) {
         unsigned height = 5 + (unsigned)random_below(&random, round % 2 ? 8 : 90);
         Text tower =
             text_of("%d^%d^%s^^%u", 2 + round % 13, 2 + round % 29, number_text(base).text, height);
-        check_against_host(tower.text, draw_range(&random), KERNELS[round / 2 % 2],
-                           (uint32_t)1 << (20 + round % 4));
+        check_against_coordinator(tower.text, draw_range(&random), KERNELS[round / 2 % 2],
+                                  (uint32_t)1 << (20 + round % 4));
     }
 }
 
@@ -156,7 +157,8 @@ TEST(primes_with_awkward_predecessors_agree_with_the_coordinator) {
         uint64_t part = parts[i / 2 % COUNT_OF(parts)], p = 1;
         do p += 2 * part;
         while (!prime_test(p));
-        check_against_host(towers[i / 2 / COUNT_OF(parts)], (Range){p, p + 1}, KERNELS[i % 2], 1);
+        check_against_coordinator(towers[i / 2 / COUNT_OF(parts)], (Range){p, p + 1},
+                                  KERNELS[i % 2], 1);
     }
 }
 
@@ -275,5 +277,5 @@ TEST(a_cancelled_scan_says_so_and_leaves_the_scanner_sound) {
     assert_int_equal(job_scan(job, test_scanner(&TRIMOD), job->line, &options, &tally, &none),
                      SCAN_CANCELLED);
     job_close(job);
-    check_against_host("10^^10", (Range){1000000000000, 1000000002000}, NULL, 0);
+    check_against_coordinator("10^^10", (Range){1000000000000, 1000000002000}, NULL, 0);
 }

@@ -21,9 +21,9 @@ static void check_residue(const char *tower, uint64_t p, uint64_t expected) {
     Job *job = trimod_job(tower, p, p + 1, "0");
     ((TrimodJob *)job)->primes = (Range){p, p + 1};
     job->line.end = (Point){p + 1, 0};
-    uint64_t host;
-    OK(trimod_residue(trimod_of(job), p, &host, &error));
-    assert_int_equal(host, expected);
+    uint64_t by_gmp;
+    OK(trimod_residue(trimod_of(job), p, &by_gmp, &error));
+    assert_int_equal(by_gmp, expected);
     for (const char *const *kernel = TRIMOD_SCAN.kernels; *kernel; kernel++) {
         Tally tally =
             scan(job, job->line, (ScanOptions){.tags = tags_for_all(), .kernel = *kernel});

@@ -132,13 +132,14 @@ TEST(powers_repeat_with_the_period_from_the_period_on) {
 
 // As if faulty hardware had made a prime fail Fermat's test.
 TEST(rho_gives_up_on_a_prime) {
-    static TowerMatches haul;
+    static TowerMatches matches;
     PeriodTask task = {1000000007, 0};
     uint32_t count = 1, taken = 0, table[] = {1};
     uint64_t period = 2;
-    const PrimeBatch batch = {.capacity = 1, .moduli = &period, .table = {table, 2}, .haul = &haul};
+    const PrimeBatch batch = {
+        .capacity = 1, .moduli = &period, .table = {table, 2}, .matches = &matches};
     stage_split(false, &batch, &(Stage){.level = 1, .in = {&task, &count}, .taken = &taken});
-    assert_true(haul.stuck);
+    assert_true(matches.stuck);
 }
 
 TEST(gpu_tables_fit_four_gib_and_shrink_with_the_card) {
