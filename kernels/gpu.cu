@@ -1,4 +1,5 @@
-// Finding GPUs through the CUDA runtime.
+// CUDA's row of the table of back ends (backends.h). It lists the machine's NVIDIA GPUs, and names
+// the toolkit that this program was built with.
 #include <cuda_runtime.h>
 
 #include <cstdio>
@@ -11,7 +12,8 @@ static Text version_text(int version) {
     return text_of("%d.%d", version / 1000, version % 1000 / 10);
 }
 
-// As "580.95.05". A container may hide that, and then the CUDA version that it supports must do.
+// Returns the driver's version, as "580.95.05". A container may hide that, and then the version of
+// CUDA that the driver supports stands in for it.
 static Text driver_version(int cuda) {
     Text version = text_of("for CUDA %s", version_text(cuda).text);
     if (FILE *file = fopen("/sys/module/nvidia/version", "re")) {

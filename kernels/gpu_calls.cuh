@@ -1,4 +1,5 @@
-// Calling the CUDA runtime: what every search's GPU code needs.
+// What the host code of every .cu file needs from the CUDA runtime: checking calls, opening and
+// closing a GPU, and memory and streams that free themselves.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -19,7 +20,7 @@ extern "C" {
 #define IN_PLACE
 #endif
 
-// Returns a call's status from the function around it, unless that is success.
+// Makes the enclosing function return the call's status, unless the call succeeds.
 #define TRY(call)                                                                                  \
     do {                                                                                           \
         cudaError_t status = (cudaError_t)(call);                                                  \
@@ -33,8 +34,8 @@ inline cudaError_t gpu_start(int device, cudaDeviceProp *card) {
     return cudaGetDeviceProperties(card, device);
 }
 
-// If `gentle`, lets the queued launches end, and leaves the card idle for half as long as that
-// took. Call it every few milliseconds' worth of launches.
+// If `gentle` is set, waits for the queued launches to end, and then leaves the card idle for half
+// as long as the wait took. Call it after every few milliseconds' worth of launches.
 inline cudaError_t gpu_rest(bool gentle) {
     if (!gentle) return cudaSuccess;
     double began = clock_seconds();
@@ -55,7 +56,8 @@ inline bool gpu_succeeds(cudaError_t status, int device, Error *error) {
                 cure);
 }
 
-// GeForce cards run FP64 at 1/32 or 1/64 of the single-precision rate.
+// Every card has FP64, but GeForce cards run it at 1/32 or 1/64 of the single-precision rate, and
+// so prefer integers.
 inline cudaError_t gpu_fp64_support(int device, Fp64Support *fp64) {
     int slowdown = 0;
     TRY(cudaDeviceGetAttribute(&slowdown, cudaDevAttrSingleToDoublePrecisionPerfRatio, device));
@@ -63,7 +65,8 @@ inline cudaError_t gpu_fp64_support(int device, Fp64Support *fp64) {
     return cudaSuccess;
 }
 
-// Memory on the card, which only grows.
+// An array in the card's memory, which is freed with its owner. It only grows, and when it grows
+// its contents are lost.
 template <typename T> struct GpuBuffer {
     T *items = nullptr;
     size_t capacity = 0;

@@ -1,4 +1,4 @@
-// Sharing a list of independent items among CPU threads.
+// Running one function on several CPU threads, which share a list of independent items of work.
 #include "kernels/threads.h"
 
 #include <pthread.h>
@@ -10,9 +10,9 @@ unsigned threads_cores(void) {
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
 }
 
-bool work_counter_take(WorkCounter *tickets, size_t *ticket) {
-    *ticket = __atomic_fetch_add(&tickets->next, 1, __ATOMIC_RELAXED);
-    return *ticket < tickets->count;
+bool work_counter_take(WorkCounter *counter, size_t *number) {
+    *number = __atomic_fetch_add(&counter->next, 1, __ATOMIC_RELAXED);
+    return *number < counter->count;
 }
 
 void threads_run(size_t threads, void *(*body)(void *), void *argument) {

@@ -1,4 +1,5 @@
-// The searches that this program has: one row each.
+// The table of the searches that this program has. A new search is a folder beside this file and
+// one more entry here.
 #include "searches/table.h"
 
 #include "searches/determinant/determinant.h"

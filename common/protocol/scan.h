@@ -1,4 +1,5 @@
-// The request that a search's scanner answers. C and C++ share it.
+// The options that a scan is given, and the ways in which it can end. Both the searches and the
+// kernels use these, so the header compiles as C and as C++.
 #pragma once
 
 #include "common/base/flag.h"
@@ -6,22 +7,22 @@
 
 typedef enum {
     SCAN_DONE,
-    SCAN_FULL, // more hits than the buffer holds: the caller splits the span and tries again
+    SCAN_FULL, // The buffer overflowed. The caller splits the span and tries again.
     SCAN_CANCELLED,
     SCAN_FAILED,
 } ScanStatus;
 
-// How to scan. Only the tags affect the tally, and zero is a good value for the rest.
+// How to scan. Only the tags affect the tally, and zero is a good value for every other member.
 typedef struct {
     Tags tags;
-    const char *kernel;   // use this kernel wherever it applies; NULL for the fastest
-    uint32_t sieve_limit; // how far sieves and tables reach; 0 for the best depth
-    uint32_t hit_limit;   // the size of the hit buffer; 0 for all there is
-    bool gentle;          // rest a GPU now and then: see gpu_rest
+    const char *kernel;   // The kernel to use wherever it applies, or NULL for the fastest.
+    uint32_t sieve_limit; // The limit of sieving primes and tables, or 0 for the best one.
+    uint32_t hit_limit;   // How many matches to allow, or 0 for MAX_MATCHES.
+    bool gentle;          // Leave a GPU idle now and then, for other programs.
     const Flag *cancel;
 } ScanOptions;
 
-// What a scanner's buffer holds.
+// A scanner's buffer holds this many matches.
 enum { MAX_MATCHES = 1 << 16 };
 
 static inline uint32_t scan_match_limit(const ScanOptions *options) {

@@ -1,8 +1,9 @@
-// Squaring mod q for odd q from 2^40 to 2^80, in doubles and integers together: 13 FP64 operations
-// and 6 integer products a squaring.
+// Squares modulo an odd q from 2^40 to 2^80, in doubles and integers together. A squaring takes 13
+// FP64 operations and 6 integer products. mixed_power.h builds 2^p mod q from these steps.
 //
-// A number is its low 32 bits, which are exact, and an estimate that is good to 2^30. Together they
-// fix it. So the doubles need no error terms, and the integers no high words.
+// A number is kept as its low 32 bits, which are exact, and an estimate that is good to 2^30.
+// Together they fix the number, so the doubles need no error terms, and the integers need no high
+// words. Past 2^80 a double's estimate no longer meets the exact bits, which is why q ends there.
 //
 // With R = 2^32, a square is reduced from both ends: x' = (x^2 + m q) / R - Q q. Montgomery's digit
 // m comes from the integers, and leaves Barrett's digit Q short enough for one double.
@@ -22,23 +23,23 @@ typedef struct {
     uint32_t word;
 } Mixed;
 
-// Minus a number, exactly, in two forms: head + tail, and upper 2^32 - word (mod 2^64).
+// The negative of a number, exactly, in two forms: head + tail, and upper 2^32 - word (mod 2^64).
 typedef struct {
-    double head;    // a multiple of 4 U, within 2 U of minus the estimate
-    uint32_t lower; // 2^31 - tail, where |tail| <= 7.5 U
+    double head;    // The head is a multiple of 4 U, within 2 U of minus the estimate.
+    uint32_t lower; // This holds 2^31 - tail, where |tail| <= 7.5 U.
     uint32_t upper;
 } MixedParts;
 
-// These never change. They come with the plan because a GPU instruction has no room for a literal
-// of more than 32 bits, and nvcc would build each again for every use.
+// These constants never change. They come with the plan because a GPU instruction has no room for a
+// literal of more than 32 bits, and nvcc would build each one again for every use.
 typedef struct {
     double rounder, tail_bias[2];
 } MixedConstants;
 
 typedef struct {
-    double high, low; // their sum is q, and |low| <= U/2
-    double inverse;   // within 2.1 * 2^-53 of 1/q
-    double unbias;    // -2^20 high
+    double high, low; // Their sum is q, and |low| <= U/2.
+    double inverse;   // The inverse is within 2.1 * 2^-53 of 1/q.
+    double unbias;    // This is -2^20 high.
     uint32_t words[2], word_inverse;
 } MixedModulus;
 
@@ -86,14 +87,15 @@ PORTABLE MixedParts mixed_parts(const MixedConstants *constants, Mixed x) {
     return parts;
 }
 
-// The tail times -2, or times -4.
+// Returns the tail times -2, or times -4 if `twice` is set.
 PORTABLE double mixed_cross(const MixedConstants *constants, MixedParts parts, bool twice) {
     return fp64_with_word(twice ? 0x1p22 : 0x1p21, parts.lower) - constants->tail_bias[twice];
 }
 
 // Reduces the number leading + trailing, whose low bits are `word`. The quotient is taken from
-// `whole`, which is that sum rounded once. It is below 0.73 * 2^48, and so is within 0.58 of the
-// true one. The caller accounts for the rounding of the two partial remainders; their sum adds U/2.
+// `whole`, which is that sum rounded once. The quotient is below 0.73 * 2^48, and so is within 0.58
+// of the true one. The caller accounts for the rounding of the two partial remainders, and their
+// sum adds U/2.
 PORTABLE Mixed mixed_reduce(double whole, double leading, double trailing, uint32_t word,
                             MixedModulus q) {
     double rounded = fma(whole, -q.inverse, FP64_ROUND), less = rounded - FP64_ROUND;
@@ -102,8 +104,8 @@ PORTABLE Mixed mixed_reduce(double whole, double leading, double trailing, uint3
     return x;
 }
 
-// x times a power of two up to 2^MIXED_MAX_SHIFT. It comes with its low 32 bits. Both partial
-// remainders are below 2^80.
+// Returns x times a power of two up to 2^MIXED_MAX_SHIFT, mod q. `factor_word` is the factor's low
+// 32 bits. Both partial remainders are below 2^80.
 PORTABLE Mixed mixed_shift(const MixedConstants *constants, Mixed x, double factor,
                            uint32_t factor_word, MixedModulus q) {
     MixedParts parts = mixed_parts(constants, x);
@@ -121,14 +123,14 @@ PORTABLE uint32_t mixed_square_word(uint64_t square, uint32_t word, uint32_t upp
     return word_mad(word_mad(word, upper, 0), 0 - (2U << twice), sum);
 }
 
-// x^2 / R mod q, or 2 x^2 / R mod q. The errors below add up to 5.5 U.
+// Returns x^2 / R mod q, or 2 x^2 / R mod q if `twice` is set. The errors below add up to 5.5 U.
 PORTABLE Mixed mixed_square(const MixedConstants *constants, Mixed x, MixedModulus q, bool twice) {
     MixedParts parts = mixed_parts(constants, x);
 
     uint64_t square = (uint64_t)x.word * x.word << twice;
     uint32_t m, word = mixed_square_word(square, x.word, parts.upper, q, twice, &m);
 
-    // m q / R, less than q: U/2 for leaving out q.low, and U/2 for the rounding.
+    // This is m q / R, which is less than q. Leaving out q.low costs U/2, and so does the rounding.
     double rest = fma(fp64_with_word(0x1p20, m), q.high, q.unbias);
     // x^2 - head^2 is twice the tail times minus the estimate, but for (5.5 U)^2 at most. Doubled
     // and divided by R, that is under 0.57 q, with an error of 1.9 U. The rounding adds U.
@@ -143,7 +145,7 @@ PORTABLE Mixed mixed_square(const MixedConstants *constants, Mixed x, MixedModul
     return mixed_reduce(whole, whole, lost, word, q);
 }
 
-// x / R mod q.
+// Returns x / R mod q.
 PORTABLE Mixed mixed_divide(const MixedConstants *constants, Mixed x, MixedModulus q) {
     uint64_t low_bits = x.word - ((uint64_t)mixed_parts(constants, x).upper << 32);
     uint32_t m = x.word * q.word_inverse;
@@ -152,7 +154,7 @@ PORTABLE Mixed mixed_divide(const MixedConstants *constants, Mixed x, MixedModul
     return mixed_reduce(whole, whole, 0.0, word, q);
 }
 
-// The low 64 bits of x's residue in [0, q).
+// Returns the low 64 bits of x's residue in [0, q).
 PORTABLE uint64_t mixed_residue(const MixedConstants *constants, Mixed x, MixedModulus q) {
     MixedParts parts = mixed_parts(constants, x);
     bool is_negative = fma(mixed_cross(constants, parts, false), -0.5, parts.head) > 0;

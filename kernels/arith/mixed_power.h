@@ -1,30 +1,31 @@
-// 2^p mod q by the arithmetic of mixed.h, with a cheaper squaring for q below 2^77.
+// Computes 2^p mod q by the arithmetic of mixed.h, with a cheaper squaring for q below 2^77.
 //
-// That one is loose: Barrett's digit is taken from head^2 alone, so the number strays further from
-// 0, and the sum that makes the estimate also rounds it. It has 12 FP64 operations. Between such
-// steps
+// The cheaper squaring is called loose, and has 12 FP64 operations. It takes Barrett's digit from
+// head^2 alone, so the number strays further from 0, and the sum that makes the estimate also
+// rounds it. Between loose squarings
 //     |x| < 1.33 q,    and the estimate is a multiple of U within 1.7 U.
-// That is inside what mixed_square takes of a larger q, and the last squaring is one of those.
+// Those bounds are inside the ones that mixed_square allows for a larger q, so mixed_square can do
+// the last squaring.
 #pragma once
 
 #include "kernels/arith/mixed.h"
 
 enum { LOOSE_MOST_BITS = 77 };
 
-// Rounds to a multiple of U. A loose estimate is kept as this less the number.
+// Adding this rounds to a multiple of U. A loose estimate is kept as this constant less the number.
 #define LOOSE_ROUNDER (FP64_ROUND / 32)
 
 typedef struct {
-    uint64_t ladder;     // the exponent less log2 R, as in montgomery.h
-    int steps;           // squarings after the start
-    double seed;         // a power of two, from R to 2^48 q
-    double shift;        // the power of two that takes the seed to the start
-    uint32_t shift_word; // its low 32 bits
-    int loose_steps;     // the first so many of the squarings are loose
+    uint64_t ladder;     // The exponent less log2 R, as in montgomery.h.
+    int steps;           // This many squarings follow the start.
+    double seed;         // The seed is a power of two, from R to 2^48 q.
+    double shift;        // This power of two takes the seed to the start.
+    uint32_t shift_word; // The low 32 bits of the shift.
+    int loose_steps;     // This many of the first squarings are loose.
     MixedConstants constants;
 } MixedPlan;
 
-// Every q has from `least_bits` to `most_bits` bits, and 2^exponent > q.
+// Every q must have from `least_bits` to `most_bits` bits, and be below 2^exponent.
 static inline MixedPlan mixed_plan(uint64_t exponent, unsigned least_bits, unsigned most_bits) {
     const uint64_t longest_seed = least_bits - 1 + MIXED_MAX_SHIFT;
     MixedPlan plan;
@@ -42,10 +43,11 @@ static inline MixedPlan mixed_plan(uint64_t exponent, unsigned least_bits, unsig
     return plan;
 }
 
-// -x^2 / R mod q, or -2 x^2 / R mod q; the next squaring takes the sign away. q.unbias must
-// have LOOSE_ROUNDER added, which is exact from 2^59 on, and within U/2 below that.
+// Returns -x^2 / R mod q, or -2 x^2 / R mod q if `twice` is set. The next squaring takes the sign
+// away. q.unbias must have LOOSE_ROUNDER added. That sum is exact for q from 2^59 on, and within
+// U/2 below that.
 PORTABLE Mixed loose_square(const MixedConstants *constants, Mixed x, MixedModulus q, bool twice) {
-    // As in mixed_parts, but the word is read as signed, which supplies the 2^31.
+    // This is mixed_parts, except that the word is read as signed, which supplies the 2^31.
     uint64_t bits = (fp64_to_bits(x.estimate) << 27) + (x.word ^ 1U << 31);
     MixedParts parts = {x.estimate - LOOSE_ROUNDER, (uint32_t)bits, (uint32_t)(bits >> 32)};
     uint64_t square = (uint64_t)((int64_t)(int32_t)x.word * (int32_t)x.word) << twice;
@@ -73,7 +75,7 @@ PORTABLE void loose_square_lanes(const MixedConstants *constants, MixedLanes *la
                     loose_square(constants, mixed_load(lanes, i), mixed_modulus(lanes, i), twice));
 }
 
-// All but the last squaring.
+// Does all but the last squaring.
 PORTABLE void loose_ladder(const MixedPlan *plan, MixedLanes *lanes) {
     EACH_LANE
     for (int i = 0; i < POWER_LANES; i++) {
@@ -91,7 +93,7 @@ PORTABLE void loose_ladder(const MixedPlan *plan, MixedLanes *lanes) {
     }
 }
 
-// The low 64 bits of 2^exponent mod q, for POWER_LANES candidates.
+// Finds the low 64 bits of 2^exponent mod q, for POWER_LANES candidates.
 PORTABLE void mixed_powers(const MixedPlan *plan, const MixedBase *base, const uint32_t *index,
                            uint64_t *powers) {
     MixedLanes lanes;

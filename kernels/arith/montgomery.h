@@ -1,4 +1,5 @@
-// 2^p mod q in integers, for odd q from 3 to 2^128: Montgomery's method on 2 to 5 limbs.
+// Computes 2^p mod q in integers, for odd q from 3 to 2^128, by Montgomery's method on 2 to 5
+// limbs. power.h describes the steps that every kind of arithmetic has.
 //
 // Limbs hold 30 bits, so a whole column of products fits 64 bits and there are no carry chains.
 // With R = 2^(30 limbs), the one condition is q < R/8. Then x < 2q holds throughout, with no
@@ -26,22 +27,22 @@ typedef struct {
 } Limbs;
 
 typedef struct {
-    uint64_t ladder; // the exponent less log2 R
-    int steps;       // squarings after the start
-    int shifts;      // doublings that take `seed` to the start
-    Limbs seed;      // a power of two below q
+    uint64_t ladder; // The exponent less log2 R.
+    int steps;       // This many squarings follow the start.
+    int shifts;      // This many doublings take the seed to the start.
+    Limbs seed;      // The seed is a power of two below q.
 } MontPlan;
 
 typedef struct {
     Limbs first, stride;
 } MontBase;
 
-// The most bits that q may have.
+// Returns the most bits that q may have.
 static inline unsigned mont_max_bits(int limbs) {
     return (unsigned)LESSER(MONT_LIMB_BITS * limbs - 3, 128);
 }
 
-// The same in the form that the other kinds of arithmetic have.
+// These give the same limit in the form that SweepKernel.max_bits takes.
 #define MONT_MAX_BITS(limbs)                                                                       \
     static inline unsigned mont_max_bits_##limbs(unsigned least_bits) {                            \
         (void)least_bits;                                                                          \
@@ -60,7 +61,7 @@ PORTABLE Limbs mont_limbs(u128 value) {
     return x;
 }
 
-// Every q has at least `least_bits` bits.
+// Every q must have at least `least_bits` bits.
 static inline MontPlan mont_plan(uint64_t exponent, unsigned least_bits, int limbs) {
     // Past 2^64 or so, one squaring is cheaper than the shifts that would replace it.
     const uint64_t radix = MONT_LIMB_BITS * (uint64_t)limbs, longest_start = 63;
@@ -90,7 +91,7 @@ PORTABLE Limbs mont_candidate(const MontBase *base, uint32_t index, int limbs) {
     return q;
 }
 
-// x / 2^60, within a relative 5 * 2^-24. The scale keeps 2^129 inside a float's range.
+// Returns x / 2^60, within a relative 5 * 2^-24. The scale keeps 2^129 inside a float's range.
 PORTABLE float mont_estimate(Limbs x, int limbs) {
     float sum = 0, weight = 0x1p-60F;
     EACH_LIMB(i) {
@@ -100,14 +101,15 @@ PORTABLE float mont_estimate(Limbs x, int limbs) {
     return sum;
 }
 
-// The estimate of 1/q for mont_shift. Two estimates, this division and one product err by a
+// Returns the estimate of 1/q for mont_shift. Two estimates, this division and one product err by a
 // relative 12 * 2^-24 at most, so the bias of 16 * 2^-24 makes every quotient an underestimate.
 PORTABLE float mont_reciprocal(Limbs q, int limbs) {
     return (1 - 0x1p-20F) / mont_estimate(q, limbs);
 }
 
-// x 2^bits mod q, for bits <= MONT_MAX_SHIFT. The true quotient is below 2^19, and its estimate is
-// short by a relative 2^-19 at most, which is less than 1. Rounding down loses less than 1 more.
+// Returns x 2^bits mod q, for bits <= MONT_MAX_SHIFT. The true quotient is below 2^19, and its
+// estimate is short by a relative 2^-19 at most, which is less than 1. Rounding down loses less
+// than 1 more.
 PORTABLE Limbs mont_shift(Limbs x, Limbs q, float reciprocal, int bits, int limbs) {
     int32_t factor = 1 << bits;
     int32_t less = -(int32_t)(mont_estimate(x, limbs) * reciprocal * (float)factor);
@@ -120,8 +122,9 @@ PORTABLE Limbs mont_shift(Limbs x, Limbs q, float reciprocal, int bits, int limb
     return x;
 }
 
-// x^2 / R mod q, or 2 x^2 / R mod q. A column holds at most 3 limbs products of 2^60 and a carry of
-// 2^34, which is below 2^64. The result is below (8 q^2 + R q) / R < 2q.
+// Returns x^2 / R mod q, or 2 x^2 / R mod q if `twice` is set. A column holds at most 3 * limbs
+// products of 2^60 and a carry of 2^34, which together are below 2^64. The result is below (8 q^2 +
+// R q) / R < 2q.
 PORTABLE Limbs mont_square(Limbs x, Limbs q, uint32_t inverse, bool twice, int limbs) {
     Limbs multiple = {{0}}, result = {{0}};
     uint64_t sum = 0;
@@ -146,7 +149,7 @@ PORTABLE Limbs mont_square(Limbs x, Limbs q, uint32_t inverse, bool twice, int l
     return result;
 }
 
-// x / R mod q, for any x. The result is at most q.
+// Returns x / R mod q, for any x. The result is at most q.
 PORTABLE Limbs mont_divide(Limbs x, Limbs q, uint32_t inverse, int limbs) {
     EACH_LIMB(round) {
         uint32_t multiple = x.limb[0] * inverse & MONT_MASK;
@@ -161,7 +164,8 @@ PORTABLE Limbs mont_divide(Limbs x, Limbs q, uint32_t inverse, int limbs) {
     return x;
 }
 
-// x + y - z, which must lie within R of 0. The top limb keeps the sign, and x may have one.
+// Returns x + y - z, which must lie within R of 0. The top limb keeps the sign, and x may be
+// negative.
 PORTABLE Limbs mont_sum(Limbs x, Limbs y, Limbs z, int limbs) {
     int32_t carry = 0;
     EACH_LIMB(i) {
@@ -188,13 +192,13 @@ PORTABLE Limbs mont_choose(bool takes_x, Limbs x, Limbs y, int limbs) {
     return x;
 }
 
-// x's residue in [0, q).
+// Returns x's residue in [0, q).
 PORTABLE Limbs mont_least(Limbs x, Limbs q, int limbs) {
     const Limbs zero = {{0}}, less = mont_sum(x, zero, q, limbs);
     return mont_choose(mont_is_negative(less, limbs), x, less, limbs);
 }
 
-// The low 64 bits of x's residue in [0, q).
+// Returns the low 64 bits of x's residue in [0, q).
 PORTABLE uint64_t mont_residue(Limbs x, Limbs q, int limbs) {
     int32_t borrow = 0;
     uint64_t x_low = 0, q_low = 0;
@@ -207,7 +211,7 @@ PORTABLE uint64_t mont_residue(Limbs x, Limbs q, int limbs) {
     return borrow ? x_low : x_low - q_low;
 }
 
-// One number in each lane, as parallel arrays: the form that a CPU's compiler vectorises.
+// One number for each lane, as parallel arrays, which is the form that a CPU's compiler vectorises.
 typedef struct {
     uint32_t limb[MONT_MAX_LIMBS][POWER_LANES];
 } LimbLanes;
@@ -256,7 +260,7 @@ PORTABLE void mont_shift_lanes(LimbLanes *x, const LimbLanes *q, const float *re
     }
 }
 
-// The low 64 bits of 2^exponent mod q, for POWER_LANES candidates.
+// Finds the low 64 bits of 2^exponent mod q, for POWER_LANES candidates.
 PORTABLE void mont_powers(const MontPlan *plan, const MontBase *base, const uint32_t *index,
                           uint64_t *powers, int limbs) {
     LimbLanes x, q;

@@ -1,5 +1,6 @@
-// 2^p mod q in double precision, for odd q from 2^10 to 2^76: 21 operations a squaring, whether or
-// not it doubles. It is for CPUs, whose vectors lack the cheap integer products that mixed.h needs.
+// Computes 2^p mod q in double precision, for odd q from 2^10 to 2^76. A squaring takes 21
+// operations, whether or not it doubles. This is for CPUs, where mixed.h is slower, because their
+// vectors lack the cheap integer products that it needs.
 //
 // A number is high + low, as in fp64.h. But here the low parts are narrow, and so is the first of
 // Barrett's two digits, a multiple of G = 2^51. Their products are exact, and need no error terms.
@@ -18,27 +19,30 @@
 
 enum { NARROW_HIGH_BITS = 51, NARROW_MAX_SPLIT = 25, NARROW_LEAST_BITS = 11 };
 
-#define NARROW_GRAIN 0x1p51 // G
+#define NARROW_GRAIN 0x1p51 // This is G.
 
 typedef struct {
     Fp64Plan ladder;
-    double coarse; // rounds a square to a multiple of the first power of two above every q
+    // Adding this rounds a square to a multiple of the first power of two above every q.
+    double coarse;
 } NarrowPlan;
 
 typedef struct {
-    Fp64 first, stride; // split at 2 S, with low parts from 0 on
+    Fp64 first, stride; // Both are split at 2 S, and their low parts are not negative.
 } NarrowBase;
 
-// A multiple of q, and what a number is multiplied by to count how often that goes into it.
+// A multiple of q and its reciprocal, which counts how often that multiple goes into a number.
 typedef struct {
     double high, low, inverse;
 } NarrowDivisor;
 
-// A squaring that doubles takes its digits in halves, and so reads two of these fields scaled.
+// A squaring that doubles takes its digits in halves, so two members also have scaled copies.
 typedef struct {
-    NarrowDivisor once;  // high is a multiple of 2 S, S <= |low| <= 2 S; inverse is within 2^-52
-    NarrowDivisor grain; // G q
-    double missed;       // what the inverse's error takes from a quotient of 3 G
+    // This is q. Its high part is a multiple of 2 S, S <= |low| <= 2 S, and its inverse is within
+    // 2^-52.
+    NarrowDivisor once;
+    NarrowDivisor grain; // This is G q.
+    double missed;       // What the inverse's error takes from a quotient of 3 G.
     double half_missed, twice_low;
 } NarrowModulus;
 
@@ -53,14 +57,14 @@ static inline unsigned narrow_max_bits(unsigned least_bits) {
            LESSER((least_bits - NARROW_LEAST_BITS) / 2, (unsigned)NARROW_MAX_SPLIT);
 }
 
-// Needs most_bits <= narrow_max_bits(least_bits), and 2^exponent > q.
+// The caller must ensure that most_bits <= narrow_max_bits(least_bits), and that 2^exponent > q.
 static inline NarrowPlan narrow_plan(uint64_t exponent, unsigned least_bits, unsigned most_bits) {
     unsigned split = most_bits > NARROW_HIGH_BITS ? most_bits - NARROW_HIGH_BITS : 0;
     return (NarrowPlan){fp64_plan_split(exponent, least_bits, split),
                         ldexp(0x1p52, (int)most_bits)};
 }
 
-// The high part is a multiple of 2^split.
+// Splits n so that the high part is a multiple of 2^split.
 PORTABLE Fp64 narrow_split(u128 n, unsigned split) {
     return (Fp64){(double)(int64_t)(n >> split) * (double)(1 << split),
                   (double)(int64_t)(n & u128_ones(split))};
@@ -72,7 +76,7 @@ PORTABLE NarrowBase narrow_base(const NarrowPlan *plan, u128 first, u128 stride)
     return (NarrowBase){narrow_split(first, split), narrow_split(stride, split)};
 }
 
-// The multiple of the rounder's last place that is nearest to x.
+// Returns the multiple of the rounder's last place that is nearest to x.
 PORTABLE double narrow_round(double x, double rounder) {
     return (x + rounder) - rounder;
 }
@@ -93,8 +97,8 @@ PORTABLE NarrowModulus narrow_candidate(const NarrowPlan *plan, const NarrowBase
                            low + low};
 }
 
-// a b, for multiples of S. The large part is coarse enough for the first digit to leave it exact,
-// however small it is.
+// Returns a b, where both are multiples of S. The large part is coarse enough for the first digit
+// to leave it exact, however small the product is.
 PORTABLE NarrowSum narrow_product(const NarrowPlan *plan, double a, double b) {
     double large = fma(a, b, plan->coarse) - plan->coarse;
     return (NarrowSum){large, fma(a, b, -large)};
@@ -109,14 +113,15 @@ PORTABLE NarrowSum narrow_first_digit(NarrowSum sum, NarrowModulus q, bool twice
     return (NarrowSum){fma(-digit, q.grain.high, sum.large), fma(-digit, q.grain.low, sum.small)};
 }
 
-// sum + square mod q, where `square` is an integer of at most 3 S^2.
+// Returns sum + square mod q, where `square` is an integer of at most 3 S^2.
 //
 // The digit is from 1.24 to 1.76 * 2^52, and is within 0.752 of the large part's quotient. The
 // small part, which the digit does not see, is within S^2 of half the large one's last place.
 // `carry` is from 1.24 to 3.51 * 2^52 S in size, and so is a multiple of S within S of its true
-// value. `high` is a multiple of 2 S within 0.38 * 2^52 S of minus that: exact.
+// value. `high` is a multiple of 2 S within 0.38 * 2^52 S of minus that, and so is exact.
 //
-// With `twice` it is 2 sum + square, and all this holds of twice the sum, the digit and `high`.
+// With `twice` the result is 2 sum + square, and all this holds of twice the sum, twice the digit
+// and twice `high`.
 PORTABLE Fp64 narrow_finish(NarrowSum sum, double square, NarrowModulus q, bool twice) {
     double digit = fma(sum.large, q.once.inverse, twice ? q.half_missed : q.missed);
     double low = twice ? q.twice_low : q.once.low;
@@ -125,8 +130,8 @@ PORTABLE Fp64 narrow_finish(NarrowSum sum, double square, NarrowModulus q, bool 
                   fma(-digit, low, -carry) + square};
 }
 
-// From high^2 less its first digit to x^2 mod q, or to 2 x^2. One that does not double may have a
-// term added, of up to 2 in size; `plus` is NULL otherwise.
+// Finishes x^2 mod q, or 2 x^2 mod q, from high^2 less its first digit. A squaring that does not
+// double may have a term `*plus` added, of up to 2 in size. Otherwise `plus` is NULL.
 //
 // The cross term is below 1.26 U. `whole` is near the large part, so their difference is exact.
 // With the small part it comes to about minus the cross term, and is exact too. So `lost` is
@@ -139,7 +144,7 @@ PORTABLE Fp64 narrow_square_rest(NarrowSum sum, Fp64 x, NarrowModulus q, bool tw
     return narrow_finish((NarrowSum){whole, lost}, square, q, twice);
 }
 
-// The start mod q. It is a multiple of S^2, and at most q^2.
+// Returns the start mod q. The start is a multiple of S^2, and at most q^2.
 PORTABLE Fp64 narrow_begin(const NarrowPlan *plan, NarrowModulus q) {
     NarrowSum sum = narrow_first_digit(narrow_product(plan, plan->ladder.start, 1.0), q, false);
     double whole = sum.large + sum.small;
@@ -152,8 +157,8 @@ PORTABLE Fp64 narrow_centre(Fp64 x, NarrowDivisor q) {
     return (Fp64){fma(-digit, q.high, x.high), fma(-digit, q.low, x.low)};
 }
 
-// The low 64 bits of x's residue in [0, q). The high part can then pass 2^51 S by a little, so its
-// rounder is a lower one.
+// Returns the low 64 bits of x's residue in [0, q). The high part of that residue can pass 2^51 S
+// by a little, so its rounder is a lower one than usual.
 PORTABLE uint64_t narrow_residue(const NarrowPlan *plan, Fp64 x, NarrowDivisor q) {
     x = narrow_centre(x, q);
     const double rounder = 0x1.4p52 * plan->ladder.scale, wraps = x.high < -x.low ? 1.0 : 0.0;
@@ -210,7 +215,8 @@ PORTABLE void narrow_store(NarrowLanes *lanes, int i, Fp64 x) {
 }
 
 // A squaring is one chain of about 45 cycles, and a processor looks too little ahead to overlap
-// enough of them. So this many vectors go through each stage together.
+// enough of them. So this many vectors go through each stage together. The best order of
+// instructions is 6% faster as machine code, but no faster once it is compiled from C.
 enum { NARROW_CHAINS = 4, NARROW_SPACING = POWER_LANES / NARROW_CHAINS };
 
 PORTABLE void narrow_square_lanes(const NarrowPlan *plan, const NarrowModuli *moduli,
@@ -229,7 +235,7 @@ PORTABLE void narrow_square_lanes(const NarrowPlan *plan, const NarrowModuli *mo
     }
 }
 
-// The low 64 bits of 2^exponent mod q, for POWER_LANES candidates.
+// Finds the low 64 bits of 2^exponent mod q, for POWER_LANES candidates.
 PORTABLE void narrow_powers(const NarrowPlan *plan, const NarrowBase *base, const uint32_t *index,
                             uint64_t *powers) {
     NarrowModuli moduli;

@@ -1,15 +1,17 @@
-// What the ways of computing 2^p mod q have in common.
+// What the ways of computing 2^p mod q have in common: fp64.h, narrow.h, mixed_power.h and
+// montgomery.h.
 //
-// All test candidates q = first + index * stride, POWER_LANES at a time, and all come in three
-// steps: a plan for an exponent and a range of q, a base for one progression, and the residues.
-// The same source runs in CUDA kernels, in the CPU scan, and in the tests against GMP.
+// Each tests candidates q = first + index * stride, POWER_LANES at a time, and has three steps. It
+// makes a plan for an exponent and a range of q, then a base for one progression, and then finds
+// the residues. The same source runs in CUDA kernels, in the CPU scan, and in the tests against
+// GMP.
 #pragma once
 
 #include "common/base/types.h"
 
-// Independent chains of arithmetic: two hide a GPU's latency within its registers, and on a CPU
-// the compiler turns 64 into several vectors. GCC gives up on a loop whose body takes a local's
-// address.
+// Lanes are independent chains of arithmetic. On a GPU, two hide the latency and still fit the
+// registers, and more gain nothing. On a CPU, the compiler turns 64 into several vectors. GCC does
+// not vectorise a loop whose body takes a local variable's address.
 #ifdef __CUDACC__
 #define POWER_LANES 2
 #define EACH_LANE UNROLL
@@ -34,7 +36,8 @@ enum { POWER_INDEX_BITS = 19 };
 #endif
 
 // Runs one of two statements for each of an exponent's `steps` lowest bits, from the top down. The
-// bits are taken a word at a time, so that 32-bit instructions steer the ladder. Needs steps < 64.
+// bits are taken a word at a time, so that 32-bit instructions steer the ladder. It needs steps <
+// 64.
 #define EACH_BIT(exponent, steps, if_set, if_clear)                                                \
     for (int left = steps; left > 0; left -= 32) {                                                 \
         uint32_t bits = (uint32_t)((exponent) << (64 - left) >> 32);                               \
@@ -46,7 +49,7 @@ enum { POWER_INDEX_BITS = 19 };
         }                                                                                          \
     }
 
-// -1/q mod 2^32. Newton's steps take the 5 correct bits of -3q xor 2 to 40.
+// Returns -1/q mod 2^32. Newton's steps take the 5 correct bits of -3q xor 2 to 40.
 PORTABLE uint32_t word_minus_inverse(uint32_t q) {
     uint32_t inverse = (0 - 3 * q) ^ 2;
     UNROLL
@@ -55,7 +58,8 @@ PORTABLE uint32_t word_minus_inverse(uint32_t q) {
     return inverse;
 }
 
-// a b + c mod 2^32. Left to itself, nvcc would regroup a chain of these into more instructions.
+// Returns a b + c mod 2^32. Left to itself, nvcc would regroup a chain of these into more
+// instructions.
 PORTABLE uint32_t word_mad(uint32_t a, uint32_t b, uint32_t c) {
 #ifdef __CUDA_ARCH__
     asm("mad.lo.u32 %0, %1, %2, %0;" : "+r"(c) : "r"(a), "r"(b));
@@ -65,7 +69,7 @@ PORTABLE uint32_t word_mad(uint32_t a, uint32_t b, uint32_t c) {
 #endif
 }
 
-// The upper half of a b + c mod 2^64.
+// Returns the upper half of a b + c mod 2^64.
 PORTABLE uint32_t word_mad_upper(uint32_t a, uint32_t b, uint64_t c) {
 #ifdef __CUDA_ARCH__
     uint32_t upper;

@@ -1,5 +1,6 @@
-// Rounding, and moving between integers and doubles, by adding a large constant. These steps need
-// no conversion instruction, which is slow on a GPU and absent from AVX2.
+// Rounding doubles, and moving between integers and doubles, by adding a large constant. These
+// steps need no conversion instruction. AVX2 has none for 64-bit integers, and a GPU's are no
+// faster than this.
 #pragma once
 
 #include <math.h>
@@ -22,18 +23,19 @@ PORTABLE double fp64_from_bits(uint64_t bits) {
     return value;
 }
 
-// A power of two, plus `word` units in its last place.
+// Returns a power of two, plus `word` units in its last place.
 PORTABLE double fp64_with_word(double power, uint32_t word) {
     return fp64_from_bits(fp64_to_bits(power) | word);
 }
 
-// `rounder` plus `count` units in its last place, less `rounder`: an exact conversion of a signed
-// count below 2^51.
+// Converts a signed count below 2^51 exactly, by adding that many units to the last place of
+// `rounder`, and then taking `rounder` away.
 PORTABLE double fp64_from_count(uint64_t count, double rounder) {
     return fp64_from_bits(fp64_to_bits(rounder) + count) - rounder;
 }
 
-// FP64_ROUND plus the least integer that is not below a b. A GPU can round that way by itself.
+// Returns FP64_ROUND plus the least integer that is not below a b. A GPU can round that way by
+// itself.
 PORTABLE double fp64_ceiling(double a, double b) {
 #ifdef __CUDA_ARCH__
     return __fma_ru(a, b, FP64_ROUND);
@@ -43,9 +45,9 @@ PORTABLE double fp64_ceiling(double a, double b) {
 #endif
 }
 
-// 1/x, within a relative 1.1 * 2^-53. A GPU's own division also provides for subnormal numbers and
-// the last bit, at three times the cost. Its first guess errs by e < 2^-19, and this step leaves
-// e^3.
+// Returns 1/x, within a relative 1.1 * 2^-53. A GPU's own division also provides for subnormal
+// numbers and the last bit, at three times the cost. The GPU's first guess errs by e < 2^-19, and
+// one step leaves an error of e^3.
 PORTABLE double fp64_reciprocal(double x) {
 #ifdef __CUDA_ARCH__
     double guess;

@@ -1,4 +1,5 @@
-// Products and powers modulo any one-word number, odd or even, for WORD_LANES moduli at once.
+// Products and powers modulo any one-word number, odd or even, for WORD_LANES moduli at once. The
+// trimod, determinant and fibonacci-primes kernels are built on these.
 //
 // Every function takes `fp64`, a constant that picks the method once it is inlined:
 //   true   one double, for moduli below 2^51. A residue is an integer x with |x| <= m. The compiler
@@ -35,7 +36,7 @@ typedef struct {
 } Residues;
 
 // The powers of a base up to the (2^window - 1)-th. They are not reduced, so one table serves every
-// modulus. They are below 2^WORD_FACTOR_BITS if the base is, and FP64 needs that.
+// modulus. If the base is below 2^WORD_FACTOR_BITS then so are all these powers, which FP64 needs.
 typedef struct {
     double real[1 << WORD_MAX_WINDOW];
     uint64_t whole[1 << WORD_MAX_WINDOW];
@@ -73,7 +74,7 @@ PORTABLE uint64_t word_odd_part(uint64_t n) {
     return n >> word_trailing_zeros(n);
 }
 
-// For an odd b.
+// Returns the gcd of a and an odd b.
 PORTABLE uint64_t word_gcd(uint64_t a, uint64_t b) {
     while (a) {
         a = word_odd_part(a);
@@ -83,7 +84,8 @@ PORTABLE uint64_t word_gcd(uint64_t a, uint64_t b) {
     return b;
 }
 
-// floor((2^128 - 1) / d) - 2^64 for d >= 2^63, by Newton's method: 11, 21, 34 and then 64 bits.
+// Returns floor((2^128 - 1) / d) - 2^64 for d >= 2^63. Newton's method gives 11, 21, 34 and then 64
+// bits.
 PORTABLE uint64_t word_reciprocal(uint64_t d) {
     uint64_t top = (d >> 24) + 1, odd = d & 1;
     uint64_t v = 0x7fd00U / (uint32_t)(d >> 55);
@@ -94,7 +96,7 @@ PORTABLE uint64_t word_reciprocal(uint64_t d) {
     return v - (uint64_t)(((u128)v * d + d) >> 64) - d;
 }
 
-// Needs m > 0.
+// Sets one lane's modulus, which must be above 0.
 PORTABLE void moduli_set(bool fp64, Moduli *moduli, unsigned l, uint64_t m) {
     if (fp64) {
         moduli->value[l] = fp64_from_count(m, FP64_ROUND);
@@ -106,15 +108,17 @@ PORTABLE void moduli_set(bool fp64, Moduli *moduli, unsigned l, uint64_t m) {
     }
 }
 
-// Needs |a b| <= m (2^51 - 1). The two roundings behind the quotient then move it by less than 1/2,
-// so the result is within (-m, m). Both terms of it are integers below 2^52, and so exact.
+// Returns a b mod m, and needs |a b| <= m (2^51 - 1). The two roundings behind the quotient then
+// move it by less than 1/2, so the result is within (-m, m). Both terms of the result are integers
+// below 2^52, and so are exact.
 PORTABLE double real_product(const Moduli *moduli, unsigned l, double a, double b) {
     double high = a * b, low = fma(a, b, -high);
     double quotient = fma(high, moduli->inverse[l], FP64_ROUND) - FP64_ROUND;
     return fma(-quotient, moduli->value[l], high) + low;
 }
 
-// Needs a <= the divisor. The estimated quotient is one too high, right, or rarely one too low.
+// Returns a b modulo the divisor, and needs a <= the divisor. The estimated quotient is one too
+// high, or right, or rarely one too low.
 PORTABLE uint64_t whole_product(const Moduli *moduli, unsigned l, uint64_t a, uint64_t b) {
     uint64_t d = moduli->divisor[l];
     u128 product = (u128)a * b;
@@ -124,7 +128,7 @@ PORTABLE uint64_t whole_product(const Moduli *moduli, unsigned l, uint64_t a, ui
     return rest >= d ? rest - d : rest;
 }
 
-// x = n. Needs n <= m, and the result is fit only for multiplying unless n < m.
+// Sets one lane of x to n, for n <= m. If n = m, the result is fit only for multiplying.
 PORTABLE void residues_set(bool fp64, const Moduli *moduli, Residues *x, unsigned l, uint32_t n) {
     if (fp64)
         x->real[l] = n;
@@ -139,7 +143,7 @@ PORTABLE void residues_copy(bool fp64, Residues *to, const Residues *from, unsig
         to->whole[l] = from->whole[l];
 }
 
-// In [0, m), for the result of a product.
+// Returns one lane of x as an integer in [0, m). x must be the result of a product.
 PORTABLE uint64_t residues_get(bool fp64, const Moduli *moduli, const Residues *x, unsigned l) {
     if (!fp64) return x->whole[l] >> moduli->shift[l];
     double positive = x->real[l] + (x->real[l] < 0 ? moduli->value[l] : 0);
@@ -155,7 +159,7 @@ PORTABLE void residues_multiply(bool fp64, const Moduli *moduli, Residues *x, co
     }
 }
 
-// In FP64 the difference is not reduced: it is as large as its two terms together.
+// In FP64 the difference is not reduced, and may be as large as its two terms together.
 PORTABLE void residues_subtract(bool fp64, const Moduli *moduli, Residues *difference,
                                 const Residues *a, const Residues *b) {
     FOR_LANES (l) {
@@ -167,7 +171,7 @@ PORTABLE void residues_subtract(bool fp64, const Moduli *moduli, Residues *diffe
     }
 }
 
-// About 1 / b: on a GPU to 20 bits, in one instruction.
+// Returns about 1 / b. A GPU finds it to 20 bits, in one instruction.
 PORTABLE double real_rough_inverse(double b) {
 #ifdef __CUDA_ARCH__
     asm("rcp.approx.ftz.f64 %0, %0;" : "+d"(b));
@@ -177,8 +181,9 @@ PORTABLE double real_rough_inverse(double b) {
 #endif
 }
 
-// The gcd of each residue and its modulus, which must be odd and in FP64 below 2^50. There it is
-// Euclid's algorithm: any whole quotient keeps the gcd, so a rough one only costs another step.
+// Finds the gcd of each residue and its modulus. The modulus must be odd, and in FP64 it must be
+// below 2^50. FP64 uses Euclid's algorithm, where any whole quotient keeps the gcd, so a rough one
+// only costs another step.
 PORTABLE void residues_gcd(bool fp64, const Moduli *moduli, const Residues *x, uint64_t *gcds) {
     if (!fp64) {
         FOR_LANES (l) gcds[l] = word_gcd(x->whole[l], moduli->divisor[l] >> moduli->shift[l]);
@@ -199,7 +204,7 @@ PORTABLE void residues_gcd(bool fp64, const Moduli *moduli, const Residues *x, u
     FOR_LANES (l) gcds[l] = fp64_to_bits(fabs(a[l]) + FP64_ROUND) - fp64_to_bits(FP64_ROUND);
 }
 
-// Multiplies by the base to the power of one window of each exponent.
+// Multiplies x by the base to the power of one window of each exponent.
 PORTABLE void residues_scale(bool fp64, const Moduli *moduli, Residues *x, const BasePowers *base,
                              const uint64_t *exponents, unsigned at, unsigned window) {
     Residues factors;
@@ -218,7 +223,8 @@ PORTABLE void residues_scale(bool fp64, const Moduli *moduli, Residues *x, const
     }
 }
 
-// `top` is the position of the exponents' highest bit, and x starts as 1.
+// Raises the base to each exponent. `top` is the position of the exponents' highest bit, and x must
+// start as 1.
 PORTABLE void residues_climb(bool fp64, const Moduli *moduli, Residues *x, const BasePowers *base,
                              const uint64_t *exponents, unsigned top, unsigned window) {
     unsigned at = top - top % window;
@@ -232,7 +238,7 @@ PORTABLE void residues_climb(bool fp64, const Moduli *moduli, Residues *x, const
     }
 }
 
-// powers[l] = base^exponents[l] modulo lane l's modulus. The two arrays may be the same.
+// Sets powers[l] to base^exponents[l] modulo lane l's modulus. The two arrays may be the same.
 PORTABLE void word_powers(bool fp64, const Moduli *moduli, const BasePowers *base,
                           const uint64_t *exponents, uint64_t *powers) {
     Residues x;

@@ -1,4 +1,11 @@
-// What a device is asked for: the residues of matrices of one order, by one list of steps.
+// The interface to the determinant kernels, which find the determinants of many matrices, each
+// modulo a prime below 2^50, by Dodgson's condensation.
+//
+//     schedule.c      the list of steps for each method
+//     lanes.h         a warp's arithmetic modulo one prime
+//     condense.h      the condensing step
+//     steps.h         the other steps
+//     cpu.c, gpu.cu   running the steps on each back end
 #pragma once
 
 #include "common/base/error.h"
@@ -7,15 +14,16 @@
 #include "kernels/arith/word_choice.h"
 
 // A warp condenses a tile TILE_STEPS times in its registers, and loses a row and a column each
-// time. That is what brings the traffic to memory down to about what the arithmetic takes.
+// time. Taking several steps at once brings the time for memory traffic down to about the time for
+// the arithmetic.
 enum {
     WARP = 32,
     TILE_STEPS = 4,
-    TILE_ROWS = 16, // that are left
+    TILE_ROWS = 16, // A tile has this many rows left after its steps.
     TILE_COLUMNS = WARP - TILE_STEPS,
 };
 
-// A residue in memory, in the form of either kernel.
+// A residue in memory, as the FP64 kernel or the integer kernel keeps it.
 typedef union {
     double real;
     uint64_t whole;
@@ -23,32 +31,33 @@ typedef union {
 
 typedef enum { TASK_OPEN, TASK_STALLED, TASK_DONE } TaskState;
 
-// One matrix modulo one prime.
+// A task is to find the determinant of one matrix modulo one prime.
 typedef struct {
     uint64_t prime, residue;
-    uint32_t entries, width; // where its words begin in the batch's, and how many an entry has
-    uint32_t hit;            // which of the scan's hits it is for
-    uint32_t state;          // a TaskState
+    // The matrix begins at word `entries` of the batch, and each entry has `width` words.
+    uint32_t entries, width;
+    uint32_t hit;   // The caller's own number for the task, which the kernels do not read.
+    uint32_t state; // The state is a TaskState.
 
-    // For pivotal condensation: the product of the pivots so far, and what the last entry is too
-    // large by.
+    // Pivotal condensation keeps the product of the pivots so far, and the factor by which the last
+    // entry is too large.
     Cell pivots, divisor;
     uint32_t pivot_row;
 } ResidueTask;
 
 typedef enum { STEP_LOAD, STEP_MIX, STEP_CONDENSE, STEP_PICK, STEP_PIVOT, STEP_FINISH } StepKind;
 
-// A task has two pages of two square layers each. A step reads one page and writes the other, in
-// items that a warp each can do in any order.
+// A task's memory has two pages, each of two square layers. A step reads one page and writes the
+// other. It is divided into items that can be done in any order, each by one warp.
 typedef struct {
-    uint32_t kind, page;  // a StepKind, and the page that it reads
-    uint32_t order, size; // the length of a row in memory, and the side of the layer that it reads
+    uint32_t kind, page;  // The step's StepKind, and the page that it reads.
+    uint32_t order, size; // The length of a row in memory, and the side of the layer being read.
     uint32_t items, items_across;
-    uint32_t times;      // STEP_CONDENSE: up to TILE_STEPS
-    int32_t down, right; // STEP_MIX: where the entry lies of which each takes a multiple
+    uint32_t times;      // STEP_CONDENSE condenses this many times, at most TILE_STEPS.
+    int32_t down, right; // In STEP_MIX, each entry loses a multiple of the entry this far from it.
 } Step;
 
-// Each is tried on the tasks that stalled under the one before.
+// Each method is tried on the tasks that stalled under the method before it.
 typedef enum { METHOD_PLAIN, METHOD_MIXED, METHOD_PIVOTAL, METHOD_COUNT } Method;
 
 typedef struct {
@@ -62,10 +71,12 @@ static inline size_t task_cells(uint32_t order) {
     return (size_t)4 * order * order;
 }
 
+// A batch is any number of tasks whose matrices have the same order, and one list of steps for
+// them all. `words` holds the matrices' entries.
 typedef struct {
     const uint32_t *words;
     size_t word_count;
-    ResidueTask *tasks; // all open
+    ResidueTask *tasks; // Every task starts as TASK_OPEN.
     size_t task_count;
     uint32_t order;
     StepList steps;
@@ -73,7 +84,7 @@ typedef struct {
     const Flag *cancel;
 } ResidueBatch;
 
-// A device's own struct begins with this one.
+// The kernels on one device. Each back end's own struct begins with this one.
 typedef struct Condenser Condenser;
 struct Condenser {
     Fp64Support fp64;

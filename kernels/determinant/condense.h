@@ -1,10 +1,11 @@
-// Dodgson's condensation of one tile, for the CPU and the GPU.
+// Dodgson's condensation of one tile of a matrix. The CPU and the GPU both run this source.
 //
-// A step replaces a layer by its connected 2 x 2 minors, each divided by the entry in the interior
-// of the layer before. A lane holds a column. It does not divide: it multiplies each minor by all
-// the column's other divisors, which leaves the whole column too large by their product. A factor
-// on a column passes through later minors, so it is only kept track of, and one inverse at the end
-// of the tile takes it out. A zero divisor shows in that factor, and stalls the task.
+// A step replaces a layer by its connected 2 x 2 minors, each divided by an entry in the interior
+// of the layer before. Each lane holds a column. A lane does not divide. Instead it multiplies each
+// minor by all of the column's other divisors, which leaves the whole column too large by their
+// product. A factor on a column passes through later minors, so the lane only keeps track of it,
+// and one inverse at the end of the tile takes it out. A zero divisor shows in that factor, and
+// stalls the task.
 #pragma once
 
 #include "kernels/determinant/lanes.h"
@@ -24,13 +25,15 @@ enum { TILE_HEIGHT = TILE_ROWS + TILE_STEPS };
 #endif
 
 typedef struct {
-    uint32_t top, left, size; // its place in the layer, and that layer's side
+    uint32_t top, left, size; // The tile's place in the layer, and the side of that layer.
     Residues minors[TILE_HEIGHT], divisors[TILE_HEIGHT - 1];
-    // What each of those two is too large by, and the first over what it was a step before.
+    // The first two are the factors by which the minors and the divisors are too large. `growth` is
+    // the minors' factor over what it was a step before.
     Residues minor_factor, divisor_factor, growth;
 } Tile;
 
-// The first layer has no divisors, and past a layer's end there are none. Those count as 1.
+// The first layer has no divisors, and there are none past a layer's end. A missing divisor counts
+// as 1.
 PORTABLE void tile_load(const Warp *warp, const Step *step, Tile *tile) {
     const Cell *minors = warp_layer(warp, step, step->page, 0),
                *divisors = warp_layer(warp, step, step->page, 1);
@@ -47,9 +50,11 @@ PORTABLE void tile_load(const Warp *warp, const Step *step, Tile *tile) {
     lanes_copy(warp, &tile->growth, &warp->one);
 }
 
-// One step. It works on `rows` rows, of which `valid` rest only on what the tile has loaded.
+// Takes one step on `rows` rows. Only the first `valid` of them depend on nothing but what the tile
+// has loaded.
 PORTABLE void tile_condense(const Warp *warp, Tile *tile, uint32_t rows, uint32_t valid) {
-    Residues below[TILE_HEIGHT - 1], above, right, diagonal; // products of divisors; neighbours
+    // `below` and `above` are products of divisors, and the other two are the next lane's minors.
+    Residues below[TILE_HEIGHT - 1], above, right, diagonal;
     lanes_copy(warp, &below[rows - 1], &warp->one);
     EACH_ROW
     for (uint32_t i = rows - 1; i > 0; i--) {
@@ -72,7 +77,7 @@ PORTABLE void tile_condense(const Warp *warp, Tile *tile, uint32_t rows, uint32_
             lanes_multiply(warp, &above, &tile->divisors[i]);
         }
         lanes_copy(warp, &right, &diagonal);
-        // A lane past the layer's end has no divisors either, but nothing rests on it.
+        // A lane past the layer's end has no divisors either, but no result depends on that lane.
         lanes_copy(warp, &tile->divisors[i], &diagonal);
         if (i >= valid || tile->top + i + 1 >= tile->size)
             lanes_copy(warp, &tile->divisors[i], &warp->one);
@@ -123,7 +128,7 @@ PORTABLE void step_condense(const Warp *warp, const Step *step, uint32_t item) {
                 tile_condense(warp, &tile, ROWS_TO_DO(rows, tile.size - 1 - tile.top), rows);
         }
     } else {
-        // A product of integers is long, so the steps share one copy of the code.
+        // The code for a product of integers is long, so the steps share one copy of it.
         uint32_t done = 0;
         NO_UNROLL
         do

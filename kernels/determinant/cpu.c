@@ -1,4 +1,5 @@
-// Condensing on the CPU: each thread takes one task at a time through all its steps.
+// The determinant kernels on the CPU (see batch.h). Each thread takes one task at a time through
+// all of the batch's steps.
 #include <stdlib.h>
 
 #include "kernels/cpu.h"
@@ -22,7 +23,7 @@ PORTABLE void do_task(bool fp64, const ResidueBatch *batch, ResidueTask *task, C
     for (const Step *step = batch->steps.items;
          task->state == TASK_OPEN && !flag_is_raised(batch->cancel); step++)
         for (uint32_t item = 0; item < step->items && task->state == TASK_OPEN; item++) {
-            warp.fp64 = fp64; // so that the compiler knows it for a constant
+            warp.fp64 = fp64; // This lets the compiler treat it as a constant.
             if (step->kind == STEP_CONDENSE)
                 step_condense(&warp, step, item);
             else

@@ -1,4 +1,5 @@
-// Condensing on a GPU: a launch for each step, with a warp for each item of each task.
+// The determinant kernels on a GPU (see batch.h). Each step is one launch, which has a warp for
+// each item of each task.
 #include "kernels/gpu_calls.cuh"
 
 extern "C" {
@@ -13,10 +14,10 @@ namespace {
 // A tile takes most of a thread's registers, and three blocks of this size still fit.
 constexpr uint32_t THREADS = 128, LEAST_BLOCKS = 3;
 
-// For the layers of the tasks in hand. More would only spare launches.
+// The tasks in progress may use this much memory for their layers. More would only save launches.
 constexpr size_t MOST_CELL_BYTES = size_t{1} << 30;
 
-constexpr size_t STEPS_BETWEEN_RESTS = 8; // a few milliseconds
+constexpr size_t STEPS_BETWEEN_RESTS = 8; // These steps take a few milliseconds.
 
 struct StepLaunch {
     Step step;

@@ -1,30 +1,31 @@
-// A warp's view of one task, and arithmetic modulo its prime. A GPU thread is one lane of the warp,
-// and a CPU thread is all of them. Primes are below 2^50, so in FP64 a difference of two products
-// may be multiplied again without being reduced.
+// A warp's view of one determinant task, and its arithmetic modulo the task's prime. A GPU thread
+// is one lane of the warp, and a CPU thread is all of its lanes. The primes are below 2^50, so in
+// FP64 a difference of two products may be multiplied again without being reduced.
 #pragma once
 
 #include "kernels/arith/word.h"
 #include "kernels/determinant/batch.h"
 
 typedef struct {
-    bool fp64; // a constant, once all is inlined
+    bool fp64; // This is a constant once everything is inlined.
     Moduli prime;
     Residues one;
     ResidueTask *task;
     Cell *cells;
-    unsigned lane; // the first that this thread has
+    unsigned lane; // The first lane that this thread has.
 } Warp;
 
 PORTABLE void warp_begin(Warp *warp, bool fp64, ResidueTask *task, Cell *cells, unsigned lane) {
     warp->fp64 = fp64, warp->task = task, warp->cells = cells, warp->lane = lane;
     FOR_LANES (l) {
-        moduli_set(true, &warp->prime, l, task->prime); // inverses are in FP64 either way
+        moduli_set(true, &warp->prime, l, task->prime); // Both kernels take inverses in FP64.
         if (!fp64) moduli_set(false, &warp->prime, l, task->prime);
         residues_set(fp64, &warp->prime, &warp->one, l, 1);
     }
 }
 
-// Of page 0 or 1: layer 0 holds the minors, and layer 1 the interior of those a step before.
+// Returns a layer of page 0 or 1. Layer 0 holds the minors, and layer 1 holds the interior of the
+// minors from a step before.
 PORTABLE Cell *warp_layer(const Warp *warp, const Step *step, uint32_t page, uint32_t layer) {
     return warp->cells + (size_t)(2 * page + layer) * step->order * step->order;
 }
@@ -43,7 +44,7 @@ PORTABLE void lane_store(const Warp *warp, Cell *cell, const Residues *x, unsign
         cell->whole = x->whole[l];
 }
 
-// For the result of a product.
+// x must be the result of a product.
 PORTABLE bool lane_is_zero(const Warp *warp, const Residues *x, unsigned l) {
     return warp->fp64 ? x->real[l] == 0 : x->whole[l] == 0;
 }
@@ -74,12 +75,12 @@ PORTABLE void lanes_negate(const Warp *warp, Residues *x) {
     residues_subtract(warp->fp64, &warp->prime, x, &zero, x);
 }
 
-// Every lane gets the one cell.
+// Loads the same cell into every lane.
 PORTABLE void lanes_spread(const Warp *warp, Residues *x, const Cell *cell) {
     FOR_LANES (l) lane_load(warp, x, l, cell);
 }
 
-// Lane by lane from `row[first]`, and 1 from `row[end]` on.
+// Loads consecutive cells from `row[first]` on. A lane at `row[end]` or beyond gets 1.
 PORTABLE void lanes_load(const Warp *warp, Residues *x, const Cell *row, uint32_t first,
                          uint32_t end) {
     lanes_copy(warp, x, &warp->one);
@@ -95,7 +96,7 @@ PORTABLE void lanes_store(const Warp *warp, Cell *row, uint32_t first, uint32_t 
         if (at + l < end) lane_store(warp, row + at + l, x, l);
 }
 
-// Each lane gets what the next has. The last keeps its own.
+// Gives each lane the value of the next lane. The last lane keeps its own.
 PORTABLE void lanes_from_right(const Warp *warp, Residues *to, const Residues *from) {
 #ifdef __CUDA_ARCH__
     if (warp->fp64)
@@ -111,8 +112,9 @@ PORTABLE void lanes_from_right(const Warp *warp, Residues *to, const Residues *f
 #endif
 }
 
-// Euclid's algorithm on the prime and the result of a product, with a = s x and b = t x throughout.
-// Any whole quotient keeps that, so a rough one only costs another step. Zero stays zero.
+// Inverts x, which must be the result of a product, by Euclid's algorithm on x and the prime. a = s
+// x and b = t x hold throughout, whatever whole quotient is used, so a rough quotient only costs
+// another step. Zero stays zero.
 PORTABLE void lanes_invert(const Warp *warp, Residues *x) {
     const Moduli *prime = &warp->prime;
     double a[WORD_LANES], b[WORD_LANES], s[WORD_LANES], t[WORD_LANES];
@@ -132,7 +134,7 @@ PORTABLE void lanes_invert(const Warp *warp, Residues *x) {
         }
     }
     FOR_LANES (l) {
-        x->real[l] = real_product(prime, l, s[l], a[l]); // a is 1 or -1
+        x->real[l] = real_product(prime, l, s[l], a[l]); // By now a is 1 or -1.
         if (!warp->fp64) x->whole[l] = residues_get(true, prime, x, l) << prime->shift[l];
     }
 }

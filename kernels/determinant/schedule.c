@@ -1,8 +1,10 @@
-// The steps of each method.
+// Lists the steps by which each method takes a matrix down to its determinant. The list depends
+// only on the matrix's order, so one list serves a whole batch (see batch.h).
 #include "common/base/list.h"
 #include "kernels/determinant/batch.h"
 
-// Adds a step that writes a layer of the side `side` in pieces, and turns the page.
+// Adds a step that writes a layer with the given side, in items of `rows` by `columns`. The next
+// step will read the page that this one writes.
 static bool add_step(StepList *steps, Step *step, uint32_t side, uint32_t rows, uint32_t columns) {
     step->items_across = (side + columns - 1) / columns;
     step->items = step->items_across * ((side + rows - 1) / rows);
@@ -16,8 +18,8 @@ static bool add_single(StepList *steps, Step step, StepKind kind) {
     return LIST_PUSH(steps, step);
 }
 
-// Each row takes a multiple of the row 1, 2, 4... below it, then of those above it, and likewise
-// each column. That keeps the determinant. Along these paths any k rows can reach any k
+// Each row loses a multiple of the row 1, 2, 4... below it, then of the rows as far above it, and
+// the columns do likewise. That keeps the determinant. Along these paths any k rows can reach any k
 // neighbouring places without meeting, so for random multiples no connected minor up to the rank is
 // zero.
 static bool add_mixing(StepList *steps, Step *step) {

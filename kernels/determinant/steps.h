@@ -1,10 +1,12 @@
-// The steps around condensation, for the CPU and the GPU: reducing the entries, mixing them,
-// pivotal condensation for what still stalls, and reading off the residue.
+// The steps of a determinant other than Dodgson's condensation: reducing the entries modulo the
+// prime, mixing them so that no minor is zero, pivotal condensation for a task that still stalls,
+// and reading off the residue. The CPU and the GPU both run this source.
 #pragma once
 
 #include "kernels/determinant/lanes.h"
 
-// Horner's rule on the words. It only subtracts, and so builds the entry's negative.
+// Reduces entries by Horner's rule on their words. The lanes can subtract but not add, so the rule
+// builds each entry's negative.
 PORTABLE void step_load(const Warp *warp, const Step *step, uint32_t row, uint32_t first,
                         const uint32_t *words) {
     const uint32_t width = warp->task->width;
@@ -31,7 +33,7 @@ PORTABLE void step_load(const Warp *warp, const Step *step, uint32_t row, uint32
     lane_store(warp, &warp->task->divisor, &warp->one, 0);
 }
 
-// The multiple that a row or a column takes in a step: odd, and as good as random.
+// Returns the multiple that a row or a column uses in a step. It is odd, and as good as random.
 PORTABLE uint32_t mixing_multiple(const Step *step, uint32_t line) {
     uint64_t z =
         (uint64_t)(uint32_t)step->down << 40 ^ (uint64_t)(uint16_t)step->right << 20 ^ line;
@@ -58,8 +60,9 @@ PORTABLE void step_mix(const Warp *warp, const Step *step, uint32_t row, uint32_
     lanes_store(warp, warp_layer(warp, step, step->page ^ 1, 0) + (size_t)row * n, first, n, &x);
 }
 
-// Chio's rule: the 2 x 2 minors that hold the pivot have the determinant of the layer, times the
-// pivot to the power of its side less 2. So each pivot divides once for every later step.
+// Picks the next pivot. By Chio's rule, the matrix of the 2 x 2 minors that hold the pivot has the
+// layer's determinant, times the pivot to the power of the layer's side less 2. So each pivot must
+// be divided out once for every later step.
 PORTABLE void step_pick(const Warp *warp, const Step *step) {
     const Cell *from = warp_layer(warp, step, step->page, 0);
     ResidueTask *task = warp->task;
@@ -70,7 +73,7 @@ PORTABLE void step_pick(const Warp *warp, const Step *step) {
     if (row == step->size) task->residue = 0, task->state = TASK_DONE;
     lanes_spread(warp, &pivots, &task->pivots);
     lanes_spread(warp, &divisor, &task->divisor);
-    if (row) lanes_negate(warp, &divisor); // it changes places with the first
+    if (row) lanes_negate(warp, &divisor); // The pivot's row changes places with the first.
     lanes_multiply(warp, &divisor, &pivots);
     lanes_multiply(warp, &pivots, &pivot);
     lane_store(warp, &task->pivots, &pivots, 0);
@@ -105,7 +108,7 @@ PORTABLE void step_finish(const Warp *warp, const Step *step) {
     warp->task->state = TASK_DONE;
 }
 
-// One item of any step but STEP_CONDENSE.
+// Does one item of any step but STEP_CONDENSE.
 PORTABLE void step_other(const Warp *warp, const Step *step, uint32_t item, const uint32_t *words) {
     uint32_t row = item / step->items_across, first = item % step->items_across * WARP;
     if (step->kind == STEP_LOAD) step_load(warp, step, row, first, words);

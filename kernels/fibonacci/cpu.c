@@ -1,4 +1,5 @@
-// The Fibonacci kernels for the CPU.
+// The CPU's kernels for factors of Fibonacci numbers (see fibonacci.h). They run the Lucas ladders
+// in loops that the compiler vectorises.
 #include "kernels/fibonacci/fibonacci.h"
 #include "kernels/fibonacci/narrow_ladder.h"
 

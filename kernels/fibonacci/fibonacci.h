@@ -1,9 +1,10 @@
-// The Fibonacci search: prime factors of F(n) for prime n, which are all 4kn + 1 with a residue of
-// 1 or 9 (mod 20), or (4k + 2)n - 1 with one of 13 or 17.
+// The kernels that test candidates q for dividing a Fibonacci number F(n). A sweep's row is n, and
+// a residue is the low 64 bits of 5 F(n) mod q.
 //
-//     fibonacci.c   its numbers, its self-test and its row in the table
-//     ladder.h      5 F(n) mod q, in each kind of arithmetic
-//     cpu.c gpu.cu  the kernels, which put the shared sieve in front of that
+//     ladder.h          that residue, in each kind of arithmetic
+//     narrow_ladder.h   the same in one more kind, for CPUs only
+//     cpu.c, gpu.cu     the kernels, which put the sieve of kernels/progression/ in front of a
+//     ladder
 #pragma once
 
 #include "kernels/progression/sweep.h"

@@ -1,4 +1,5 @@
-// The Fibonacci kernels for the GPU.
+// The GPU's kernels for factors of Fibonacci numbers (see fibonacci.h). Each is the shared sieve,
+// with the Lucas ladder in one kind of arithmetic as its test.
 #include "kernels/progression/gpu_kernel.cuh"
 
 extern "C" {

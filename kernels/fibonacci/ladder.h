@@ -1,4 +1,5 @@
-// 5 F(n) mod q for odd n, from the Lucas numbers: two squarings for each bit of n.
+// Computes 5 F(n) mod q for odd n from the Lucas numbers, with two squarings for each bit of n. The
+// CPU and the GPU both run this source.
 //
 //     L(2k) = L(k)^2 - 2 (-1)^k          L(2k + 1) = L(2k + 2) - L(2k)
 //     L(2k + 2) = L(k + 1)^2 + 2 (-1)^k  5 F(2k + 1) = L(k)^2 + L(k + 1)^2
@@ -11,14 +12,15 @@
 #include "kernels/arith/mixed.h"
 #include "kernels/arith/montgomery.h"
 
-// The ladder climbs to (n - 1) / 2, from the pair at its top bits.
+// The ladder works up to the pair at k = (n - 1) / 2, starting from the pair at the top bits of
+// that goal.
 typedef struct {
     uint64_t goal;
     int steps;
     u128 start[2];
 } Ladder;
 
-// Starts as high as it can with a pair below 2^bits, for bits from 2 to 127.
+// Starts at the highest k whose pair is below 2^bits, for bits from 2 to 127.
 static inline Ladder ladder_plan(uint64_t n, unsigned bits) {
     Ladder ladder = {n / 2, 0, {2, 1}};
     uint64_t highest = 0;
@@ -29,8 +31,8 @@ static inline Ladder ladder_plan(uint64_t n, unsigned bits) {
     return ladder;
 }
 
-// Calls step(arguments, is_odd, goes_up, lane) for each lane and step: from an odd k or not, and to
-// 2k + 1 or to 2k.
+// Calls step(arguments, is_odd, goes_up, lane) for each step and lane. `is_odd` says whether k is
+// odd, and `goes_up` whether the step goes to 2k + 1 rather than to 2k.
 #define EACH_LADDER_STEP(ladder, step, ...)                                                        \
     for (int left = (ladder).steps; left > 0; left--) {                                            \
         const bool is_odd = (ladder).goal >> left & 1;                                             \
@@ -43,8 +45,8 @@ static inline Ladder ladder_plan(uint64_t n, unsigned bits) {
         }                                                                                          \
     }
 
-// FP64. From 64 bits on S is at least 2^16, so the 2 hardly adds to a low part, and a squaring that
-// does not double has room for it. The difference is reduced.
+// The ladder in FP64. From 64 bits on, S is at least 2^16, so the 2 hardly adds to a low part, and
+// a squaring that does not double has room for it. The difference is reduced.
 
 typedef struct {
     Ladder ladder;
@@ -67,13 +69,13 @@ static inline LucasFp64 lucas_fp64_plan(uint64_t n, unsigned least_bits, unsigne
     return plan;
 }
 
-// The first of the pair is in the lanes, beside the modulus.
+// The first number of each pair is in `lanes`, beside the modulus, and the second is in the arrays.
 typedef struct {
     Fp64Lanes lanes;
     double high[POWER_LANES], low[POWER_LANES];
 } LucasFp64Lanes;
 
-// The squares of one lane's pair.
+// Squares both numbers of one lane's pair, and returns the lane's modulus.
 PORTABLE Fp64 lucas_fp64_squares(const Fp64Plan *plan, const LucasFp64Lanes *pairs, int i, Fp64 *a,
                                  Fp64 *b) {
     const Fp64Lanes *lanes = &pairs->lanes;
@@ -123,9 +125,10 @@ PORTABLE void lucas_fp64(const LucasFp64 *plan, const Fp64Base *base, const uint
         residues[i] = lucas_fp64_residue(arithmetic, &pairs, base->q + index[i] * base->stride, i);
 }
 
-// Mixed. Numbers are kept times R, which is less than q, so the 2 goes into the estimate alone. The
-// difference is not reduced: below 2^78 a squaring's roundings cost a quarter as much, so that it
-// is under 1.2 q and within 3 U, and that is inside what mixed_square takes of a larger q.
+// The ladder in mixed arithmetic. Numbers are kept times R, which is less than q, so the 2 goes
+// into the estimate alone. The difference is not reduced. Below 2^78 a squaring's roundings cost a
+// quarter as much, so the difference is under 1.2 q and its estimate is within 3 U. Those are
+// inside the bounds that mixed_square allows for a larger q.
 
 typedef struct {
     Ladder ladder;
@@ -195,13 +198,13 @@ PORTABLE void lucas_mixed(const LucasMixed *plan, const MixedBase *base, const u
     for (int i = 0; i < POWER_LANES; i++) residues[i] = lucas_mixed_residue(constants, &pairs, i);
 }
 
-// Integers. Numbers are kept times R, and below 4q. As q < R/8, a square is then below 3q, and
-// there is room for a residue of 2R or -2R. A difference that is negative gets 4q added.
+// The ladder in integers. Numbers are kept times R, and below 4q. As q < R/8, a square is then
+// below 3q, which leaves room to add a residue of 2R or -2R. A negative difference gets 4q added.
 
 typedef struct {
     Ladder ladder;
     Limbs start[2];
-    Limbs seed; // 2^seed_bits, which is below q
+    Limbs seed; // The seed is 2^seed_bits, which is below q.
     int seed_bits;
 } LucasInteger;
 
@@ -245,7 +248,7 @@ PORTABLE void lucas_integer_step(LucasIntegerLanes *pairs, int limbs, bool is_od
     mont_store(&pairs->second, i, mont_choose(goes_up, b, between, limbs), limbs);
 }
 
-// Sets every lane to a residue of value 2^bits, below 2q.
+// Sets every lane to a residue of value * 2^bits that is below 2q.
 PORTABLE void lucas_integer_enter(LimbLanes *x, Limbs value, int bits,
                                   const LucasIntegerLanes *pairs, int limbs) {
     EACH_LANE
@@ -274,7 +277,7 @@ PORTABLE void lucas_integer(const LucasInteger *plan, const MontBase *base, cons
             &pairs.two, i,
             mont_least(mont_load(&pairs.two, i, limbs), mont_load(&pairs.q, i, limbs), limbs),
             limbs);
-    // Beside a step this long, choosing costs less than a second copy of the code.
+    // This step is so long that choosing within it costs less than a second copy of its code.
     for (int left = plan->ladder.steps; left > 0; left--) {
         const bool is_odd = plan->ladder.goal >> left & 1,
                    goes_up = plan->ladder.goal >> (left - 1) & 1;

@@ -1,5 +1,6 @@
-// The Lucas ladder of ladder.h in the arithmetic of narrow.h, for CPUs. A squaring takes the 2 in
-// at no cost, and differences are reduced.
+// The Lucas ladder of ladder.h, which computes 5 F(n) mod q, in the arithmetic of
+// kernels/arith/narrow.h. It is for CPUs only. A squaring adds the ladder's 2 at no cost, and each
+// difference is reduced.
 #pragma once
 
 #include "kernels/arith/narrow.h"
@@ -19,7 +20,7 @@ static inline LucasNarrow lucas_narrow_plan(uint64_t n, unsigned least_bits, uns
     return plan;
 }
 
-// Replaces one of a pair with the second less the first.
+// Replaces one number of each pair with the second number less the first.
 PORTABLE void lucas_narrow_subtract(const NarrowPlan *plan, const NarrowModuli *moduli,
                                     NarrowLanes *pair, int replaced) {
     EACH_LANE

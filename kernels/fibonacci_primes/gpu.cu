@@ -1,4 +1,5 @@
-// Trial factoring on a GPU: one launch for all the indices of a scan.
+// Trial factoring of Fibonacci numbers on a GPU (see trial.h). One launch covers all the indices of
+// a batch, and gives each index the same number of blocks.
 #include "kernels/gpu_calls.cuh"
 
 extern "C" {
@@ -9,7 +10,7 @@ extern "C" {
 
 namespace {
 
-// With a few dozen indices, this many blocks each fill the largest card.
+// A few dozen indices with this many blocks each fill the largest card.
 constexpr uint32_t THREADS = 256, MOST_BLOCKS_EACH = 64;
 
 template <bool FP64>

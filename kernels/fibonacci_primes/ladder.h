@@ -1,4 +1,5 @@
-// Whether trial divisors divide F(n), for the CPU and the GPU.
+// Tests whether trial divisors divide F(n), by a Lucas ladder modulo each divisor. The CPU and the
+// GPU both run this source.
 #pragma once
 
 #include "kernels/arith/word.h"
@@ -39,8 +40,8 @@ typedef struct {
     uint32_t least, tested;
 } SliceResult;
 
-// An index's divisors are dealt out to `slices` warps, a warp's worth at a time. A GPU thread is
-// one lane of a warp, and a CPU thread is all of them.
+// Tries one slice of an index's divisors. The divisors are dealt out to `slices` warps, a warp's
+// worth at a time. A GPU thread is one lane of a warp, and a CPU thread is all of its lanes.
 PORTABLE SliceResult ladder_slice(bool fp64, const IndexTrial *trial, uint32_t slice,
                                   uint32_t slices, unsigned lane) {
     SliceResult result = {UINT32_MAX, 0};

@@ -3,10 +3,11 @@
 
 #include "common/math/primes.h"
 
-// GMP's own power is the faster, but cannot be stopped. It takes about half a second at this size.
+// GMP's own power is faster than power_by_bits, but cannot be cancelled. It takes about half a
+// second at this size.
 enum { LONGEST_UNBROKEN_BITS = 15000 };
 
-// 3^(m - 1) mod m, a bit at a time, with Barrett's reduction.
+// Sets x to 3^(m - 1) mod m, a bit at a time, with Barrett's reduction. Returns false if cancelled.
 static bool power_by_bits(mpz_t x, const mpz_t m, const Flag *cancel) {
     const size_t bits = mpz_sizeinbase(m, 2);
     mpz_t exponent, reciprocal, quotient;
@@ -23,7 +24,7 @@ static bool power_by_bits(mpz_t x, const mpz_t m, const Flag *cancel) {
         mpz_mul(quotient, quotient, reciprocal);
         mpz_tdiv_q_2exp(quotient, quotient, bits + 3);
         mpz_submul(x, quotient, m);
-        while (mpz_cmp(x, m) >= 0) mpz_sub(x, x, m); // the quotient is at most 2 too small
+        while (mpz_cmp(x, m) >= 0) mpz_sub(x, x, m); // The quotient is at most 2 too small.
     }
     mpz_clears(exponent, reciprocal, quotient, NULL);
     return !left;

@@ -1,5 +1,8 @@
-// Trial factoring of many Fibonacci numbers at once: what a device is asked for, and how it
-// answers.
+// The interface to the kernels that try small divisors on many Fibonacci numbers F(n) at once. Only
+// an F(n) that has no such divisor needs the far costlier test of probable_prime.h.
+//
+//     ladder.h        whether a trial divisor divides F(n)
+//     cpu.c, gpu.cu   running that ladder over a batch of indices
 #pragma once
 
 #include "common/base/error.h"
@@ -7,23 +10,26 @@
 #include "common/protocol/device.h"
 #include "kernels/arith/word_choice.h"
 
-// Of 210 values of k in a row, the law modulo 5 allows 84. Most indices lose more to 3 and 7.
+// Of 210 values of k in a row, the rule modulo 5 in trial_plan allows 84. For most indices,
+// multiples of 3 and 7 remove more.
 enum { WHEEL = 210, MOST_SPOKES = 84, WARP = 32 };
 
+// The trial divisors of F(index) have each k from 1 to `depth`.
 typedef struct {
     uint32_t index, depth;
     uint32_t spoke_count;
-    uint8_t spokes[MOST_SPOKES]; // the values of k from 1 to WHEEL that are worth trying
+    uint8_t spokes[MOST_SPOKES]; // The values of k from 1 to WHEEL that are worth trying.
 
-    uint32_t least;  // k of a divisor, or UINT32_MAX
-    uint32_t tested; // how many were tried
+    uint32_t least;  // The kernel sets this to the least k that divides, if any, from UINT32_MAX.
+    uint32_t tested; // The kernel counts here the divisors that it tried.
 } IndexTrial;
 
 PORTABLE uint64_t trial_divisor(uint32_t index, uint32_t k) {
     return 2 * (uint64_t)k * index + 1 - (k % 2 ? 2 : 0);
 }
 
-// A prime factor 2kn + 1 is a square modulo 5, and a prime factor 2kn - 1 is not.
+// Lists the spokes that can give a prime factor. A prime factor 2kn + 1 is a square modulo 5, and a
+// prime factor 2kn - 1 is not.
 static inline IndexTrial trial_plan(uint32_t n, uint32_t depth) {
     IndexTrial trial = {n, depth, 0, {0}, UINT32_MAX, 0};
     for (uint32_t k = 1; depth && k <= WHEEL; k++) {

@@ -1,10 +1,12 @@
-// The kernels for 2^p +- 1 on the CPU: the GPU's arithmetic, in loops that the compiler vectorises.
+// The CPU's kernels for 2^p - 1 and 2^p + 1 (see powers.h). They run the arithmetic of
+// kernels/arith/ in loops that the compiler vectorises.
 #include "kernels/arith/fp64.h"
 #include "kernels/arith/mixed_power.h"
 #include "kernels/arith/montgomery.h"
 #include "kernels/arith/narrow.h"
 #include "kernels/powers/powers.h"
 
+// Turns each 2^p mod q into the residue that powers.h describes.
 PORTABLE void powers_to_residues(const Sweep *sweep, const SurvivorBatch *batch) {
     uint64_t first = (uint64_t)batch->first, stride = (uint64_t)batch->stride;
     uint64_t *residues = batch->residues;

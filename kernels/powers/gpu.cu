@@ -1,4 +1,5 @@
-// The kernels for 2^p +- 1 on the GPU: the shared sieve in front of each kind of arithmetic.
+// The GPU's kernels for 2^p - 1 and 2^p + 1 (see powers.h). Each is the shared sieve, with one kind
+// of arithmetic from kernels/arith/ as its test.
 #include "kernels/progression/gpu_kernel.cuh"
 
 extern "C" {

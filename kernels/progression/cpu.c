@@ -1,4 +1,6 @@
-// The CPU sweeper: threads take bands of classes in turn, sieve them and test the survivors.
+// The CPU's sweeper (see sweep.h). Threads take bands of classes in turn, sieve them, and pass the
+// survivors to a kernel in batches. Sieving and testing alternate, because striking between a
+// test's squarings, so that the two overlap, is slower.
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,10 +12,10 @@
 #include "kernels/threads.h"
 
 enum {
-    TASK_OFFSETS = 1 << 19, // about a millisecond: a thread begins at least this much at a time
+    TASK_OFFSETS = 1 << 19, // A thread claims at least this many at a time: about a millisecond.
     INDICES = 1 << POWER_INDEX_BITS,
-    BATCH = 1024,       // survivors are tested when there are this many
-    LISTED_BITS = 1024, // and are listed from this much of the bitmap at a time
+    BATCH = 1024,       // Survivors are tested once this many are queued.
+    LISTED_BITS = 1024, // They are listed from this much of the bitmap at a time.
     LEAST_BANDED_ROW = 1 << 16,
 };
 
@@ -27,25 +29,25 @@ typedef struct {
 
 typedef struct SweepThread SweepThread;
 
-// One call of `shared`. The lock guards the matches and everything after it.
+// What the threads share during one scan. The lock guards the members after it.
 typedef struct {
     const Sweep *sweeps;
     const ScanOptions *options;
-    SweepThread *threads; // one for each thread
+    SweepThread *threads;
     WorkCounter thread_numbers;
     pthread_mutex_t lock;
     SweepMatches *matches;
-    Shares shares; // of bands
+    Shares shares; // The parts that are shared out are bands.
     bool is_cut_short;
 } SharedSweeps;
 
-// A thread's own memory.
+// The memory that belongs to one thread.
 struct SweepThread {
     SharedSweeps *shared;
-    const Sweep *sweep;        // what the next two were prepared for
-    uint16_t open_rows[BANDS]; // a bit for each open class
+    const Sweep *sweep;        // The sweep that the next two members are prepared for.
+    uint16_t open_rows[BANDS]; // Each band has a bit for each of its open classes.
     ClassSieve *sieve;
-    // The queue of survivors, which are at the offsets origin + spacing * index[i].
+    // This is the queue of survivors, which are at the offsets origin + spacing * index[i].
     uint64_t origin, spacing;
     size_t queued;
     uint32_t index[BATCH + LISTED_BITS + POWER_LANES];
@@ -53,9 +55,10 @@ struct SweepThread {
     uint64_t walked;
 };
 
-// Past a band's length, a prime saves about as much time as it costs. A band's strikes do not pay
-// at all beside the short ladder of a small row, nor do the last patterns in a short class. Then a
-// prime must strike about every other class.
+// Returns the limit of the primes that are worth sieving with. Past a band's length, a prime saves
+// about as much time as it costs. Striking bands does not pay at all if the row is small, because
+// its test is short. Nor do the last patterns pay in a short class. In those two cases a prime must
+// strike about every other class.
 static uint64_t best_depth(const Sweep *sweep) {
     const uint64_t two_classes = 2 * sweep->count / WHEEL;
     const bool bands_pay = sweep->row >= LEAST_BANDED_ROW && two_classes >= PATTERN_LIMIT;
@@ -80,8 +83,8 @@ static void record(SharedSweeps *shared, SweepMatch match) {
     pthread_mutex_unlock(&shared->lock);
 }
 
-// Whether any of POWER_LANES residues ends like a tag. Comparing 16 bits with every tag is faster
-// in vectors than looking up the one tag for each residue.
+// Says whether any of POWER_LANES residues ends like a tag. In vectors it is faster to compare 16
+// bits with every tag than to look up the one tag for each residue.
 VECTOR static bool may_match(const Tags *tags, const uint64_t *residues) {
     const uint16_t mask = (uint16_t)tags_mask(tags);
     uint16_t any = 0;
@@ -97,7 +100,7 @@ VECTOR static bool may_match(const Tags *tags, const uint64_t *residues) {
 static void test(SweepThread *thread, size_t count) {
     if (!count) return;
     const Sweep *sweep = thread->sweep;
-    size_t padded = count; // if it is not whole vectors, it is all there is
+    size_t padded = count; // Only the queue's last survivors can fall short of a whole vector.
     while (padded % POWER_LANES) thread->index[padded++] = thread->index[0];
     sweep->kernel->cpu(sweep, &(SurvivorBatch){sweep->first + thread->origin * sweep->step,
                                                thread->spacing * sweep->step, padded, thread->index,
@@ -116,9 +119,9 @@ static void test(SweepThread *thread, size_t count) {
     memmove(thread->index, thread->index + count, thread->queued * sizeof *thread->index);
 }
 
-// Queues a class's survivors, and tests full batches. A short sweep has too few candidates in a
-// class to fill a vector. But its offsets are small enough to serve as indices, so its classes
-// share the queue.
+// Queues a class's survivors, and tests each full batch. A short sweep has too few candidates in
+// one class to fill a vector. But its offsets are small enough to serve as indices, so all its
+// classes share the queue.
 static void sweep_class(SweepThread *thread, uint32_t open_class) {
     const uint32_t length = sweep_class_length(thread->sweep->count, open_class);
     const bool is_short = thread->sweep->count <= INDICES;
@@ -141,7 +144,7 @@ static void sweep_band(SweepThread *thread, uint32_t band) {
         sweep_class(thread, band + BANDS * (uint32_t)__builtin_ctz(rows));
 }
 
-// Claims a thread's next bands. False when none are left, or the shared must stop.
+// Claims a thread's next bands. Returns false when none are left, or when the scan must stop.
 static bool claim(SharedSweeps *shared, size_t number, Share *task) {
     pthread_mutex_lock(&shared->lock);
     Share *share = shares_renew(&shared->shares, number);

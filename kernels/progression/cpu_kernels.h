@@ -1,8 +1,10 @@
-// Compiles a search's CPU kernels once for each instruction set, and picks a set at run time.
+// Compiles a family's CPU kernels once for each instruction set, and defines open_best_kernels,
+// which picks the best set that the processor has.
 //
-// Include it after defining the PORTABLE function test_int, which takes what a CpuTest takes and
-// the number of limbs, and the macro FLOATING_KERNELS. That lists the kernels that need a fused
-// multiply-add, as EACH(name, max_bits, test, ...), where a test is a PORTABLE CpuTest.
+// Before including this file, define the PORTABLE function test_int, which takes a CpuTest's
+// arguments and the number of limbs. Also define the macro FLOATING_KERNELS, which lists the
+// kernels that need a fused multiply-add as EACH(name, max_bits, test, ...), where each test is a
+// PORTABLE CpuTest.
 #pragma once
 
 #include "kernels/cpu.h"

@@ -1,7 +1,9 @@
-// Where a group of sieving primes strikes, found in a CPU's vectors.
+// Finds where each of a group of sieving primes strikes, for a whole group at once in the CPU's
+// vectors.
 //
-// It is root_small's mathematics without its integer divisions. Residues are doubles no larger than
-// 0.51 times the prime, so that every product is exact, fused or not.
+// The mathematics is that of root_small in roots.h, without its integer divisions, which vectors
+// lack. Residues are doubles no larger than 0.51 times the prime, so that every product is exact,
+// whether or not it is fused.
 #include "kernels/progression/cpu_roots.h"
 
 #include "kernels/arith/round.h"
@@ -14,7 +16,7 @@ typedef struct {
     _Alignas(64) double value[GROUP_PRIMES], inverse[GROUP_PRIMES];
 } Primes;
 
-// For an integer below 2^49.
+// Reduces n modulo the i-th prime. n must be an integer below 2^49.
 PORTABLE double reduce(const Primes *primes, size_t i, double n) {
     return n - ((n * primes->inverse[i] + FP64_ROUND) - FP64_ROUND) * primes->value[i];
 }
@@ -28,8 +30,8 @@ PORTABLE void reduce_wide(const Primes *primes, u128 n, double *residues) {
     }
 }
 
-// Sets each power to base^(prime - 2): the inverse, by Fermat. Neighbouring primes share their top
-// bits, and where those are 0 there is nothing to multiply by.
+// Sets each power to base^(prime - 2), which is the base's inverse by Fermat's little theorem.
+// Neighbouring primes share their top bits, and a bit that is 0 in all of them needs no product.
 PORTABLE void invert(const Primes *primes, const uint32_t *whole, const double *bases,
                      double *powers) {
     uint32_t any = 0;
@@ -45,7 +47,7 @@ PORTABLE void invert(const Primes *primes, const uint32_t *whole, const double *
     }
 }
 
-// -n / prime mod 1, in units of 2^-32, and from 0.005 to 1.02 units too large.
+// Returns -n / prime mod 1, in units of 2^-32. The result is from 0.005 to 1.02 units too large.
 PORTABLE uint32_t minus_fraction(const Primes *primes, size_t i, double n) {
     return (uint32_t)fp64_to_bits((0.51 - reduce(primes, i, n) * 0x1p32 * primes->inverse[i]) +
                                   FP64_ROUND);

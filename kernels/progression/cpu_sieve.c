@@ -1,7 +1,10 @@
-// Sieving classes in bitmaps, and listing what is left, on a CPU.
+// The CPU's sieve, which strikes the multiples of small primes from a bitmap of each class, and
+// lists the survivors. cpu_sieve.h explains classes and bands.
 //
-// A mispredicted branch costs as much as eight strikes. So no loop here depends on where a prime
-// strikes, or on what survives.
+// A mispredicted branch costs as much as eight strikes, so no loop here depends on where a prime
+// strikes, or on what survives. There is no version for AVX-512, which is no faster here than AVX2.
+// Sieving the smaller primes in bytes, or in segments that fit the L1 cache, gains 2% at best, and
+// bytes are slower on Sapphire Rapids.
 #include "kernels/progression/cpu_sieve.h"
 
 #include <stdlib.h>
@@ -78,12 +81,13 @@ PORTABLE size_t row_of(uint32_t open_class) {
     return (size_t)(open_class / BANDS) * ROW_WORDS;
 }
 
-// If not, a band's rows are never cleared, and the patterns are laid over whatever they held.
+// Without large primes, a band's rows are never cleared, and the patterns overwrite whatever the
+// rows held.
 PORTABLE bool has_large_primes(const ClassSieve *sieve) {
     return sieve->class_groups < sieve->group_count;
 }
 
-// Writes whole chunks of a row.
+// Copies the smallest primes' patterns into a row. It writes whole chunks, even past `length`.
 PORTABLE void lay_patterns(const ClassSieve *sieve, uint32_t *row, uint32_t open_class,
                            uint32_t length) {
     typedef uint64_t Piece __attribute__((vector_size(32), aligned(1), may_alias));
@@ -108,15 +112,17 @@ PORTABLE void lay_patterns(const ClassSieve *sieve, uint32_t *row, uint32_t open
         }
         UNROLL
         for (size_t j = 0; j < PIECES; j++) pieces[j] = chunk[j];
-        // Below the period, the difference wraps around and is the greater.
+        // If the sum is below the period, the difference wraps around and is the greater of the
+        // two.
         for (size_t i = 0; i < count; i++)
             from[i] = LESSER(from[i] + step[i], from[i] + step[i] - period[i]);
     }
 }
 
-// Strikes a class, or a band of BAND_ROWS, whose rows have `length` bits. Every prime of the group
-// strikes as often as the least one may. Vectors find the words and bits, and turn those past the
-// end aside, each to its own word so that they do not wait for one another.
+// Strikes a class (rows = 1) or a band (rows = BAND_ROWS), whose rows have `length` bits. Every
+// prime of the group strikes as many times as the least one can. Vectors work out the words and
+// bits. A strike past the end goes to a spare word, and each prime has its own, so that those
+// writes do not wait for one another.
 PORTABLE void strike_group(uint32_t *restrict struck, const RootGroup *restrict group,
                            uint32_t open_class, uint32_t length, uint32_t rows) {
     uint32_t next[GROUP_PRIMES], words[GROUP_PRIMES], bits[GROUP_PRIMES];
@@ -140,7 +146,8 @@ PORTABLE void prefetch_group(const RootGroup *group) {
 }
 
 PORTABLE void strike_band(ClassSieve *sieve, uint32_t band) {
-    const uint32_t length = sweep_class_length(sieve->count, band); // no row is longer
+    // The band's first row is its longest.
+    const uint32_t length = sweep_class_length(sieve->count, band);
     for (size_t row = 0; row < BAND_ROWS; row++)
         memset(&sieve->struck[row * ROW_WORDS], 0,
                ((size_t)length / 8 / CHUNK_BYTES + 1) * CHUNK_BYTES);
@@ -156,7 +163,7 @@ PORTABLE void strike_class(ClassSieve *sieve, uint32_t open_class) {
     lay_patterns(sieve, row, open_class, length);
     for (size_t i = 0; i < sieve->class_groups; i++)
         strike_group(row, &sieve->groups[i], open_class, length, 1);
-    row[length / 32] |= UINT32_MAX << length % 32; // nothing past the end survives
+    row[length / 32] |= UINT32_MAX << length % 32; // Nothing past the end survives.
 }
 
 PORTABLE size_t list_survivors(const ClassSieve *sieve, uint32_t open_class, uint32_t begin,

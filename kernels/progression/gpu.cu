@@ -1,26 +1,29 @@
-// The GPU sweeper: sizes its buffers for the card, and deals each sweep's classes out to streams.
+// The host code of the GPU's sweeper (see sweep.h). It sizes the buffers for the card, divides each
+// sweep's open classes into launches, and deals the launches out to several streams. The kernel
+// that they run is in gpu_kernel.cuh.
 #include "kernels/progression/gpu_launch.cuh"
 
 namespace {
 
 // A launch has from half a block to one block for each multiprocessor, so several must be under way
-// at once to fill the card.
+// at once to fill the card. Fewer streams than this gain nothing.
 constexpr uint32_t STREAMS = 6;
 
-// Past this, a prime removes too few candidates to pay for reading its root.
+// Past this, a prime removes too few candidates to pay for reading its root. On an H100, 2^27 and
+// 2^28 gain nothing.
 constexpr uint32_t DEEPEST = 1 << 26;
 
-// The host sleeps on an event after this many launches on a stream. Left to fill CUDA's queue, it
-// would spin, and would be slow to cancel.
+// The host sleeps on an event after this many launches on a stream. If it filled CUDA's queue
+// instead, it would spin, and a scan would be slow to cancel.
 constexpr uint32_t LAUNCHES_PER_EVENT = 4;
 
-// Under --gentle: about 6 ms of work on an H100.
+// Under --gentle the card rests after this many launches, which take about 6 ms on an H100.
 constexpr uint32_t LAUNCHES_PER_REST = 3 * STREAMS;
 
 // Without large primes there is no bitmap to keep in the cache, and a launch can be larger.
 constexpr uint32_t SHALLOW_LAUNCH_FACTOR = 8;
 
-// A stream and the memory that only its launches touch.
+// A stream, and the memory that only its own launches touch.
 struct Stream : GpuStream {
     cudaEvent_t events[2];
     uint64_t launches;
@@ -55,6 +58,7 @@ struct GpuSweeper : Sweeper {
 
 constexpr uint32_t SETUP_THREADS = 256;
 
+// Each block fills in the table of one small prime's multiples. The last block's table is blank.
 __global__ void draw_patterns(const uint32_t *primes, uint32_t *patterns) {
     const uint32_t words = PATTERN_LENGTH * PATTERN_BITS / 32;
     for (uint32_t w = threadIdx.x; w < words; w += SETUP_THREADS) {
@@ -65,6 +69,7 @@ __global__ void draw_patterns(const uint32_t *primes, uint32_t *patterns) {
     }
 }
 
+// Finds where each prime strikes in a sweep, and copies the list of open classes to the card.
 __global__ void find_roots(RootSeed seed, const IN_PLACE OpenClasses open,
                            const IN_PLACE SieveArguments a, const uint32_t *primes, Root *roots,
                            uint16_t *classes) {
@@ -76,7 +81,8 @@ __global__ void find_roots(RootSeed seed, const IN_PLACE OpenClasses open,
                                    : root_large(&seed, primes[i]);
 }
 
-// A stream's first launch in a sweep has none before it to strike its large primes.
+// Each launch strikes the large primes for the next one on its stream. A stream's first launch in a
+// sweep has none before it, so this kernel does that work.
 __global__ void strike_first(const IN_PLACE SieveArguments a) {
     strike_large(a, a.now, a.small_count + blockIdx.x * SETUP_THREADS + threadIdx.x);
 }
@@ -96,6 +102,7 @@ cudaError_t prepare_stream(const GpuSweeper &self, const Stream &stream, const S
     return cudaGetLastError();
 }
 
+// Keeps the host from running more than two events ahead of a stream.
 cudaError_t pace(Stream &stream) {
     if (++stream.launches % LAUNCHES_PER_EVENT) return cudaSuccess;
     uint64_t turn = stream.launches / LAUNCHES_PER_EVENT;
@@ -103,10 +110,10 @@ cudaError_t pace(Stream &stream) {
     return cudaEventSynchronize(stream.events[(turn + 1) % 2]);
 }
 
-// Everything about a sweep's launches that is the same for all of them.
+// Fills in the arguments that are the same for all of a sweep's launches.
 SieveArguments plan_sweep(const GpuSweeper &self, const Sweep &sweep, const ScanOptions &options) {
     uint32_t length = sweep_class_length(sweep.count, 0);
-    // A prime pays for finding its place if it strikes about one class in four.
+    // A prime is worth finding its place in every class if it strikes about one class in four.
     uint64_t limit =
         options.sieve_limit ? options.sieve_limit : LESSER(sweep.depth, 4 * (uint64_t)length);
     if (!options.sieve_limit && length <= self.segment_bits)
@@ -148,7 +155,8 @@ cudaError_t queue_sweep(GpuSweeper &self, const Sweep &sweep, size_t number,
         uint32_t threads = a.now.count * a.segments * BLOCK_THREADS;
         a.large_rounds =
             a.ahead.count ? (a.prime_count - a.small_count + threads - 1) / threads : 0;
-        // At least one bit in eight survives, and that many batches must see the large primes out.
+        // At least one bit in eight survives the sieve. Even with that few batches, a thread must
+        // have struck all its large primes by the last.
         a.large_burst = a.large_rounds / (a.segment_bits / 8 / BLOCK_WARPS / BATCH) + 1;
         launch.stream = stream.handle;
         if (n < STREAMS) TRY(prepare_stream(self, stream, sweep, open, a));
@@ -186,7 +194,8 @@ ScanStatus run_gpu(Sweeper *base, const Sweep *sweeps, size_t count, const ScanO
 
 // Sizes the segments and launches for the card.
 cudaError_t choose_shape(GpuSweeper &self, const cudaDeviceProp &card) {
-    const size_t overhead = 2048; // the kernel's static shared memory, and CUDA's own for a block
+    // This is for static shared memory, and what CUDA keeps for a block.
+    const size_t overhead = 2048;
     self.segment_bits = 1 << POWER_INDEX_BITS;
     while (BLOCKS_PER_SM * (block_shared_bytes(self.segment_bits) + overhead) >
            card.sharedMemPerMultiprocessor)

@@ -1,19 +1,22 @@
-// The GPU kernel: a block sieves one segment in shared memory, then its warps test the survivors.
+// The GPU kernel of every search over an arithmetic progression. A block sieves one segment of a
+// class in shared memory (gpu_sieve.cuh), and then its warps test the survivors in full batches.
 //
-// It is a template over the test, a struct that is made from a sweep, is passed by value and has
+// The kernel is a template over the test, which is usually defined by SWEEP_TEST below. A test is a
+// struct that is made from a sweep, is passed by value, and has these two functions:
 //     Base base(u128 first, u128 stride) const;
 //     void residues(const Base &, const uint32_t *index, uint64_t *residues) const;
 #pragma once
 
 #include "kernels/progression/gpu_sieve.cuh"
 
-// A warp's share of the segment, and the queue that packs its survivors into full batches.
+// A warp's share of the segment, and the queue that packs the share's survivors into full batches.
 struct Survivors {
     static constexpr uint32_t ENTRY = sizeof(uint16_t);
-    uint32_t queue, top;  // addresses in shared memory. An entry is a bit, counted from `origin`
-    uint32_t origin, end; // the share starts at this bit, and has this many
-    uint32_t words;       // its address
-    uint32_t at, alive;   // this lane's word, by its first bit, and the survivors still in it
+    // These are addresses in shared memory. An entry is a bit's place, counted from `origin`.
+    uint32_t queue, top;
+    uint32_t origin, end; // The share starts at bit `origin` of the segment, and has `end` bits.
+    uint32_t words;       // The share's address in shared memory.
+    uint32_t at, alive;   // The first bit of this lane's word, and the survivors left in that word.
     uint32_t walked;
 
     __device__ Survivors(const Segment &s, uint32_t segment_bits) : alive(0), walked(0) {
@@ -25,7 +28,7 @@ struct Survivors {
         at = threadIdx.x % 32 * 32 - 1024;
     }
 
-    // These two are votes, which tells the compiler that the warp stays together.
+    // These two are votes of the whole warp, which tells the compiler that the warp stays together.
     __device__ bool lacks_a_batch() const {
         return __any_sync(ALL_LANES, top < queue + BATCH * ENTRY);
     }
@@ -33,8 +36,8 @@ struct Survivors {
         return __all_sync(ALL_LANES, top == queue);
     }
 
-    // Needs the lack of a batch, and then cannot overflow however few bits the sieve struck. False
-    // if the share is used up.
+    // Queues more survivors. Call only when the queue holds less than one batch: it then cannot
+    // overflow, however few bits the sieve struck. Returns false if the share is used up.
     __device__ bool refill() {
         bool moves = !alive && at + 1024 < end;
         if (moves) {
@@ -56,7 +59,8 @@ struct Survivors {
         return true;
     }
 
-    // Makes up a last batch with copies of the share's first bit. Returns how many it had.
+    // Fills up the last batch with copies of the share's first bit, and returns how many real
+    // survivors the batch has.
     __device__ uint32_t pad() {
         uint32_t count = (top - queue) / ENTRY;
         static_assert(2 * BATCH <= QUEUE, "a batch of padding must fit");
@@ -80,7 +84,8 @@ struct Survivors {
         return static_cast<uint16_t *>(__cvta_shared_to_generic(address)) + i;
     }
 
-    // One step of a prefix sum. The shuffle itself says whether there is a lane that far below.
+    // Takes one step of a prefix sum. The shuffle itself says whether there is a lane that far
+    // below.
     static __device__ void add_from_below(uint32_t &sum, uint32_t distance) {
         asm volatile("{ .reg .pred exists; .reg .b32 below;"
                      "shfl.sync.up.b32 below | exists, %0, %1, 0, -1;"
@@ -101,9 +106,9 @@ struct Survivors {
 };
 static_assert((1 << POWER_INDEX_BITS) / BLOCK_WARPS + 32 <= 1 << 16, "a share must fit the queue");
 
-// A thread's share of the large primes, which it strikes for the next launch, a few before each
-// batch. The arithmetic hides that traffic; a kernel of its own would find no registers to run
-// in.
+// A thread's share of the large primes, which it strikes for the stream's next launch, a few before
+// each batch of tests. The tests' arithmetic hides that memory traffic. A separate kernel could not
+// run alongside, as it would find no free registers.
 struct LargeShare {
     uint32_t next, rounds_left;
 
@@ -123,13 +128,14 @@ struct LargeShare {
     }
 };
 
-// What a block's threads all read.
+// The values that all of a block's threads read.
 template <class Test> struct BlockConstants {
-    uint32_t tag_words[TAG_SLOTS]; // the tags' low words, which settle nearly every candidate
+    uint32_t tag_words[TAG_SLOTS]; // The tags' low words rule out nearly every candidate.
     typename Test::Base base;
 };
 
-// The batch's first `count` entries are survivors.
+// Tests one batch from the queue, and records its matches. The first `count` entries are survivors,
+// and any others are padding.
 template <class Test>
 static __device__ __forceinline__ void
 test_batch(const SieveArguments &a, const Test &test, const BlockConstants<Test> &constants,
@@ -187,7 +193,7 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS_PER_SM)
     if (threadIdx.x % 32 == 0) atomicAdd((unsigned long long *)&a.matches->walked, walked);
 }
 
-// A GpuTest.
+// This is the GpuTest of a kernel's row in its table.
 template <class Test> static int launch_test(const Sweep *sweep, const GpuLaunch *launch) {
     const SieveArguments &a = launch->arguments;
     size_t shared_bytes = block_shared_bytes(a.segment_bits);

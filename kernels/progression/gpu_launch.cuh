@@ -1,4 +1,6 @@
-// One launch of the GPU sweeper: some classes of a sweep, each cut into segments.
+// The shape and the arguments of one launch of the GPU's sweeper, which the host code (gpu.cu) and
+// the kernel (gpu_kernel.cuh) share. A launch covers some of a sweep's classes, and cuts each of
+// them into segments that fit shared memory.
 #pragma once
 
 #include "kernels/gpu_calls.cuh"
@@ -9,15 +11,15 @@ extern "C" {
 }
 
 // A block sieves and tests one segment. Two blocks share a multiprocessor, so that while one
-// sieves, the other keeps the arithmetic units busy.
+// sieves, the other keeps the arithmetic units busy. Other block sizes are no faster on an H100.
 constexpr uint32_t BLOCK_THREADS = 512, BLOCK_WARPS = BLOCK_THREADS / 32, BLOCKS_PER_SM = 2;
 
-// A warp queues at most this many survivors from each lane at a time, and tests a batch at a time.
+// A warp queues at most QUEUE_TAKE survivors from each lane at a time, and tests BATCH at a time.
 constexpr uint32_t QUEUE_TAKE = 10, BATCH = 32 * POWER_LANES, QUEUE = 32 * QUEUE_TAKE + BATCH;
 
-// The primes from 13 to 127 are not struck but copied, from tables of their multiples. Every launch
-// has at least those. A table is a segment long, from any of a prime's starting points. The last is
-// blank, for a prime that must not sieve.
+// The multiples of the primes from 13 to 127 are not struck one by one, but copied from tables.
+// Every launch sieves with at least those primes. A table holds a whole segment from any of its
+// prime's starting points. One more table is blank, for a prime that must not sieve.
 constexpr uint32_t PATTERN_PRIMES = 26, PATTERN_BITS = 8 * sizeof(uint4);
 constexpr uint32_t PATTERN_LENGTH = (1 << POWER_INDEX_BITS) / PATTERN_BITS + 128;
 
@@ -25,26 +27,27 @@ constexpr size_t block_shared_bytes(uint32_t segment_bits) {
     return segment_bits / 8 + BLOCK_WARPS * QUEUE * sizeof(uint16_t);
 }
 
-// The launch's classes, as positions in the list of open ones.
+// A launch's classes, as positions in the list of open classes.
 struct ClassGroup {
     uint32_t first, count;
-    uint32_t *bitmap; // where the large primes strike: `segments` segments for each class
+    uint32_t *bitmap; // The large primes strike here. Each class has `segments` segments of it.
 };
 
-// What a kernel is given. Small primes strike a segment in shared memory. Large primes, which would
-// mostly miss a segment, strike a bitmap in the L2 cache one launch ahead.
+// The arguments of a launch. Small primes strike a segment in shared memory. Large primes would
+// mostly miss a segment, so they strike a bitmap in the L2 cache, one launch ahead.
 struct SieveArguments {
     u128 first, step;
     uint64_t count, sweep;
     uint32_t segment_bits, segments, class_bits;
-    uint32_t small_count, prime_count; // there are large primes if these differ
+    uint32_t small_count, prime_count; // There are large primes if these two differ.
     const Root *roots;
     const uint4 *patterns;
     const uint16_t *classes;
+    // These are the classes of this launch, and of the next one on its stream.
     ClassGroup now, ahead;
-    uint32_t large_rounds; // how many large primes each thread strikes for `ahead`
-    uint32_t large_burst;  // and how many of them before each batch of tests
-    uint32_t tag_mask;     // the low word of tags_mask
+    uint32_t large_rounds; // Each thread strikes this many large primes for `ahead`.
+    uint32_t large_burst;  // It strikes this many of them before each batch of tests.
+    uint32_t tag_mask;     // The low word of tags_mask.
     Tags tags;
     SweepMatches *matches;
 };
@@ -59,7 +62,7 @@ static __device__ __forceinline__ Root as_root(uint4 words) {
 }
 
 // Strikes prime i, if there is one, into the bitmap of a group that is not empty. A whole warp
-// calls this together. The roots stream past the cache, which the bitmaps need.
+// calls this together. The roots are loaded as a stream, which leaves the cache to the bitmaps.
 static __device__ __forceinline__ void strike_large(const SieveArguments &a,
                                                     const ClassGroup &group, uint32_t i) {
     Root root = i < a.prime_count ? as_root(__ldcs(reinterpret_cast<const uint4 *>(a.roots + i)))

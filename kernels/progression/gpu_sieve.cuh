@@ -1,8 +1,10 @@
-// Sieving one segment in shared memory, by a whole block.
+// The GPU's sieve, in which a whole block strikes one segment of a class in shared memory. The
+// smallest primes are copied from tables, each of the next is struck by a warp, and each of the
+// rest by a thread.
 //
-// Lanes leave a striking loop at different times, and on their own would go on apart, each
-// repeating the set-up for the next prime. So the outer loops are the same for all lanes, and end
-// in a sync.
+// Lanes leave a striking loop at different times. Left alone they would stay apart, and each would
+// repeat the set-up for the next prime. So the outer loops are the same for all lanes, and end in a
+// sync.
 #pragma once
 
 #include "kernels/progression/gpu_launch.cuh"
@@ -12,7 +14,7 @@ constexpr uint32_t WARP_PRIMES = 559, ALL_LANES = 0xffffffff;
 
 struct Segment {
     uint32_t open_class, start, bits;
-    uint32_t *struck; // in shared memory
+    uint32_t *struck; // The segment's bitmap is in shared memory.
     __device__ uint32_t words() const {
         return (bits + 31) / 32;
     }
@@ -25,7 +27,7 @@ static __device__ __forceinline__ Root load_root(const SieveArguments &a, uint32
     return as_root(__ldg(reinterpret_cast<const uint4 *>(a.roots + i)));
 }
 
-// Starts the segment from the patterns and the large primes' strikes, which it wipes for reuse.
+// Starts the segment from the patterns and from the large primes' bitmap, which it wipes for reuse.
 static __device__ __forceinline__ void lay_patterns(const SieveArguments &a, const Segment &s) {
     bool deep = a.prime_count > a.small_count;
     uint32_t length = ((deep ? a.segment_bits : s.bits) + PATTERN_BITS - 1) / PATTERN_BITS;

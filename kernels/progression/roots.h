@@ -1,23 +1,28 @@
-// Where a sieving prime strikes in each class of a sweep. Primes are from 13 to 2^30.
+// Finding where a sieving prime strikes in each class of a sweep (see sweep.h). A prime's root is
+// worked out once for a sweep, and then gives its first multiple in any class without a division.
+// The primes are from 13 to 2^30.
 #pragma once
 
 #include "kernels/progression/sweep.h"
 
-// In class c, a prime divides the candidates whose index is first + c * per_class, modulo it.
+// In class c, a prime divides the candidates whose index is first + c * per_class, modulo the
+// prime.
 typedef struct {
     uint32_t first, per_class;
 } RootPlaces;
 
-// The same as fractions of the prime, in units of 2^-32. Sums of those wrap where the index would,
-// so finding a place takes three products and no division. Each is rounded up, which does no harm
-// as long as the excess stays below 1/prime.
+// The same places as fractions of the prime, in units of 2^-32. A sum of such fractions wraps
+// around where the index would, so finding a place takes three products and no division. Each
+// fraction is rounded up, which does no harm as long as the total excess stays below 1/prime.
 typedef struct __attribute__((aligned(16))) {
     uint32_t prime, first, per_class;
-    uint32_t
-        extra; // of a small prime, the step for each segment; of a large one, more of per_class
+    // For a small prime this is the step from one segment to the next. For a large prime it holds
+    // 32 more bits of per_class.
+    uint32_t extra;
 } Root;
 
-// Where a prime that must not sieve strikes first: past any bitmap, with room to add to it.
+// A prime that must not sieve strikes first at this place. It is past any bitmap, and leaves room
+// to add to it.
 #define ROOT_NEVER 0x7fffffffU
 
 // A small prime's place has an excess of under WHEEL + ROOT_MAX_SEGMENTS = 2^13 units.
@@ -25,7 +30,7 @@ enum { ROOT_SMALL_LIMIT = 1 << 19, ROOT_MAX_SEGMENTS = (1 << 13) - WHEEL };
 
 typedef struct {
     u128 first, step;
-    uint32_t short_step; // capped at 2^32 - 1
+    uint32_t short_step; // The step, or 2^32 - 1 if that is less.
     bool two_sided;
 } RootSeed;
 
@@ -41,7 +46,7 @@ PORTABLE uint64_t root_reduce(u128 n, uint32_t prime) {
     return (rest << 32 | (uint32_t)n) % prime;
 }
 
-// 1/a mod prime, for 0 < a < prime.
+// Returns 1/a mod prime, for 0 < a < prime.
 PORTABLE uint64_t root_invert(uint32_t a, uint32_t prime) {
     int32_t u = 1, v = 0;
     for (uint32_t b = prime; b;) {
@@ -52,14 +57,15 @@ PORTABLE uint64_t root_invert(uint32_t a, uint32_t prime) {
     return (uint32_t)(u < 0 ? u + (int32_t)prime : u);
 }
 
-// A prime that has the form of a divisor does not sieve at all: it could be one. Few primes do, and
-// in return no divisor, prime or composite, is ever struck.
+// A prime that has the form of a divisor could be one, so it does not sieve at all. Few primes have
+// that form, and in return no divisor, whether prime or composite, is ever struck.
 PORTABLE bool root_may_divide(const RootSeed *seed, uint32_t prime) {
     uint32_t side = prime < seed->short_step ? prime : prime % seed->short_step;
     return side == 1 || (seed->two_sided && side == seed->short_step - 1);
 }
 
-// Places are counted in steps of `unit`, modulo the prime. False if it does not sieve.
+// Finds a prime's places, counted in steps of `unit` modulo the prime. Returns false if the prime
+// does not sieve.
 PORTABLE bool root_places(const RootSeed *seed, uint32_t prime, uint32_t unit, RootPlaces *places) {
     uint64_t step = root_reduce(seed->step, prime);
     if (!step || root_may_divide(seed, prime)) return false;
@@ -78,7 +84,8 @@ PORTABLE Root root_never(void) {
     return root;
 }
 
-// For a prime below ROOT_SMALL_LIMIT, in classes that are cut into segments of `segment_bits`.
+// Returns the root of a prime below ROOT_SMALL_LIMIT, for classes that are cut into segments of
+// `segment_bits`.
 PORTABLE Root root_small(const RootSeed *seed, uint32_t prime, uint32_t segment_bits) {
     RootPlaces places;
     if (!root_places(seed, prime, 1, &places)) return root_never();
@@ -87,9 +94,9 @@ PORTABLE Root root_small(const RootSeed *seed, uint32_t prime, uint32_t segment_
     return root;
 }
 
-// For a prime whose multiples are laid out from bit 0 in a table, `unit` bits to an entry: its
-// place is then the entry that a segment starts from. `unit` is a power of two that divides a
-// segment.
+// Returns the root of a prime whose multiples are laid out in a table from bit 0, with `unit` bits
+// to an entry. The prime's place is then the entry that a segment starts from. `unit` must be a
+// power of two that divides the length of a segment.
 PORTABLE Root root_pattern(const RootSeed *seed, uint32_t prime, uint32_t segment_bits,
                            uint32_t unit) {
     RootPlaces places;
@@ -99,7 +106,8 @@ PORTABLE Root root_pattern(const RootSeed *seed, uint32_t prime, uint32_t segmen
     return root;
 }
 
-// For any prime. per_class has 64 bits here, and 2 units make up for rounding it down.
+// Returns the root of any prime. per_class has 64 bits here, and 2 units added to `first` make up
+// for rounding it down.
 PORTABLE Root root_large(const RootSeed *seed, uint32_t prime) {
     RootPlaces places;
     if (!root_places(seed, prime, 1, &places)) return root_never();
@@ -117,12 +125,12 @@ PORTABLE uint32_t root_scale(uint32_t fraction, uint32_t number) {
 #endif
 }
 
-// The least index that a small prime strikes in a segment, or ROOT_NEVER.
+// Returns the least index that a small prime strikes in a segment, or ROOT_NEVER.
 PORTABLE uint32_t root_in_segment(Root root, uint32_t open_class, uint32_t segment) {
     return root_scale(root.first + open_class * root.per_class + segment * root.extra, root.prime);
 }
 
-// The least index that a large prime strikes in a class, or ROOT_NEVER.
+// Returns the least index that a large prime strikes in a class, or ROOT_NEVER.
 PORTABLE uint32_t root_in_class(Root root, uint32_t open_class) {
     return root_scale(root.first + open_class * root.per_class + root_scale(root.extra, open_class),
                       root.prime);

@@ -1,8 +1,8 @@
-// Sharing sweeps among a CPU's threads.
+// Dividing a list of sweeps among the CPU's threads.
 //
-// A thread must find all the roots of each sweep that it touches. So it takes whole sweeps while
-// there are any, and after that the upper half of the largest share that another thread still
-// holds.
+// A thread must find all the roots of each sweep that it touches, which is costly. So it takes
+// whole sweeps while there are any. After that it takes the upper half of the largest share that
+// another thread still holds.
 #pragma once
 
 #include "common/base/types.h"
@@ -13,16 +13,16 @@ typedef struct {
     uint32_t begin, end;
 } Share;
 
-// The caller locks this.
+// The state of all the threads' shares. The caller must guard it with a lock.
 typedef struct {
     size_t next_sweep, sweeps;
-    uint32_t parts; // of each sweep
-    Share *held;    // for each thread, what it has not begun; empty at first
+    uint32_t parts; // Each sweep has this many parts.
+    Share *held;    // For each thread, the parts that it has not begun. All start empty.
     size_t threads;
 } Shares;
 
-// A thread's share, which is renewed if it was empty. NULL once no part is left to begin. The
-// thread begins parts by raising `begin`.
+// Returns a thread's share, after renewing it if it was empty, or NULL once no part is left to
+// begin. The thread begins parts by raising the share's `begin`.
 static inline Share *shares_renew(Shares *shares, size_t thread) {
     Share *own = &shares->held[thread], *largest = own;
     if (own->begin < own->end) return own;

@@ -1,4 +1,5 @@
-// What the CPU and GPU sweepers share on the host.
+// The host code that the CPU's and the GPU's sweepers share: a sweep's open classes, the sizes of
+// its candidates, and the list of sieving primes.
 #include "kernels/progression/sweep.h"
 
 #include <primesieve.h>

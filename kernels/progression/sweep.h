@@ -1,8 +1,15 @@
-// Sieving and testing runs of an arithmetic progression. The CPU and the GPU implement this.
+// The interface to the sieve that the searches over q = 2kp +- 1 share. A sweep is a run of
+// candidates in one arithmetic progression, and a sweeper sieves and tests sweeps on one device.
+// kernels/powers/ and kernels/fibonacci/ supply the tests.
 //
 // A sweep's candidates fall into WHEEL classes by their offset. A class is open if its candidates
 // have an allowed residue mod 40 and are prime to 3, 7 and 11. Each open class is a progression
 // of its own: it is sieved as a bitmap, and the survivors are tested and checked against the tags.
+//
+//     roots.h    where a sieving prime strikes in each class
+//     tuning.c   choosing a sweep's kernel and sieve depth
+//     cpu.c      the CPU's sweeper; cpu_sieve.c is its sieve, and cpu_kernels.h builds its kernels
+//     gpu.cu     the GPU's sweeper; gpu_sieve.cuh is its sieve, and gpu_kernel.cuh its kernel
 #pragma once
 
 #include "common/base/error.h"
@@ -12,20 +19,22 @@
 enum {
     WHEEL = 4 * 3 * 5 * 7 * 11,
     FIRST_SIEVING_PRIME = 13,
-    MAX_OPEN_CLASSES = 1440, // 960, unless the step is a multiple of one of the wheel's primes
+    MAX_OPEN_CLASSES = 1440, // There are 960, unless one of the wheel's primes divides the step.
 };
 
 typedef struct SweepKernel SweepKernel;
 
-// The candidates first + offset * step, for offsets below `count`. All are below 2^128.
+// A sweep's candidates are first + offset * step, for each offset below `count`. All are below
+// 2^128.
 typedef struct {
+    // The row is the exponent or index of the number whose factors are sought.
     uint64_t row;
-    u128 first, step; // step is twice an odd prime
+    u128 first, step; // The step is twice an odd prime.
     uint64_t count;
-    uint64_t open_mod_40; // bit r is set for each allowed residue r; eight at most
-    bool two_sided;       // divisors can be -1 as well as 1, modulo the step
+    uint64_t open_mod_40; // Bit r is set for each allowed residue r. At most eight are.
+    bool two_sided;       // A divisor can be -1 as well as 1, modulo the step.
     int addend;           // The kernels for 2^p + addend read this: it is 1 or -1.
-    uint32_t depth;       // primes below this may sieve, where they pay
+    uint32_t depth;       // Primes below this may sieve, where that saves time.
     const SweepKernel *kernel;
 } Sweep;
 
@@ -34,60 +43,67 @@ typedef struct {
     uint32_t count;
 } OpenClasses;
 
+// A candidate whose residue matches a tag is given by its sweep's place in the list, and its
+// offset.
 typedef struct {
     uint64_t sweep, offset, residue;
 } SweepMatch;
 
 typedef struct {
-    uint64_t walked; // candidates in open classes, counted as the bitmaps were read
-    uint64_t count;  // may pass the limit; only that many are stored
+    uint64_t walked; // The candidates in open classes, counted as the bitmaps are read.
+    uint64_t count;  // This may pass MAX_MATCHES, but only that many are stored.
     SweepMatch items[MAX_MATCHES];
 } SweepMatches;
 
-// Survivors of the CPU's sieve: the candidates first + index[i] * stride.
+// Some survivors of the CPU's sieve, which are the candidates first + index[i] * stride.
 typedef struct {
     u128 first, stride;
-    size_t count; // a multiple of POWER_LANES
+    size_t count; // The count is a multiple of POWER_LANES.
     const uint32_t *index;
-    uint64_t *residues; // the test fills these in
+    uint64_t *residues; // The test fills these in.
 } SurvivorBatch;
 
 typedef void CpuTest(const Sweep *sweep, const SurvivorBatch *batch);
 
-// Queues one launch, and returns CUDA's status.
+// A GpuTest queues one launch, and returns CUDA's status.
 typedef struct GpuLaunch GpuLaunch;
 typedef int GpuTest(const Sweep *sweep, const GpuLaunch *launch);
 
 struct SweepKernel {
-    const char *name;                          // what --kernel calls it; its widths share a name
-    unsigned (*max_bits)(unsigned least_bits); // the most bits that a sweep from there may reach
-    CpuTest *cpu;                              // one of these two is set
+    const char *name; // The name for --kernel. All widths of one kind of arithmetic share it.
+    // Returns the most bits that a sweep's candidates may have, given the least.
+    unsigned (*max_bits)(unsigned least_bits);
+    CpuTest *cpu; // Only one of these two is set.
     GpuTest *gpu;
 };
 
-// A device's own struct begins with this one.
+// A family's kernels on one device. Each back end's own struct begins with this one.
 typedef struct Sweeper Sweeper;
 struct Sweeper {
-    const SweepKernel *kernels; // the first reaches 2^128
+    const SweepKernel *kernels; // The first kernel works up to 2^128.
     size_t kernel_count;
-    uint64_t longest; // the most candidates in one sweep
-    uint64_t trial; // a few milliseconds' worth in an eighth of the classes, for timing the kernels
-    uint32_t shallowest, deepest; // the depths to choose between
+    uint64_t longest; // A sweep may have at most this many candidates.
+    // A sweep for timing a kernel has this many. With an eighth of the usual classes open, it takes
+    // a few milliseconds.
+    uint64_t trial;
+    uint32_t shallowest, deepest; // Tuning picks a sieve depth between these two.
 
-    // Fills a matches whose counts start at 0.
+    // Sieves and tests the sweeps, and fills in `matches`, whose two counts must start at 0.
     ScanStatus (*run)(Sweeper *sweeper, const Sweep *sweeps, size_t count,
                       const ScanOptions *options, SweepMatches *matches, Error *error);
     void (*close)(Sweeper *sweeper);
 };
 
+// A family calls these with its table of kernels for the back end.
 Sweeper *sweeper_open_cpu(const Device *device, const SweepKernel *kernels, size_t count,
                           Error *error);
 Sweeper *sweeper_open_cuda(const Device *device, const SweepKernel *kernels, size_t count,
                            Error *error);
 
-// The open classes that hold any of the sweep's candidates, in ascending order.
+// Lists the open classes that hold any of the sweep's candidates, in ascending order.
 void sweep_open_classes(const Sweep *sweep, OpenClasses *classes);
 
+// These return the sizes of the sweep's first and last candidates.
 unsigned sweep_least_bits(const Sweep *sweep);
 unsigned sweep_most_bits(const Sweep *sweep);
 
@@ -98,10 +114,10 @@ typedef struct {
 } SievingPrimes;
 
 bool sieving_primes_init(SievingPrimes *primes, uint32_t limit, Error *error);
-uint32_t sieving_primes_below(const SievingPrimes *primes, uint64_t limit); // how many
+uint32_t sieving_primes_below(const SievingPrimes *primes, uint64_t limit); // Counts them.
 void sieving_primes_clear(SievingPrimes *primes);
 
-// How many candidates a class has, in a sweep of `count`.
+// Returns how many candidates a class has, in a sweep of `count`.
 PORTABLE uint32_t sweep_class_length(uint64_t count, uint32_t open_class) {
     return (uint32_t)((count + (WHEEL - 1) - open_class) / WHEEL);
 }

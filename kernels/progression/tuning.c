@@ -1,5 +1,6 @@
-// Choosing a sweep's kernel and sieve depth. No rule would do: GeForce cards run FP64 at 1/64 of
-// the rate, and a deep sieve pays only while its bitmaps stay in the L2 cache.
+// Chooses each sweep's kernel and sieve depth from a short timing of the device, which is saved on
+// disk. No fixed rule would do: GeForce cards run FP64 at 1/64 of the single-precision rate, and a
+// deep sieve pays only while its bitmaps stay in the L2 cache.
 #include "kernels/progression/tuning.h"
 
 #include <math.h>
@@ -10,10 +11,10 @@
 #include "common/base/version.h"
 #include "common/protocol/wire.h"
 
-// The best of several rounds rides out loading, warming up and other programs.
+// A timing is the best of several rounds, which leaves out loading, warming up and other programs.
 enum { KERNEL_ROUNDS = 5, DEPTH_ROUNDS = 2 };
 
-// A kernel's trial is hardly sieved, so that its time is the test's.
+// A kernel is timed with hardly any sieving, so that the time is that of its test.
 enum { LIGHT_SIEVE = 128 };
 
 static uint32_t depth_at(const Sweeper *sweeper, size_t i) {
@@ -21,18 +22,19 @@ static uint32_t depth_at(const Sweeper *sweeper, size_t i) {
     return GREATER(sweeper->deepest >> halvings[i], sweeper->shallowest);
 }
 
-// The share of an open class that survives, by Mertens's theorem.
+// Returns the share of an open class that survives the sieve, by Mertens's theorem.
 static double survivors(uint32_t depth) {
     return 2.70 / log(depth);
 }
 
-// The first bits of an exponent need no squaring.
+// Returns about how many squarings a row takes. The first bits of an exponent need none.
 static double ladder_length(uint64_t row) {
     return fmax(u128_bits(row) - 5.0, 2);
 }
 
-// One residue mod 40 opens an eighth of the usual classes, which makes a short trial of long
-// classes. It is at 56 bits, which all kernels reach; for a timing, candidates need only be odd.
+// Allowing one residue mod 40 opens an eighth of the usual classes, so the trial is short although
+// its classes are long. Its candidates have 56 bits, which the kernels can be timed at. For a
+// timing they need only be odd.
 static Sweep trial_sweep(uint64_t count, uint32_t depth) {
     return (Sweep){.row = TRIAL_ROW,
                    .first = ((u128)1 << 55) + 1,
@@ -42,7 +44,7 @@ static Sweep trial_sweep(uint64_t count, uint32_t depth) {
                    .depth = depth};
 }
 
-// Lowers `*best` to this run's seconds for each candidate.
+// Lowers `*best` to this run's seconds for each candidate, if that is less.
 static bool time_sweep(Sweeper *sweeper, Sweep sweep, SweepMatches *matches, double *best,
                        Error *error) {
     const ScanOptions options = {.tags.width = 64};
@@ -65,10 +67,11 @@ static bool time_kernels(Tuning *tuning, Sweeper *sweeper, SweepMatches *matches
     return true;
 }
 
-// The kernel that would run at `bits`.
+// Returns the kernel to run on candidates of this many bits. A kernel without the wanted name is
+// counted as a second slower, so that it runs only where no other can.
 static size_t best_kernel(const Tuning *tuning, const Sweeper *sweeper, unsigned bits,
                           const char *wanted) {
-    size_t best = 0; // the widest kernel reaches everything
+    size_t best = 0; // The first kernel works at every size.
     double best_seconds = HUGE_VAL;
     for (size_t i = 0; i < sweeper->kernel_count; i++) {
         const SweepKernel *kernel = &sweeper->kernels[i];

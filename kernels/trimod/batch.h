@@ -1,32 +1,33 @@
-// A batch of primes on its way through the kernels, on the CPU or on a GPU.
+// A batch of primes on its way through the trimod kernels, on the CPU or on a GPU.
 //
 // Level 0 of the tower is worked out modulo p, level 1 modulo p - 1, and each further level modulo
-// the period of the one before. A period comes from the table if it can. The others need factoring,
-// which goes in stages: each takes numbers from a queue and passes on only those that need more, so
-// that the lanes of the costly stages are all in use.
+// the period (period.h) of the modulus before. A period comes from the table if it can. Larger
+// moduli need factoring, which goes in stages (stages.h). Each stage takes numbers from a queue and
+// passes on only those that need more work, so that all the lanes of the costly stages are in use.
 #pragma once
 
 #include "kernels/trimod/plan.h"
 
 typedef struct {
     uint64_t begin;
-    uint32_t *primes; // their low 32 bits; all are within 2^32 of `begin`
+    uint32_t *primes; // Only the low 32 bits are kept, as all are within 2^32 of `begin`.
     uint32_t *count;
     uint32_t capacity;
-    uint64_t *moduli; // a row for each level from 2, filled where the table falls short
+    uint64_t *moduli; // Each level from 2 has a row, filled where the table falls short.
     PeriodTable table;
     const TowerPlan *plan;
     const TrialPrime *trial_primes;
     TowerMatches *matches;
 } PrimeBatch;
 
-// A part of a modulus whose period is still unknown. The rest's is in the next level's row.
+// A part of a modulus whose period is still unknown. The period of the rest of that modulus is in
+// the next level's row of `moduli`.
 typedef struct {
     uint64_t number;
-    uint32_t index; // of the prime
+    uint32_t index; // The place in the batch of the prime that it belongs to.
 } PeriodTask;
 
-// Has room for the batch's capacity: a prime is never in a queue twice.
+// A queue has room for the batch's capacity, since no prime is ever in one queue twice.
 typedef struct {
     PeriodTask *items;
     uint32_t *count;
@@ -37,30 +38,30 @@ typedef enum { STAGE_TRIAL, STAGE_TEST, STAGE_SPLIT } StageKind;
 typedef struct {
     StageKind kind;
     unsigned level;
-    Queue in;        // without items at first: each p - 1 of the batch
-    Queue onward;    // to the next stage of this level
-    Queue deeper;    // to the next level; without items if no level needs it
-    uint32_t *taken; // how much of `in` the lanes have claimed
+    Queue in;        // In the first stage this has no items, and stands for each p - 1.
+    Queue onward;    // This goes to the next stage of the same level.
+    Queue deeper;    // This goes to the next level. It has no items if no level needs it.
+    uint32_t *taken; // How many tasks of `in` the lanes have claimed.
 } Stage;
 
-// Each counter has a cache line to itself, since a GPU's atomics on one line take turns.
+// Each counter has a cache line to itself, since a GPU's atomic operations on one line take turns.
 enum { MAX_STAGES = 11 * (64 - TABLE_LEAST_BITS), COUNTER_STRIDE = 32 };
 enum { MAX_COUNTER_WORDS = (1 + 3 * MAX_STAGES) * COUNTER_STRIDE };
 
-// How the batches of one request use a block of memory. It is the same for all of them.
+// The layout of a batch's memory, and its list of stages. All the batches of a request share them.
 typedef struct {
     PrimeBatch batch;
     Stage stages[MAX_STAGES];
     size_t stage_count;
-    size_t counter_bytes; // from batch.count; they must be zeroed for each batch
+    size_t counter_bytes; // This many bytes from batch.count must be zeroed for each batch.
 } Schedule;
 
 size_t schedule_bytes_per_prime(const TowerRequest *request, uint32_t table_limit);
 
-// `memory` has room for `batch.capacity` primes, and `batch.count` for MAX_COUNTER_WORDS.
+// `memory` must have room for `batch.capacity` primes, and `batch.count` for MAX_COUNTER_WORDS.
 void schedule_init(Schedule *schedule, const TowerRequest *request, PrimeBatch batch, void *memory);
 
-// Returns the old value.
+// Adds to a counter, and returns its old value.
 PORTABLE uint32_t counter_add(uint32_t *counter, uint32_t amount) {
 #ifdef __CUDA_ARCH__
     return atomicAdd(counter, amount);
@@ -92,7 +93,7 @@ PORTABLE uint64_t batch_prime(const PrimeBatch *batch, uint32_t index) {
     return batch->begin + (batch->primes[index] - (uint32_t)batch->begin);
 }
 
-// Where the period of a prime's modulus at `level` is kept.
+// Returns the place where the period of a prime's modulus at `level` is kept.
 PORTABLE uint64_t *batch_period(const PrimeBatch *batch, unsigned level, uint32_t index) {
     return batch->moduli + (size_t)(level - 1) * batch->capacity + index;
 }

@@ -1,4 +1,5 @@
-// The CPU engine: threads take stretches in turn, list their primes, and test them in batches.
+// The trimod kernels on the CPU (see plan.h). Threads take pieces of the range in turn, list each
+// piece's primes with primesieve, and take them through the stages in batches.
 #include <primesieve.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -11,7 +12,7 @@
 
 enum {
     BATCH_PRIMES = 4096,
-    // 32 MiB. A larger table saves less in factoring than it costs in cache misses.
+    // This table takes 32 MiB. A larger one saves less in factoring than it costs in cache misses.
     LARGEST_TABLE = 1 << 24,
     TABLE_SEGMENT = 1 << 15,
 };
@@ -23,7 +24,7 @@ typedef struct {
     double seen;
 } CpuEngine;
 
-// One call of `shared`. The lock guards the matches and everything after it.
+// What the threads share during one request. The lock guards the members after it.
 typedef struct {
     const TowerRequest *request;
     PeriodTable table;
@@ -34,7 +35,7 @@ typedef struct {
     bool is_cancelled, failed;
 } SharedRange;
 
-// A thread's own memory.
+// The memory that belongs to one thread.
 typedef struct {
     SharedRange *shared;
     Schedule schedule;
@@ -42,11 +43,13 @@ typedef struct {
     PeriodTask memory[];
 } BatchThread;
 
-// Fills the table's entries from `first` on, a segment at most, with the primes to 2^12 and more.
+// Fills `count` of the table's entries from `first` on, for at most one segment. `primes` must hold
+// the odd primes up to the square root of the table's limit.
 static void fill_segment(uint32_t *items, uint32_t first, uint32_t count, const uint16_t *primes,
                          size_t prime_count) {
     uint16_t factors[TABLE_SEGMENT] = {0};
-    // Backward, so that the least prime stays, and the entry that is read is near the last one.
+    // Going backward leaves each number's least prime, so the entry that period_entry reads is near
+    // the last one that it read.
     for (size_t i = prime_count; i--;) {
         uint32_t q = primes[i], at = q * q / 2;
         at = at >= first ? at - first : q - 1 - (first - at - 1) % q;
@@ -114,7 +117,7 @@ static uint32_t test_int_plain(BatchThread *thread) {
     return test_batch(false, thread);
 }
 
-// False if the scan is to stop.
+// Tests the thread's batch and empties it. Returns false if the scan is to stop.
 static bool finish_batch(BatchThread *thread) {
     SharedRange *shared = thread->shared;
     uint32_t tested = shared->request->fp64 ? test_fp64(thread)
@@ -130,7 +133,7 @@ static bool finish_batch(BatchThread *thread) {
     return goes_on;
 }
 
-// The last prime below 2^64. primesieve reports an error if it is asked for one more.
+// This is the last prime below 2^64. primesieve reports an error if it is asked for one more.
 static const uint64_t LAST_PRIME = UINT64_MAX - 58;
 
 static bool test_piece(BatchThread *thread, uint64_t begin, uint64_t end, bool *failed) {
@@ -191,7 +194,8 @@ static ScanStatus run_cpu(TowerEngine *base, const TowerRequest *request, TowerM
     uint32_t limit = plan_table_limit(request, LARGEST_TABLE, &self->seen);
     bool ready = grow_table(&self->table, limit);
 
-    // Several stretches a thread even out their speeds, but each starts its sieve afresh.
+    // Giving each thread several pieces evens out their speeds, but each piece starts its sieve
+    // afresh.
     uint64_t share = (request->end - request->begin) / self->threads + 1;
     uint64_t worth_sieving = 4 * (uint64_t)sqrt((double)request->end) + 100000;
     SharedRange shared = {.request = request,

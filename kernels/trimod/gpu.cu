@@ -1,4 +1,6 @@
-// The GPU engine: keeps the tables, and deals windows of the range out to streams.
+// The host code of the trimod kernels on a GPU (see plan.h). It keeps the sieving primes and the
+// period table on the card, cuts the range into windows, and deals the windows out to several
+// streams. gpu_sieve.cuh lists a window's primes, and gpu_stages.cuh tests them.
 #include <primesieve.h>
 
 #include <algorithm>
@@ -11,16 +13,17 @@ namespace {
 // While rho's last few numbers hold up one stream's batch, the others keep the card busy.
 constexpr uint32_t STREAMS = 5;
 
-// Blocks for each multiprocessor. Rho gets few, so that each lane has many numbers to even out.
+// A launch has this many blocks for each multiprocessor. Rho gets few, so that each lane has enough
+// numbers to even out their costs.
 constexpr uint32_t STAGE_BLOCKS = 16, SPLIT_BLOCKS = 2;
 
-// Where a block, and then a warp, stops being the right team to strike a prime.
+// A whole block strikes each prime below the first limit, and a warp each one below the second.
 constexpr uint32_t BLOCK_PRIMES = 128, WARP_PRIMES = 2048;
 
 constexpr unsigned SMALL_PRIME_BITS = 18;
 static_assert(SEGMENT_BITS == 1 << SMALL_PRIME_BITS);
 
-// A stream and the memory that only its launches touch.
+// A stream, and the memory that only its own launches touch.
 struct Stream : GpuStream {
     GpuBuffer<uint32_t> starts, bitmap, counters;
     GpuBuffer<char> memory;
@@ -34,8 +37,8 @@ struct GpuEngine : TowerEngine {
     double seen;
     uint32_t *small_on_host;
     GpuBuffer<uint32_t> small, large, table;
-    unsigned large_bits;      // the large sieving primes are listed up to 2^large_bits,
-    uint32_t large_below[33]; // and this many of them are below each power of two
+    unsigned large_bits;      // The large sieving primes are listed up to 2^large_bits.
+    uint32_t large_below[33]; // This many of them are below each power of two.
     uint32_t table_limit;
     GpuBuffer<TowerPlan> plan;
     GpuBuffer<TrialPrime> trial_primes;
@@ -56,12 +59,12 @@ unsigned root_bits(uint64_t end) {
     return (u128_bits(end - 1) + 1) / 2;
 }
 
-// A little more than the share of primes in a long stretch that starts at x, or ends at x.
+// Returns a little more than the share of primes in a long range that starts or ends at x.
 double most_density(double x) {
     return 1.03 / (log(fmax(x, 1000)) - 1.1);
 }
 
-// Those that can strike a number below `end`.
+// Returns the small primes that can strike a number below `end`.
 SmallPrimes small_primes(const GpuEngine &self, uint64_t end) {
     const uint32_t *first = self.small_on_host, *last = first + self.small.capacity;
     const double root = sqrt((double)end) + 1;
@@ -71,7 +74,7 @@ SmallPrimes small_primes(const GpuEngine &self, uint64_t end) {
     return {self.small.items, below(BLOCK_PRIMES), below(WARP_PRIMES), below(SEGMENT_BITS)};
 }
 
-// Queues the listing of the primes from `begin` up to `end`, at most WINDOW_NUMBERS further.
+// Queues the listing of the primes from `begin` up to `end`, a range of at most WINDOW_NUMBERS.
 cudaError_t queue_sieve(const GpuEngine &self, const Stream &stream, uint64_t begin, uint64_t end,
                         uint32_t *primes, uint32_t capacity) {
     SieveWindow w = {};
@@ -120,7 +123,7 @@ cudaError_t build_table(GpuEngine &self, uint32_t limit) {
     return cudaSuccess;
 }
 
-// Lays out each lane for this request, and sets the length of its windows.
+// Lays out each stream's memory for this request, and sets the length of the request's windows.
 cudaError_t prepare_streams(GpuEngine &self, const TowerRequest &request, uint32_t table_limit,
                             uint64_t *window) {
     const size_t each = schedule_bytes_per_prime(&request, table_limit), spare = 1024;

@@ -1,4 +1,5 @@
-// The GPU's two sieves over odd numbers: one lists primes, and one fills the period table.
+// The trimod search's two GPU sieves, both over the odd numbers. One lists the primes of a window,
+// and the other fills the period table (period.h) from each number's least prime factor.
 #pragma once
 
 #include "kernels/gpu_calls.cuh"
@@ -10,7 +11,7 @@ extern "C" {
 // A block sieves 32 KiB of shared memory, which any card has.
 constexpr uint32_t SIEVE_THREADS = 512, SEGMENT_WORDS = 8192, SEGMENT_BITS = 32 * SEGMENT_WORDS;
 
-// The most numbers that are sieved at once. Their bitmap, 8 MiB, stays in a large L2 cache.
+// At most this many numbers are sieved at once. Their bitmap, of 8 MiB, stays in a large L2 cache.
 constexpr uint32_t WINDOW_NUMBERS = 1 << 27;
 
 // The odd primes below SEGMENT_BITS, in order. A whole block strikes each of the first `by_block`,
@@ -49,10 +50,10 @@ struct SieveWindow {
     uint32_t bits;
     bool has_two;
     SmallPrimes small;
-    uint32_t *starts; // the first bit that each small prime strikes
+    uint32_t *starts; // The first bit that each small prime strikes.
     const uint32_t *large;
     uint32_t large_count;
-    uint32_t *bitmap; // the large primes' strikes; all clear between windows
+    uint32_t *bitmap; // The large primes strike here. It is all clear between windows.
     uint32_t *primes, *count, capacity;
     uint32_t *overflowed;
 };
@@ -75,7 +76,8 @@ __global__ void place_primes(const IN_PLACE SieveWindow w) {
         for (; at < w.bits; at += q) atomicOr(w.bitmap + at / 32, 1U << at % 32);
 }
 
-// The word of bits from `bit` on, with those past the window's end struck, and the number 1.
+// Returns the word that the sieve starts from at `bit`. The large primes' strikes, the number 1 and
+// any bits past the window's end are set in it.
 __device__ uint32_t opening_word(const SieveWindow &w, uint32_t bit) {
     if (bit >= w.bits) return ~0U;
     uint32_t word = w.first == 1 && !bit;
@@ -124,10 +126,13 @@ __global__ __launch_bounds__(SIEVE_THREADS) void list_primes(const IN_PLACE Siev
     }
 }
 
-// Fills the entries from `first` up to `end`, given those before. Needs end <= 3 first + 1.
+// Fills the table's entries from `first` up to `end`, from those before. It needs end <= 3 first +
+// 1.
 __global__ __launch_bounds__(SIEVE_THREADS) void fill_table(uint32_t *items, uint32_t first,
                                                             uint32_t end, SmallPrimes primes) {
-    __shared__ uint32_t least[SEGMENT_WORDS]; // prime factor, less 1: so 0 wraps to the greatest
+    // Each number's least prime factor is kept less 1. So the greatest value means none, and wraps
+    // to 0.
+    __shared__ uint32_t least[SEGMENT_WORDS];
     const uint32_t origin = first + blockIdx.x * SEGMENT_WORDS;
     const uint32_t length = min(SEGMENT_WORDS, end - origin);
     for (uint32_t i = threadIdx.x; i < length; i += SIEVE_THREADS) least[i] = ~0U;

@@ -1,5 +1,6 @@
-// The kernels that take a batch through its stages. Each reads its count from the GPU's memory, so
-// its grid is fixed and its warps stride through the queue.
+// The GPU kernels that take a batch of primes through its stages (see batch.h). Each kernel reads
+// the length of its queue from the card's memory, so the host need not know it. The grid is
+// therefore fixed, and its warps stride through the queue.
 #pragma once
 
 #include "kernels/gpu_calls.cuh"

@@ -1,4 +1,5 @@
-// Preparing the constants that the trimod kernels use, and sizing their tables.
+// The host's preparation for the trimod kernels: the constants for trial division, the plan of a
+// tower, and the sizes of the tables.
 #include "kernels/trimod/plan.h"
 
 #include "common/math/primes.h"
@@ -23,7 +24,8 @@ void trial_init(TrialDivision *trial) {
     }
 }
 
-// Replaces `*exponent` by base^exponent, if that fits. Needs base > 1.
+// Replaces `*exponent` by base^exponent, or returns false if that passes 64 bits. It needs base >
+// 1.
 static bool raise(uint64_t base, uint64_t *exponent) {
     uint64_t power = 1;
     for (uint64_t n = 0; n < *exponent; n++)
@@ -58,8 +60,9 @@ uint32_t plan_table_limit(const TowerRequest *request, uint32_t most, double *se
     return limit;
 }
 
-// A quarter of the budget is for the table, at two bytes a number, and just over half for the
-// batches. In the full 4 GiB, the rest holds the bitmaps and the sieving primes up to 2^32.
+// The budget is half of the free memory, and at most 4 GiB. A quarter of it is for the table, at
+// two bytes a number, and just over half is for the batches. In the full 4 GiB, the rest holds the
+// bitmaps and the sieving primes up to 2^32.
 GpuBudget plan_gpu_budget(size_t free_bytes) {
     size_t bytes = LESSER(free_bytes / 2, (size_t)4 << 30);
     GpuBudget budget = {1 << TABLE_MOST_BITS, bytes / 32 * 17};

@@ -1,9 +1,11 @@
-// The last step for a batch: the tower modulo each prime, from the top down.
+// The last step for a batch of primes (see batch.h). Once the stages have found the periods, this
+// works out the tower modulo each prime, from the top level down.
 #pragma once
 
 #include "kernels/trimod/batch.h"
 
-// Lists each level's moduli, and returns how many levels matter. Modulo 2 or 1, none above does.
+// Lists each level's moduli, and returns how many levels matter. Once a modulus is 2 or 1, no
+// higher level does.
 PORTABLE unsigned list_moduli(const PrimeBatch *batch, const uint32_t *index,
                               uint64_t (*moduli)[WORD_LANES]) {
     FOR_LANES (l) moduli[0][l] = batch_prime(batch, index[l]), moduli[1][l] = moduli[0][l] - 1;
@@ -28,7 +30,7 @@ PORTABLE unsigned list_moduli(const PrimeBatch *batch, const uint32_t *index,
     return depth;
 }
 
-// (tower + offset) mod p, given tower mod p.
+// Returns (tower + offset) mod p, given tower mod p.
 PORTABLE uint64_t add_offset(uint64_t tower, int64_t offset, uint64_t p) {
     uint64_t size = offset < 0 ? -(uint64_t)offset : (uint64_t)offset;
     if (size >= p) size %= p;
@@ -36,8 +38,8 @@ PORTABLE uint64_t add_offset(uint64_t tower, int64_t offset, uint64_t p) {
     return tower - less + (tower < less ? p : 0);
 }
 
-// Works out the primes from position `first` on, and sets which of them are catches. A lane past
-// the batch's end repeats its last prime.
+// Works out the residues of the primes from position `first` on, and says which of them are
+// matches. A lane past the batch's end repeats the batch's last prime.
 PORTABLE void tower_residues(bool fp64, const PrimeBatch *batch, uint32_t first,
                              TowerMatch *results, bool *is_match) {
     const TowerPlan *plan = batch->plan;
@@ -51,8 +53,8 @@ PORTABLE void tower_residues(bool fp64, const PrimeBatch *batch, uint32_t first,
         FOR_LANES (l) moduli_set(fp64, &prepared, l, moduli[level][l]);
         word_powers(fp64, &prepared, &plan->bases[level], values, values);
         lanes_rejoin();
-        // The true exponent is huge, so its stand-in must be past the run-in too: 1 will do modulo
-        // a prime, and either 64 or a whole period modulo anything.
+        // The true exponent is huge, so the one that stands in for it must be past the run-in too.
+        // Modulo a prime, 1 is enough. Modulo anything else, either 64 or a whole period is.
         uint64_t run_in = level > 1 ? 64 : level;
         FOR_LANES (l) values[l] += values[l] < run_in ? moduli[level][l] : 0;
     }

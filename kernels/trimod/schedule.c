@@ -1,10 +1,12 @@
-// Laying out a batch's memory and listing its stages. The list covers the worst case, so a GPU can
-// be given all of it without reporting back; most stages late in the list find their queue empty.
+// Lays out the memory of a batch of primes (see batch.h), and lists its stages. The list covers the
+// worst case, so a GPU can be given all of it without reporting back. Most stages late in the list
+// find their queue empty.
 #include "kernels/trimod/batch.h"
 
 enum { QUEUES = 3 };
 
-// The odd part of a modulus at level n is below p / 2^n, and the top level needs no period.
+// Counts the levels whose moduli can lie beyond the table. The odd part of a modulus at level n is
+// below p / 2^n, and the top level needs no period.
 static unsigned staged_levels(const TowerRequest *request, uint32_t table_limit) {
     unsigned levels = 0;
     while (levels + 2 < request->plan->levels && (request->end - 1) >> (levels + 1) >= table_limit)
@@ -24,7 +26,7 @@ static uint32_t *new_counter(Schedule *schedule) {
     return counter;
 }
 
-// The stage reads what the one before passed on.
+// Adds a stage that reads what the stage before it passed on.
 static void add_stage(Schedule *schedule, Stage *stage, StageKind kind, PeriodTask *onward) {
     stage->kind = kind;
     stage->in = stage->onward;

@@ -1,5 +1,7 @@
-// The stages that find a period beyond the table: trial division, Fermat's test and Pollard's rho.
-// Where a function takes `first`, its lanes work on that position of the queue and those after it.
+// The stages that find the period of a modulus beyond the table, by factoring it: trial division,
+// Fermat's test and Pollard's rho. batch.h says how numbers pass between them, and the CPU and the
+// GPU both run this source. Where a function takes `first`, its lanes work on that position of the
+// queue and those after it.
 #pragma once
 
 #include "kernels/trimod/batch.h"
@@ -24,7 +26,7 @@ PORTABLE uint32_t stage_count(const PrimeBatch *batch, const Stage *stage) {
     return LESSER(*stage->in.count, batch->capacity);
 }
 
-// A bit for each of 32 trial primes that divides n.
+// Returns a bit for each of 32 trial primes, which is set if that prime divides n.
 PORTABLE uint32_t trial_word(bool fp64, const TrialFilter *filter, unsigned word, uint64_t n) {
     uint32_t low = (uint32_t)n & ((1U << TRIAL_MIDDLE_AT) - 1);
     uint32_t middle =
@@ -41,7 +43,8 @@ PORTABLE uint32_t trial_word(bool fp64, const TrialFilter *filter, unsigned word
     return found;
 }
 
-// One number, for one lane. A spare lane only keeps its warp company.
+// Divides one lane's number by the trial primes. A lane past the queue's end has no number, and
+// runs only to keep its warp together.
 PORTABLE void stage_trial(bool fp64, const PrimeBatch *batch, const Stage *stage,
                           const TrialFilter *filter, uint32_t at) {
     PeriodTask task = {1, at};
@@ -69,7 +72,7 @@ PORTABLE void stage_trial(bool fp64, const PrimeBatch *batch, const Stage *stage
 }
 
 // If b^n = b modulo n for this level's base b, then n - 1 is a period for that base, from the first
-// power on. Every prime passes, and a composite that does needs no factoring either.
+// power on. Every prime passes this test, and a composite that passes needs no factoring either.
 PORTABLE void stage_test(bool fp64, const PrimeBatch *batch, const Stage *stage, uint32_t first) {
     uint32_t count = stage_count(batch, stage), index[WORD_LANES];
     uint64_t numbers[WORD_LANES], powers[WORD_LANES];
@@ -94,8 +97,9 @@ PORTABLE void stage_test(bool fp64, const PrimeBatch *batch, const Stage *stage,
     lanes_rejoin();
 }
 
-// Takes out of a number the smaller part that a proper divisor splits it into. If the table lacks
-// that part, or it shares a prime with the other, which is rare, its primes are found one by one.
+// A proper divisor splits a number into two parts, and this takes the smaller part out of it. If
+// the table lacks that part, or it shares a prime with the other part, its primes are found one by
+// one. That is rare.
 PORTABLE void split_settle(const PrimeBatch *batch, const Stage *stage, PeriodTask task,
                            uint64_t divisor) {
     uint64_t other = task.number / divisor, rest = GREATER(divisor, other);
@@ -115,16 +119,17 @@ PORTABLE void split_settle(const PrimeBatch *batch, const Stage *stage, PeriodTa
     stage_settle(batch, stage, task.index, period, rest);
 }
 
-// A gcd, and changing numbers, cost as much as 20 steps of rho, so they come every two laps.
+// A lap is this many steps of rho. Taking a gcd and changing numbers cost as much as 20 steps, so
+// they are done only after every second lap.
 enum { RHO_LAP = 32 };
 
-// Brent's form of rho: x goes to x^2 - c, and is compared with its value at the last lap that was a
-// power of two. The numbers are odd parts, so in FP64 they are below 2^50. Then |x| < 0.76 n,
-// and the unreduced differences fit.
+// This is Brent's form of rho: x goes to x^2 - c, and is compared with its value after the last lap
+// whose number was a power of two. The numbers are odd parts, so in FP64 they are below 2^50. Then
+// |x| < 0.76 n, and the unreduced differences fit.
 typedef struct {
     Moduli moduli;
     Residues x, saved, constant, product;
-    PeriodTask tasks[WORD_LANES]; // a number of 0 marks an idle lane
+    PeriodTask tasks[WORD_LANES]; // A task whose number is 0 marks an idle lane.
     uint32_t laps[WORD_LANES], tries[WORD_LANES], checks_left[WORD_LANES];
 } Rho;
 
@@ -174,12 +179,13 @@ PORTABLE void rho_check(bool fp64, const PrimeBatch *batch, const Stage *stage, 
         split_settle(batch, stage, *task, divisor);
     } else {
         batch->matches->stuck = 1;
-        stage_settle(batch, stage, task->index, 1, 1); // so that the batch still ends safely
+        stage_settle(batch, stage, task->index, 1, 1); // The batch must still end safely.
     }
     task->number = 0;
 }
 
-// Some numbers take a hundred times as long as others, so a lane claims the next when it is free.
+// Some numbers take a hundred times as long as others, so each lane claims another number as soon
+// as it is free.
 PORTABLE void stage_split(bool fp64, const PrimeBatch *batch, const Stage *stage) {
     const uint32_t count = stage_count(batch, stage);
     bool is_drained = !count;

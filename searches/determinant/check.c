@@ -1,11 +1,14 @@
-// What the coordinator trusts about determinants: joining residues, and checking what they give.
+// The coordinator's checks of a determinant result. It joins each matrix's residues into the
+// determinant, and requires the spare prime to agree. For a few matrices picked at random, it also
+// compares the determinant with its own elimination modulo a secret prime. No code here comes from
+// the kernels.
 #include <stdlib.h>
 
 #include "common/math/primes.h"
 #include "searches/determinant/determinant.h"
 
-// Of a result's matrices, it checks this many, or all if that is under about a millisecond's work.
-// It stops early after a second's.
+// SPOT_CHECKS of a result's matrices are checked, or all of them if that is under about a
+// millisecond's work. Fewer are checked if they would take over about a second.
 enum { SPOT_CHECKS = 16, ALWAYS_CHECKED_WORK = 500000, MOST_CHECKING_WORK = 2000000000 };
 
 static bool canary(const Job *job, Span span, u128 *total, Error *error) {
@@ -39,7 +42,8 @@ static bool has_every_residue(const DeterminantJob *job, const Claim *claim, Err
            FAIL(error, ERROR_INPUT, "the residues do not end where the result does");
 }
 
-// The Chinese remainder theorem, by Garner's steps. The result is the one nearest to 0.
+// Joins the residues by the Chinese remainder theorem, in Garner's steps. The result is the
+// solution nearest to 0.
 static void join(mpz_t value, mpz_t modulus, const Prime *primes, const Hit *hits, size_t count) {
     mpz_set_ui(value, 0);
     mpz_set_ui(modulus, 1);
@@ -52,8 +56,8 @@ static void join(mpz_t value, mpz_t modulus, const Prime *primes, const Hit *hit
     if (mpz_cmpabs(modulus, value) < 0) mpz_swap(value, modulus);
 }
 
-// A false value differs from the true one by a number that at most 20,000 of the 10^15 primes of
-// this length divide.
+// Draws the secret prime. A false value differs from the true one by a number that at most 20,000
+// of the 10^15 primes of this length divide.
 static uint64_t draw_prime(Random *random) {
     const uint64_t least = (uint64_t)1 << (ELIMINATION_BITS - 1);
     uint64_t prime;
@@ -72,7 +76,8 @@ static bool spot_check(const Matrix *matrix, uint64_t row, const mpz_t value, ui
                  (unsigned long long)row + 1));
 }
 
-// Takes the numerator as it is, and leaves the fraction in lowest terms.
+// Takes the determinant of the whole numbers in the numerator of `value`, divides it by the
+// matrix's denominator, and adds the fraction as a finding.
 static bool add_determinant(const Matrix *matrix, uint64_t row, mpq_t value, FindingList *findings,
                             Error *error) {
     packed_denominator(mpq_denref(value), &matrix->packed);
@@ -81,14 +86,15 @@ static bool add_determinant(const Matrix *matrix, uint64_t row, mpq_t value, Fin
         malloc(mpz_sizeinbase(mpq_numref(value), 10) + mpz_sizeinbase(mpq_denref(value), 10) + 3);
     json_t *entry = text ? json_string_nocheck(mpq_get_str(text, 10, value)) : NULL;
     free(text);
-    // At the row's last point, so that it goes if any unit of the row is opened again.
+    // The finding is at the row's last point, so that it is withdrawn if any unit of the row is
+    // opened again.
     return findings_add(
         findings,
         (Finding){.list = LIST_DETERMINANTS, .entry = entry, .at = {row, matrix->primes - 1}},
         error);
 }
 
-// Picks a row with the chance that gives every set of `*wanted` rows the same chance.
+// Decides whether to pick the next row, so that every set of `*wanted` rows is equally likely.
 static bool is_picked(Random *random, uint64_t rows_left, uint64_t *wanted) {
     bool picks = random_below(random, rows_left) < *wanted;
     *wanted -= picks;

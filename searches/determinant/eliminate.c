@@ -1,5 +1,5 @@
-// A determinant modulo one prime by Gaussian elimination: the coordinator's own arithmetic, which
-// has neither code nor method in common with the kernels.
+// Finds a determinant modulo one prime by Gaussian elimination. This is the coordinator's own
+// arithmetic, which has neither code nor method in common with the kernels.
 #include <stdlib.h>
 
 #include "searches/determinant/determinant.h"
@@ -29,7 +29,7 @@ static uint64_t entry_modulo(const PackedMatrix *matrix, size_t index, uint64_t 
     return residue;
 }
 
-// Two sums, so that their carries do not wait for each other.
+// There are two sums, so that their carries do not wait for each other.
 static uint64_t add_products(uint64_t start, const uint64_t *a, const uint64_t *b, size_t count,
                              uint64_t prime) {
     u128 even = start, odd = count % 2 ? (u128)a[count - 1] * b[count - 1] : 0;
@@ -39,12 +39,12 @@ static uint64_t add_products(uint64_t start, const uint64_t *a, const uint64_t *
 }
 
 typedef struct {
-    size_t source;         // the column of the matrix that it began as
-    uint64_t *multipliers; // of the earlier pivots, negated
+    size_t source;         // The column of the matrix that this one began as.
+    uint64_t *multipliers; // The negated multipliers of the earlier pivots.
 } Column;
 
-// Doolittle's order, on the transpose: each new vector is brought up to date by one sum of products
-// for each entry, so there are only n^2 reductions.
+// This works in Doolittle's order, on the transpose. Each new vector is brought up to date by one
+// sum of products for each entry, so there are only n^2 reductions.
 static uint64_t eliminate(const PackedMatrix *matrix, uint64_t prime, Column *columns,
                           uint64_t *vector) {
     size_t n = matrix->order;

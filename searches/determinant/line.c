@@ -1,12 +1,13 @@
-// Measuring and cutting a determinant job's line.
+// Measures the work in a span of a determinant job, counted in 2 x 2 minors, and cuts spans into
+// units. determinant.h says what the points of the line are.
 #include "common/protocol/message.h"
 #include "searches/determinant/determinant.h"
 
-// A matrix of less work is never split, since a result that holds it whole is checked at once. A
-// part of a larger one has enough primes to keep several cores busy.
+// A matrix of less than WHOLE_WORK is never split, since a result that holds a whole matrix is
+// checked at once. A part of a larger matrix has at least LEAST_PRIMES, to keep several cores busy.
 enum { WHOLE_WORK = 10000000, LEAST_PRIMES = 8, MOST_POINTS = RESULT_MAX_HITS };
 
-// What starting on any residue costs, in minors.
+// Starting on any residue costs as much as this many minors.
 enum { SETUP_WORK = 500 };
 
 uint64_t determinant_residue_work(const PackedMatrix *matrix) {
@@ -45,7 +46,7 @@ static bool fits(const Job *job, Span span, double work) {
            determinant_points(determinant_of(job), span) <= MOST_POINTS;
 }
 
-// As many whole matrices as fit, or else some primes of the first.
+// A unit is as many whole matrices as fit, or else some of the first matrix's primes.
 Point determinant_cut(const Job *job, Span within, double work) {
     const DeterminantJob *self = determinant_of(job);
     Point begin = determinant_point_from(self, within.begin), end = {begin.row + 1, 0};

@@ -1,4 +1,5 @@
-// Packing matrices, and reading them back.
+// Writes matrices in the packed form that packed.h describes, and reads them back. The file readers
+// hand each entry to a Packer, which turns rows of fractions into whole numbers.
 #include "searches/determinant/packed.h"
 
 #include <stdlib.h>
@@ -36,15 +37,16 @@ void packed_denominator(mpz_t denominator, const PackedMatrix *matrix) {
 
 struct Packer {
     uint32_t *words;
-    size_t capacity, finished; // the words of the complete matrices
+    size_t capacity, finished; // The complete matrices take `finished` words.
     size_t matrices;
 
-    // The matrix in hand.
+    // These describe the matrix that is being packed.
     size_t order, width, rows;
-    size_t row_bits; // of each row's largest entry, added up: no more than Hadamard's bound
+    // The bits of each row's largest entry, added up. This is no more than Hadamard's bound.
+    size_t row_bits;
     mpz_t denominator;
 
-    // Its row in hand is in `plain` until an entry needs `fractions`.
+    // The row that is being packed is kept in `plain`, until an entry needs `fractions`.
     size_t columns;
     bool has_fractions;
     int64_t plain[MOST_ORDER];
@@ -73,7 +75,7 @@ static bool refuse_length(Error *error) {
                 "digits), which is the limit");
 }
 
-// Makes room for the matrix in hand, if its entries have this width.
+// Makes room for the current matrix with entries of this width, and for `more` words after it.
 static bool reserve(Packer *self, size_t width, size_t more, Error *error) {
     size_t needed = self->finished + HEADER_WORDS + self->order * self->order * width + more;
     if (needed > MOST_WORDS)
@@ -93,7 +95,8 @@ static uint32_t *entry_at(const Packer *self, size_t index) {
     return self->words + self->finished + HEADER_WORDS + index * self->width;
 }
 
-// `bits` leaves out the sign. The rows so far are spread out, from the last entry back.
+// Widens the matrix's entries, if need be, for a row whose entries have `bits` bits besides the
+// sign. The rows so far are spread out, from the last entry back.
 static bool fit_row(Packer *self, size_t bits, Error *error) {
     size_t old = self->width, width = bits / 32 + 1;
     self->row_bits += bits - (bits > 0);
@@ -120,7 +123,7 @@ static bool pack_plain_row(Packer *self, Error *error) {
     return true;
 }
 
-// The bits that two's complement needs, apart from the sign.
+// Returns how many bits n needs in two's complement, apart from the sign.
 static size_t bits_of(Packer *self, const mpz_t n) {
     if (mpz_sgn(n) < 0) mpz_com(self->scratch, n), n = self->scratch;
     return mpz_sgn(n) ? mpz_sizeinbase(n, 2) : 0;

@@ -1,9 +1,10 @@
-// The form in which matrices are stored and travel: whole numbers, in words of 32 bits.
+// The form in which matrices are stored and sent: whole numbers, in words of 32 bits.
 //
-// Each matrix is its order, the words in an entry and the words in its denominator; then its
-// entries by rows, in two's complement; then the denominator. Low words and bytes come first. Each
-// row has been multiplied by the least number that makes it whole, and the denominator is the
-// product of those. So one list of matrices has one form, however it was written.
+// A matrix begins with three words: its order, the words in an entry, and the words in its
+// denominator. Its entries follow by rows, in two's complement, and then the denominator. Low words
+// and low bytes come first. Each row has been multiplied by the least number that makes it whole,
+// and the denominator is the product of those numbers. So a list of matrices has one packed form,
+// however it was written.
 #pragma once
 
 #include <gmp.h>
@@ -24,14 +25,15 @@ bool packed_next(const Blob *blob, size_t *at, PackedMatrix *matrix, Error *erro
 void packed_entry(mpz_t entry, const PackedMatrix *matrix, size_t index);
 void packed_denominator(mpz_t denominator, const PackedMatrix *matrix);
 
-// Takes matrices entry by entry, by rows. Each call refuses what is past a limit.
+// A packer takes matrices entry by entry, by rows. Each call refuses input that passes a limit.
 typedef struct Packer Packer;
 Packer *packer_open(Error *error);
 void packer_close(Packer *self);
 
-bool packer_begin(Packer *self, size_t order, Error *error); // the last must be complete
+bool packer_begin(Packer *self, size_t order, Error *error); // The matrix before must be complete.
 bool packer_add(Packer *self, int64_t entry, Error *error);
-bool packer_add_fraction(Packer *self, const mpq_t entry, Error *error); // in lowest terms
+// The fraction must be in lowest terms.
+bool packer_add_fraction(Packer *self, const mpq_t entry, Error *error);
 
-// Hands over all that it has, which must be a matrix or more.
+// Hands over all the packed matrices. It fails if there are none.
 bool packer_finish(Packer *self, Blob *blob, Error *error);

@@ -15,33 +15,33 @@ static inline bool fail_at_line(size_t line, Error *error) {
     return FAIL(error, error->kind, "line %zu: %s", line, error->message);
 }
 
-// read_entry.c: one number in a text.
+// read_entry.c reads one number in a text.
 
 typedef enum {
     ENTRY_NUMBER,
-    ENTRY_NOT_FINITE, // NaN and its kin
+    ENTRY_NOT_FINITE, // This is NaN, an infinity, or a spreadsheet's error.
     ENTRY_TOO_LONG,
     ENTRY_OTHER,
 } EntryKind;
 
 typedef struct {
     EntryKind kind;
-    bool is_plain; // its value is in `plain`, and not in `fraction`
+    bool is_plain; // The value is in `plain`, and not in `fraction`.
     int64_t plain;
     mpq_t fraction;
-    // While the decimal mark is unknown: the one that it was read with, and whether that is a
-    // guess, as in 1,234.
+    // While the file's decimal mark is unknown, these give the mark that the entry was read with,
+    // and whether that was a guess, as it is for 1,234.
     DecimalMark mark;
     bool is_guess;
 } MatrixEntry;
 
-// The caller has initialised `fraction`.
+// The caller must have initialised the entry's `fraction`.
 void entry_read(MatrixEntry *entry, Slice text, DecimalMark mark);
 
-// Adds it to the packer, or says why it is no number.
+// Adds the entry to the packer, or says why its text is not a number.
 bool entry_pack(const MatrixEntry *entry, Slice text, Packer *packer, Error *error);
 
-// One for each format. The two texts have plain spaces, minus signs and line feeds.
+// Each format has a reader. The two texts must have only plain spaces, minus signs and line feeds.
 bool matrices_read_table(const char *text, DecimalMark mark, Blob *blob, Error *error);
 bool matrices_read_market(const char *text, Packer *packer, Error *error);
 bool matrices_read_npy(const unsigned char *bytes, size_t size, Packer *packer, Error *error);

@@ -1,4 +1,5 @@
-// One number of a text file, at its exact value: -12, 1,234,567, 0.125, 0,125, 1.5e-3 or 2/3.
+// Reads one entry of a matrix in a text file, at its exact value. It may be written as -12,
+// 1,234,567, 0.125, 0,125, 1.5e-3 or 2/3.
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -23,7 +24,7 @@ static bool take_sign(Slice *text) {
     return is_minus;
 }
 
-// Takes only digits, and few of them.
+// Reads a text that is only digits, and few enough of them to fit 64 bits.
 static bool read_plain(Slice text, int64_t *value) {
     if (text.begin == text.end || text.end - text.begin > PLAIN_DIGITS) return false;
     for (*value = 0; text.begin < text.end; text.begin++) {
@@ -38,11 +39,12 @@ static bool is_not_finite(Slice text) {
     size_t length = (size_t)(text.end - text.begin);
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (length == strlen(names[i]) && !strncasecmp(text.begin, names[i], length)) return true;
-    return length > 1 && *text.begin == '#' && text.begin[1] >= 'A'; // a spreadsheet's error
+    // This is a spreadsheet's error.
+    return length > 1 && *text.begin == '#' && text.begin[1] >= 'A';
 }
 
-// The decimal mark is the last one, unless that is repeated. Alone before three digits, it could as
-// well mark thousands.
+// The decimal mark is the last point or comma, unless that character is repeated. If it stands
+// alone before three digits, it could as well mark thousands, so the choice is a guess.
 static void detect_mark(MatrixEntry *entry, Slice text, bool has_exponent) {
     const char *last = NULL;
     for (const char *at = text.begin; at < text.end; at++)
@@ -55,7 +57,8 @@ static void detect_mark(MatrixEntry *entry, Slice text, bool has_exponent) {
                       digits_at(text.begin, last) == before && *text.begin != '0';
 }
 
-// Copies the digits, and counts those after the mark. Any other mark must stand before thousands.
+// Copies the digits, and counts those after the decimal mark. Any other mark must stand before a
+// group of three digits.
 static bool copy_digits(Slice text, DecimalMark mark, char *to, int64_t *decimals) {
     const char *at = text.begin, *start = to;
     size_t first = digits_at(at, text.end);

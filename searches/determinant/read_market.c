@@ -1,14 +1,15 @@
-// A matrix in the Matrix Market exchange format: dense or sparse, whole or as one triangle.
+// Reads a matrix in the Matrix Market exchange format. It may be dense or sparse, and may be given
+// whole or as one triangle.
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "searches/determinant/read.h"
 
-// Entries come in any order, so each is only noted here at first.
+// Entries may come in any order, so at first only the place of each one's text is noted.
 typedef struct {
     Slice text;
-    size_t line; // 0 if there is none
+    size_t line; // The line is 0 if the file does not give this entry.
     bool is_negated;
 } Place;
 
@@ -24,7 +25,8 @@ typedef struct {
     Place *places;
 } Market;
 
-// Splits the next line that has any words, and is no comment unless it is the first.
+// Splits the next line that is not blank into words. It skips comments, unless it is reading the
+// banner.
 static bool next_words(Market *self, bool is_first) {
     for (Slice line; text_next_line(&self->text, &line, &self->line);) {
         const char *at = line.begin + strspn(line.begin, " \t");
@@ -71,7 +73,7 @@ static bool read_count(Market *self, size_t index, size_t least, size_t most, co
                 slice_excerpt(self->words[index]).text);
 }
 
-// Gives the number of entries that follow.
+// Reads the line of sizes, and sets `*count` to the number of entries that follow.
 static bool read_size(Market *self, size_t *count, Error *error) {
     size_t n, columns;
     if (!next_words(self, false) || self->word_count != 2U + self->is_sparse)

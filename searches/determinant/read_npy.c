@@ -1,4 +1,5 @@
-// A NumPy .npy file: one matrix, or a stack of them along the first of three axes.
+// Reads a NumPy .npy file that holds one matrix, or a stack of matrices along the first of three
+// axes. A float is taken at its exact binary value.
 #include <math.h>
 #include <string.h>
 
@@ -8,15 +9,16 @@
 enum { MAGIC_BYTES = 8, MOST_HEADER_BYTES = 4096, MOST_AXES = 3 };
 
 typedef struct {
-    char kind; // b, i, u or f
+    char kind; // The kind is NumPy's letter: b, i, u or f.
     size_t bytes;
     bool is_big_endian;
     size_t count, order;
-    size_t strides[MOST_AXES]; // in entries: between matrices, rows and columns
+    size_t strides[MOST_AXES]; // The entries between one matrix, row and column and the next.
     const unsigned char *data;
 } Array;
 
-// The header is the text of a Python dictionary. Gives what follows a key, or "".
+// The header is the text of a Python dictionary. Returns what follows a key, or "" if it is
+// missing.
 static const char *value_of(const char *header, const char *key) {
     const char *at = strstr(header, key);
     return at ? at + strlen(key) + strspn(at + strlen(key), "'\": ") : "";
@@ -84,7 +86,7 @@ static bool read_header(Array *self, const unsigned char *bytes, size_t size, Er
                 expected, has);
 }
 
-// IEEE 754 in 2, 4 or 8 bytes. A double holds each of them exactly.
+// Decodes an IEEE 754 number of 2, 4 or 8 bytes. A double holds each of them exactly.
 static double float_of(uint64_t bits, size_t bytes) {
     unsigned fraction_bits = bytes == 2   ? 10
                              : bytes == 4 ? 23

@@ -1,4 +1,6 @@
-// Matrices as rows of text, from an editor, a spreadsheet or a program's print statement.
+// Reads matrices that are written as rows of text, as they come from an editor, a spreadsheet or a
+// program's print statement. It works out the separator and the decimal mark, and skips titles,
+// headers, labels and comments.
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,18 +12,19 @@ typedef struct {
     MatrixEntry entry;
     size_t line;
 
-    // The line in hand. There is room for a label, and for one cell too many.
+    // These hold the current line. There is room for a label, and for one cell too many.
     char separator;
     Slice cells[MOST_ORDER + 2];
     size_t cell_count;
 
-    // The matrix in hand, and the title just above it if that might have been meant as a row.
+    // These describe the current matrix. `doubtful_title` is set if the title just above it might
+    // have been meant as a row.
     size_t order, rows, first_line;
-    bool has_labels; // in its first column
+    bool has_labels; // The first column holds labels.
     Error doubtful_title;
 
-    // The decimal mark is learnt from the first entry that shows it. Until then entries like 1,234
-    // are read as decimals, and if that proves wrong, all is read again.
+    // The decimal mark is learnt from the first entry that shows it. Until then, entries like 1,234
+    // are read as decimals. If that proves wrong, the whole text is read again.
     DecimalMark mark;
     bool guessed_point, guessed_comma, must_restart;
     Error ambiguity;
@@ -43,14 +46,14 @@ static bool holds(Slice text, const char *part) {
     return memmem(text.begin, (size_t)(text.end - text.begin), part, strlen(part));
 }
 
-// A spreadsheet's #N/A or #DIV/0! is a cell.
+// A spreadsheet's #N/A or #DIV/0! is a cell, and not a comment.
 static bool starts_comment(const char *at) {
     if (*at != '#') return at[0] == '/' && at[1] == '/';
     size_t capitals = strspn(at + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
     return !capitals || !at[capitals + 1] || !strchr("/!?", at[capitals + 1]);
 }
 
-// A % starts a comment only at the beginning, since 5 % is not 5.
+// A % starts a comment only at the beginning of a line, since 5 % is not 5.
 static Slice without_comment(Slice line) {
     const char *first = trim(line, "\"", "").begin;
     if (first < line.end && (*first == '%' || starts_comment(first)))
@@ -71,7 +74,7 @@ static bool holds_unquoted_comma(Slice line) {
     return false;
 }
 
-// A space stands for any run of spaces and tabs.
+// Returns the line's separator, where a space stands for any run of spaces and tabs.
 static char separator_of(Slice line, bool was_mark_given) {
     if (holds(line, ";")) return ';';
     if (!holds(line, ",") || !holds_unquoted_comma(line)) return ' ';
@@ -104,14 +107,15 @@ static bool is_word(Slice cell) {
     return !has_digit && cell.begin < cell.end;
 }
 
-// As 12, 1O or 1+2i do, but not "2 by 2".
+// 12, 1O and 1+2i look like numbers, but "2 by 2" does not.
 static bool looks_like_number(Slice cell) {
     cell = trim(cell, "+-.(", "");
     return cell.begin < cell.end && isdigit((unsigned char)*cell.begin) && !holds(cell, " ");
 }
 
-// A title or a header has at least as many words as numbers. After one that has a number, a line
-// that begins with one is a row with a slip in it, so that a whole matrix is not passed over.
+// A title or a header has at least as many words as numbers. After a title that holds a number, a
+// line that begins with a number is taken as a row with a typing error in it, so that a whole
+// matrix is not passed over.
 static bool is_title(Table *self) {
     size_t words = 0, numbers = 0;
     Slice word = {0};
@@ -134,7 +138,8 @@ static bool is_title(Table *self) {
     return true;
 }
 
-// As pandas heads a frame whose columns have no names: an empty cell, then 0, 1, 2 and so on.
+// Recognises the header that pandas gives a frame whose columns have no names: an empty cell, and
+// then 0, 1, 2 and so on.
 static bool counts_columns(Table *self) {
     for (size_t i = 1; i < self->cell_count; i++) {
         entry_read(&self->entry, self->cells[i], self->mark);
@@ -235,7 +240,7 @@ static bool read_lines(Table *self, const char *text, bool was_mark_given, Blob 
     for (Slice line; !self->must_restart && text_next_line(&text, &line, &self->line);)
         if (!read_line(self, line, was_mark_given, error)) return false;
     if (self->must_restart || !end_matrix(self, false, error)) return false;
-    // A last line with a number in it is more likely a slip than a title.
+    // A last line with a number in it is more likely a mistyped row than a title.
     const Error *fault = self->ambiguity.kind ? &self->ambiguity : &self->doubtful_title;
     if (fault->kind) return *error = *fault, false;
     return packer_finish(self->packer, blob, error);

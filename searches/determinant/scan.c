@@ -1,4 +1,6 @@
-// The determinant scanner: sorts a span's residues into batches, and tries each method in turn.
+// The scanner of the determinant search. It sorts the residues of a span into batches by the order
+// of their matrices, and has the kernels (kernels/determinant/batch.h) try each method in turn
+// until none is left unknown.
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,10 +23,10 @@ static json_t *choices(const Scanner *scanner) {
     return json_string(((const Condenser *)scanner)->fp64.is_preferred ? "fp64" : "int");
 }
 
-// No residue is as large.
+// This marks a hit that has no value yet. No residue is so large.
 static const uint64_t UNKNOWN = UINT64_MAX;
 
-// Gives the batch the hits from `first` on that have its order and no value yet.
+// Gives the batch a task for each hit from `first` on that has the batch's order and no value yet.
 static void gather_tasks(const DeterminantJob *job, const HitList *hits, size_t first,
                          ResidueBatch *batch) {
     batch->words = job->matrices.items[hits->items[first].at.row].packed.entries;
@@ -84,8 +86,8 @@ static ScanStatus scan(Scanner *scanner, const Job *base, Span span, const ScanO
     return status;
 }
 
-// Entries of one bit need mixing, and a low rank needs pivots. Order 35 has several tiles each way.
-// The answers agree with PARI/GP.
+// Entries of one bit need mixing, and a low rank needs pivots. Order 35 has several tiles in each
+// direction. The answers agree with PARI/GP.
 static const KnownJob KNOWN[] = {
     {DETERMINANT_SAMPLE(1, 2, 2, 64), "24335874813325458036062425383208765098", false},
     {DETERMINANT_SAMPLE(12, 5, 5, 1), "0 0 -1 0 0 -1 0 0 0 0 1 1", false},

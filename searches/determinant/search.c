@@ -1,4 +1,5 @@
-// The determinant search's row in the table: its file, and its answers in words.
+// The determinant search's row in the table of searches: its option for reading a file, and how its
+// answers are shown in words and in columns.
 #include <string.h>
 
 #include "searches/determinant/determinant.h"
@@ -22,7 +23,7 @@ static const char *number_of(const json_t *entry) {
     return text && *text && !text[strspn(text, "-0123456789/")] ? text : "?";
 }
 
-// To 15 digits.
+// Rounds a fraction to 15 digits.
 static Text rounded(const char *number) {
     mpq_t exact;
     mpf_t near;

@@ -1,4 +1,5 @@
-// Opening a determinant job, and working out from its matrices how many primes each one needs.
+// Opens a determinant job, whose matrices come from an input file or are made up as a sample, and
+// works out from Hadamard's bound how many primes each matrix needs.
 #include <stdlib.h>
 
 #include "common/base/list.h"
@@ -23,8 +24,9 @@ static void row_square(mpz_t sum, mpz_t entry, const PackedMatrix *matrix, size_
     }
 }
 
-// Hadamard: a determinant is at most the product of the rows' lengths. This is in whole numbers,
-// since every machine must come to the same line. It stops once it is past MOST_BITS.
+// By Hadamard's bound, a determinant is at most the product of the rows' lengths. The bound is
+// worked out in whole numbers, since every machine must come to the same line. The loop stops once
+// it is past MOST_BITS.
 static size_t bound_bits(const PackedMatrix *matrix) {
     mpz_t product, square, entry;
     mpz_inits(product, square, entry, NULL);
@@ -52,7 +54,8 @@ static bool list_matrices(DeterminantJob *self, Error *error) {
                         "the determinant of matrix %zu could pass 2^20 bits, which is the limit",
                         self->matrices.count + 1);
         next.bound_bits = (uint32_t)bits;
-        // One bit is for the sign, and one for what the primes fall short. Then the spare.
+        // One more bit is for the sign, and one makes up for the primes being below 2^50. The last
+        // prime is the spare.
         next.primes = (next.bound_bits + 2 + PRIME_BITS - 1) / PRIME_BITS + 1;
         if (!LIST_PUSH(&self->matrices, next)) return FAIL_MEMORY(error);
         next = (Matrix){.points_before = next.points_before + next.primes,

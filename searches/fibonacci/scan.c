@@ -1,5 +1,5 @@
 // The Fibonacci search's scanner, which runs the kernels of kernels/fibonacci/, and the jobs that
-// it must pass in the self-test.
+// the scanner must pass in the self-test.
 #include "kernels/fibonacci/fibonacci.h"
 #include "searches/fibonacci/fibonacci.h"
 #include "searches/progression/progression.h"
@@ -11,7 +11,7 @@ static Scanner *open_scanner(const Device *device, Error *error) {
 
 #define SPEC(index, key, range) PROGRESSION_SPEC("fibonacci", index, key, range)
 
-// Together these reach every kernel at every width. The factors agree with PARI/GP.
+// Together these jobs run every kernel at every width. The factors agree with PARI/GP.
 static const KnownJob KNOWN[] = {
     {SPEC("19:38", "bits", "1:12"), "37 113 557 2417 73 149 2221", false},
     {SPEC("109", "k", "14921868e4:14921871e4"), "32529675488417", false},

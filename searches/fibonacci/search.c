@@ -9,8 +9,8 @@ static void number(const Family *family, mpz_t f, uint64_t n) {
     mpz_fib_ui(f, n);
 }
 
-// F(n) mod m, by F(2k) = F(k) (2 F(k + 1) - F(k)) and F(2k + 1) = F(k)^2 + F(k + 1)^2. The kernels
-// go by the Lucas numbers instead.
+// Sets f to F(n) mod m, by F(2k) = F(k) (2 F(k + 1) - F(k)) and F(2k + 1) = F(k)^2 + F(k + 1)^2.
+// The kernels use the Lucas numbers instead.
 static void reduce(mpz_t f, const mpz_t n, const mpz_t m) {
     mpz_t next, odd;
     mpz_set_ui(f, 0);
@@ -29,7 +29,8 @@ static void reduce(mpz_t f, const mpz_t n, const mpz_t m) {
     mpz_clears(next, odd, NULL);
 }
 
-// 5 F(n) mod q. No candidate is 5 times a divisor, as both are +-1 (mod 2n).
+// Returns 5 F(n) mod q. The 5 adds no false divisors: no candidate is 5 times a divisor, as both
+// are +-1 (mod 2n).
 static u128 residue(const Family *family, uint64_t n, u128 q) {
     (void)family;
     const mp_limb_t index_limb = n, limbs[] = {(mp_limb_t)q, (mp_limb_t)(q >> 64)};

@@ -1,26 +1,27 @@
 // The coordinator's checks of a fibonacci-primes result: the canary, and verdicts that it
 // recomputes.
 //
-// No code here comes from kernels/. A factor is checked by dividing the whole of F(n), where the
-// kernels climb a ladder modulo the factor, and Fermat's test takes another route than the scan's.
-// Both sides still rest on GMP, with its products and modular powers. They also share the
-// Baillie-PSW test of common/math/primes.h, so a fault in that test would not show as a
-// disagreement.
+// No code here comes from kernels/. A factor is checked by dividing the whole of F(n), whereas the
+// kernels run a ladder modulo the factor. Fermat's test takes another route than the scan's. Both
+// sides still rest on GMP, with its products and modular powers. They also share the Baillie-PSW
+// test of common/math/primes.h, so a fault in that test would not show as a disagreement.
 #include <inttypes.h>
 
 #include "common/math/number.h"
 #include "common/math/primes.h"
 #include "searches/fibonacci_primes/fibonacci_primes.h"
 
-// Every factor and every prime is recomputed. A residue costs as much to check as to find, so of
-// the dearer ones only a share is: one in SPOT_SHARE, and for no longer than about five seconds
-// unless the first takes that. A result with any below CHEAP_INDEX has at least one checked.
+// Every factor and every prime is recomputed, and so is every residue below ALWAYS_CHECKED_INDEX. A
+// residue costs as much to check as to find, so of the others only one in SPOT_SHARE is checked.
+// Those checks stop after about five seconds, unless the first alone takes that long. If a result
+// has such residues below CHEAP_INDEX, at least one residue is picked.
 enum { ALWAYS_CHECKED_INDEX = 1500, CHEAP_INDEX = 10000, SPOT_SHARE = 32 };
-static const double MOST_CHECKING = 1e14; // in cubes of indices
+static const double MOST_CHECKING = 1e14; // This is a sum of cubes of indices.
 
-enum { LAST_PROVED_INDEX = 93 }; // F(93) is below 2^64, where Baillie-PSW is exact
+enum { LAST_PROVED_INDEX = 93 }; // F(93) is below 2^64, where Baillie-PSW is exact.
 
-// Of the trial divisors, those that the law of a prime factor allows, and 3 and 7 do not divide.
+// Counts the trial divisors that have a residue mod 20 that a prime factor can have, and that are
+// prime to 3 and 7.
 static u128 count_divisors(uint32_t n) {
     const uint64_t period = 210, depth = index_depth(n);
     u128 count = 0;
@@ -106,7 +107,8 @@ static bool has_every_verdict(const Job *job, const Claim *claim, Error *error) 
            FAIL(error, ERROR_INPUT, "the hit at %s is one too many", point_text(hit->at).text);
 }
 
-// It starts at a random hit, so that a worker cannot tell which ones the time will not reach.
+// The checks start at a random hit, so that a worker cannot tell which hits the time limit will
+// leave out.
 static bool check_verdicts(const Job *job, const Claim *claim, Judgement *judgement, Error *error) {
     const HitList *hits = claim->hits;
     size_t start = hits->count ? (size_t)random_below(claim->random, hits->count) : 0;
@@ -126,7 +128,8 @@ static bool check_verdicts(const Job *job, const Claim *claim, Judgement *judgem
     return true;
 }
 
-// F(d) divides F(n) if d divides n, and is above 1 if d is above 2.
+// Names a factor of F(n) for a composite n. F(d) divides F(n) if d divides n, and is above 1 if d
+// is above 2.
 static Finding algebraic_finding(uint32_t n) {
     uint32_t d = 3;
     while (n % d && d * d <= n) d++;
@@ -149,7 +152,7 @@ static Finding tested_finding(Hit hit) {
                                         has_factor ? "factor" : "residue", value.text)};
 }
 
-// F(0), F(1) and F(2) are 0, 1 and 1, and so neither prime nor composite.
+// F(0), F(1) and F(2) are 0, 1 and 1. They are neither prime nor composite, and get no finding.
 static bool review(const Job *job, const Claim *claim, Judgement *judgement, Error *error) {
     if (!has_every_verdict(job, claim, error) || !check_verdicts(job, claim, judgement, error))
         return false;

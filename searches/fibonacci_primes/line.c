@@ -1,4 +1,5 @@
-// A fibonacci-primes job: its spec, and measuring and cutting its line.
+// Reads a fibonacci-primes job, which is one range of indices, and measures and cuts its line. It
+// also says which indices need a test, and how far each is trial factored.
 #include <math.h>
 #include <stdlib.h>
 
@@ -65,8 +66,9 @@ bool index_needs_test(uint64_t n) {
     return n == 4 || (n > 2 && prime_test(n));
 }
 
-// Doubling the depth finds a factor for one index in 30 or so. At this depth that takes a core
-// about a thirtieth of a test. A small F(n) must not be its own divisor.
+// Doubling the depth finds a factor for about one index in 30. At this depth, doubling it would
+// cost a core about a thirtieth of a test. The depth is less for a small F(n), which must not be
+// its own divisor.
 uint32_t index_depth(uint32_t n) {
     uint64_t depth = 64 + (uint64_t)n * n / 512, number = 1, before = 0;
     if (n > 30) return (uint32_t)depth;
@@ -74,7 +76,8 @@ uint32_t index_depth(uint32_t n) {
     return n > 5 ? (uint32_t)LESSER(depth, (number - 2) / 2 / n) : 0;
 }
 
-// Products of limbs, were they done the schoolbook's way at an index of 10,000.
+// Estimates the work of all the indices below n. The unit is a product of limbs, as schoolbook
+// multiplication would count them at an index of 10,000.
 static double work_before(uint32_t n) {
     return n * (1000 + 1.4e-4 * n * n * sqrt(n));
 }

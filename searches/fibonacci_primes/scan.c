@@ -1,4 +1,5 @@
-// The fibonacci-primes scanner: trial factoring on the device, then tests on the CPU's cores.
+// The scanner of the fibonacci-primes search. It has the device try small divisors on each F(n),
+// and then has the host's cores test the numbers that are left for primality.
 #include <stdlib.h>
 
 #include "kernels/fibonacci_primes/probable_prime.h"

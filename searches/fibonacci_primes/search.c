@@ -1,17 +1,18 @@
-// The fibonacci-primes search's row in the table, and its findings in words and in columns.
-#include <stdio.h> // before gmp.h, for gmp_fprintf
+// The fibonacci-primes search's row in the table of searches, and how its findings are shown: in
+// words for the terminal, and in columns for an export.
+#include <stdio.h> // gmp.h declares gmp_fprintf only if this comes first.
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/math/number.h"
 #include "searches/fibonacci_primes/fibonacci_primes.h"
 
-// Entries come from a coordinator, so they are cleaned for the terminal.
+// An entry comes from a coordinator, so its text is cleaned before it goes to a terminal.
 static Text shown(const json_t *string) {
     return text_excerpt(json_is_string(string) ? json_string_value(string) : "?");
 }
 
-// A composite index says nothing new, and there are many.
+// Nothing is printed for a composite index, since there are many and they say nothing new.
 static void print_composite(FILE *file, const json_t *entry) {
     const json_t *factor = json_object_get(entry, "factor"),
                  *residue = json_object_get(entry, "residue");
@@ -47,7 +48,7 @@ static json_t *digits_of(uint64_t n) {
     return string;
 }
 
-// The values are long and easily made again, so the ledger does not keep them.
+// The value of F(n) is long and easy to compute again, so the ledger does not keep it.
 static json_t *tabulate(Point at, const char *list, const json_t *entry) {
     const char *verdict = !strcmp(list, LIST_PRIMES)            ? "prime"
                           : !strcmp(list, LIST_PROBABLE_PRIMES) ? "probable prime"

@@ -1,5 +1,5 @@
-// The Mersenne search's scanner, which runs the kernels of kernels/powers/, and the jobs that it
-// must pass in the self-test.
+// The Mersenne search's scanner, which runs the kernels of kernels/powers/, and the jobs that the
+// scanner must pass in the self-test.
 #include "kernels/powers/powers.h"
 #include "searches/mersenne/mersenne.h"
 #include "searches/progression/progression.h"
@@ -10,8 +10,8 @@ static Scanner *open_scanner(const Device *device, Error *error) {
 
 #define SPEC(exponent, key, range) PROGRESSION_SPEC("mersenne", exponent, key, range)
 
-// Together these reach every kernel at every width. The factors of the eight-digit and smaller
-// exponents were found by GIMPS's volunteers and the Cunningham project.
+// Together these jobs run every kernel at every width. The factors for exponents of up to eight
+// digits were found by GIMPS's volunteers and the Cunningham project.
 static const KnownJob KNOWN[] = {
     {SPEC("11:30", "bits", "1:20"), "23 89 47 178481 233 1103 2089", false},
     {SPEC("100393", "bits", "1:35"), "1606289 3011791 23038185641", false},
@@ -26,7 +26,7 @@ static const KnownJob KNOWN[] = {
     {SPEC("131", "k", "39506848973492986208849691746e6:39506848973492986208849691746.2e6"),
      "10350794431055162386718619237468234569", false},
     {SPEC("18446744073708503747", "k", "1:2e5"), "147573952589668029977", false},
-    // Long enough for the large primes to join the sieve.
+    // This job is long enough for the large primes to join the sieve.
     {SPEC("55068203", "k", "2706e9:2712e9"), "298427651917591754167", true},
     {NULL, NULL, false},
 };

@@ -1,13 +1,15 @@
-// What the coordinator trusts about a family's numbers: the canary, hits and proofs of primality.
+// The coordinator's checks for a search over q = 2kp +- 1. It works out the canary, recomputes each
+// hit, and concludes that a number is prime once nothing up to its square root divides it. No code
+// here comes from the kernels.
 #include <inttypes.h>
 
 #include "common/math/factorize.h"
 #include "common/math/number.h"
 #include "searches/progression/progression.h"
 
-// How many k in the row are `residue` modulo `modulus` and give a q = 2kp + sign that none of the
-// first `count` wheel primes divides. By inclusion and exclusion, where the kernels walk a list of
-// classes.
+// Counts the k in the row that are `residue` modulo `modulus`, and whose q = 2kp + sign has none of
+// the first `count` wheel primes as a factor. It uses inclusion and exclusion, whereas the kernels
+// walk a list of classes.
 // NOLINTNEXTLINE(misc-no-recursion): three levels deep
 static u128 count_coprime(Row row, int sign, unsigned residue, unsigned modulus, size_t count) {
     static const unsigned wheel[] = {3, 7, 11};
@@ -22,7 +24,7 @@ static u128 count_coprime(Row row, int sign, unsigned residue, unsigned modulus,
     return total;
 }
 
-// k mod 20 fixes q mod 40.
+// The canary counts the candidates in open classes. It goes by k mod 20, which fixes q mod 40.
 bool progression_canary(const Job *job, Span span, u128 *total, Error *error) {
     (void)error;
     const Family *family = family_of(job);
@@ -55,7 +57,8 @@ static bool add_divisor(const Job *job, Row row, u128 q, FindingList *findings, 
     return findings_add(findings, finding, error);
 }
 
-// A product of factors divides too. Its parts are kept, since they may lie below the range.
+// A product of factors is a divisor too. Its prime factors are recorded, since they may lie below
+// the job's range.
 static bool add_parts(const Job *job, Row row, u128 q, FindingList *findings, Error *error) {
     mpz_t divisor;
     mpz_init(divisor);
@@ -85,7 +88,8 @@ static bool verify(const Job *job, const Tags *tags, Hit hit, FindingList *findi
            FAIL(error, ERROR_INPUT, "the hit at %s does not recompute", point_text(hit.at).text);
 }
 
-// A row that starts at k = 1 has a milestone just past its number's square root, if it gets there.
+// A row that starts at k = 1 has a milestone just past its number's square root, if the row's range
+// goes that far.
 static bool milestone(const Job *job, Point after, Point *found) {
     const Family *family = family_of(job);
     for (uint64_t p = after.row; p <= family->largest_small; p++) {

@@ -37,12 +37,12 @@ static inline u128 family_candidate(const Family *family, uint64_t p, u128 k) {
     return family_is_below(family, k) ? 2 * k * p - 1 : 2 * k * p + 1;
 }
 
-// The k of a candidate.
+// Returns the k of a candidate.
 static inline u128 family_column(uint64_t p, u128 q) {
     return (q / 2 + 1) / p;
 }
 
-// Whether the candidate has an allowed residue mod 40, and is prime to 3, 7 and 11.
+// Says whether the candidate has an allowed residue mod 40, and is prime to 3, 7 and 11.
 static inline bool family_is_open(const Family *family, u128 k, u128 q) {
     unsigned small = (unsigned)(q % 9240); // 40 * 3 * 7 * 11
     uint64_t allowed = family_is_below(family, k) ? family->below : family->above;

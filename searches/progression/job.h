@@ -1,5 +1,5 @@
-// A job over prime exponents p, each with a range of k, where the candidates are q = 2kp +- 1.
-// The exponent is the row, and k is the column.
+// The job of a search over q = 2kp +- 1. It has a set of prime exponents p, and a range of k for
+// each. On the job's line, the exponent is the row and k is the column.
 #pragma once
 
 #include "common/math/primes.h"
@@ -13,22 +13,23 @@ typedef struct {
 typedef struct {
     Job base;
     struct {
-        Exponents *items; // ascending, with a prime left out between each two
+        Exponents *items; // They ascend, and at least one prime is left out between each two.
         size_t count, capacity;
     } exponents;
     bool by_bits;
-    u128 from, to; // bit levels, or k
+    u128 from, to; // The range is of bit levels if `by_bits` is set, and otherwise of k.
     bool stop_after_factor;
     const Family *family;
 } ProgressionJob;
 
-// The candidates of one exponent: k_begin <= k < k_end.
+// The candidates of one exponent, which have k_begin <= k < k_end.
 typedef struct {
     uint64_t p;
     u128 k_begin, k_end;
 } Row;
 
-// Yields the rows that have candidates in a span, cut to it. Clear it when done.
+// A walk yields the rows that have candidates in a span, each cut to the span. Call rows_clear when
+// done.
 typedef struct {
     const ProgressionJob *job;
     Span span;
@@ -47,22 +48,24 @@ static inline const Family *family_of(const Job *job) {
     return progression_of(job)->family;
 }
 
-// spec.c: between words, JSON and the job.
+// spec.c turns a command's words into a spec, and a spec into a job.
 json_t *progression_parse(const char *const *words, size_t count, const Arguments *arguments,
                           Error *error);
 Job *progression_open(const Search *search, const Family *family, const json_t *spec, Error *error);
 void progression_close(Job *job);
 double progression_ghz_days_per_work(const Job *job);
 
-// rows.c: walking, measuring and cutting the line.
+// line.c walks, measures and cuts the job's line.
 RowWalk rows_begin(const Job *job, Span span);
 bool rows_next(RowWalk *walk, Row *row);
 void rows_clear(RowWalk *walk);
 
-// The job's whole range for p, perhaps empty. False if p is not one of its exponents.
+// Finds the job's whole range for p, which may be empty. Returns false if p is not one of the job's
+// exponents.
 bool progression_row(const Job *job, uint64_t p, Row *row);
 
-// The first k whose candidate is past `bound`, which this overwrites; or 2^128 - 1.
+// Returns the first k whose candidate is past `bound`, or 2^128 - 1 if that k is too large. It
+// overwrites `bound`.
 u128 progression_k_past(const Family *family, uint64_t p, mpz_t bound);
 
 double progression_work(const Job *job, Span span);

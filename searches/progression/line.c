@@ -1,4 +1,5 @@
-// Walking, measuring and cutting the line of a progression job.
+// Walks the rows of a job over q = 2kp +- 1, measures the work in a span of them, and cuts spans
+// into units. Work is counted in values of k, plus a fixed cost for each exponent.
 #include <math.h>
 
 #include "common/math/number.h"
@@ -11,7 +12,7 @@ enum {
     ROW_WORK = 4620,
 };
 
-// The first k whose q is 2^bits or more, for bits >= 1.
+// Returns the first k whose q is 2^bits or more, for bits >= 1.
 static u128 k_at_level(uint64_t p, u128 bits) {
     return u128_ones((unsigned)bits - 1) / p + 1;
 }
@@ -20,14 +21,14 @@ u128 progression_k_past(const Family *family, uint64_t p, mpz_t bound) {
     mpz_add_ui(bound, bound, 1);
     unsigned long rest = mpz_fdiv_q_ui(bound, bound, 2 * p);
     if (mpz_sizeinbase(bound, 2) > 127) return u128_ones(128);
-    // The bound is 2kp - 1 + rest.
+    // The bound that was given equals 2kp - 1 + rest.
     u128 k = number_from_mpz(bound);
     bool is_past = rest < 2 && k && !family_is_below(family, k);
     return k + !is_past;
 }
 
-// No k from here on can give a proper divisor, which leaves a cofactor of the least candidate or
-// more.
+// Returns the k from which no candidate can be a proper divisor, since a proper divisor leaves a
+// cofactor no smaller than the least candidate.
 static u128 k_limit(const Family *family, uint64_t p) {
     if (p > family->largest_small) return u128_ones(128);
     mpz_t bound;
@@ -45,7 +46,7 @@ static Row whole_row(const ProgressionJob *job, uint64_t p) {
     return (Row){p, begin, GREATER(begin, LESSER(end, limit))};
 }
 
-// The first item that reaches p.
+// Returns the first of the job's ranges of exponents that ends at p or later.
 static size_t find_item(const ProgressionJob *job, uint64_t p) {
     size_t low = 0, high = job->exponents.count;
     while (low < high) {
@@ -67,8 +68,8 @@ bool progression_row(const Job *job, uint64_t p, Row *row) {
     return true;
 }
 
-// The part of the walk's current item that is still ahead, inside the span, and small enough for
-// 2p + 1 to be in range. It may be empty.
+// Returns the part of the walk's current range of exponents that is still ahead, inside the span,
+// and small enough for 2p + 1 to be in the job's range. That part may be empty.
 static Exponents ahead(const RowWalk *walk) {
     Exponents item = walk->job->exponents.items[walk->item];
     Point end = walk->span.end;
@@ -113,7 +114,8 @@ static double row_work(Row row) {
     return (double)(row.k_end - row.k_begin) + ROW_WORK;
 }
 
-// By the prime number theorem, with the midpoint rule in log p.
+// Estimates the work of a range of exponents by the prime number theorem, with the midpoint rule in
+// log p.
 static double estimate_work(const ProgressionJob *job, Exponents range) {
     const int slices = 64;
     if (range.first > range.last) return 0;
@@ -128,8 +130,8 @@ static double estimate_work(const ProgressionJob *job, Exponents range) {
     return total;
 }
 
-// Exact for anything that progression_cut returns. Beyond that it estimates, so that adding a job
-// of 10^8 exponents does not have to list them.
+// The result is exact for any span that progression_cut returns. For a longer span it is an
+// estimate, so that adding a job of 10^8 exponents does not have to list them.
 double progression_work(const Job *job, Span span) {
     RowWalk walk = rows_begin(job, span);
     Row row;
@@ -141,10 +143,11 @@ double progression_work(const Job *job, Span span) {
     return fmax(total, 1);
 }
 
-// Cuts inside or after the row, or returns false to take it whole and go on.
+// Ends the unit before, inside or after the row, or returns false to take the whole row and go on.
+// `left` is the part of the unit's work that the rows before have not used.
 static bool cut_row(const ProgressionJob *job, Row row, double work, double left, Point *end) {
     double size = (double)(row.k_end - row.k_begin);
-    // Factors are spread evenly in log k. So where the first one ends the row, a long row gets
+    // Factors are spread evenly in log k. So if the first factor ends the row, a long row gets
     // units of its own that start small and grow fourfold, and little is searched in vain.
     bool starts_small = job->stop_after_factor && size > work / 64;
     if (starts_small && left < work) {
@@ -152,7 +155,8 @@ static bool cut_row(const ProgressionJob *job, Row row, double work, double left
         return true;
     }
     if (starts_small) left = fmin(work, fmax(work / 64, 3 * (double)row.k_begin));
-    if (size > 1 && size > 1.25 * left) { // a little over is better than a sliver left behind
+    // A unit that is a little too large is better than a tiny one after it.
+    if (size > 1 && size > 1.25 * left) {
         *end = (Point){row.p, row.k_begin + (u128)fmax(left, 1)};
         return true;
     }

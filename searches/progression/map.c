@@ -1,4 +1,5 @@
-// The coverage map of a progression job.
+// Draws the dashboard's coverage map (searches/map.h) for a job over q = 2kp +- 1. Its bands are
+// ranges of exponents, and its slices are bit levels or ranges of k.
 #include "searches/progression/map.h"
 
 #include <math.h>
@@ -8,13 +9,14 @@
 #include "searches/progression/job.h"
 
 enum {
-    MOST_LISTED = 4096, // a job with more exponents is drawn by their density
+    MOST_LISTED = 4096, // A job with more exponents than this is drawn by their density.
     USUAL_SLICES = 64,
     TICKS_OF_K = 4,
 };
 
-// Neighbouring exponents of one band. Each whole number from `first` to `last` counts as `weight`
-// of an exponent, and has its candidates from `left` to `right`, which are measured in slices.
+// A stripe is a run of neighbouring exponents in one band. Each whole number from `first` to `last`
+// counts as `weight` of an exponent, and has its candidates from `left` to `right`, which are
+// measured in slices.
 typedef struct {
     uint64_t first, last;
     double weight, left, right;
@@ -25,7 +27,7 @@ typedef struct {
     Map base;
     const ProgressionJob *job;
     size_t count;
-    Stripe stripes[]; // ascending
+    Stripe stripes[]; // The stripes ascend.
 } ProgressionMap;
 
 static double position(const ProgressionMap *map, uint64_t p, u128 k) {
@@ -90,7 +92,7 @@ static void cut_slices(ProgressionMap *map) {
                          : number_text(job->from + length / count * i + length % count * i / count);
 }
 
-// Both ends are exponents of the job. Stripes come in order.
+// Both ends of the range must be exponents of the job, and stripes must be added in order.
 static void add_stripe(ProgressionMap *map, Exponents range, double weight, bool begins_band) {
     Map *base = &map->base;
     begins_band = !base->band_count || (begins_band && base->band_count < MAP_MOST_BANDS);
@@ -108,7 +110,7 @@ static void add_stripe(ProgressionMap *map, Exponents range, double weight, bool
                                           base->band_count - 1};
 }
 
-// False, with nothing added, if there are too many.
+// Adds a stripe for each exponent. Returns false, and adds nothing, if there are too many.
 static bool list_exponents(ProgressionMap *map) {
     uint64_t exponents[MOST_LISTED + 1];
     size_t count = 0;

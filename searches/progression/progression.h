@@ -53,6 +53,6 @@ extern const char *const PROGRESSION_KERNELS[];
 #define PROGRESSION_SPEC(search, rows, key, range)                                                 \
     "{\"search\": \"" search "\", \"exponents\": [\"" rows "\"], \"" key "\": \"" range "\"}"
 
-// For `divvy check`. Reads p from a name such as M67, or fails with ERROR_MISSING if the name does
+// Reads p from a name such as M67, for `divvy check`. It fails with ERROR_MISSING if the name does
 // not begin with the family's letter. p may be composite, and of any size.
 bool progression_read_name(const Family *family, const char *name, mpz_t p, Error *error);

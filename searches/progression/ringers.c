@@ -1,4 +1,6 @@
-// Drawing the ringers of a lease: prime candidates whose residues become its tags.
+// Draws the ringers for a lease of a job over q = 2kp +- 1. A ringer is a prime candidate that the
+// coordinator picks in secret. The low bits of its residue become one of the lease's tags, so an
+// honest scan must report it.
 #include <math.h>
 #include <stdlib.h>
 
@@ -9,23 +11,25 @@ enum {
     // Up to this many values of k, the coordinator also tests every candidate itself.
     SMALL_SPAN = 20000,
     // Filling all 15 slots takes about 3,000 draws, since one k in 50 gives a prime. Some spans can
-    // never fill them all.
+    // never fill them all, so the draws are limited.
     MAX_DRAWS = 30000,
-    // Small k holds few of the candidates and most of the factors, so some ringers go by log k.
+    // Small k holds few of the candidates but most of the factors, so this many ringers are drawn
+    // evenly in log k.
     LOG_RINGERS = 4,
 };
 
 typedef struct {
     Row row;
-    u128 before; // values of k in the rows before it
+    u128 before; // The rows before this one have this many values of k.
 } CountedRow;
 
+// The rows of a span. `size` counts all their values of k.
 typedef struct {
     CountedRow *items;
     size_t count, capacity;
     const Family *family;
     u128 size;
-    double primes; // about how many of the candidates are prime
+    double primes; // About how many of the candidates are prime.
 } RowList;
 
 static bool list_rows(const Job *job, Span span, RowList *rows, Error *error) {
@@ -34,7 +38,8 @@ static bool list_rows(const Job *job, Span span, RowList *rows, Error *error) {
     for (Row row; ok && rows_next(&walk, &row);) {
         ok = LIST_PUSH(rows, ((CountedRow){row, rows->size})) || FAIL_MEMORY(error);
         rows->size += row.k_end - row.k_begin;
-        // Odd numbers are prime with chance 2 / ln q, and half of them are in open classes.
+        // An odd number is prime with chance 2 / ln q, and half of those primes are in open
+        // classes.
         double last = (double)family_candidate(rows->family, row.p, row.k_end - 1);
         rows->primes += (double)(row.k_end - row.k_begin) / log(last);
     }
@@ -64,7 +69,7 @@ static bool starts_low(const RowList *rows) {
 }
 
 // Near a power of two, and when p is only a few times q's length, neighbouring candidates have
-// residues with the same low bits. A tag from there would match far too many of them.
+// residues with the same low bits. A tag from such a residue would match far too many of them.
 static bool is_common_residue(const Family *family, uint64_t p, u128 q, u128 residue) {
     const unsigned low_bits = 0x7f;
     for (u128 step = (family->below ? 4 : 2) * (u128)p, near = 1; near <= 3; near++) {
@@ -74,7 +79,8 @@ static bool is_common_residue(const Family *family, uint64_t p, u128 q, u128 res
     return true;
 }
 
-// Spares over half of the powers. Unrolled, its divisions are by constants.
+// This test saves over half of the modular powers. Once the loop is unrolled, all its divisions are
+// by constants.
 static bool has_small_factor(u128 q) {
     static const uint64_t primes[][6] = {
         {13, 17, 19, 23, 29, 31},       {37, 41, 43, 47, 53, 59},

@@ -1,4 +1,5 @@
-// Scanning a progression job: plans sweeps, and turns matches into hits.
+// The scanner of the searches over q = 2kp +- 1. It turns a span of a job into sweeps, has the
+// kernels run them (kernels/progression/sweep.h), and turns their matches into hits.
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,8 +68,8 @@ json_t *progression_choices(const Scanner *scanner) {
                         u128_bits(choose_at(self, usual).depth) - 1);
 }
 
-// Adds the sweeps of a row's candidates 2kp + sign. Those of the wrong parity of k lie in closed
-// classes.
+// Adds the sweeps of a row's candidates 2kp + sign. A sweep covers every k, but the candidates
+// whose k has the wrong parity lie in closed classes.
 static bool plan_row(const ProgressionScanner *self, const Family *family, Row row, int sign,
                      const char *wanted, SweepList *sweeps) {
     Sweep sweep = {.row = row.p,
@@ -81,7 +82,7 @@ static bool plan_row(const ProgressionScanner *self, const Family *family, Row r
         tuning_choose(&self->tuning, self->sweeper, wanted, &sweep);
         unsigned max_bits = sweep.kernel->max_bits(sweep_least_bits(&sweep));
         u128 in_range = (u128_ones(max_bits) - sweep.first) / sweep.step + 1;
-        // Equal sweeps: a short one at the end would be sieved less deeply.
+        // The sweeps are made equal, because a short one at the end would be sieved less deeply.
         u128 left = LESSER(row.k_end - k, in_range),
              parts = (left - 1) / self->sweeper->longest + 1;
         sweep.count = (uint64_t)((left - 1) / parts + 1);
@@ -90,7 +91,7 @@ static bool plan_row(const ProgressionScanner *self, const Family *family, Row r
     return true;
 }
 
-// Which composites survive depends on the sieve, so only primes and divisors are hits.
+// Which composites survive depends on the sieve's depth, so only primes and divisors count as hits.
 static bool gather_hits(const SweepMatches *matches, const SweepList *sweeps, Tally *tally,
                         Error *error) {
     for (size_t i = 0; i < matches->count; i++) {

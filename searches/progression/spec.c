@@ -1,4 +1,5 @@
-// Reading a progression job from words or JSON, and writing its canonical spec.
+// Reads a job over q = 2kp +- 1 from a command's words or from JSON, checks it, and writes its
+// canonical spec, in which every way of asking for the same job has the same text.
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,7 +52,7 @@ static bool refuse_composite(const char *noun, const mpz_t exponent, Error *erro
     return false;
 }
 
-// One prime or a range A:B, with the prefix letters already gone.
+// Reads one prime or a range A:B, from a text whose prefix letters have been removed.
 static bool read_bare_exponents(Exponents *item, const char *text, const Family *family,
                                 Error *error) {
     const char *noun = family->row_name;
@@ -145,7 +146,7 @@ static bool read_range(ProgressionJob *job, const json_t *spec, Error *error) {
     mpz_t from, to;
     mpz_inits(from, to, NULL);
     bool ok = number_parse_range(from, to, text, what, error);
-    job->from = GREATER(number_from_mpz(from), 1); // k = 0, like bit level 0, holds only q = 1
+    job->from = GREATER(number_from_mpz(from), 1); // k = 0 and bit level 0 hold only q = 1.
     job->to = number_from_mpz(to);
     if (ok && (mpz_sizeinbase(to, 2) > 128 || job->to > most))
         ok = FAIL(error, ERROR_INPUT, "%s %s takes q past 2^128: it may end at %s at most", what,
@@ -173,7 +174,7 @@ static Text exponents_text(Exponents item) {
     return text_of("%s:%s", number_text(item.first).text, number_text(item.last + 1).text);
 }
 
-// Fills in the fields of Job.
+// Fills in the job's canonical spec, its title and its line.
 static bool describe(ProgressionJob *job, Error *error) {
     const char prefix = job->family->prefix;
     const char *range_key = job->by_bits ? "bits" : "k";

@@ -1,4 +1,5 @@
-// What the coordinator trusts about towers: the canary, and each hit recomputed on GMP.
+// The coordinator's checks of a trimod result. The canary is a count of the span's primes, and each
+// hit is recomputed on GMP by tower.c. No code here comes from the kernels.
 #include <inttypes.h>
 
 #include "common/math/number.h"
@@ -48,7 +49,8 @@ static bool verify(const Job *job, const Tags *tags, Hit hit, FindingList *findi
            FAIL(error, ERROR_INPUT, "the hit at %s does not recompute", point_text(hit.at).text);
 }
 
-// A match shows its prime's residue, and with that every number in the window that it divides.
+// A match shows its prime's residue, and that shows every number in the window that the prime
+// divides.
 static bool implied(const Job *job, Hit hit, Span span, size_t most, HitList *hits, Error *error) {
     return hit.at.column ||
            trimod_add_divisors(trimod_of(job), hit.at.row, hit.value, span, most, hits, error);

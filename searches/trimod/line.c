@@ -1,4 +1,5 @@
-// Measuring and cutting a trimod job's line. trimod.h says what its points are.
+// Measures the work in a span of a trimod job, which is its number of primes, and cuts spans into
+// units whose factors fit one result. trimod.h says what the points of the line are.
 #include <math.h>
 
 #include "common/math/primes.h"
@@ -6,14 +7,15 @@
 #include "searches/trimod/trimod.h"
 
 enum {
-    // The factors that a unit is expected to hold at most.
+    // A unit is cut so that it can be expected to hold at most this many factors.
     UNIT_FACTORS = RESULT_MAX_HITS * 2 / 5,
-    // A prime that divides this many of the window's numbers is too lumpy for an average.
+    // Where a prime divides this many of the window's numbers, an average is too rough, and the
+    // factors are counted prime by prime.
     MANY_FACTORS = 64,
 };
 
-// Up to here the coordinator counts any unit's primes in seconds. Above, it must sieve them, so a
-// unit is no longer than it can sieve in that time.
+// Up to COUNTED_FAST, the coordinator counts any unit's primes in seconds. Above that it must sieve
+// them, so a unit is no longer than it can sieve in that time.
 static const uint64_t COUNTED_FAST = 11000000000000000, LONGEST_SIEVED = (uint64_t)1 << 32;
 
 static Range clip(const TrimodJob *job, u128 begin, u128 end) {
@@ -41,7 +43,7 @@ static double factor_density(double x) {
     return prime_density(x) / fmax(x, 3);
 }
 
-// Simpson's rule, in steps over which x at most doubles.
+// Integrates from x over `length` by Simpson's rule, in steps over which x at most doubles.
 static double integrate(double (*density)(double), double x, double length) {
     double sum = 0;
     while (length > 0) {
@@ -56,7 +58,8 @@ static double share_of_row(const TrimodJob *job, Point at) {
     return fmin((double)at.column / ((double)job->width + 1), 1);
 }
 
-// The number of primes, by the prime number theorem. Part of a row counts as part of a number.
+// Estimates the number of primes by the prime number theorem. Part of a row counts as part of a
+// number.
 double trimod_work(const Job *job, Span span) {
     const TrimodJob *self = trimod_of(job);
     double length = (double)(span.end.row - span.begin.row) +
@@ -73,7 +76,8 @@ double trimod_factors_per_offset(const TrimodJob *job) {
     return sum + integrate(factor_density, (double)n, (double)(job->primes.end - n));
 }
 
-// The longest stretch from `x`, of 1 to `most` numbers, whose integral is within `limit`.
+// Returns the length of the longest range from `x`, of 1 to `most` numbers, whose integral is
+// within `limit`.
 static uint64_t longest(double (*density)(double), uint64_t x, uint64_t most, double limit) {
     uint64_t low = 1, high = most;
     while (low < high) {
@@ -86,7 +90,7 @@ static uint64_t longest(double (*density)(double), uint64_t x, uint64_t most, do
     return low;
 }
 
-// Goes from prime to prime, and stops inside the row where the factors run over.
+// Goes from prime to prime, and cuts inside the row at which the factors pass UNIT_FACTORS.
 static Point cut_by_primes(const TrimodJob *job, Point at, uint64_t end) {
     for (uint64_t room = UNIT_FACTORS; at.row < end; at = (Point){at.row + 1, 0}) {
         if (at.column > job->width || !prime_test(at.row)) continue;

@@ -1,4 +1,6 @@
-// Drawing the ringers of a trimod lease: primes whose residues become its tags.
+// Draws the ringers for a lease of a trimod job. A ringer is a prime that the coordinator picks in
+// secret. The low bits of its residue become one of the lease's tags, so an honest scan must report
+// it.
 #include <math.h>
 
 #include "common/math/primes.h"
@@ -7,16 +9,17 @@
 enum {
     // Up to this many numbers, the coordinator also tests every prime itself.
     SMALL_SPAN = 1000,
-    // Filling all 15 slots takes about 50 primes. Some spans can never fill them all, and the
-    // ledger waits meanwhile.
+    // Filling all 15 slots takes about 50 primes. Some spans can never fill them all, so the draws
+    // are limited, as the lease waits for them.
     MAX_PRIMES = 200,
     MAX_DRAWS = 50 * MAX_PRIMES,
-    // Small primes are few and hold most of the factors, so some ringers go by log p.
+    // Small primes are few but hold most of the factors, so this many ringers are drawn evenly in
+    // log p.
     LOG_RINGERS = 4,
 };
 
-// A tower is +-10, +-100 or the like modulo far more primes than chance would have it. The tag of
-// such a value plus the offset would match them all.
+// A tower is +-10, +-100 or another power of its base modulo far more primes than chance would
+// give. A tag made from such a value plus the offset would match all those primes.
 static bool is_common_residue(const TrimodJob *job, uint64_t residue) {
     __int128 tower = (__int128)residue - job->offset;
     u128 rest = (u128)GREATER(tower, -tower), base = job->tower.entries[0];
@@ -44,7 +47,7 @@ static bool draw_ringers(const TrimodJob *job, Range rows, Random *random, Chall
     return true;
 }
 
-// Makes a ringer of every factor in the span. These need no tags.
+// Makes a ringer of every factor in the span. Factors are reported anyway, so these need no tags.
 static bool recompute(const TrimodJob *job, Span span, HitList *ringers, Error *error) {
     Range rows = trimod_touched(job, span);
     for (uint64_t p = rows.begin, residue; p < rows.end; p++)

@@ -1,4 +1,6 @@
-// The trimod scanner: picks a kernel, turns an engine's catches into hits, and lists its tests.
+// The scanner of the trimod search. It turns a span of a job into a request for the kernels
+// (kernels/trimod/plan.h), and turns their matches into hits. The jobs that the scanner must pass
+// in the self-test are here too.
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,7 +55,8 @@ static ScanStatus gather_hits(const TrimodScanner *self, const TrimodJob *job, S
         if (tally->hits.count >= MAX_MATCHES) return SCAN_FULL;
     }
     hits_sort(&tally->hits);
-    // A span that starts inside a row tests that prime again, and the span before has counted it.
+    // A span that starts inside a row tests that row's prime again, but the span before it has
+    // already counted that prime.
     Range rows = trimod_touched(job, span);
     bool is_again = rows.begin < trimod_counted(job, span).begin && prime_test(rows.begin);
     tally->canary = self->matches.tested - is_again;
@@ -88,8 +91,8 @@ static ScanStatus scan(Scanner *scanner, const Job *base, Span span, const ScanO
     return gather_hits(self, job, span, tally, error);
 }
 
-// Together these reach every stage, with and without large sieving primes. The factors of the
-// googolplex's neighbours and of 14^14^14 + 13 are published; the others agree with PARI/GP.
+// Together these jobs run every stage, with and without large sieving primes. The factors of the
+// googolplex's neighbours and of 14^14^14 + 13 are published, and the others agree with PARI/GP.
 static const KnownJob KNOWN[] = {
     {TRIMOD_SPEC("10^^10", "23", "0:5e5"), "3 13 139 673 18301 400109", false},
     {TRIMOD_SPEC("10^^10", "23", "360.9e6:361e6"), "360987373", false},

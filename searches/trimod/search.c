@@ -1,10 +1,12 @@
-// The trimod search's row in the table.
+// The trimod search's row in the table of searches, and its answer to `divvy check`, which asks
+// whether a number divides a tower plus an offset.
 #include <string.h>
 
 #include "common/math/number.h"
 #include "searches/trimod/trimod.h"
 
-// A plain number is no tower here: it is more likely an exponent that lacks its M.
+// A plain number does not count as a tower here, since it is more likely an exponent that lacks its
+// M.
 static bool looks_like_tower(const char *number) {
     number += strspn(number, " \t(");
     if (*number < '0' || *number > '9') return false;

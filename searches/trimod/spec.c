@@ -1,4 +1,5 @@
-// Reading a trimod job from words or JSON, and writing its canonical spec.
+// Reads a trimod job from a command's options or from JSON, checks it, and writes its canonical
+// spec, in which every way of asking for the same range has the same text.
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -11,7 +12,7 @@
 #define DEFAULT_TOWER "10^^10"
 #define DEFAULT_OFFSET "23"
 
-// Each factor is recomputed and stored: this many take minutes, and 3 GB of ledger.
+// Each factor is recomputed and stored. This many take minutes, and 3 GB of ledger.
 static const double MOST_FACTORS = 1e7;
 
 const Option TRIMOD_OPTIONS[] = {
@@ -73,13 +74,14 @@ static bool read_offsets(TrimodJob *job, const json_t *spec, Error *error) {
     return ok;
 }
 
-// One past half of the window's largest number, sign aside: no proper divisor is that large.
+// Returns one more than half of the window's largest number, ignoring signs. No proper divisor is
+// that large.
 static u128 divisor_limit(const TrimodJob *job) {
     __int128 first = (__int128)job->value + job->offset, last = first + job->width - 1;
     return (u128)GREATER(-first, last) / 2 + 1;
 }
 
-// Sets the line, and gives the range as canonical text.
+// Sets the job's primes and its line, and writes the range as canonical text.
 static bool read_primes(TrimodJob *job, const json_t *spec, Text *canonical, Error *error) {
     const char *text = NULL;
     if (!read_optional(spec, "primes", &text, error)) return false;
@@ -100,7 +102,7 @@ static bool read_primes(TrimodJob *job, const json_t *spec, Text *canonical, Err
 }
 
 static bool check_size(const TrimodJob *job, Error *error) {
-    if ((double)job->width * 5 < MOST_FACTORS) return true; // the sum of 1/p to 2^64 is 4.06
+    if ((double)job->width * 5 < MOST_FACTORS) return true; // The sum of 1/p up to 2^64 is 4.06.
     double each = trimod_factors_per_offset(job), factors = each * (double)job->width;
     if (factors <= MOST_FACTORS) return true;
     double fits = MOST_FACTORS / each, digit = pow(10, fmax(floor(log10(fits)) - 1, 0));
@@ -120,7 +122,7 @@ static bool check_keys(const json_t *spec, Error *error) {
            FAIL(error, ERROR_INPUT, "a job has no keys but search, primes, tower and offset");
 }
 
-// Fills in the fields of Job that remain.
+// Fills in the job's title and its canonical spec.
 static bool describe(TrimodJob *job, Text primes, Error *error) {
     Text offset = text_of("%" PRId64, job->offset), tower = text_excerpt(job->tower.text);
     Text numbers = text_of("%s%+" PRId64, tower.text, job->offset);

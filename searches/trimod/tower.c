@@ -1,10 +1,11 @@
-// A tower's value and residues, by the textbook route. It shares nothing with the kernels.
+// The coordinator's arithmetic for power towers, on GMP. It reduces a tower by Euler's totient, as
+// a textbook would, and shares no code with the kernels, which use periods of their own.
 #include "searches/trimod/tower.h"
 
 #include "common/math/factorize.h"
 
-// Sets `value` to as much of the top as can be written down, and returns how many entries lie
-// below that. A 1 makes everything above it irrelevant.
+// Sets `value` to as much of the tower's top as can be written down, and returns how many entries
+// lie below that. An entry of 1 makes everything above it irrelevant.
 static size_t evaluate_top(mpz_t value, const Tower *tower) {
     size_t below = 0;
     while (below < tower->height && tower->entries[below] != 1) below++;

@@ -1,4 +1,5 @@
-// Power towers: reading them, and their values and residues on GMP.
+// Power towers, such as 10^10^100. tower_text.c reads them, and tower.c finds their values and
+// residues on GMP.
 #pragma once
 
 #include <gmp.h>
@@ -11,20 +12,22 @@ enum {
     TOWER_EXACT_BITS = 4096,
 };
 
-// entries[0] ^ (entries[1] ^ ...), each at least 1.
+// The tower is entries[0] ^ (entries[1] ^ ...), where each entry is at least 1.
 typedef struct {
     uint64_t entries[TOWER_MAX_HEIGHT];
     size_t height;
-    char text[TOWER_TEXT_SIZE]; // as it was typed, in plain digits, without spaces or brackets
+    // The tower as it was typed, but in plain digits, and without spaces or brackets.
+    char text[TOWER_TEXT_SIZE];
 } Tower;
 
 // Reads 10^^10, 10^10^100, 10^(10^100) or 2^10^^3. If `rest` is given, a sign may follow the tower,
 // and `*rest` is left there or at the end.
 bool tower_parse(Tower *tower, const char *text, const char **rest, Error *error);
 
-// False if the tower is too large for that, and then it exceeds 2^(TOWER_EXACT_BITS / 2).
+// Finds the tower's whole value. Returns false if that is too large to write down, and the tower
+// then exceeds 2^(TOWER_EXACT_BITS / 2).
 bool tower_value(mpz_t value, const Tower *tower);
 
-// The tower modulo any modulus > 0, by Euler's totient. That takes factoring, which cannot fail
-// below 2^64.
+// Reduces the tower modulo any modulus > 0, by Euler's totient. That takes factoring, which can
+// fail only for a modulus above 2^64.
 bool tower_modulo(mpz_t residue, const Tower *tower, const mpz_t modulus, Error *error);

@@ -1,4 +1,5 @@
-// Reading a tower as people write it.
+// Reads a power tower as people write it, such as 10^^10 or 10^(10^100). An error names the
+// character at which the text went wrong.
 #include <stdio.h>
 #include <string.h>
 

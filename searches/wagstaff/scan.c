@@ -1,5 +1,5 @@
-// The Wagstaff search's scanner, which runs the kernels of kernels/powers/, and the jobs that it
-// must pass in the self-test.
+// The Wagstaff search's scanner, which runs the kernels of kernels/powers/, and the jobs that the
+// scanner must pass in the self-test.
 #include "kernels/powers/powers.h"
 #include "searches/progression/progression.h"
 #include "searches/wagstaff/wagstaff.h"
@@ -10,8 +10,8 @@ static Scanner *open_scanner(const Device *device, Error *error) {
 
 #define SPEC(exponent, key, range) PROGRESSION_SPEC("wagstaff", exponent, key, range)
 
-// Together these reach every kernel at every width. The factors of the seven-digit exponents are
-// published, and the others agree with PARI/GP.
+// Together these jobs run every kernel at every width. The factors for the seven-digit exponents
+// are published, and the others agree with PARI/GP.
 static const KnownJob KNOWN[] = {
     {SPEC("29:42", "bits", "1:20"), "59 1777 83", false},
     {SPEC("6050381", "k", "31.85e6:31.9e6"), "385849555925371", false},

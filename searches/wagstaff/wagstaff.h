@@ -1,5 +1,5 @@
-// The Wagstaff search: prime factors of (2^p + 1) / 3, which are all q = 2kp + 1 with q = 1 or 3
-// (mod 8).
+// The Wagstaff search finds prime factors of (2^p + 1) / 3, for prime p. Each has the form q = 2kp
+// + 1, with q = 1 or 3 (mod 8).
 //
 // search.c describes the numbers to searches/progression/, and scan.c opens the kernels.
 #pragma once

@@ -1,4 +1,4 @@
-// Operands for the tests of the kernels' arithmetic, and checks of its results.
+// Draws operands at and near the bounds of the kernels' arithmetic, and checks its results on GMP.
 #include "tests/unit/operands.h"
 
 u128 scaled_square(u128 x, int shift, u128 q) {

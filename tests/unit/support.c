@@ -1,4 +1,4 @@
-// What the unit tests share.
+// The main() of every C unit test, and the helpers that support.h declares.
 #include "tests/unit/support.h"
 
 #include <sodium.h>
@@ -21,7 +21,7 @@ void enter_test(struct CMUnitTest test) {
     tests[count++] = test;
 }
 
-// With --list, prints the tests' names. With a name, runs that test. With nothing, runs all.
+// With --list, this prints the tests' names. With a name it runs that test, and otherwise all.
 int main(int argc, char **argv) {
     if (argc > 1 && !strcmp(argv[1], "--list")) {
         for (size_t i = 0; i < count; i++) puts(tests[i].name);
@@ -59,7 +59,7 @@ FILE *open_vectors(const char *name) {
     if (!file) {
         print_message("needs %s in the folder $DIVVY_VECTORS\n", name);
         skip();
-        abort(); // skip() does not return
+        abort(); // skip() does not return.
     }
     char header[128];
     assert_non_null(fgets(header, sizeof header, file));
@@ -77,7 +77,7 @@ u128 power_of_two(uint64_t p, u128 q) {
     return result;
 }
 
-// The matrix is (a + b, a; a, b), where a = F(k) and b = F(k - 1).
+// The k-th power of the matrix is (a + b, a; a, b), where a = F(k) and b = F(k - 1).
 u128 five_fibonacci(uint64_t n, u128 q) {
     mpz_t a, b, square, modulus;
     mpz_inits(a, square, modulus, NULL);

@@ -1,4 +1,5 @@
-// What the unit tests share.
+// What the C unit tests share: macros on top of cmocka, random operands, reference arithmetic on
+// GMP, and helpers that open jobs and scan them on the device under test.
 #pragma once
 
 #include <setjmp.h>
@@ -21,7 +22,7 @@
     static void name(__attribute__((unused)) void **state)
 void enter_test(struct CMUnitTest test);
 
-// For a call whose last argument is `&error`.
+// Fails the test unless the call succeeds. The call's last argument is `&error`.
 #define OK(call)                                                                                   \
     do {                                                                                           \
         Error error = {0};                                                                         \
@@ -30,19 +31,20 @@ void enter_test(struct CMUnitTest test);
 
 #define assert_u128_equal(a, b) assert_string_equal(number_text(a).text, number_text(b).text)
 
-// A number of rounds for a property test, times $DIVVY_TEST_ROUNDS.
+// Returns the usual number of rounds for a property test, times $DIVVY_TEST_ROUNDS.
 int rounds(int usual);
 
-// A number of exactly `bits` bits, often at or near either end, or with long runs of one bit.
+// Draws a number of exactly `bits` bits. It is often at or near either end of that range, or has
+// long runs of one bit.
 u128 skewed(Random *random, unsigned bits);
 
 // Opens a table in $DIVVY_VECTORS and reads past its header, or skips the test.
 FILE *open_vectors(const char *name);
 
-// 2^p mod q, by GMP.
+// Returns 2^p mod q, by GMP.
 u128 power_of_two(uint64_t p, u128 q);
 
-// 5 F(n) mod q, by powers of a matrix on GMP.
+// Returns 5 F(n) mod q, by powers of a matrix on GMP.
 u128 five_fibonacci(uint64_t n, u128 q);
 
 // `exponents` is one word, and `key` is "bits" or "k".
@@ -50,7 +52,7 @@ json_t *mersenne_spec(const char *exponents, const char *key, const char *range,
 Job *mersenne_job(const char *exponents, const char *key, const char *range);
 Job *mersenne_window(uint64_t p, u128 k_begin, u128 k_end);
 
-// The same for any search over q = 2kp +- 1.
+// These do the same for any search over q = 2kp +- 1.
 Job *family_job(const char *search, const char *rows, const char *key, const char *range);
 Job *family_window(const char *search, uint64_t p, u128 k_begin, u128 k_end);
 
@@ -60,18 +62,19 @@ Job *trimod_job(const char *tower, uint64_t begin, u128 end, const char *offset)
 
 u128 true_canary(const Job *job, Span span);
 
-// The device that $DIVVY_TEST_DEVICE names, or the CPU, and a scanner that stays open on it.
+// These return the device that $DIVVY_TEST_DEVICE names, or else the CPU, and a scanner that stays
+// open on that device.
 Device test_device(void);
 Scanner *test_scanner(const Search *search);
 
 Tally scan(const Job *job, Span span, ScanOptions options);
 void assert_tallies_equal(const Tally *a, const Tally *b);
 
-// Every residue matches these.
+// Returns tags that every residue matches.
 Tags tags_for_all(void);
 
-// Scans a job whole, then in random pieces with random kernels and sieve limits (in bits), and
-// requires one tally that the judge passes. Closes the job.
+// Scans a job whole, and then in random pieces with random kernels and sieve limits. Both ways must
+// give the same tally, and the judge must pass it. The two limits are in bits. It closes the job.
 void check_splits(Job *job, Random *random, unsigned shallowest, unsigned deepest);
 
 void skip_without_gpu(void);

@@ -1,5 +1,5 @@
-// The arithmetic that GPUs and CPUs share, compiled for the host, against GMP: at every width and
-// at its bounds.
+// Tests the FP64, mixed and integer arithmetic that GPUs and CPUs share. It is compiled for the
+// host here, and compared with GMP at every width and at the edges of its bounds.
 #include "kernels/arith/mixed_power.h"
 #include "kernels/arith/montgomery.h"
 #include "tests/unit/operands.h"
@@ -63,7 +63,7 @@ TEST(mixed_powers_agree_with_gmp_for_every_pair_of_widths) {
 
 static const i128 MIXED_ERROR = 11 << 26; // 5.5 U
 
-// A number at or near 0.6 q, whose estimate is as far off as it may be.
+// Draws a number at or near 0.6 q, whose estimate is often as far off as it may be.
 static Mixed draw_mixed(Random *random, u128 q, i128 *value) {
     i128 limit = (i128)(q * 6 / 10) - 2 * MIXED_ERROR;
     i128 size = limit - (i128)random_below(random, random_word(random) % 2 ? q / 999 : (u128)limit);
@@ -163,7 +163,7 @@ TEST(integer_powers_agree_with_gmp_at_every_width) {
     assert_int_equal(mont_max_bits(MONT_MAX_LIMBS), 128);
 }
 
-// x + q, which may need 129 bits.
+// Returns x + q, which may need 129 bits.
 static Limbs add_limbs(u128 x, u128 q) {
     MontBase base = mont_base(x, q);
     return mont_candidate(&base, 1, MONT_MAX_LIMBS);

@@ -1,4 +1,5 @@
-// Condensation, and the coordinator's elimination, against FLINT and planted determinants.
+// Tests the determinant kernels, and the coordinator's elimination, against FLINT and against
+// matrices that are built to have a known determinant.
 #include <flint/fmpz_mat.h>
 #include <stdlib.h>
 
@@ -33,7 +34,8 @@ static Job *job_of(const fmpz_mat_struct *matrices, size_t count) {
     return job;
 }
 
-// With each kernel. The judge compares them with the coordinator's elimination too.
+// Requires each kernel to find the expected determinants. The judge compares them with the
+// coordinator's elimination too.
 static void check_determinants(const fmpz_mat_struct *matrices, const fmpz *expected, size_t count,
                                Random *random) {
     Job *job = job_of(matrices, count);
@@ -75,7 +77,7 @@ static void make_matrix(fmpz_mat_t matrix, Shape shape, slong n, Random *random)
 }
 
 TEST(every_shape_and_order_agrees_with_flint) {
-    // The smallest, and those around the edges of a tile and of a warp.
+    // These are the smallest orders, and those around the edges of a tile and of a warp.
     static const slong orders[] = {1,  2,  3,  4,  5,  6,  7,  9,  16, 17,
                                    20, 21, 22, 29, 32, 33, 34, 37, 61, 66};
     Random random = random_seeded(1);
@@ -148,7 +150,7 @@ TEST(determinants_at_hadamards_bound_fit_their_primes) {
         fmpz_mat_clear(matrices + i), fmpz_clear(expected + i);
 }
 
-// False if it stalls. Otherwise the residue must be right.
+// Returns false if the method stalls. Otherwise the residue must be right.
 static bool method_works(Method method, const fmpz_mat_t matrix, bool fp64) {
     Job *job = job_of(matrix, 1);
     const PackedMatrix *packed = &determinant_of(job)->matrices.items[0].packed;
@@ -172,7 +174,8 @@ static bool method_works(Method method, const fmpz_mat_t matrix, bool fp64) {
     return task.state == TASK_DONE;
 }
 
-// The scanner would hide a method that always stalls, and gives pivots only singular matrices.
+// Testing through the scanner would hide a method that always stalls, and would give the pivotal
+// method only singular matrices.
 TEST(each_method_does_all_that_it_should_on_its_own) {
     Random random = random_seeded(4);
     for (slong n = 20; n < 20 + rounds(50); n++) {

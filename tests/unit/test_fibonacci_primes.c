@@ -1,4 +1,5 @@
-// The fibonacci-primes scan against GMP.
+// Tests the fibonacci-primes scan against GMP, and against the coordinator's own route to a
+// verdict.
 #include "kernels/fibonacci_primes/ladder.h"
 #include "kernels/fibonacci_primes/probable_prime.h"
 #include "searches/fibonacci_primes/fibonacci_primes.h"
@@ -12,7 +13,7 @@ static Job *job_of(uint32_t begin, uint32_t end) {
     return job;
 }
 
-// Every k, without the wheel. 0 if there is none.
+// Tries every k, without the kernels' wheel. Returns 0 if no trial divisor divides F(n).
 static uint64_t least_trial_divisor(uint32_t n) {
     mpz_t number;
     mpz_init(number);
@@ -37,7 +38,7 @@ TEST(trial_factoring_finds_exactly_the_least_divisors) {
     job_close(job);
 }
 
-// If 2n - 1 is a prime and 2 or 3 modulo 5, it divides F(n). So these need no long test.
+// If 2n - 1 is a prime and 2 or 3 modulo 5, it divides F(n). So this index needs no long test.
 TEST(the_deepest_index_is_walked_to_its_end) {
     const uint32_t n = 249859;
     Job *job = job_of(n, n + 1);
@@ -70,7 +71,7 @@ TEST(the_ladder_holds_for_the_largest_divisors) {
 }
 
 TEST(a_long_test_can_be_stopped_and_gives_gmps_residue) {
-    const uint32_t n = 21611; // just too long for one call of GMP
+    const uint32_t n = 21611; // F(n) is just too long for one call of GMP.
     Flag cancel = {0};
     bool is_prime;
     uint64_t by_bits, at_once;
@@ -82,7 +83,8 @@ TEST(a_long_test_can_be_stopped_and_gives_gmps_residue) {
     assert_false(probable_prime_test(INDEX_LIMIT - 1, &cancel, &is_prime, &by_bits));
 }
 
-// Requires the coordinator to accept the scan's verdict on an index, and to refuse those beside it.
+// Requires the coordinator to accept the scan's verdict on an index and to refuse wrong ones.
+// Returns whether F(n) is prime.
 static bool check_both_routes(const Job *job, uint32_t n) {
     bool is_prime;
     uint64_t residue;

@@ -1,4 +1,5 @@
-// The coordinator's half of the Mersenne search: specs, cutting, the canary, ringers and judging.
+// Tests the coordinator's half of the Mersenne search: specs, cutting, the canary, ringers and
+// judging.
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -188,7 +189,8 @@ TEST(each_kind_of_wrong_tally_is_named_and_true_factors_survive_it) {
     }
     *last = right;
 
-    Tally hiding = {{tally.hits.items + 1, tally.hits.count - 1, 0}, tally.canary}; // without 23
+    // This leaves out 23.
+    Tally hiding = {{tally.hits.items + 1, tally.hits.count - 1, 0}, tally.canary};
     assert_string_equal(fault_of(job, &challenge, &hiding, &findings).message,
                         "a ringer is missing");
     tally_clear(&tally);

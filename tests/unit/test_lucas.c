@@ -1,4 +1,5 @@
-// The Lucas ladders of the Fibonacci search, compiled for the host, against GMP.
+// Tests the Lucas ladders of the Fibonacci kernels. They are compiled for the host here, and
+// compared with GMP at every width.
 #include "kernels/fibonacci/narrow_ladder.h"
 #include "tests/unit/operands.h"
 

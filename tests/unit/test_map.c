@@ -1,4 +1,5 @@
-// Coverage maps: spans add up, and a candidate lands in the cell that its labels name.
+// Tests the dashboard's coverage maps. The parts of a span must add up to the whole, and a
+// candidate must land in the cell that its labels name.
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,7 +9,7 @@
 #include "searches/table.h"
 #include "tests/unit/support.h"
 
-// The last ones have too many exponents to list.
+// The last three jobs have too many exponents to list.
 static const struct {
     const char *exponents, *key, *range;
 } JOBS[] = {

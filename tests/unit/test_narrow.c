@@ -1,4 +1,5 @@
-// The CPU's narrow arithmetic against GMP: at every width and at its bounds.
+// Tests the CPU's narrow FP64 arithmetic against GMP, at every width and at the edges of its
+// bounds.
 #include "kernels/arith/narrow.h"
 #include "tests/unit/operands.h"
 
@@ -23,7 +24,7 @@ static NarrowModulus narrow_modulus_of(const NarrowPlan *plan, u128 q) {
     return narrow_candidate(plan, &base, 0);
 }
 
-// The bound on |x| between squarings, as a percentage of q.
+// Returns the bound on |x| between squarings, as a percentage of q.
 static unsigned narrow_bound(const NarrowPlan *plan, u128 q) {
     return 76 + (unsigned)fmin(88, ceil(100 * 0x1p50 * plan->ladder.scale / (double)q));
 }
@@ -70,7 +71,8 @@ TEST(narrow_steps_keep_their_bounds_from_their_edges) {
             Fp64 x = draw_operand(&random, q, split, bound);
             check_narrow(&plan, x, q);
 
-            // Any smaller size, down to those whose square is lost in the bias, and on to 0.
+            // Smaller sizes must work too, down to those whose square is lost in the bias, and on
+            // to 0.
             check_narrow(
                 &plan, (Fp64){trunc(ldexp(x.high / scale, -1 - round / 3 % 52)) * scale, x.low}, q);
 

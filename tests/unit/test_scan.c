@@ -1,12 +1,13 @@
-// Whole scans on the device under test: every residue, exact ends, and tallies that add.
+// Tests whole scans of the searches over q = 2kp +- 1 on the device under test. Every residue must
+// be right, a span's ends must be exact, and the tallies of any split must add up.
 #include "common/math/primes.h"
 #include "searches/mersenne/mersenne.h"
 #include "tests/unit/support.h"
 
 static const char *const KERNELS[] = {"fp64", "int", "mixed"};
 
-// A search as its mathematics has it: the candidate for k, or 0 if no factor has that form; and the
-// residue.
+// A plain statement of a search's mathematics. `candidate` returns the candidate for k, or 0 if no
+// factor can have that form.
 typedef struct {
     const char *search;
     u128 (*candidate)(uint64_t p, u128 k);
@@ -69,7 +70,7 @@ static void check_window(uint64_t p, u128 k_begin, u128 k_end, uint32_t sieve_li
     check_window_of(&OF_MERSENNE, p, k_begin, k_end, sieve_limit);
 }
 
-// A prime of at most `bits` bits whose Mersenne number is beyond every candidate.
+// Draws a prime of at most `bits` bits whose Mersenne number is beyond every candidate.
 static uint64_t draw_exponent(Random *random, unsigned bits) {
     return prime_last(2, (uint64_t)skewed(random, 9 + (unsigned)random_below(random, bits - 8)));
 }
@@ -135,7 +136,7 @@ TEST(a_factor_is_found_once_as_the_first_last_or_only_k) {
     }
 }
 
-// Its class then has more candidates before it than a kernel has indices.
+// The factor's class has more candidates before it than a kernel has indices.
 TEST(a_factor_is_found_far_into_a_class) {
     const uint64_t p = 49635893;
     const u128 k = 2822192209735, before = (u128)4620 * ((1 << 19) + 1000);
@@ -147,7 +148,8 @@ TEST(a_factor_is_found_far_into_a_class) {
     job_close(job);
 }
 
-// Just long enough for every kind of small prime, and for each warp to test several batches.
+// This job is just long enough for every kind of small prime, and for each warp to test several
+// batches.
 TEST(a_short_scan_passes_its_ringers) {
     Random random = random_seeded(4);
     Job *job = mersenne_job("49635893", "k", "2822150e6:2822250e6");
@@ -172,7 +174,8 @@ TEST(any_split_of_a_span_gives_the_same_tally) {
     check_splits(mersenne_job("1e6:1001000", "bits", "10:36"), &random, 1, 12);
 }
 
-// Classes of many segments, several sweeps, and large primes striking one launch ahead.
+// These spans have classes of many segments, several sweeps, and large primes that strike one
+// launch ahead.
 TEST(any_split_of_a_long_span_gives_the_same_tally) {
     skip_without_gpu();
     Random random = random_seeded(3);
@@ -202,7 +205,7 @@ TEST(a_full_hit_buffer_splits_the_span_and_drops_nothing) {
     assert_u128_equal(tally.canary, true_canary(job, job->line));
     tally_clear(&tally);
     job_close(job);
-    check_window(1000003, 1, 1500000, 13); // more matches than the real buffer holds
+    check_window(1000003, 1, 1500000, 13); // This has more matches than the real buffer holds.
 }
 
 static ScanStatus scan_cancelled(const Job *job, Tally *tally) {
@@ -220,7 +223,7 @@ TEST(a_cancelled_scan_says_so_and_leaves_the_scanner_sound) {
     check_window(140000041, 1, 20000, 0);
 }
 
-// It is then stopped in its last sweep.
+// A scan this short is cancelled in its last sweep.
 TEST(a_short_cancelled_scan_is_done_only_if_it_is_whole) {
     Job *job = mersenne_job("140000041", "k", "100000000e6:100000010e6");
     Tally tally = {0};

@@ -1,4 +1,5 @@
-// Where the sieving primes strike, the CPU's sieve against a plain one, and how threads share it.
+// Tests the parts of the progression sieve: where the sieving primes strike, the CPU's sieve
+// against a plain one, and how threads share the sweeps.
 #include <stdlib.h>
 
 #include "common/math/primes.h"

@@ -1,4 +1,5 @@
-// The coordinator's side of trimod: counting, cutting, ringers, judging and a window's books.
+// Tests the coordinator's half of the trimod search: counting primes, cutting, ringers, judging,
+// and the ledger's record of each offset's smallest factor.
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

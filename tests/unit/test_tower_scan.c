@@ -1,4 +1,5 @@
-// The trimod scan on the device under test, against big integers and the coordinator's route.
+// Tests the trimod scan on the device under test, against whole big integers and against the
+// coordinator's own arithmetic.
 #include <stdlib.h>
 
 #include "common/math/primes.h"
@@ -7,13 +8,13 @@
 
 static const char *const KERNELS[] = {"fp64", "int"};
 
-// A range of about 50 primes, often across a power of two that matters to a kernel.
+// Draws a range of about 50 primes, often across a power of two that matters to a kernel.
 static Range draw_range(Random *random) {
     const unsigned edges[] = {0, 32, 32, 36, 51, 52, 63, 64};
     unsigned pick = (unsigned)(random_word(random) % (2 * COUNT_OF(edges)));
     u128 middle = pick < COUNT_OF(edges) ? (u128)1 << edges[pick]
                                          : skewed(random, 10 + (unsigned)random_below(random, 55));
-    if (pick == 4) middle -= 800; // the highest that FP64 reaches
+    if (pick == 4) middle -= 800; // This is the highest range that FP64 can take.
     return (Range){(uint64_t)(middle - LESSER(middle, 800)),
                    (uint64_t)LESSER(middle + 800, UINT64_MAX)};
 }
@@ -24,7 +25,7 @@ static Text draw_offset(Random *random, int64_t *offset) {
     return text_of("%lld", (long long)*offset);
 }
 
-// Each prime of the job, with its residue.
+// Returns each prime of the job, with its residue.
 static HitList scan_residues(const Job *job, const char *kernel, uint32_t table_limit) {
     Tally tally =
         scan(job, job->line,
@@ -38,7 +39,7 @@ static HitList scan_residues(const Job *job, const char *kernel, uint32_t table_
     return residues;
 }
 
-// A tower of at most 2^18 bits, built from the top down.
+// Draws a tower of at most 2^18 bits, from the top down.
 static Text draw_small_tower(Random *random, mpz_t value) {
     mpz_set_ui(value, 1 + random_word(random) % 200);
     Text text = number_text(mpz_get_ui(value));
@@ -93,7 +94,7 @@ TEST(towers_that_need_factoring_agree_with_their_whole_exponents) {
         HitList found = scan_residues(job, KERNELS[round % 2], 0);
         mpz_ui_pow_ui(exponent, c, 70);
         for (const Hit *hit = found.items; hit < found.items + found.count; hit++) {
-            // Fermat's little theorem alone, with no factoring.
+            // This uses Fermat's little theorem alone, with no factoring.
             mpz_set_ui(p, hit->at.row - 1), mpz_set_ui(power, b);
             mpz_powm(power, power, exponent, p);
             mpz_add(power, power, p);
@@ -136,8 +137,9 @@ TEST(tall_towers_agree_with_the_coordinator) {
     }
 }
 
-// High powers, which have long run-ins and chains; squares and cubes, whose parts are not coprime;
-// many untried primes; parts beyond the table; and composites that pass Fermat's test.
+// Here p - 1 holds a high power, which has a long run-in and chain of periods; a square or a cube,
+// whose parts are not coprime; many primes past trial division; parts beyond the table; or a
+// composite that passes Fermat's test.
 TEST(primes_with_awkward_predecessors_agree_with_the_coordinator) {
     const uint64_t parts[] = {1ULL << 40,
                               1ULL << 57,
@@ -178,7 +180,7 @@ TEST(a_small_tower_has_just_its_proper_prime_divisors) {
             assert_u128_equal(finding_factor(&found.items[next - 1]), (u128)p);
         }
     assert_int_equal(next, found.count);
-    assert_u128_equal(true_canary(job, job->line), 38); // the primes up to 326 / 2
+    assert_u128_equal(true_canary(job, job->line), 38); // That many primes go up to 326 / 2.
     findings_clear(&found);
     job_close(job);
 }
@@ -213,12 +215,14 @@ TEST(any_split_of_a_span_gives_the_same_tally) {
             &random, 1, 23);
     }
     check_splits(trimod_job("10^^10", 0, 3000000, "-100:100"), &random, 1, 23);
-    check_splits(trimod_job("2^^9", 0, 30, "-1e4:2e4"), &random, 1, 23); // cut inside rows
+    // This job is cut inside its rows.
+    check_splits(trimod_job("2^^9", 0, 30, "-1e4:2e4"), &random, 1, 23);
     check_splits(trimod_job("5^^5", UINT64_MAX - 20000, (u128)1 << 64, "-2^63:-2^63+1e17"), &random,
                  1, 23);
 }
 
-// Many windows on every stream, large sieving primes, and tables up to the largest.
+// These spans put many windows on every stream, and use large sieving primes and tables up to the
+// largest.
 TEST(any_split_of_a_long_span_gives_the_same_tally) {
     skip_without_gpu();
     Random random = random_seeded(7);
@@ -252,15 +256,15 @@ TEST(a_full_hit_buffer_splits_the_span_and_drops_nothing) {
         TRIMOD_SCAN.scan(test_scanner(&TRIMOD), job, job->line, &options, &tally, &full),
         SCAN_FULL);
     tally = scan(job, job->line, options);
-    assert_int_equal(tally.hits.count, 12); // each of six factors matches the tag of 0 too
+    assert_int_equal(tally.hits.count, 12); // Each of six factors matches the tag of 0 too.
     assert_u128_equal(tally.canary, 78498);
     tally_clear(&tally);
-    HitList all = scan_residues(job, NULL, 0); // more than the real buffer holds
+    HitList all = scan_residues(job, NULL, 0); // These are more than the real buffer holds.
     assert_int_equal(all.count, 78498);
     hits_clear(&all);
     job_close(job);
 
-    job = trimod_job("10^^10", 2, 3, "0:400000"); // and so are the hits of this one prime
+    job = trimod_job("10^^10", 2, 3, "0:400000"); // So are the hits of this one prime.
     tally = scan(job, job->line, (ScanOptions){.tags.width = 64});
     assert_int_equal(tally.hits.count, 200001);
     assert_u128_equal(tally.canary, 1);

@@ -1,5 +1,6 @@
-// Residues and windows that PARI/GP computed, on the device under test and on the coordinator's
-// route. The tables are not part of the project: $DIVVY_VECTORS names their folder.
+// Compares the trimod scan on the device under test, and the coordinator's own arithmetic, with
+// residues and windows that PARI/GP computed. The tables are not part of the project:
+// $DIVVY_VECTORS names their folder.
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,7 +17,7 @@ static uint64_t next_number(char **line) {
     return strtoull(next_field(line), NULL, 10);
 }
 
-// The job's range would stop at half of a small tower, so this opens it again.
+// A job's range stops at half of a small tower, so this sets the range again by hand.
 static void check_residue(const char *tower, uint64_t p, uint64_t expected) {
     Job *job = trimod_job(tower, p, p + 1, "0");
     ((TrimodJob *)job)->primes = (Range){p, p + 1};
@@ -69,7 +70,8 @@ TEST(every_window_has_exactly_its_hits) {
         const char *first = next_field(&line), *past = next_field(&line);
         Job *job = trimod_job(tower, begin, end, text_of("%s:%s", first, past).text);
         uint64_t primes = next_number(&line);
-        assert_u128_equal(true_canary(job, job->line), primes); // the judge holds each scan to it
+        // The judge holds each scan to this canary.
+        assert_u128_equal(true_canary(job, job->line), primes);
         const char *hits = next_field(&line);
         for (const char *const *kernel = TRIMOD_SCAN.kernels; *kernel; kernel++)
             check_window(job, *kernel, hits, &random);

@@ -1,4 +1,5 @@
-// One-word arithmetic, trial division and periods, at their bounds and against GMP.
+// Tests the one-word arithmetic, and the trimod kernels' trial division and periods, at the edges
+// of their bounds and against GMP.
 #include "common/math/primes.h"
 #include "kernels/trimod/stages.h"
 #include "tests/unit/support.h"
@@ -130,7 +131,7 @@ TEST(powers_repeat_with_the_period_from_the_period_on) {
     }
 }
 
-// As if faulty hardware had made a prime fail Fermat's test.
+// This happens if faulty hardware makes a prime fail Fermat's test.
 TEST(rho_gives_up_on_a_prime) {
     static TowerMatches matches;
     PeriodTask task = {1000000007, 0};
