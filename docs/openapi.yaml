@@ -13,7 +13,7 @@ servers:
 security: [{}, {token: []}] # reading takes a token only under `serve --private`
 tags:
   - {name: status, description: The ledger as it is now. Each call takes the ledger's lock.}
-  - {name: views, description: "Cached summaries, for whatever asks again and again."}
+  - {name: views, description: "Cached summaries, for clients that poll."}
   - {name: operator, description: These take the operator's token.}
   - {name: worker, description: These take the operator's token or a volunteer's.}
 
@@ -26,7 +26,7 @@ paths:
       security: []
       responses:
         "200":
-          description: It is.
+          description: The ledger is working.
           content:
             application/json:
               schema: {type: object, required: [ok], properties: {ok: {const: true}}}
@@ -174,7 +174,7 @@ paths:
   /v1/rows:
     get:
       operationId: getRow
-      summary: What a claim about one row, such as one exponent, rests on
+      summary: The findings and finished units of one row, such as one exponent
       tags: [status]
       security: [{token: []}]
       parameters:
@@ -275,7 +275,7 @@ paths:
   /v1/reopenings:
     post:
       operationId: reopen
-      summary: Take back the results that match
+      summary: Withdraw the results that match, and open their units again
       tags: [operator]
       security: [{token: []}]
       requestBody:
@@ -350,7 +350,7 @@ paths:
   /v1/offline-results:
     post:
       operationId: reportOffline
-      summary: Hand in such a unit
+      summary: Hand in a unit that was leased offline
       tags: [worker]
       security: [{token: []}]
       requestBody:
@@ -376,7 +376,7 @@ paths:
   /v1/views/jobs:
     get:
       operationId: viewJobs
-      summary: Ten jobs, those in hand first
+      summary: Ten jobs, starting with those that are being worked on
       tags: [views]
       parameters:
         - $ref: "#/components/parameters/OneJob"
@@ -449,7 +449,7 @@ paths:
       summary: Ten accounts, by their credit
       tags: [views]
       parameters:
-        - {name: search, in: query, description: Whose work ranks them; else units do., schema: {type: string}}
+        - {name: search, in: query, description: The search whose work ranks the accounts. By default their units do., schema: {type: string}}
         - $ref: "#/components/parameters/Match"
         - $ref: "#/components/parameters/Skip"
       responses:
@@ -493,11 +493,11 @@ components:
 
     Decimal: {type: string, pattern: "^-?[0-9]+$"}
 
-    Point: {type: string, pattern: "^[0-9]+:[0-9]+$", description: "ROW:COLUMN on a job's line."}
+    Point: {type: string, pattern: "^[0-9]+:[0-9]+$", description: "A place in a job, as ROW:COLUMN."}
 
     Time: {type: string, format: date-time, pattern: "^[0-9-]{10}T[0-9:]{8}Z$"}
 
-    Label: {type: string, description: "Under 128 bytes. It is anyone's text, so never markup."}
+    Label: {type: string, description: "Under 128 bytes. A user chose it, so show it as text and never as markup."}
 
     BySearch:
       {type: object, additionalProperties: {type: number}, description: "Work, in each search's unit."}
@@ -525,7 +525,7 @@ components:
       required: [id, created]
       properties:
         id: {type: integer}
-        created: {type: boolean, description: False if it was there already.}
+        created: {type: boolean, description: False if the job already existed.}
 
     BlobPlace:
       type: object
@@ -540,7 +540,7 @@ components:
         - type: object
           required: [size, bytes]
           properties:
-            size: {type: integer, description: Of the whole blob.}
+            size: {type: integer, description: The size of the whole blob.}
             bytes: {type: string, contentEncoding: base64}
 
     JobControl:
@@ -645,11 +645,11 @@ components:
       properties:
         number: {type: string}
         factor: {$ref: "#/components/schemas/Decimal"}
-        offset: {$ref: "#/components/schemas/Decimal", description: "Of the number, for a tower."}
+        offset: {$ref: "#/components/schemas/Decimal", description: "For a tower, the offset that is added to it."}
         composite: {const: true, description: For a divisor that could not be split.}
 
     Composite:
-      description: It has one of the last three.
+      description: A composite has one of the last three keys.
       type: object
       required: [number]
       properties:
@@ -697,7 +697,7 @@ components:
       required: [spec, settled, findings, setups, last_lease, done_at]
       properties:
         spec: {$ref: "#/components/schemas/Spec"}
-        settled: {type: boolean, description: "No part of it is open, leased or parked."}
+        settled: {type: boolean, description: "No part of the row is open, leased or parked."}
         findings: {type: array, items: {$ref: "#/components/schemas/RowFinding"}}
         setups: {type: array, items: {$ref: "#/components/schemas/Setup"}}
         last_lease: {type: integer}
@@ -788,10 +788,10 @@ components:
         - type: object
           properties:
             days: {type: number, minimum: 0, maximum: 365}
-            share: {type: number, exclusiveMinimum: 0, maximum: 1, description: Of any one job's work.}
+            share: {type: number, exclusiveMinimum: 0, maximum: 1, description: The share of any one job's work.}
 
     Reopening:
-      description: It needs at least one of the first four.
+      description: At least one of the first four keys is required.
       type: object
       properties:
         volunteer: {$ref: "#/components/schemas/Label"}
@@ -823,9 +823,9 @@ components:
         driver: {$ref: "#/components/schemas/Label"}
         build: {$ref: "#/components/schemas/Label"}
         rates:
-          {$ref: "#/components/schemas/BySearch", description: "The searches that it can run, with its work a second, or 0."}
+          {$ref: "#/components/schemas/BySearch", description: "The searches that the device can run, with its work a second, or 0."}
         holding:
-          {type: array, items: {$ref: "#/components/schemas/Key"}, description: The leases that it knows it has.}
+          {type: array, items: {$ref: "#/components/schemas/Key"}, description: The leases that the device knows it has.}
         job: {type: integer}
 
     OfflineLeaseRequest:
@@ -844,8 +844,8 @@ components:
       properties:
         lease: {oneOf: [{$ref: "#/components/schemas/Lease"}, {type: "null"}]}
         idle:
-          {type: boolean, description: "With no lease: whether nothing that it could run is leased either, except offline."}
-        capped: {const: true, description: It holds all that it may.}
+          {type: boolean, description: "With no lease: whether nothing that the device could run is leased either, except offline."}
+        capped: {const: true, description: The device or its account holds as many leases as it may.}
 
     Lease:
       type: object
@@ -919,7 +919,7 @@ components:
       type: object
       required: [as_of]
       properties:
-        as_of: {type: integer, description: "When it was made, in Unix time."}
+        as_of: {type: integer, description: "When the view was made, in Unix time."}
 
     SummaryView:
       allOf:
@@ -940,7 +940,7 @@ components:
             jobs: {$ref: "#/components/schemas/JobCounts"}
             workers: {$ref: "#/components/schemas/WorkerCounts"}
             searches:
-              {type: array, items: {$ref: "#/components/schemas/SearchRate"}, description: "Those that have a job, the busiest first."}
+              {type: array, items: {$ref: "#/components/schemas/SearchRate"}, description: "The searches that have a job, the busiest first."}
 
     JobCounts:
       type: object
@@ -955,8 +955,8 @@ components:
       type: object
       required: [working, idle, away, quarantined, revoked]
       properties:
-        working: {type: integer, description: They hold a lease.}
-        idle: {type: integer, description: They have called in the last five minutes.}
+        working: {type: integer, description: Devices that hold a lease.}
+        idle: {type: integer, description: Devices that have called in the last five minutes.}
         away: {type: integer}
         quarantined: {type: integer}
         revoked: {type: integer}
@@ -986,7 +986,7 @@ components:
         - type: object
           required: [unit, ghz_days_per_work, found]
           properties:
-            unit: {type: string, description: Of its work.}
+            unit: {type: string, description: The unit in which the job's work is counted.}
             ghz_days_per_work: {type: number, description: "GIMPS's credit, or 0."}
             found: {type: array, items: {$ref: "#/components/schemas/FoundCount"}}
 
@@ -1006,7 +1006,7 @@ components:
             job: {type: integer}
             band_axis: {type: string}
             slice_axis: {type: string}
-            edges: {type: array, items: {type: string}, description: One more than a band has cells.}
+            edges: {type: array, items: {type: string}, description: "The edges between a band's cells, with both ends."}
             tick_every: {type: integer, description: How many cells lie between the edges worth printing.}
             bands: {type: array, items: {$ref: "#/components/schemas/Band"}}
 
@@ -1028,7 +1028,7 @@ components:
           required: [begin, period_seconds, periods, work]
           properties:
             begin:
-              {type: integer, description: "Of the first period, in Unix time. The last holds the present."}
+              {type: integer, description: "The start of the first period, in Unix time. The last period holds the present."}
             period_seconds: {type: integer}
             periods: {type: integer}
             work:
@@ -1053,7 +1053,7 @@ components:
         list: {type: string}
         point: {$ref: "#/components/schemas/Point"}
         entry:
-          {$ref: "#/components/schemas/Entry", description: Long text loses its middle. One known only by its place comes as its export's columns.}
+          {$ref: "#/components/schemas/Entry", description: Long text loses its middle. A finding that only its position identifies comes as its export's columns.}
         found_at: {$ref: "#/components/schemas/Time"}
 
     WorkersView:
@@ -1078,7 +1078,7 @@ components:
         standing: {enum: [working, idle, away, quarantined, revoked]}
         quarantine: {type: [string, "null"], description: The reason.}
         rate: {type: number}
-        search: {type: [string, "null"], description: That it is working on.}
+        search: {type: [string, "null"], description: The search that the device is working on.}
         unit: {type: string}
         units_done: {type: integer}
         seen_at: {$ref: "#/components/schemas/Time"}
@@ -1099,8 +1099,8 @@ components:
         id: {type: integer}
         rank: {type: integer}
         name: {$ref: "#/components/schemas/Label"}
-        work: {type: number, description: In the search that was asked for.}
-        share: {type: number, description: In the search that was asked for.}
+        work: {type: number, description: The account's work in the search that was asked for.}
+        share: {type: number, description: The account's share of the work in the search that was asked for.}
         units_done: {type: integer}
         workers: {type: integer}
         standing: {enum: [good, quarantined, revoked]}
