@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
-"""Times `divvy gimps` on folders of short assignments, to see that a long one costs no more a line.
+"""Times `divvy gimps` on short and long worktodo.txt files, and prints the cost of each line.
 
     bench/assignments.py build/divvy [COUNT...] [-- OPTION...]
 
-Each assignment is a few hundred values of k, so nearly all of its cost is divvy's own. The time of
-a folder with one assignment, which is the start and the self-test, is taken off the others. The
-folders are made in the current one.
+Each assignment is a few hundred values of k, so nearly all of its cost is divvy's own. A folder
+with one assignment measures the start-up and the self-test, and its time is subtracted from the
+others. The scratch folders are made in the current folder.
 """
 
 import json
@@ -31,7 +31,7 @@ def exponents(count: int) -> list[int]:
 
 
 def run_once(command: list[str], work: list[int]) -> tuple[float, float]:
-    """Seconds on the clock, and of the processor."""
+    """Returns the elapsed seconds and the processor seconds."""
     with tempfile.TemporaryDirectory(dir=".") as scratch:
         folder = Path(scratch)
         (folder / "worktodo.txt").write_text("".join(f"Factor=N/A,{p},39,40\n" for p in work))
@@ -56,7 +56,7 @@ def main() -> None:
     options = words[split:][1:] or ["--device", "cpu:1"]
     command = [words[0], "gimps", "--exit-when-idle", "--log-level", "error", *options]
     work = {count: exponents(count) for count in [1, *counts]}
-    # In turns, so that a change in the machine's load falls on all alike.
+    # The sizes take turns, so that a change in the machine's load affects them all equally.
     runs = [{count: run_once(command, work[count]) for count in work} for _ in range(RUNS)]
     for count in counts:
         clock, processor = (

@@ -1,4 +1,4 @@
-"""Headless Chromium, for the dashboard's benchmark and its tests."""
+"""Starts headless Chromium, for the dashboard's benchmark and its tests."""
 
 import os
 import shutil
@@ -7,18 +7,18 @@ from selenium.webdriver import Chrome
 from selenium.webdriver.chrome.options import Options
 from selenium.webdriver.chrome.service import Service
 
-# Without these, Chromium calls on its makers at every start.
+# Without these flags, Chromium contacts Google's servers at every start.
 QUIET = "no-first-run disable-background-networking disable-component-update disable-sync"
-ON_ITS_OWN = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 
 def start_browser() -> Chrome:
     options = Options()
     options.binary_location = shutil.which("chromium") or "chromium"
     flags = f"headless=new disable-gpu disable-quic hide-scrollbars no-proxy-server {QUIET}".split()
-    for flag in flags + ["no-sandbox"] * (os.geteuid() == 0):  # it has none for root
+    for flag in flags + ["no-sandbox"] * (os.geteuid() == 0):  # its sandbox refuses root
         options.add_argument(f"--{flag}")  # type: ignore[no-untyped-call]
-    options.add_argument(ON_ITS_OWN)  # type: ignore[no-untyped-call]
+    options.add_argument(LOOPBACK_ONLY)  # type: ignore[no-untyped-call]
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
     return Chrome(service=Service(shutil.which("chromedriver") or "chromedriver"), options=options)
 

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Measures the dashboard of a large search on loopback, and what it costs the coordinator.
 
-The fleet is that of load.py. Chromium opens the page; then simulated readers ask for what the page
-asks for, as often as it does, first of an idle coordinator and then of one at its limit.
+The workers are simulated, as in load.py. Chromium opens the page. Then simulated readers request
+the page's views as often as the page does, first from an idle coordinator and then from a busy one.
 """
 
 import argparse
@@ -16,17 +16,17 @@ import time
 from pathlib import Path
 
 from browser import emulate, start_browser
-from load import IN_FLIGHT, TOKEN, WORKERS_A_TOKEN, enrol, prefill, serving, settle
+from load import IN_FLIGHT, TOKEN, WORKERS_PER_TOKEN, enrol, prefill, serving, await_replies
 from simulated import EXPONENT, Fleet, Network
 
 PERIOD_SECONDS = 3
 VIEWS = "summary workers findings history volunteers?search=mersenne jobs jobs?job=1 map?job=1"
 
-# Both give the milliseconds until the next frame after the page shows what it should.
+# LOADED and FOUND are scripts that return the milliseconds until the page has drawn what it should.
 UNTIL = """const [done] = arguments, began = %s;
 (function look() { %s ? requestAnimationFrame(() => done(performance.now() - began))
                       : setTimeout(look, 2); })();"""
-LOADED = UNTIL % ("0", "document.querySelector('#pulse').textContent == 'Live'")
+LOADED = UNTIL % ("0", "document.querySelector('#connection').textContent == 'Live'")
 FOUND = """const box = document.querySelector('#%(list)s input');
 box.value = '%(text)s'; box.dispatchEvent(new Event('input'));""" + UNTIL % (
     "performance.now()",
@@ -37,8 +37,8 @@ BYTES = (
 )
 
 
-def add_past(path: Path, factors: int) -> None:
-    """Made-up factors, a second run of 3% of the units, and a year of history."""
+def add_history(path: Path, factors: int) -> None:
+    """Adds made-up factors, a second run of 3% of the units, and a year of history."""
     with contextlib.closing(sqlite3.connect(path)) as ledger:
         ledger.executescript(
             f"""BEGIN;
@@ -58,7 +58,7 @@ def add_past(path: Path, factors: int) -> None:
 def open_page(port: int) -> None:
     with start_browser() as browser:
         emulate(browser, 1280, 900)
-        browser.get(f"http://127.0.0.1:{port}/dashboard/icon.svg")  # so that it has started
+        browser.get(f"http://127.0.0.1:{port}/dashboard/icon.svg")  # keeps start-up untimed
         for name in ("with nothing cached", "again"):
             browser.get(f"http://127.0.0.1:{port}/")
             print(f"the page, {name}: {browser.execute_async_script(LOADED):.0f} ms")
@@ -70,7 +70,7 @@ def open_page(port: int) -> None:
 
 
 class Readers:
-    """Open dashboards, and a scrape of the metrics every second."""
+    """Simulates open dashboards, and a scrape of the metrics every second."""
 
     def __init__(self, network: Network, count: int) -> None:
         paths = [f"/v1/views/{view}" for view in VIEWS.split()] * count
@@ -98,11 +98,11 @@ def results_a_second(fleet: Fleet, readers: int, seconds: float, in_flight: int)
         reading.keep_up()
         fleet.network.poll()
     accepted = fleet.accepted
-    settle(fleet.network)
+    await_replies(fleet.network)
     return accepted / seconds
 
 
-def weigh_readers(fleet: Fleet, pid: int, readers: int, seconds: float) -> None:
+def measure_readers(fleet: Fleet, pid: int, readers: int, seconds: float) -> None:
     before = cpu_seconds(pid)
     results_a_second(fleet, readers, 3 * seconds, 0)
     print(f"{readers} readers take {(cpu_seconds(pid) - before) / (3 * seconds):.1%} of a core")
@@ -119,25 +119,25 @@ def main() -> None:
     parser.add_argument("divvy", type=lambda path: str(Path(path).resolve()))
     parser.add_argument("--workers", type=int, default=10000)
     parser.add_argument("--factors", type=int, default=100000)
-    parser.add_argument("--units", type=int, default=100000, help="finished before it starts")
+    parser.add_argument("--units", type=int, default=100000, help="finished units to start with")
     parser.add_argument("--readers", type=int, default=20, help="open dashboards")
-    parser.add_argument("--seconds", type=float, default=8, help="of each of the eight phases")
+    parser.add_argument("--seconds", type=float, default=8, help="the length of each phase")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch) / "divvy.db"
         with serving(options.divvy, path.parent) as (network, _):
-            tokens = enrol(network, options.workers // WORKERS_A_TOKEN)
+            tokens = enrol(network, options.workers // WORKERS_PER_TOKEN)
         prefill(path, options.units)
-        add_past(path, options.factors)
+        add_history(path, options.factors)
         os.sync()
         with serving(options.divvy, path.parent, "--lease-seconds", "3600") as (network, pid):
             fleet = Fleet(network, sqlite3.connect(f"file:{path}?mode=ro", uri=True), tokens)
             for worker in range(options.workers):
                 fleet.lease(worker)
-                settle(network, IN_FLIGHT)
-            settle(network)
+                await_replies(network, IN_FLIGHT)
+            await_replies(network)
             open_page(network.port)
-            weigh_readers(fleet, pid, options.readers, options.seconds)
+            measure_readers(fleet, pid, options.readers, options.seconds)
 
 
 if __name__ == "__main__":

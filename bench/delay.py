@@ -1,4 +1,4 @@
-"""A relay on loopback that holds back whatever a client sends."""
+"""Simulates a slow network with a TCP relay on loopback that delays whatever a client sends."""
 
 import socket
 import socketserver
@@ -17,7 +17,7 @@ def copy(source: socket.socket, sink: socket.socket, delay: float) -> None:
 
 
 def start_relay(port: int, delay: float) -> int:
-    """Relays to a port until the program ends, and returns its own."""
+    """Relays to `port` until the program ends. Returns the port that the relay listens on."""
 
     class Relay(socketserver.BaseRequestHandler):
         def handle(self) -> None:

@@ -41,7 +41,7 @@ def time_flint(library: str, entries: "array.array[int]", order: int) -> tuple[f
 
 
 def time_command(divvy: list[str], matrices: Path, expected: list[str]) -> float:
-    """From starting the program to its exit, on a new ledger."""
+    """Returns the seconds from the start of `divvy run` to its exit, on a new ledger."""
     with tempfile.TemporaryDirectory() as folder:
         began = time.perf_counter()
         output = subprocess.run(
@@ -56,7 +56,7 @@ def time_command(divvy: list[str], matrices: Path, expected: list[str]) -> float
 
 
 def time_job(divvy: list[str], matrices: Path) -> float:
-    """From the first lease to the commit of the last checked determinant."""
+    """Returns the seconds from the first lease to the commit of the last checked determinant."""
     output = subprocess.run(
         [divvy[0], "bench", "determinant", matrices, "--seconds", "86400", *divvy[1:]],
         capture_output=True,
@@ -79,8 +79,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--divvy", default="build/divvy")
     parser.add_argument("--device", default="gpu:0")
-    parser.add_argument("--flint", default=ctypes.util.find_library("flint"), help="its library")
-    parser.add_argument("--runs", type=int, default=3, help="of divvy; the median counts")
+    parser.add_argument("--flint", default=ctypes.util.find_library("flint"), help="path of libflint")
+    parser.add_argument("--runs", type=int, default=3, help="how often to run divvy")
     options = parser.parse_args()
     divvy = [options.divvy, "--device", options.device, "--json"]
     for count, order in CASES:

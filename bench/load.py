@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Loads a coordinator on loopback with simulated Mersenne workers, and stops by itself.
 
-Every worker holds a lease and sends heartbeats as often as it is told to. First they report
+Every worker holds a lease and sends heartbeats as often as it is told to. First the workers report
 100 results a second, and then as many as the coordinator will take.
 """
 
@@ -22,7 +22,7 @@ from pathlib import Path
 from simulated import EXPONENT, FIRST_K, UNIT_K, Fleet, Network
 
 TOKEN = os.urandom(16).hex()
-WORKERS_A_TOKEN, IN_FLIGHT = 10, 24
+WORKERS_PER_TOKEN, IN_FLIGHT = 10, 24
 USUAL_HITS = 115
 
 
@@ -45,7 +45,7 @@ def serving(divvy: str, folder: Path, *options: str) -> Iterator[tuple[Network, 
             server.terminate()
 
 
-def settle(network: Network, most: int = 0) -> None:
+def await_replies(network: Network, most: int = 0) -> None:
     while len(network.calls) > most:
         network.poll()
 
@@ -60,8 +60,8 @@ def enrol(network: Network, count: int) -> list[str]:
             "token_hash": hashlib.blake2b(token.encode(), digest_size=16).hexdigest(),
         }
         network.call("/v1/volunteers", TOKEN, body, lambda reply, seconds: None)
-        settle(network, IN_FLIGHT)
-    settle(network)
+        await_replies(network, IN_FLIGHT)
+    await_replies(network)
     return tokens
 
 
@@ -99,7 +99,10 @@ def percentiles(times: list[float]) -> str:
 
 
 def phase(fleet: Fleet, seconds: float, rate: float | None) -> None:
-    """A set rate is kept whether or not the coordinator keeps up, so that delays show."""
+    """Reports `rate` results a second, or with None as many as the coordinator will take.
+
+    A given rate is kept even if the coordinator falls behind, so that its delays are measured.
+    """
     workers, status_times = len(fleet.leases), list[float]()
     turns, beats = itertools.cycle(range(workers)), itertools.cycle(range(workers))
     fleet.lease_times.clear()
@@ -120,7 +123,7 @@ def phase(fleet: Fleet, seconds: float, rate: float | None) -> None:
     print(
         f"{fleet.accepted / elapsed:.0f} results and {heartbeats / elapsed:.0f} heartbeats a second"
     )
-    settle(fleet.network)
+    await_replies(fleet.network)
     print(f"  lease {percentiles(fleet.lease_times)}; status {percentiles(status_times)}")
 
 
@@ -128,21 +131,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("divvy", type=lambda path: str(Path(path).resolve()))
     parser.add_argument("--workers", type=int, default=10000)
-    parser.add_argument("--units", type=int, default=100000, help="finished before it starts")
-    parser.add_argument("--seconds", type=float, default=30, help="of each phase")
+    parser.add_argument("--units", type=int, default=100000, help="finished units to start with")
+    parser.add_argument("--seconds", type=float, default=30, help="the length of each phase")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch) / "divvy.db"
         with serving(options.divvy, path.parent) as (network, _):
-            tokens = enrol(network, options.workers // WORKERS_A_TOKEN)
+            tokens = enrol(network, options.workers // WORKERS_PER_TOKEN)
         prefill(path, options.units)
         os.sync()
         with serving(options.divvy, path.parent) as (network, pid):
             fleet = Fleet(network, sqlite3.connect(f"file:{path}?mode=ro", uri=True), tokens)
             for worker in range(options.workers):
                 fleet.lease(worker)
-                settle(network, IN_FLIGHT)
-            settle(network)
+                await_replies(network, IN_FLIGHT)
+            await_replies(network)
             phase(fleet, options.seconds, 100)
             phase(fleet, options.seconds, None)
             peak = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]

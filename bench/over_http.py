@@ -3,7 +3,7 @@
 
     bench/over_http.py build/divvy [--delay SECONDS] mersenne 140000041 --k 135e12:155e12
 
---delay holds back each of the worker's calls. Units take 6 s, as under `divvy bench`. The whole
+--delay slows down each of the worker's calls. Units take 6 s, as under `divvy bench`. The whole
 rate counts the worker's start-up and self-test. The steady rate begins at the first result after 5%
 of the job.
 """
@@ -26,7 +26,7 @@ K_PER_GHZ_DAY = 2.4685e12
 
 
 def gpu_memory_mib() -> int:
-    """What the fullest GPU has in use, by any process."""
+    """Returns the memory that all processes together use on the fullest GPU."""
     if not shutil.which("nvidia-smi"):
         return 0
     query = ["nvidia-smi", "--query-gpu=memory.used", "--format=csv,noheader,nounits"]
@@ -40,7 +40,7 @@ def share_done(job: str) -> float:
 
 
 def time_worker(divvy: str, url: str, job: str) -> tuple[float, float, resource.struct_rusage, int]:
-    """Its seconds, and those that the whole job would take at the steady rate."""
+    """Returns the worker's seconds, the job's seconds at the steady rate, and what it used."""
     began, gpu_memory = time.monotonic(), 0
     worker = subprocess.Popen(
         [divvy, "work", "--server", url, "--state", "state", "--exit-when-idle"]
@@ -99,7 +99,7 @@ def main() -> None:
             url = re.search(r"http://\S+:(\d+)", first_line)
             if not url:
                 sys.exit(first_line)
-            # The rest of its log is dropped, or a full pipe would stall it.
+            # The rest of the log is discarded, because a full pipe would stall the coordinator.
             subprocess.Popen(["cat"], stdin=server.stderr, stdout=subprocess.DEVNULL)
             os.environ["DIVVY_SERVER"] = url[0]
             if sys.argv[2] == "--delay":

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs divvy and a peer on the same jobs, one after the other, and prints the ratios.
+"""Runs divvy and a peer (mfaktc or Mfactor) on the same jobs in turn, and prints the speed ratios.
 
     bench/side_by_side.py build/divvy --mfaktc PATH    on a GPU; mfaktc.ini must be beside it
     bench/side_by_side.py build/divvy --mfactor PATH   on one core, and divvy on two
@@ -20,7 +20,7 @@ from pathlib import Path
 
 LONG_JOBS = [(140000041, 75), (140000041, 76), (332192831, 79), (3321928097, 82)]
 
-# The best of the settings tried on an H100, and a line for each class with only its rate.
+# The sieve settings are the fastest found on an H100. The rest make mfaktc print each class's rate.
 MFAKTC_SETTINGS = {
     "GPUSieveSize": "2047",
     "GPUSieveProcessSize": "32",
@@ -66,7 +66,7 @@ class Mfaktc:
         return subprocess.Popen([self.program], cwd=self.folder, stdout=subprocess.PIPE, text=True)
 
     def rate(self, exponent: int, level: int, seconds: float) -> float:
-        """GHz-days a day, over the classes that it finishes after its first."""
+        """Returns mfaktc's GHz-days a day, over the classes that it finishes after the first."""
         rates: list[float] = []
         until = float("inf")
         with self.start([exponent], level) as process:
@@ -111,10 +111,10 @@ def beside_mfaktc(divvy: Path, mfaktc: Mfaktc, seconds: float) -> None:
 
 
 def mfactor_run(program: Path, folder: Path, count: float) -> tuple[int, float]:
-    """The values of k that it covers at 76 bits, when asked for `count`, and its seconds."""
+    """Asks Mfactor for `count` values of k at 76 bits. Returns those covered, and the seconds."""
     first = 2 * 10**14
     bounds = ["-kmin", str(first), "-kmax", str(first + int(count))]
-    with tempfile.TemporaryDirectory(dir=folder) as fresh:  # it would resume from its last file
+    with tempfile.TemporaryDirectory(dir=folder) as fresh:  # or Mfactor would resume an old run
         output = subprocess.check_output(
             [str(program), "-m", "140000041", *bounds],
             cwd=fresh,
@@ -130,7 +130,7 @@ def mfactor_run(program: Path, folder: Path, count: float) -> tuple[int, float]:
 
 
 def mfactor_rate(program: Path, folder: Path, seconds: float) -> float:
-    """Values of k a second. Its clock includes a fixed cost, so a tiny run is taken off."""
+    """Returns values of k a second. A tiny run is subtracted, to remove Mfactor's fixed cost."""
     few, fixed = mfactor_run(program, folder, 1e7)
     many, taken = mfactor_run(program, folder, 3e8 * seconds)
     return (many - few) / (taken - fixed)
@@ -160,7 +160,7 @@ def main() -> None:
     peers = parser.add_mutually_exclusive_group(required=True)
     peers.add_argument("--mfaktc", type=Path)
     peers.add_argument("--mfactor", type=Path)
-    parser.add_argument("--seconds", type=float, default=12, help="of each long job (default: 12)")
+    parser.add_argument("--seconds", type=float, default=12, help="for each long job (default: 12)")
     parser.add_argument("--rounds", type=int, default=5, help="beside Mfactor (default: 5)")
     given = parser.parse_args()
     if given.rounds < 1 or given.seconds < 1:

@@ -37,7 +37,7 @@ class Call:
 
 
 class Network:
-    """Calls on loopback, each on a connection of its own, as `divvy work` makes them."""
+    """Makes HTTP calls on loopback, each on a connection of its own, as `divvy work` does."""
 
     def __init__(self, port: int) -> None:
         self.port, self.poller = port, select.epoll()
@@ -71,7 +71,7 @@ class Network:
 
 @dataclass
 class Fleet:
-    """Each worker holds one lease. A turn reports it, and takes the next."""
+    """The simulated workers. Each holds one lease, and in a turn reports it and takes the next."""
 
     network: Network
     ledger: sqlite3.Connection
@@ -125,5 +125,5 @@ class Fleet:
 
     def heartbeat(self, worker: int) -> None:
         if lease := self.leases.get(worker):
-            pulse = {"id": lease["id"], "work": 1, "rate": UNIT_K / 60}
-            self.post(worker, "/v1/heartbeats", {"leases": [pulse]}, lambda reply, seconds: None)
+            beat = {"id": lease["id"], "work": 1, "rate": UNIT_K / 60}
+            self.post(worker, "/v1/heartbeats", {"leases": [beat]}, lambda reply, seconds: None)

@@ -1,4 +1,4 @@
-"""Options, fixtures and the closing line of the test run."""
+"""Defines the tests' options and fixtures, and prints the count that ends a test run."""
 
 import signal
 

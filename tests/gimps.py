@@ -1,4 +1,4 @@
-"""A GIMPS folder as its other users see it, and a worker that finishes any level at once."""
+"""Helps to test `divvy gimps`, with a GIMPS folder and a worker that scans nothing."""
 
 import contextlib
 import json
@@ -13,7 +13,7 @@ AID = "0123456789ABCDEF0123456789ABCDEF"
 
 
 def primes(count, start=100003):
-    """Fermat's test to these bases is exact in the ranges that the tests use."""
+    """Lists primes by Fermat's test, which with these bases is exact in the tests' ranges."""
     found = []
     while len(found) < count:
         if all(pow(base, start - 1, start) == 1 for base in (2, 3, 5, 7, 11, 13, 17, 41, 73)):
@@ -23,7 +23,7 @@ def primes(count, start=100003):
 
 
 def parse(text):
-    """The result lines, each of which must be strict JSON with the checksum of its own fields."""
+    """Parses result lines. Each must be strict JSON with the checksum of its own fields."""
     assert not text or text.endswith("\n")
     results = [json.loads(line) for line in text.split("\n")[:-1]]
     for result in results:
@@ -43,7 +43,7 @@ def parse(text):
 
 
 def claims(results):
-    """Each as (exponent, bitlo, bithi, factors)."""
+    """Returns each result as (exponent, bitlo, bithi, factors)."""
     return [
         (r["exponent"], r["bitlo"], r["bithi"], [int(q) for q in r.get("factors", [])])
         for r in results
@@ -56,6 +56,8 @@ def said(process, words):
 
 
 class Folder:
+    """A GIMPS folder, which the tests read, edit and lock as mfaktc or AutoPrimeNet would."""
+
     def __init__(self, machine, worktodo=""):
         self.machine, self.path = machine, machine.folder / "tf"
         self.path.mkdir()
@@ -102,10 +104,10 @@ class Folder:
             work.write_text(work.read_text().replace(old, new))
 
 
-class Forger:
-    """Scans nothing: it reads its ringers from the coordinator's ledger, and is told the divisors.
+class FakeWorker:
+    """A worker that scans nothing. It reads the ringers from the ledger, and is given the divisors.
 
-    A unit is `rate` times the coordinator's --unit-seconds.
+    The work in each of its units is `rate` times the coordinator's --unit-seconds.
     """
 
     def __init__(self, machine, server, number=1, rate=1e30, divisors=(), **labels):

@@ -1,4 +1,4 @@
-"""Running the real program, and talking to it on loopback."""
+"""Runs the real divvy program in a scratch folder, and talks to its coordinator on loopback."""
 
 import contextlib
 import http.client
@@ -27,7 +27,7 @@ def wait_for(condition):
 
 
 def open_candidates(p, k_begin, k_end):
-    """The canary of one exponent, worked out apart from the program."""
+    """Computes the canary of a range of k for one exponent, independently of divvy."""
     total = 0
     for k in range(k_begin, min(k_begin + 4620, k_end)):
         q = 2 * k * p + 1
@@ -45,6 +45,8 @@ def factors_of(status):
 
 
 class Machine:
+    """A scratch folder with an environment of its own, and the processes started in it."""
+
     def __init__(self, folder, device):
         self.folder, self.device = folder, device
         self.on_gpu = device.startswith("gpu")
@@ -115,7 +117,10 @@ class Machine:
         return done.stdout.strip()
 
     def faults(self, name="faults"):
-        """A folder of switches, and the environment that subjects a process to them."""
+        """Returns a folder, and the environment that loads tests/faults/faults.c into a process.
+
+        Creating a file in the folder switches on the fault of that name.
+        """
         folder = self.folder / name
         folder.mkdir(exist_ok=True)
         return folder, {
@@ -133,7 +138,7 @@ class Machine:
             return ledger.execute(sql).fetchall()
 
     def count(self, table):
-        """The rows of a table, with any WHERE clause; 0 while the ledger is still being made."""
+        """Counts a table's rows, with any WHERE clause. Gives 0 while the ledger is being made."""
         try:
             return self.query(f"SELECT count(*) FROM {table}")[0][0]
         except sqlite3.OperationalError:
@@ -157,7 +162,7 @@ def finish(process, patience=0):
 
 
 def certify(machine, name, host="127.0.0.1", days="2"):
-    """A certificate that signs itself, and the options that serve it."""
+    """Makes a self-signed certificate, and returns the options with which `serve` uses it."""
     for command in (
         f"req -new -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN={name} "
         f"-addext subjectAltName=IP:{host} -keyout {name}.key -out {name}.csr",
@@ -171,6 +176,8 @@ def certify(machine, name, host="127.0.0.1", days="2"):
 
 
 class Server:
+    """A running coordinator, and a client for its routes."""
+
     def __init__(self, process, port):
         self.process, self.port = process, port
         self.url = f"http://127.0.0.1:{port}"

@@ -1,4 +1,4 @@
-"""Stand-ins for the coordinator's peers: a worker, and a network that misbehaves."""
+"""Imitates a worker, and a network that misbehaves between a worker and the coordinator."""
 
 import contextlib
 import http.client
@@ -23,7 +23,7 @@ FACTORS = [1606289, 3011791, 23038185641]
 
 
 def scan(lease):
-    """A worker written from the protocol page alone."""
+    """Returns the result of a lease of JOB. It follows docs/protocol.md, not divvy's code."""
     p, width, slots = 100393, lease["tags"]["width"], lease["tags"]["slots"]
     begin, end = (int(lease[key].split(":")[1]) for key in ("begin", "end"))
     begin, end = max(begin, 1), end or 120000
@@ -44,7 +44,7 @@ def scan(lease):
 
 
 def ask(number, **changes):
-    """The request of the worker with this number."""
+    """Returns the lease request of the worker with this number."""
     return {**ASK, "identity": f"{number:032x}", "session": f"{number:031x}f", **changes}
 
 

@@ -1,4 +1,4 @@
-# The coordinator, its volume and its address. The secret divvy-operator holds its token.
+# Runs the coordinator, with a volume and a service. The secret divvy-operator holds its token.
 apiVersion: v1
 kind: Service
 metadata:
@@ -40,7 +40,7 @@ spec:
             - --token-file=/etc/divvy/token
           ports:
             - {name: http, containerPort: 8423}
-          # Upgrading a large ledger may take long: this allows an hour.
+          # Upgrading a large ledger can be slow, so this probe allows an hour.
           startupProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 2

@@ -1,4 +1,4 @@
-# kubectl apply -k deploy/kubernetes, once the image below is yours. See docs/clusters.md.
+# Put your image's name below, and run `kubectl apply -k deploy/kubernetes`. See docs/clusters.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

@@ -1,11 +1,11 @@
-# Workers with a GPU each. The secret divvy-workers holds their token.
+# Runs workers with one GPU each. The secret divvy-workers holds their token.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: divvy-workers
 spec:
   replicas: 2
-  # A new pod could wait for ever for the GPU that an old one holds.
+  # In a rolling update, a new pod could wait for ever for the GPU that an old pod holds.
   strategy:
     rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
   selector:
@@ -25,7 +25,7 @@ spec:
       tolerations:
         - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
       containers:
-        # It needs no probe: it serves nothing, and it exits if its GPU fails.
+        # A worker needs no probe: it serves nothing, and it exits if its GPU fails.
         - name: worker
           image: divvy
           args:

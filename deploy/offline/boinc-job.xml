@@ -1,6 +1,6 @@
-<!-- job.xml for BOINC's wrapper. The application's files are the wrapper, this, `compute` and the
-     tarball as divvy.tar.gz. Those last two, the input task.unit and the output task.result all
-     need copy_file. -->
+<!-- This is the job.xml for BOINC's wrapper. The application's files are the wrapper, this file,
+     `compute`, and the tarball under the name divvy.tar.gz. Set copy_file on `compute`, the
+     tarball, the input task.unit and the output task.result. -->
 <job_desc>
     <task>
         <application>compute</application>

@@ -1,4 +1,4 @@
-# What `deb` and `dist` share. Both are called as: SCRIPT PROGRAM FOLDER.
+# Sets the variables and functions that `deb` and `dist` share. Both take the arguments PROGRAM FOLDER.
 # shellcheck shell=bash disable=SC2034
 umask 022
 
@@ -10,11 +10,11 @@ read -r _ version toolkit <<<"$("$program" --version)"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-# With this, the same program gives the same package.
+# A fixed date makes the build reproducible: the same program gives the same package.
 SOURCE_DATE_EPOCH=${SOURCE_DATE_EPOCH:-$(stat -c %Y "$program")}
 export SOURCE_DATE_EPOCH
 
-# stage FOLDER PREFIX
+# stage FOLDER PREFIX: installs divvy into the folder, and strips the program.
 stage() {
     "$here/install" "$program" "$1" "$2"
     strip "$1/bin/divvy"
@@ -28,8 +28,8 @@ package_of() {
         sed -E '/^diversion/d; s/: \/.*//' | grep -m1 .
 }
 
-# copy_cuda_licence FILE. If the program has GPU code, the CUDA runtime is linked into it. Its licence
-# lies where NVIDIA's installer, conda, pip or a Debian package put it, unless CUDA_LICENCE names it.
+# copy_cuda_licence FILE: copies the licence of the CUDA runtime, if the program has GPU code. The
+# licence is where NVIDIA's installer, conda, pip or a Debian package put it, unless CUDA_LICENCE names it.
 copy_cuda_licence() {
     [[ $toolkit == *CUDA* ]] || return 0
     local folder licence package

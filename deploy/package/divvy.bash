@@ -5,13 +5,13 @@ _divvy_offer() {
     mapfile -t COMPREPLY < <(compgen -W "$1" -- "$2")
 }
 
-# The first words of a usage such as "pause|resume JOB | priority JOB N".
+# Prints the subcommands in a usage line such as "pause|resume JOB | priority JOB N".
 _divvy_verbs() {
     sed -nE '1 { s/^Usage: divvy [^ ]+ /|/; s/\[[^]]*\]|\([^)]*\)//g; p }' <<<"$1" |
         grep -oE '\| ?[a-z][a-z-]*' | tr -d '| '
 }
 
-# With no reply, bash completes file names: right for FILE, DIR and PROGRAM, and for nothing else.
+# Completes an option's value. Bash offers file names only for FILE, DIR and PROGRAM.
 _divvy_value() {
     case $1 in
     FILE | DIR | PROGRAM) compopt -o default 2>/dev/null ;;

@@ -1,4 +1,4 @@
-# Installing and packaging, for the Makefile to include.
+# The targets that install and package divvy. The Makefile includes this file.
 
 PREFIX ?= /usr/local
 PACKAGES ?= $(BUILD)/packages

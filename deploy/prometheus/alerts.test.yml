@@ -1,4 +1,4 @@
-# Run with: promtool test rules alerts.test.yml
+# Tests the rules in alerts.yml. Run it with: promtool test rules alerts.test.yml
 # Each case has a series that must raise its alert, beside others that must not.
 rule_files: [alerts.yml]
 evaluation_interval: 1m

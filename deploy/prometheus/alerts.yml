@@ -37,8 +37,8 @@ groups:
         annotations:
           summary: At this rate the ledger's disk is full within a week.
 
-      # A job that waits its turn has no leases, and is not stalled. Make the hour several times
-      # --unit-seconds.
+      # A job that waits its turn has no leases, and is not stalled. The window of an hour must be
+      # several times --unit-seconds.
       - alert: DivvyJobStalled
         expr: |
           changes(divvy_job_work_done[1h]) == 0 and changes(divvy_job_work_checked[1h]) == 0

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# A job array of workers. Its arguments go to `divvy work`, and sbatch's own override those below:
+# Runs a job array of workers. The script's arguments go to `divvy work`, and options that are given
+# to sbatch override the #SBATCH lines below:
 #
 #   sbatch --array=1-16 workers.sbatch --server https://HOST --token-file ann.token
 #
@@ -30,7 +31,7 @@ is_out_of_time=false
 trap 'is_out_of_time=true; kill -TERM "$worker"' USR1
 trap 'kill -TERM "$worker" 2>/dev/null' TERM
 
-# A signal ends the wait, but not yet the worker.
+# A signal interrupts `wait` while the worker is still running, so the script waits again.
 while kill -0 "$worker" 2>/dev/null; do wait "$worker"; done
 wait "$worker"
 status=$?

@@ -1,9 +1,11 @@
-// Reading the coordinator's views. Addresses are relative, so that the page works under any prefix.
+// Fetches the coordinator's views (/v1/views/), with the reader's token if there is one. Addresses
+// are relative, so that the page works under any prefix.
 
-const PATIENCE_MS = 20000;
+const TIMEOUT_MS = 20000;
 const TOKEN_KEY = `divvy token for ${location.pathname}`;
 
-export class Refusal extends Error {
+/** A reply from the coordinator, or from a proxy, whose status is not a success. */
+export class HttpError extends Error {
   /**
    * @param {number} status
    * @param {string} message
@@ -40,27 +42,28 @@ async function fetchView(name, parameters) {
   const query = new URLSearchParams();
   for (const [key, value] of Object.entries(parameters)) if (value) query.set(key, `${value}`);
   const limit = new AbortController();
-  const timer = setTimeout(() => limit.abort(), PATIENCE_MS);
+  const timer = setTimeout(() => limit.abort(), TIMEOUT_MS);
   try {
     const reply = await fetch(`v1/views/${name}?${query}`, {
       headers: token ? { Authorization: `Bearer ${token}` } : {},
       signal: limit.signal,
     });
     if (reply.ok) return await reply.json();
-    const cause = await reply.json().catch(() => ({})); // a proxy's refusal is not JSON
-    throw new Refusal(reply.status, cause.error ?? `HTTP ${reply.status}`);
+    const cause = await reply.json().catch(() => ({})); // A proxy's error page is not JSON.
+    throw new HttpError(reply.status, cause.error ?? `HTTP ${reply.status}`);
   } finally {
     clearTimeout(timer);
   }
 }
 
 /**
- * Returns a function that fetches one view and shows it, unless a later call has overtaken it.
+ * Returns a function that fetches one view and shows it. A reply is dropped if the function has
+ * been called again meanwhile.
  * @template {keyof Views} Name
  * @param {Name} name
  * @param {(view: Views[Name]) => void} show
  */
-export function feed(name, show) {
+export function viewLoader(name, show) {
   let latest = 0;
   return async (/** @type {Record<string, string | number>} */ parameters = {}) => {
     const turn = ++latest;

@@ -1,12 +1,13 @@
-// The coverage map of one job. The search lays it out; nothing here knows what the axes mean.
-import { Refusal, feed } from "./api.js";
+// Draws the coverage map of one job: horizontal bands, cut into slices, whose cells show how much
+// is done. The job's search lays the grid out, so nothing here knows what the axes mean.
+import { HttpError, viewLoader } from "./api.js";
 import { element, fact, find, shape, update } from "./dom.js";
 import { count, grouped, percent } from "./format.js";
 import { DIGIT, label, outline, plot } from "./plot.js";
 
 /** @typedef {import("./plot.js").Box} Box */
 
-// In the order of a cell's shares, which are thousandths.
+// A cell gives a share for each of these states, in this order and in thousandths.
 const STATES = ["checked", "done", "parked", "leased", "open"];
 const NAMES = ["Double-checked", "Done", "Parked", "Leased", "Open"];
 const [HEADING, AXIS, TALLEST_BAND, LINE] = [18, 34, 90, 14];
@@ -16,7 +17,7 @@ const section = find("#coverage");
 let map = null;
 
 /**
- * Whole pixels for a cell's shares. What is parked or leased gets at least one.
+ * Divides `length` pixels among a cell's shares. A parked or leased share gets at least one pixel.
  * @param {number[]} shares
  * @param {number} length
  */
@@ -37,8 +38,9 @@ function apportion(shares, length) {
 }
 
 /**
- * A band of one row fills from the left. One of many is searched row by row, so from the top.
- * @param {string[]} paths  for each state
+ * Adds a cell to the paths. A band of one row fills from the left. A band of many rows is searched
+ * row by row, so it fills from the top.
+ * @param {string[]} paths  the SVG path of each state
  * @param {number[]} shares
  * @param {Box} box
  * @param {boolean} isOneRow
@@ -152,13 +154,13 @@ function draw(map, size, pointer) {
 
 const redraw = plot(section, (size, pointer) => (map ? draw(map, size, pointer) : []));
 
-const loadMap = feed("map", (view) => {
+const loadMap = viewLoader("map", (view) => {
   map = view;
   find(".plot", section).classList.toggle("tall", map.bands.length > 8);
   redraw();
 });
 
-const loadFacts = feed("jobs", ({ jobs: [job] }) => {
+const loadFacts = viewLoader("jobs", ({ jobs: [job] }) => {
   find("h2 small", section).textContent = job.title;
   find("svg", section).setAttribute(
     "aria-label",
@@ -175,7 +177,7 @@ const loadFacts = feed("jobs", ({ jobs: [job] }) => {
 });
 
 /**
- * False if there is no such job.
+ * Shows a job's map and counts. Returns false if there is no such job.
  * @param {number} job
  */
 export async function showCoverage(job) {
@@ -183,7 +185,7 @@ export async function showCoverage(job) {
     await Promise.all([loadFacts({ job }), loadMap({ job })]);
     return true;
   } catch (error) {
-    if (error instanceof Refusal && error.status === 404) return false;
+    if (error instanceof HttpError && error.status === 404) return false;
     throw error;
   }
 }

@@ -1,4 +1,4 @@
-// Making and updating elements. Text only ever becomes text nodes.
+// Makes and updates the page's elements. Strings always become text nodes, never markup.
 
 /** @typedef {Node | string | false} Child */
 
@@ -43,10 +43,10 @@ export function shape(tag, attributes, ...children) {
 }
 
 /**
- * Someone else's text, which cannot change the direction of its neighbours.
+ * Wraps text that a user chose, so that it cannot change the writing direction of its neighbours.
  * @param {string} text
  */
-export const foreign = (text) => element("bdi", { title: text }, text);
+export const userText = (text) => element("bdi", { title: text }, text);
 
 /** @param {Child[]} children */
 export const figure = (...children) => element("td", { class: "figure" }, ...children);
@@ -72,7 +72,8 @@ export const fact = (term, value) =>
   element("div", {}, element("dt", {}, term), element("dd", {}, value));
 
 /**
- * Gives `parent` these children, and keeps the nodes that it can, so that a selection or the focus outlives an update. Rows are matched by `data-key`, and all else by position.
+ * Gives `parent` these children. Unchanged nodes are kept, so that a selection or the focus
+ * outlives an update. Rows are matched by `data-key`, and other nodes by position.
  * @param {Element} parent
  * @param {Element[]} children
  */

@@ -1,5 +1,5 @@
-// The newest findings of every list: factors, primes, and whatever else a search reports.
-import { element, foreign } from "./dom.js";
+// Lists the newest findings of every kind: factors, primes, and whatever else a search reports.
+import { element, userText } from "./dom.js";
 import { ago } from "./format.js";
 import { list } from "./list.js";
 
@@ -9,7 +9,7 @@ let newest = Infinity; // the greatest id that has been shown
 const spaced = (key) => key.replaceAll("_", " ");
 
 /**
- * An entry is a number's name alone, or an object that begins with what it is about.
+ * A finding's entry is a number's name, or an object whose first member says what it is about.
  * @param {FindingRow} finding
  */
 function cells({ entry, list, job }) {
@@ -23,7 +23,7 @@ function cells({ entry, list, job }) {
   const tag =
     list !== "factors" && element("span", { class: "tag" }, spaced(list).replace(/s$/, ""));
   return [
-    element("td", { title: `Job ${job}` }, foreign(`${subject}`)),
+    element("td", { title: `Job ${job}` }, userText(`${subject}`)),
     element("td", {}, words !== "" && element("code", {}, words), tag),
   ];
 }

@@ -1,4 +1,4 @@
-// Numbers and times in words.
+// Formats numbers, rates and times for the page.
 
 const PREFIXES = ["", "k", "M", "G", "T", "P", "E", "Z", "Y"];
 const [MINUTE, HOUR, DAY, YEAR] = [60, 3600, 86400, 365.25 * 86400];
@@ -7,7 +7,7 @@ const [MINUTE, HOUR, DAY, YEAR] = [60, 3600, 86400, 365.25 * 86400];
 export const count = (value) => Math.round(value).toLocaleString("en-US");
 
 /**
- * "1 unit", "2 units"
+ * Counts a noun, as in "1 unit" and "2 units".
  * @param {number} value
  * @param {string} noun
  */
@@ -21,11 +21,11 @@ export const grouped = (text) =>
   /^\d{5,}$/.test(text) ? BigInt(text).toLocaleString("en-US") : text;
 
 /**
- * 5.93e11 gives "593 G".
+ * Rounds to three digits and adds an SI prefix, so 5.93e11 gives "593 G".
  * @param {number} value
  */
 export function quantity(value) {
-  // "167 k" would read badly before the unit k.
+  // Thousands get no prefix, because "167 k" would read badly before the unit k.
   if (value < 999500) return Number(value.toPrecision(3)).toLocaleString("en-US");
   let step = 0;
   for (; value >= 999.5 && step + 1 < PREFIXES.length; step++) value /= 1000;
@@ -39,7 +39,7 @@ export function quantity(value) {
 export const rate = (value, unit) => `${quantity(value)} ${unit}/s`;
 
 /**
- * Rounded down, so that 100% means all.
+ * The percentage is rounded down, so that only finished work shows 100%.
  * @param {number} share
  */
 export function percent(share) {
@@ -66,7 +66,7 @@ export function duration(seconds) {
 }
 
 /**
- * By the coordinator's clock, which the reader's may not match.
+ * Says how long ago a time was. Pass the coordinator's `now`, as the reader's clock may be wrong.
  * @param {string} time
  * @param {number} now  in Unix time
  */
@@ -79,7 +79,7 @@ export function ago(time, now) {
 }
 
 /**
- * In the reader's time zone.
+ * Gives the time of day in the reader's time zone.
  * @param {number} time  in Unix time
  */
 export const clock = (time) =>

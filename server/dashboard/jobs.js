@@ -1,12 +1,13 @@
-// The list of jobs, and the choice of the one whose coverage is shown. The address keeps that.
+// Lists the jobs, and tracks which job's coverage is shown. The page's address holds that choice,
+// as #job-ID.
 import { refreshNow } from "./api.js";
 import { showCoverage } from "./coverage.js";
 import { blank, element, figure, find, progress } from "./dom.js";
 import { ago, count, counted, duration, percent, rate } from "./format.js";
 import { list } from "./list.js";
 
-let chosen = 0; // by the reader
-let first = 0; // in the list
+let chosen = 0; // the job that the reader has chosen, or 0
+let first = 0; // the first job in the list, which is shown until the reader chooses
 
 function readAddress() {
   chosen = Number(/^#job-(\d{1,9})$/.exec(location.hash)?.[1] ?? chosen);

@@ -1,14 +1,14 @@
-// A table of one view's rows, with its search box and its pages. It holds one page at a time.
-import { feed, refreshNow } from "./api.js";
+// Shows a view's rows as a table with a search box, one page at a time.
+import { refreshNow, viewLoader } from "./api.js";
 import { element, find, update } from "./dom.js";
 import { count } from "./format.js";
 
 const TYPING_MS = 250;
 
 /**
- * Returns the function that refreshes it.
+ * Sets up a table, and returns the function that refreshes it.
  * @template {"jobs" | "findings" | "workers" | "volunteers"} Name
- * @param {Name} name  of the view, and of its section
+ * @param {Name} name  the view's name and its section's id
  * @param {string} whenEmpty
  * @param {(view: Views[Name]) => Element[]} rowsOf
  */
@@ -24,7 +24,7 @@ export function list(name, whenEmpty, rowsOf) {
   const pager = element("div", { class: "pager", hidden: "" }, place, back, on);
   section.append(nothing, pager);
 
-  let skips = [0]; // of each page up to this one
+  let skips = [0]; // how many rows come before each page, up to the current page
   let next = 0;
   let typing = 0;
   const skip = () => skips[skips.length - 1];
@@ -40,7 +40,7 @@ export function list(name, whenEmpty, rowsOf) {
     typing = setTimeout(turnTo, TYPING_MS, [0]);
   });
 
-  const load = feed(name, (view) => {
+  const load = viewLoader(name, (view) => {
     const rows = rowsOf(view);
     const match = box.value.trim();
     next = view.next ?? 0;

@@ -1,5 +1,6 @@
-// Keeps the page up to date while it is in view, and says so when it cannot.
-import { Refusal, feed, hasToken, refreshNow, useToken } from "./api.js";
+// The dashboard's entry point. It refreshes every panel while the page is in view, shows a notice
+// when a refresh fails, and asks for a token if the coordinator is private.
+import { HttpError, hasToken, refreshNow, useToken, viewLoader } from "./api.js";
 import { find } from "./dom.js";
 import { refreshFindings } from "./findings.js";
 import { clock } from "./format.js";
@@ -14,17 +15,17 @@ const PERIOD_MS = 3000;
 /** @type {Summary} */
 let summary;
 let timer = 0;
-let heardAt = 0;
+let refreshedAt = 0;
 
-const loadSummary = feed("summary", (view) => (summary = view));
+const loadSummary = viewLoader("summary", (view) => (summary = view));
 
 /**
  * @param {string} tone
  * @param {string} word
  * @param {string} [trouble]
  */
-function showPulse(tone, word, trouble = "") {
-  Object.assign(find("#pulse"), { className: `status ${tone}`, textContent: word });
+function showConnection(tone, word, trouble = "") {
+  Object.assign(find("#connection"), { className: `status ${tone}`, textContent: word });
   const notice = find("#trouble");
   notice.hidden = !trouble;
   if (notice.textContent !== trouble) notice.textContent = trouble;
@@ -32,7 +33,7 @@ function showPulse(tone, word, trouble = "") {
 
 async function refreshPanels() {
   await loadSummary();
-  if (!summary) return; // overtaken by a later round
+  if (!summary) return; // A later refresh has replaced this one.
   const hasJobs = summary.searches.length > 0;
   document.body.dataset.state = hasJobs ? "busy" : "empty";
   find("#version").textContent = `divvy ${summary.version}`;
@@ -47,28 +48,28 @@ async function refreshPanels() {
     );
   }
   await Promise.all(panels);
-  heardAt = Date.now() / 1000;
-  showPulse("good", "Live");
+  refreshedAt = Date.now() / 1000;
+  showConnection("good", "Live");
 }
 
 /** @param {unknown} error */
 function showFailure(error) {
-  if (error instanceof Refusal && error.status === 401) {
+  if (error instanceof HttpError && error.status === 401) {
     document.body.dataset.state = "locked";
-    find("#gate .refusal").textContent = hasToken()
+    find("#sign-in .refusal").textContent = hasToken()
       ? "That token is wrong, or has been revoked."
       : "";
-    showPulse("", "Private");
+    showConnection("", "Private");
     return;
   }
   const cause =
-    error instanceof Refusal
+    error instanceof HttpError
       ? `The last update failed: ${error.message}.`
       : "The coordinator does not answer.";
-  showPulse(
+  showConnection(
     "warn",
     "Retrying",
-    `${cause}${heardAt ? ` These figures are from ${clock(heardAt)}.` : ""}`,
+    `${cause}${refreshedAt ? ` These figures are from ${clock(refreshedAt)}.` : ""}`,
   );
   console.warn(error);
 }
@@ -81,10 +82,10 @@ async function refresh() {
     timer = setTimeout(refresh, PERIOD_MS);
 }
 
-find("#gate").addEventListener("submit", (event) => {
+find("#sign-in").addEventListener("submit", (event) => {
   event.preventDefault();
-  const box = /** @type {HTMLInputElement} */ (find("#gate input"));
-  // A header cannot hold more than this, and no token does.
+  const box = /** @type {HTMLInputElement} */ (find("#sign-in input"));
+  // An HTTP header takes only printable ASCII, and no token has other characters.
   useToken(box.value.trim().replace(/[^ -~]/g, "?"));
   box.value = "";
   refreshNow();

@@ -1,4 +1,4 @@
-// The choice of a search, for the panels that show one at a time: their units of work differ.
+// A menu of searches. Some panels show one search at a time, as searches measure work differently.
 import { refreshNow } from "./api.js";
 import { element, find, update } from "./dom.js";
 

@@ -1,4 +1,5 @@
-// What the two pictures share. They are drawn in pixels, so that edges and text stay sharp.
+// SVG helpers for the coverage map and the throughput chart. Both are drawn in screen pixels, so
+// that edges and text stay sharp.
 import { find, shape } from "./dom.js";
 
 /** @typedef {{ x: number, y: number, width: number, height: number }} Box */
@@ -18,7 +19,8 @@ export const outline = ({ x, y, width, height }) => `M${x} ${y}h${width}v${heigh
 export const label = (x, y, anchor, text) => shape("text", { x, y, "text-anchor": anchor }, text);
 
 /**
- * Returns a function that draws the section's picture again, as a change of size or a move of the pointer also does.
+ * Returns a function that redraws the section's picture. The picture is also redrawn when its size
+ * changes or the pointer moves over it.
  * @param {HTMLElement} section
  * @param {(size: Box, pointer: DOMPoint | null) => Element[]} draw
  */

@@ -1,4 +1,4 @@
-// The four figures at the top.
+// Shows the four totals at the top of the page: factors, rate, devices and units.
 import { element, find, update } from "./dom.js";
 import { count, counted, quantity } from "./format.js";
 
@@ -24,7 +24,7 @@ function tile(term, value, unit, ...notes) {
  */
 const ifAny = (value, words) => value > 0 && `${count(value)} ${words}`;
 
-/** @param {Summary} summary  of a ledger with a job */
+/** @param {Summary} summary  must have at least one search */
 export function showSummary({ jobs, workers, searches, ...totals }) {
   const [first, ...others] = searches;
   const alsoBusy = others.filter((each) => each.workers).length;

@@ -1,5 +1,5 @@
-// The work that was accepted, over time.
-import { feed, refreshNow } from "./api.js";
+// Draws the throughput chart: a bar for the work that was accepted in each period.
+import { refreshNow, viewLoader } from "./api.js";
 import { fact, find, shape, update } from "./dom.js";
 import { clock, date, quantity, rate } from "./format.js";
 import { picker } from "./picker.js";
@@ -16,7 +16,7 @@ let history = null;
 let search = { search: "", unit: "" };
 
 /**
- * A round step, of which at most four reach `peak`.
+ * Returns a round distance between grid lines, such that four or fewer steps reach `peak`.
  * @param {number} peak
  */
 function stepFor(peak) {
@@ -45,7 +45,7 @@ function drawTimes({ begin, period_seconds, periods }, area) {
 /**
  * @param {WorkHistory} history
  * @param {number[]} rates
- * @param {number} pointed  a period
+ * @param {number} pointed  the index of the period under the pointer
  */
 function showFacts({ as_of, begin, period_seconds }, rates, pointed) {
   const total = rates.reduce((sum, each) => sum + each * period_seconds, 0);
@@ -112,7 +112,7 @@ function draw(history, size, pointer) {
 
 const redraw = plot(section, (size, pointer) => (history ? draw(history, size, pointer) : []));
 
-const load = feed("history", (view) => {
+const load = viewLoader("history", (view) => {
   history = view;
   redraw();
 });

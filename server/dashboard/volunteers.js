@@ -1,5 +1,5 @@
-// Credit by volunteer, in one search at a time.
-import { blank, element, figure, find, foreign, progress } from "./dom.js";
+// Lists each volunteer's credit, for one search at a time.
+import { blank, element, figure, find, progress, userText } from "./dom.js";
 import { count, counted, percent, quantity } from "./format.js";
 import { list } from "./list.js";
 import { picker } from "./picker.js";
@@ -16,7 +16,7 @@ function row({ id, rank, name, standing, workers, work, share, units_done }) {
       "td",
       { class: "name" },
       element("span", { class: "rank" }, work ? count(rank) : "–"),
-      foreign(name),
+      userText(name),
       standing !== "good" && element("span", { class: "tag bad" }, standing),
     ),
     figure(count(workers)),

@@ -1,5 +1,5 @@
-// The workers, one row for each device.
-import { blank, element, figure, foreign } from "./dom.js";
+// Lists the workers, with one row for each device.
+import { blank, element, figure, userText } from "./dom.js";
 import { ago, count, rate } from "./format.js";
 import { list } from "./list.js";
 
@@ -10,13 +10,13 @@ const TONES = { working: "good", idle: "", away: "", quarantined: "bad", revoked
  * @param {number} now
  */
 function row(worker, now) {
-  const device = element("small", {}, " ", foreign(worker.device));
+  const device = element("small", {}, " ", userText(worker.device));
   return element(
     "tr",
     { "data-key": worker.id },
-    element("td", { class: "name" }, foreign(worker.name), device),
-    element("td", { class: "name" }, foreign(worker.volunteer)),
-    element("td", { class: "name soft" }, foreign(worker.model)),
+    element("td", { class: "name" }, userText(worker.name), device),
+    element("td", { class: "name" }, userText(worker.volunteer)),
+    element("td", { class: "name soft" }, userText(worker.model)),
     worker.rate ? figure(rate(worker.rate, worker.unit)) : blank(),
     figure(count(worker.units_done)),
     element("td", { class: "figure soft", title: worker.seen_at }, ago(worker.seen_at, now)),
@@ -25,7 +25,7 @@ function row(worker, now) {
       {},
       element("span", { class: `status ${TONES[worker.standing]}` }, worker.standing),
       worker.quarantine !== null &&
-        element("small", { class: "reason" }, foreign(worker.quarantine)),
+        element("small", { class: "reason" }, userText(worker.quarantine)),
     ),
   );
 }

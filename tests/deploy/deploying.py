@@ -1,4 +1,4 @@
-"""What the tests of packages and services share."""
+"""Finds and runs programs for the tests of packages and services."""
 
 import os
 import shutil
@@ -11,7 +11,7 @@ from harness import DIVVY, ROOT, factors_of, finish
 
 
 def need(program):
-    """The program's path. Without it the test is skipped, but in CI it fails."""
+    """Returns the program's path. If it is missing the test is skipped, or in CI it fails."""
     path = shutil.which(program, path=os.environ["PATH"] + ":/usr/sbin:/sbin")
     if not path:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(
@@ -33,7 +33,7 @@ def call(*words, **options):
 
 
 def make(*words, cwd=ROOT):
-    """As a user would run it: with nothing from the make that runs these tests."""
+    """Runs make as a user would, with no settings from the make that runs these tests."""
     env = {k: v for k, v in os.environ.items() if k in ("PATH", "HOME", "CC") or "CCACHE" in k}
     return call("make", *words, cwd=cwd, env=env)
 
@@ -49,7 +49,7 @@ def make_from_tested(folder, *words):
 
 
 def free_ports(count):
-    """For programs that cannot take port 0. They lie below those that the system hands out."""
+    """Finds ports for programs that cannot take port 0, below the range that the system assigns."""
     ports = []
     for port in range(20000 + os.getpid() % 500 * 20, 32000):
         with socket.socket() as probe:
@@ -62,7 +62,7 @@ def free_ports(count):
 
 
 def do_the_main_job(machine):
-    """With a coordinator running: add, work, status."""
+    """Adds a job to the running coordinator, works on it, and checks its answer."""
     job = machine.add("61", "67", "--bits", "1:32")
     finish(machine.worker())
     status = machine.json("status", str(job))

@@ -32,7 +32,7 @@ class Page:
         self.complaints()
         emulate(self.browser, width, 900, dark)
         self.browser.get(url)
-        wait_for(lambda: self.text("#pulse") != "Connecting")
+        wait_for(lambda: self.text("#connection") != "Connecting")
 
     def script(self, code, *values):
         return self.browser.execute_script(code, *values)
@@ -88,7 +88,7 @@ def test_an_empty_page_comes_to_life_by_itself_and_says_when_it_is_stale(server,
     server.process.wait()
     page.find("#throughput label:last-child").click()  # which asks at once
     page.await_text("#trouble", "does not answer. These figures are from")
-    assert page.text("#pulse") == "Retrying" and "M100393" in page.text("#findings")
+    assert page.text("#connection") == "Retrying" and "M100393" in page.text("#findings")
 
 
 def test_names_stay_text_and_the_page_fits_a_phone_in_the_dark(machine, server, page):
@@ -164,12 +164,12 @@ def test_a_private_page_asks_for_a_token_under_any_prefix(machine, page):
         for address, slash in ((f"{server.url}/kept", ""), (stripped, "/")):
             page.open(address + slash)
             assert page.texts("h2") == ["This search is private"]
-            page.find("#gate input").send_keys("wröng\n")
-            page.await_text("#gate", "That token is wrong")
-            page.find("#gate input").send_keys(f" {TOKEN}\n")
+            page.find("#sign-in input").send_keys("wröng\n")
+            page.await_text("#sign-in", "That token is wrong")
+            page.find("#sign-in input").send_keys(f" {TOKEN}\n")
             page.await_text("#jobs", "M100393")
             page.open(address + slash)
-            assert page.text("#pulse") == "Live" and page.complaints() == []
+            assert page.text("#connection") == "Live" and page.complaints() == []
             assert f"--server {address} " in page.text("#join pre")
             assert TOKEN not in page.browser.current_url
         proxy.shutdown()

@@ -7,7 +7,7 @@ import sqlite3
 
 import pytest
 
-from gimps import Folder, Forger, claims, parse
+from gimps import FakeWorker, Folder, claims, parse
 from harness import ROOT, finish
 from mocks import FACTORS
 
@@ -23,7 +23,8 @@ def export(machine, form, *words):
 def test_a_level_with_one_unit_missing_exports_no_nf(machine, gap):
     server = machine.serve("--unit-seconds", "1")
     machine.add("66362159", "--bits", "64:65")
-    good, odd = Forger(machine, server, 1, 5e10), Forger(machine, server, 2, 5e10, model="odd")
+    good = FakeWorker(machine, server, 1, 5e10)
+    odd = FakeWorker(machine, server, 2, 5e10, model="odd")
     good.work()
     middle = odd.lease()
     good.work()
@@ -33,7 +34,7 @@ def test_a_level_with_one_unit_missing_exports_no_nf(machine, gap):
         for number in (3, 4, 5):
             broken = {"lease": middle["id"], "reached": middle["begin"], "canary": "0", "hits": []}
             server.post("/v1/results", {**broken, "seconds": 0, "failure": "too hot"})
-            middle = Forger(machine, server, number).try_lease()
+            middle = FakeWorker(machine, server, number).try_lease()
         assert server.get("/v1/jobs/1")["units_parked"] == 1
     elif gap == "reopened":
         assert odd.report(middle) == "accepted" and '"NF"' in export(machine, "gimps")
@@ -56,7 +57,7 @@ def test_a_written_line_is_not_exported_once_its_work_is_reopened(machine):
     assert export(machine, "gimps") == ""
 
     server = machine.serve()
-    Forger(machine, server).work()
+    FakeWorker(machine, server).work()
     [result] = parse(export(machine, "gimps"))
     assert result["program"]["details"] == "Python (test)"
 
@@ -137,6 +138,6 @@ def test_csv_keeps_users_text_as_text(machine, server):
     plain = ["rig", 'a,"b";=1', "Mary", "42"]
     for number, name in enumerate(risky + plain):
         machine.add("100393", "--bits", f"{number + 1}:21")
-        Forger(machine, server, number, divisors=FACTORS, name=name).work()
+        FakeWorker(machine, server, number, divisors=FACTORS, name=name).work()
     rows = csv.DictReader(io.StringIO(export(machine, "csv")))
     assert [row["worker"] for row in rows] == [f"'{name}" for name in risky] + plain

@@ -5,7 +5,7 @@ import zlib
 
 import pytest
 
-from gimps import AID, Folder, Forger, claims, said
+from gimps import AID, FakeWorker, Folder, claims, said
 from harness import finish, k_range, wait_for
 from mocks import FACTORS
 
@@ -27,7 +27,7 @@ def test_workers_share_an_assignment_and_finish_it_in_reverse(machine, server):
         {"device": "cpu:4", "model": "Xeon", "build": "divvy 9.8.7 (CUDA 13.0)"},
         {"device": "cpu:1", "model": "Python", "build": "home-made"},
     ]
-    workers = [Forger(machine, server, i, 6.7e11, PAIR, **setups[i]) for i in range(4)]
+    workers = [FakeWorker(machine, server, i, 6.7e11, PAIR, **setups[i]) for i in range(4)]
     leases = [worker.lease() for worker in workers]
     for worker, lease in reversed(list(zip(workers, leases))):
         assert not folder.out.exists()
@@ -50,7 +50,7 @@ def test_progress_goes_by_credit_and_a_frozen_worker_shows_as_a_stall(machine):
     server = machine.serve("--unit-seconds", "600", "--lease-seconds", "1")
     folder, rate = Folder(machine, "Factor=66362159,64,68\n"), 1e9
     process = folder.start("--exit-when-idle")
-    worker = Forger(machine, server, rate=rate)
+    worker = FakeWorker(machine, server, rate=rate)
     worker.work()
     progress, frozen = folder.path / "M66362159_64-68_1000000.ckp", worker.lease()
 
@@ -77,7 +77,7 @@ def test_progress_goes_by_credit_and_a_frozen_worker_shows_as_a_stall(machine):
     said(process, "28.7% of 0.8445 GHz-days, stalled: no worker is on it")
     assert progress.read_text() == text
     assert [worker.report(frozen) for _ in range(2)] == ["accepted"] * 2
-    Forger(machine, server, 2).work()
+    FakeWorker(machine, server, 2).work()
     finish(process)
     assert claims(folder.results()) == [(66362159, 64, 68, [])] and not progress.exists()
     assert server.get("/v1/jobs/1")["units_done"] == 3
@@ -87,7 +87,7 @@ def test_progress_goes_by_credit_and_a_frozen_worker_shows_as_a_stall(machine):
 def test_a_product_at_95_bits_is_nf_and_its_unknown_part_is_shown(machine, server):
     folder = Folder(machine, f'Factor=3321928619,94,95,"{PARTS[0]}"\n')
     process = folder.start("--exit-when-idle")
-    Forger(machine, server, divisors=[PARTS[0] * PARTS[1]]).work()
+    FakeWorker(machine, server, divisors=[PARTS[0] * PARTS[1]]).work()
     finish(process)
     assert claims(folder.results()) == [(3321928619, 94, 95, [])]
     said(process, f"a product of factors, with the known factor {PARTS[0]}\n")
@@ -100,7 +100,7 @@ def test_a_product_at_95_bits_is_nf_and_its_unknown_part_is_shown(machine, serve
 def test_stages_advance_the_line_and_a_factor_may_end_it(machine, server, stop):
     folder = Folder(machine, f"Factor={AID}, 55068203, 65 ,70 // mine\r\n")
     process = folder.start("--exit-when-idle", "--stages", "1", "--stop-after-factor", stop)
-    worker = Forger(machine, server, divisors=PAIR)
+    worker = FakeWorker(machine, server, divisors=PAIR)
     worker.work()
     advanced = f"Factor={AID}, 55068203, 67 ,70 // mine\r\n".encode()
     wait_for(lambda: folder.work.read_bytes() == advanced)
@@ -115,7 +115,7 @@ def test_stages_advance_the_line_and_a_factor_may_end_it(machine, server, stop):
 def test_edits_while_working_are_followed(machine, server):
     folder = Folder(machine, "Factor=66362159,64,66\nFactor=49635893,60,61\n")
     process = folder.start("--exit-when-idle")
-    worker = Forger(machine, server)
+    worker = FakeWorker(machine, server)
     lease = worker.lease()
     wait_for(lambda: machine.count("jobs") == 2)
     folder.edit("66362159,64,66\nFactor=49635893,60,61", f"{AID},66362159,64,67")
