@@ -62,8 +62,10 @@ static size_t find_item(const ProgressionJob *job, uint64_t p) {
 bool progression_row(const Job *job, uint64_t p, Row *row) {
     const ProgressionJob *self = progression_of(job);
     size_t item = find_item(self, p);
-    if (item == self->exponents.count || self->exponents.items[item].first > p || !prime_test(p))
-        return false;
+    if (item == self->exponents.count) return false;
+    // This runs for every hit of a result, so it does not test `first`, which is known to be prime.
+    uint64_t first = self->exponents.items[item].first;
+    if (p < first || (p > first && !prime_test(p))) return false;
     *row = whole_row(self, p);
     return true;
 }
