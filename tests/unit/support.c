@@ -51,13 +51,14 @@ u128 skewed(Random *random, unsigned bits) {
     }
 }
 
-FILE *open_vectors(const char *name) {
-    const char *folder = getenv("DIVVY_VECTORS");
+FILE *open_vectors(VectorSet set, const char *name) {
+    const char *folder = set == VECTORS_SAMPLE ? "tests/vectors" : getenv("DIVVY_VECTORS");
     Path path;
     OK(path_format(&path, &error, "%s/%s", folder ? folder : ".", name));
     FILE *file = fopen(path.text, "r");
     if (!file) {
-        print_message("needs %s in the folder $DIVVY_VECTORS\n", name);
+        if (set == VECTORS_SAMPLE) fail_msg("cannot open %s: run from the top folder", path.text);
+        print_message("needs the full %s in the folder $DIVVY_VECTORS\n", name);
         skip();
         abort(); // skip() does not return.
     }

@@ -38,8 +38,11 @@ int rounds(int usual);
 // long runs of one bit.
 u128 skewed(Random *random, unsigned bits);
 
-// Opens a table in $DIVVY_VECTORS and reads past its header, or skips the test.
-FILE *open_vectors(const char *name);
+// Known answers come as a sample in tests/vectors/, and as full tables in $DIVVY_VECTORS.
+typedef enum { VECTORS_SAMPLE, VECTORS_FULL } VectorSet;
+
+// Opens a table of known answers and reads past its header. A missing full table skips the test.
+FILE *open_vectors(VectorSet set, const char *name);
 
 // Returns 2^p mod q, by GMP.
 u128 power_of_two(uint64_t p, u128 q);

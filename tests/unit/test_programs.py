@@ -47,6 +47,7 @@ def test_in_c(program, name, pytestconfig, tmp_path_factory):
     }
     done = subprocess.run(
         [BUILD / "tests/unit" / program, name],
+        cwd=ROOT,
         env=env,
         text=True,
         timeout=900,

@@ -1,6 +1,5 @@
-// Compares the trimod scan on the device under test, and the coordinator's own arithmetic, with
-// residues and windows that PARI/GP computed. The tables are not part of the project:
-// $DIVVY_VECTORS names their folder.
+// Checks the device under test, and the coordinator's own arithmetic, against residues and factors
+// of towers that PARI/GP computed. tests/vectors/README.md describes the tables.
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,7 +16,7 @@ static uint64_t next_number(char **line) {
     return strtoull(next_field(line), NULL, 10);
 }
 
-// A job's range stops at half of a small tower, so this sets the range again by hand.
+// A job leaves out the primes above half of a small tower, so this puts p back in its range.
 static void check_residue(const char *tower, uint64_t p, uint64_t expected) {
     Job *job = trimod_job(tower, p, p + 1, "0");
     ((TrimodJob *)job)->primes = (Range){p, p + 1};
@@ -35,8 +34,9 @@ static void check_residue(const char *tower, uint64_t p, uint64_t expected) {
     job_close(job);
 }
 
-TEST(every_residue_matches) {
-    FILE *file = open_vectors("tower_residues.csv");
+// Returns the number of rows that it checked.
+static size_t check_residues(VectorSet set) {
+    FILE *file = open_vectors(set, "tower_residues.csv");
     size_t rows = 0;
     for (char text[256], *line; (line = fgets(text, sizeof text, file)); rows++) {
         const char *tower = next_field(&line);
@@ -44,7 +44,15 @@ TEST(every_residue_matches) {
         check_residue(tower, p, next_number(&line));
     }
     fclose(file);
-    assert_true(rows > 800);
+    return rows;
+}
+
+TEST(the_sample_of_residues_matches) {
+    assert_int_equal(check_residues(VECTORS_SAMPLE), 8);
+}
+
+TEST(every_residue_matches) {
+    assert_true(check_residues(VECTORS_FULL) > 800);
 }
 
 static void check_window(const Job *job, const char *kernel, const char *hits, Random *random) {
@@ -60,8 +68,9 @@ static void check_window(const Job *job, const char *kernel, const char *hits, R
     findings_clear(&found);
 }
 
-TEST(every_window_has_exactly_its_hits) {
-    FILE *file = open_vectors("tower_windows.csv");
+// Returns the number of windows that it checked.
+static size_t check_windows(VectorSet set) {
+    FILE *file = open_vectors(set, "tower_windows.csv");
     Random random = random_seeded(1);
     size_t rows = 0;
     for (char text[4096], *line; (line = fgets(text, sizeof text, file)); rows++) {
@@ -70,7 +79,7 @@ TEST(every_window_has_exactly_its_hits) {
         const char *first = next_field(&line), *past = next_field(&line);
         Job *job = trimod_job(tower, begin, end, text_of("%s:%s", first, past).text);
         uint64_t primes = next_number(&line);
-        // The judge holds each scan to this canary.
+        // Each scan's canary is then compared with the coordinator's.
         assert_u128_equal(true_canary(job, job->line), primes);
         const char *hits = next_field(&line);
         for (const char *const *kernel = TRIMOD_SCAN.kernels; *kernel; kernel++)
@@ -78,5 +87,13 @@ TEST(every_window_has_exactly_its_hits) {
         job_close(job);
     }
     fclose(file);
-    assert_true(rows >= 5);
+    return rows;
+}
+
+TEST(the_sample_window_has_exactly_its_hits) {
+    assert_int_equal(check_windows(VECTORS_SAMPLE), 1);
+}
+
+TEST(every_window_has_exactly_its_hits) {
+    assert_true(check_windows(VECTORS_FULL) >= 5);
 }

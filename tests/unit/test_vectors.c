@@ -1,5 +1,5 @@
-// Factors that were found elsewhere, on the device under test. The tables are not part of the
-// project: $DIVVY_VECTORS names their folder.
+// Checks that every kernel of the device under test finds factors that were found without divvy.
+// tests/vectors/README.md describes the tables.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,14 +9,14 @@
 
 static const char *const KERNELS[] = {"fp64", "int", "mixed"};
 
-// Rows of "exponent,factor", held as points.
+// Each line "exponent,factor" is held as a point, whose column is the factor and not its k.
 typedef struct {
     Point *items;
     size_t count, capacity;
 } Table;
 
-static Table read_table(const char *name) {
-    FILE *file = open_vectors(name);
+static Table read_table(VectorSet set, const char *name) {
+    FILE *file = open_vectors(set, name);
     Table table = {0};
     char line[128];
     while (fgets(line, sizeof line, file)) {
@@ -26,7 +26,7 @@ static Table read_table(const char *name) {
         assert_true(point_read(&at, &row) && LIST_PUSH(&table, row));
     }
     fclose(file);
-    assert_true(table.count > 100);
+    assert_true(table.count > (set == VECTORS_FULL ? 100 : 3));
     return table;
 }
 
@@ -36,39 +36,61 @@ static bool table_has(const Table *table, Point row) {
     return false;
 }
 
-// The factor lands anywhere in its window, and so in any class.
+// Returns a job over a short range of k that holds the factor, at a random place in the range.
 static Job *window_around(const char *search, Point row, Random *random) {
-    const u128 reach = test_device().backend != BACKEND_CPU ? 20000000 : 30000,
+    const u128 margin = test_device().backend != BACKEND_CPU ? 20000000 : 30000,
                k = (row.column / 2 + 1) / row.row;
-    return family_window(search, row.row, k - random_below(random, LESSER(k, reach)),
-                         k + 1 + random_below(random, reach));
+    return family_window(search, row.row, k - random_below(random, LESSER(k, margin)),
+                         k + 1 + random_below(random, margin));
 }
 
-static void check_known(const char *search) {
-    Table table = read_table(text_of("%s_factors.csv", search).text);
-    Random random = random_seeded(1);
-    for (size_t i = 0; i < COUNT_OF(KERNELS) * table.count; i++) {
-        Point row = table.items[i / COUNT_OF(KERNELS)];
-        Job *job = window_around(search, row, &random);
-        FindingList found = scan_and_judge(job, KERNELS[i % COUNT_OF(KERNELS)], &random);
-        if (!findings_have(&found, row.row, row.column))
-            fail_msg("missed %s", point_text(row).text);
-        findings_clear(&found);
-        job_close(job);
+// The first kernel's tally must pass the coordinator's checks and hold the factor. Each other
+// kernel must give the same tally.
+static void check_factor(const char *search, Point row, Random *random) {
+    Job *job = window_around(search, row, random);
+    Challenge challenge;
+    OK(job_challenge(job, job->line, random, &challenge, &error));
+    Tally first = scan(job, job->line, (ScanOptions){.tags = challenge.tags, .kernel = KERNELS[0]});
+    Judgement judgement;
+    OK(judge_tally(job, job->line, &challenge, &first, &judgement, &error));
+    if (judgement.fault.kind) fail_msg("%s: %s", job->title.text, judgement.fault.message);
+    if (!findings_have(&judgement.findings, row.row, row.column))
+        fail_msg("missed %s", point_text(row).text);
+    for (size_t k = 1; k < COUNT_OF(KERNELS); k++) {
+        Tally other =
+            scan(job, job->line, (ScanOptions){.tags = challenge.tags, .kernel = KERNELS[k]});
+        assert_tallies_equal(&other, &first);
+        tally_clear(&other);
     }
+    judgement_clear(&judgement);
+    tally_clear(&first);
+    challenge_clear(&challenge);
+    job_close(job);
+}
+
+static void check_known(VectorSet set, const char *search) {
+    Table table = read_table(set, text_of("%s_factors.csv", search).text);
+    Random random = random_seeded(1);
+    for (size_t i = 0; i < table.count; i++) check_factor(search, table.items[i], &random);
     free(table.items);
 }
 
+TEST(the_sample_of_known_factors_is_found_by_each_kernel) {
+    check_known(VECTORS_SAMPLE, "mersenne");
+    check_known(VECTORS_SAMPLE, "wagstaff");
+    check_known(VECTORS_SAMPLE, "fibonacci");
+}
+
 TEST(every_known_factor_is_found_by_each_kernel) {
-    check_known("mersenne");
+    check_known(VECTORS_FULL, "mersenne");
 }
 
 TEST(every_known_wagstaff_factor_is_found_by_each_kernel) {
-    check_known("wagstaff");
+    check_known(VECTORS_FULL, "wagstaff");
 }
 
-// The job must give each row in `wanted` whose factor is at most `most`, and only rows of the
-// table.
+// The job must find each of the table's factors that lies in `wanted` and is at most `most`, and
+// nothing that the table lacks. This closes the job.
 static void check_exactly(const Table *table, Job *job, const char *kernel, Span wanted, u128 most,
                           Random *random) {
     FindingList found = scan_and_judge(job, kernel, random);
@@ -84,9 +106,9 @@ static void check_exactly(const Table *table, Job *job, const char *kernel, Span
     job_close(job);
 }
 
-// Every prime below `rows_end` is in the table.
-static void check_complete(const char *search, uint64_t rows_end) {
-    Table table = read_table(text_of("%s_complete.csv", search).text);
+// The table lists all the factors for each prime exponent or index below `rows_end`.
+static void check_complete(VectorSet set, const char *search, uint64_t rows_end) {
+    Table table = read_table(set, text_of("%s_complete.csv", search).text);
     Random random = random_seeded(2);
     unsigned bits = test_device().backend != BACKEND_CPU ? 42 : 31;
     for (size_t k = 0; k < COUNT_OF(KERNELS); k++) {
@@ -101,10 +123,15 @@ static void check_complete(const char *search, uint64_t rows_end) {
     free(table.items);
 }
 
+TEST(the_sample_of_small_numbers_gives_exactly_their_factors) {
+    check_complete(VECTORS_SAMPLE, "mersenne", 31);
+    check_complete(VECTORS_SAMPLE, "fibonacci", 37);
+}
+
 TEST(small_exponents_give_exactly_their_factors) {
-    check_complete("mersenne", 242);
+    check_complete(VECTORS_FULL, "mersenne", 242);
 }
 
 TEST(small_fibonacci_indices_give_exactly_their_factors) {
-    check_complete("fibonacci", 332);
+    check_complete(VECTORS_FULL, "fibonacci", 332);
 }
