@@ -282,7 +282,7 @@ def test_a_file_that_is_not_our_ledger_is_left_alone(machine, kind, cause):
 
 
 def test_check_does_not_say_no_when_it_cannot_tell(machine):
-    done = machine.divvy("check", "10^^10+23", str((2**521 - 1) * (2**607 - 1)))
+    done = machine.divvy("check", "10^^10+23", str((2**127 - 1) * (2**521 - 1)))
     assert (done.returncode, done.stdout) == (3, "") and "out of reach" in done.stderr
 
 

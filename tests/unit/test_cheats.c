@@ -1,12 +1,14 @@
-// How often cheats are caught, and that honest workers never are. Each test is seeded.
+// Measures how often a cheating worker is caught, and checks that an honest worker is never
+// rejected. Each test is seeded.
 #include <math.h>
 #include <stdlib.h>
 
 #include "tests/unit/coordinator_fixture.h"
 
-// A worker that skips a stretch of each unit, or miscomputes candidates here and there. Either way
-// it loses those matches, and it can work the canary out.
-static double share_caught(Job *job, double share, bool is_scattered, int units) {
+// Imitates a worker that skips the start of each unit, or miscomputes scattered candidates. Either
+// way it loses that share of its matches, but reports the right canary. Returns how many of the
+// units are rejected.
+static double count_caught(Job *job, double share, bool is_scattered, int units) {
     Random random = random_seeded(1);
     int caught = 0;
     for (Span unit = {job->line.begin, job->line.begin}; units--;) {
@@ -32,9 +34,9 @@ static double share_caught(Job *job, double share, bool is_scattered, int units)
     return caught;
 }
 
-// Within four standard deviations of 1 - (1 - share)^15.
+// The share of units caught must be within four standard deviations of 1 - (1 - share)^15.
 static void check_rate(Job *job, double share, bool is_scattered, int units) {
-    double chance = 1 - pow(1 - share, 15), caught = share_caught(job, share, is_scattered, units);
+    double chance = 1 - pow(1 - share, 15), caught = count_caught(job, share, is_scattered, units);
     print_message("%g%% lost: caught in %g of %d units\n", 100 * share, caught, units);
     assert_true(fabs(caught - chance * units) <= 4 * sqrt(chance * (1 - chance) * units) + 0.5);
 }
@@ -50,7 +52,7 @@ static double status_number(Desk *desk, const char *key) {
     return strtod(desk_status(desk, key).text, NULL);
 }
 
-// Candidates below 2^64 halve GMP's share of the time.
+// The candidates are below 2^64, where GMP takes half as long.
 TEST(ten_thousand_honest_units_at_mixed_depths_give_no_rejection) {
     Desk desk = desk_open(mersenne_spec("140000041", "bits", "62:63", false));
     desk.check_share = 0.03;
@@ -67,8 +69,8 @@ TEST(ten_thousand_honest_units_at_mixed_depths_give_no_rejection) {
         lease_clear(&lease);
     }
     assert_status(&desk, "ringers_found", "150000");
-    assert_in_range(status_number(&desk, "checks_waiting"), 305 - 70,
-                    305 + 70); // 3%, and the first 5
+    // Second runs are queued for 3% of the units, and for the volunteer's first 5.
+    assert_in_range(status_number(&desk, "checks_waiting"), 305 - 70, 305 + 70);
     job_close(job);
     desk_close(&desk);
 }
