@@ -1,4 +1,4 @@
-# divvy. `make help` lists the targets and settings.
+# Builds, tests and installs divvy. `make help` lists the targets and settings.
 
 BUILD ?= build
 CFLAGS ?= -O3 -g
@@ -6,19 +6,34 @@ NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc
 JOBS ?= $(shell nproc)
 MAKEFLAGS += $(if $(filter 0,$(MAKELEVEL)),-j$(JOBS)) --no-print-directory
 
+COMMA := ,
+
+# Each architecture in CUDA_ARCH gets machine code. The last also gets PTX, which newer GPUs can run.
+gencode = --generate-code=arch=compute_$(1),code=$(2)_$(1)
+CUDA_TARGETS := $(foreach arch,$(CUDA_ARCH),$(call gencode,$(arch),sm)) \
+	$(if $(CUDA_ARCH),$(call gencode,$(lastword $(CUDA_ARCH)),compute),-arch=all-major)
+
+# For nvcc, ccache must compare the source files themselves. nvcc's preprocessed output, which ccache
+# would compare by default, leaves out the code that only the host compiles.
+C_CACHE := $(if $(USE_CCACHE),ccache)
+CUDA_CACHE := $(if $(USE_CCACHE),CCACHE_DEPEND=1 ccache)
+
 # The FP64 arithmetic depends on every rounding, so neither compiler may fuse operations.
 C_NEEDS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -pthread -ffp-contract=off -fno-math-errno -fopenmp-simd
 C_WARNINGS := -Wall -Wextra -Wconversion -Wshadow $(if $(WERROR),-Werror)
-CUDA_FLAGS := -std=c++17 -I. -O3 -lineinfo -fmad=false -arch=$(if $(CUDA_ARCH),sm_$(CUDA_ARCH),all-major) \
+CUDA_FLAGS := -std=c++17 -I. -O3 -lineinfo -fmad=false $(CUDA_TARGETS) \
 	-Xcompiler -Wall,-Wextra,-Wconversion,-ffp-contract=off $(if $(WERROR),-Werror all-warnings -Xcompiler -Werror)
 LIBS := -lmicrohttpd -lcurl -ljansson -lsqlite3 -lgmp -lprimesieve -lprimecount -lsodium -lz -lm -pthread
 
+# $(call sources,FOLDERS,PATTERN) lists the matching files at any depth.
+sources = $(sort $(shell find $(1) -name '$(2)' ! -name '.*'))
+
 FOLDERS := common kernels searches server worker gimps
-LIBRARY_C := $(wildcard $(foreach folder,$(FOLDERS),$(folder)/*.c $(folder)/*/*.c))
+LIBRARY_C := $(call sources,$(FOLDERS),*.c)
 ifneq ($(NVCC),)
 # Only nvcc knows where its libraries are: the one on PATH may be a script that runs the real one.
 CUDA_LIBRARY_FLAGS := $(shell $(NVCC) --dryrun nothing.o 2>&1 | sed -n 's/^.\$$ LIBRARIES=//p')
-LIBRARY := $(LIBRARY_C) $(wildcard kernels/*.cu kernels/*/*.cu)
+LIBRARY := $(LIBRARY_C) $(call sources,kernels,*.cu)
 C_NEEDS += -DDIVVY_CUDA
 LIBS += $(CUDA_LIBRARY_FLAGS) -lcudart_static -lstdc++ -ldl -lrt
 else
@@ -30,13 +45,13 @@ SQL := $(patsubst %,$(BUILD)/%.inc,schema.sql $(wildcard server/ledger/migration
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 TEST_SUPPORT := $(call objects,$(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c)))
 PYTEST = DIVVY_BUILD=$(abspath $(BUILD)) scripts/python -m pytest
-# One more than there are cores, as many tests mostly wait. This mode hands out one test at a time.
+# Many tests mostly wait, so there is one more process than there are cores. The mode loadgroup hands
+# out one test at a time.
 PARALLEL = $(shell scripts/python -c 'import xdist' 2>/dev/null && \
 	echo --dist loadgroup -n $$(($(JOBS) == 1 ? 0 : $(JOBS) < 8 ? $(JOBS) + 1 : 8)))
 
 FUZZERS := $(patsubst %.c,%,$(wildcard tests/fuzz/*.c))
 FUZZ_SECONDS ?= 5
-COMMA := ,
 SANITIZED = $(MAKE) NVCC= BUILD=$(BUILD)/$(1) CFLAGS='-O2 -g -fsanitize=$(2) -fno-sanitize-recover=all'
 
 .PHONY: all demo test test-gpu test-asan test-tsan fuzz test-programs lint clean help always
@@ -58,8 +73,8 @@ help:
 	@echo 'make deb        make a Debian package, in $(PACKAGES)'
 	@echo 'make dist       make a tarball that needs only glibc, in $(PACKAGES)'
 	@echo 'make clean      remove $(BUILD)'
-	@echo 'Each installs the Debian or Ubuntu packages that it lacks.'
-	@echo 'Settings: CUDA_ARCH=90 (one GPU generation), NVCC= (no CUDA), WERROR=1, BUILD=DIR'
+	@echo 'Each target installs the Debian or Ubuntu packages that it lacks.'
+	@echo 'Settings: CUDA_ARCH="80 90" (only these GPUs), NVCC= (no CUDA), WERROR=1, USE_CCACHE=1, BUILD=DIR'
 
 demo: $(BUILD)/divvy
 	@scripts/demo $(BUILD)/divvy
@@ -93,20 +108,21 @@ lint: $(SQL) $(BUILD)/dashboard.inc
 clean:
 	rm -rf $(BUILD)
 
-# Changes only when the settings do, and then everything is rebuilt.
+# This file changes only when the settings do, and then everything is rebuilt.
 $(BUILD)/settings: always
 	@scripts/install-packages build $(if $(filter test% lint,$(MAKECMDGOALS)),test)
 	@mkdir -p $(@D)
 	@echo '$(CC) $(CFLAGS) $(CPPFLAGS) $(C_WARNINGS) $(NVCC) $(CUDA_FLAGS)' > $@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
-# SQL goes into the program as lists of bytes.
+# The SQL files are built into the program as lists of bytes.
 $(BUILD)/%.sql.inc: %.sql $(BUILD)/settings
 	@mkdir -p $(@D)
 	@od -An -v -td1 $< | sed 's/[0-9][0-9]*/&,/g' > $@
 $(call objects,server/ledger/schema.c): $(SQL)
 
-# So do the dashboard's files, each beside its path. The folder changes when one is removed.
+# The dashboard's files are built in the same way, each with its path. Their folder is a prerequisite
+# because its time changes when a file is removed.
 DASHBOARD := $(sort $(wildcard $(addprefix server/dashboard/*.,html css js svg)))
 $(BUILD)/dashboard.inc: $(DASHBOARD) server/dashboard $(BUILD)/settings
 	@for file in $(DASHBOARD); do \
@@ -116,23 +132,23 @@ $(BUILD)/dashboard.inc: $(DASHBOARD) server/dashboard $(BUILD)/settings
 $(call objects,server/http/assets.c): $(BUILD)/dashboard.inc
 
 # The fuzzers never scan, and the unrolled scans take longer to instrument than all the rest.
-$(call objects,$(wildcard kernels/*/*cpu*.c)): OWN_CFLAGS = $(SCAN_CFLAGS)
+$(call objects,$(call sources,kernels,*cpu*.c)): OWN_CFLAGS = $(SCAN_CFLAGS)
 
 $(BUILD)/%.c.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
 	@echo '  CC    $<'
-	@$(CC) $(C_NEEDS) $(C_WARNINGS) $(CPPFLAGS) $(CFLAGS) $(OWN_CFLAGS) -MMD -MP -c $< -o $@
+	@$(C_CACHE) $(CC) $(C_NEEDS) $(C_WARNINGS) $(CPPFLAGS) $(CFLAGS) $(OWN_CFLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/%.cu.o: %.cu $(BUILD)/settings
 	@mkdir -p $(@D)
 	@echo '  NVCC  $<'
-	@$(NVCC) $(CUDA_FLAGS) $(CPPFLAGS) -MMD -MP -c $< -o $@
+	@$(CUDA_CACHE) $(NVCC) $(CUDA_FLAGS) $(CPPFLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/libdivvy.a: $(call objects,$(LIBRARY))
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
-$(BUILD)/divvy: $(call objects,$(wildcard cli/*.c cli/*/*.c)) $(BUILD)/libdivvy.a
+$(BUILD)/divvy: $(call objects,$(call sources,cli,*.c)) $(BUILD)/libdivvy.a
 	@echo '  LINK  $@$(if $(NVCC),, (for the CPU only: no nvcc))'
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
@@ -147,11 +163,11 @@ $(FUZZERS:%=$(BUILD)/%): %: %.c.o $(BUILD)/libdivvy.a
 	@echo '  LINK  $@'
 	@$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) $^ $(LIBS) -o $@
 
-# Without CFLAGS: it is loaded ahead of any sanitizer.
+# This library is built without CFLAGS, because it is loaded ahead of any sanitizer's runtime.
 $(BUILD)/tests/faults.so: tests/faults/faults.c $(BUILD)/settings
 	@mkdir -p $(@D)
 	@$(CC) $(C_NEEDS) $(C_WARNINGS) -O1 -shared -fPIC $< -o $@
 
 include deploy/package/package.mk
 
--include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)
+-include $(wildcard $(patsubst %,$(BUILD)/%.d,$(LIBRARY) $(call sources,cli tests,*.c)))
