@@ -22,7 +22,7 @@ CUDA_CACHE := $(if $(USE_CCACHE),CCACHE_DEPEND=1 ccache)
 C_NEEDS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -pthread -ffp-contract=off -fno-math-errno -fopenmp-simd
 C_WARNINGS := -Wall -Wextra -Wconversion -Wshadow $(if $(WERROR),-Werror)
 CUDA_FLAGS := -std=c++17 -I. -O3 -lineinfo -fmad=false $(CUDA_TARGETS) \
-	-Xcompiler -Wall,-Wextra,-Wconversion,-ffp-contract=off $(if $(WERROR),-Werror all-warnings -Xcompiler -Werror)
+	-Xcompiler -Wall,-Wextra,-Wconversion,-ffp-contract=off $(if $(WERROR),--Werror=all-warnings -Xcompiler=-Werror)
 LIBS := -lmicrohttpd -lcurl -ljansson -lsqlite3 -lgmp -lprimesieve -lprimecount -lsodium -lz -lm -pthread
 
 # $(call sources,FOLDERS,PATTERN) lists the matching files at any depth.

@@ -79,7 +79,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--divvy", default="build/divvy")
     parser.add_argument("--device", default="gpu:0")
-    parser.add_argument("--flint", default=ctypes.util.find_library("flint"), help="path of libflint")
+    parser.add_argument("--flint", default=ctypes.util.find_library("flint"), help="its library")
     parser.add_argument("--runs", type=int, default=3, help="runs of divvy")
     options = parser.parse_args()
     divvy = [options.divvy, "--device", options.device, "--json"]

@@ -90,7 +90,8 @@ def test_every_route_is_described():
         return re.search(rf"{name}\[\] = {{(.*?)\n}};", (ROOT / path).read_text(), re.S)[1]
 
     routes = set()
-    for path, handlers in re.findall(r'{"(/.*?)",(.*?)}', table("server/routes/table.c", "ROUTES"), re.S):
+    rows = table("server/routes/table.c", "ROUTES")
+    for path, handlers in re.findall(r'{"(/.*?)",(.*?)}', rows, re.S):
         path += "{id}" * path.endswith("/")
         routes |= {
             (method, path)
