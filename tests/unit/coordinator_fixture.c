@@ -7,83 +7,83 @@
 #include "searches/table.h"
 #include "server/audit/audit.h"
 
-static void start(Desk *desk) {
-    CoordinatorConfig config = {.ledger_path = desk->ledger.text,
+static void start(Fixture *fixture) {
+    CoordinatorConfig config = {.ledger_path = fixture->ledger.text,
                                 .searches = searches_all(),
                                 .unit_seconds = 1,
-                                .lease_seconds = DESK_LEASE_SECONDS,
-                                .check_share = desk->check_share,
+                                .lease_seconds = FIXTURE_LEASE_SECONDS,
+                                .check_share = fixture->check_share,
                                 .quarantines = true,
-                                .random = random_seeded(++desk->opened),
+                                .random = random_seeded(++fixture->opened),
                                 .log = {LOG_NOTHING, false}};
-    OK(desk->coordinator = coordinator_open(&config, desk->now, &error));
+    OK(fixture->coordinator = coordinator_open(&config, fixture->now, &error));
 }
 
-Desk desk_open(json_t *spec) {
-    Desk desk = {.folder = {"/tmp/divvy-test-XXXXXX"},
-                 .now = {1000, 1800000000},
-                 .account = ACCOUNT_OPERATOR};
-    assert_non_null(mkdtemp(desk.folder.text));
-    OK(path_format(&desk.ledger, &error, "%s/test.db", desk.folder.text));
-    start(&desk);
+Fixture fixture_open(json_t *spec) {
+    Fixture fixture = {.folder = {"/tmp/divvy-test-XXXXXX"},
+                       .now = {1000, 1800000000},
+                       .account = ACCOUNT_OPERATOR};
+    assert_non_null(mkdtemp(fixture.folder.text));
+    OK(path_format(&fixture.ledger, &error, "%s/test.db", fixture.folder.text));
+    start(&fixture);
     json_t *reply;
-    OK(reply = desk_post(&desk, "/v1/jobs", spec, &error));
+    OK(reply = fixture_post(&fixture, "/v1/jobs", spec, &error));
     json_decref(reply);
-    return desk;
+    return fixture;
 }
 
-void desk_restart(Desk *desk) {
-    coordinator_close(desk->coordinator);
-    start(desk);
+void fixture_restart(Fixture *fixture) {
+    coordinator_close(fixture->coordinator);
+    start(fixture);
 }
 
 static void print_fault(const char *fault) {
     print_error("the audit says: %s\n", fault);
 }
 
-void desk_close(Desk *desk) {
-    coordinator_close(desk->coordinator);
+void fixture_close(Fixture *fixture) {
+    coordinator_close(fixture->coordinator);
     Audit *audit;
     OK(audit = audit_begin(searches_all(), print_fault, &error));
-    OK(ledger_export(desk->ledger.text, searches_all(), true, (RecordSink){audit_take, audit},
+    OK(ledger_export(fixture->ledger.text, searches_all(), true, (RecordSink){audit_take, audit},
                      &error));
     assert_int_equal(audit_end(audit, true).faults, 0);
     const char *const endings[] = {"", "-wal", "-shm"};
     for (size_t i = 0; i < COUNT_OF(endings); i++)
-        unlink(text_of("%s%s", desk->ledger.text, endings[i]).text);
-    assert_int_equal(rmdir(desk->folder.text), 0);
+        unlink(text_of("%s%s", fixture->ledger.text, endings[i]).text);
+    assert_int_equal(rmdir(fixture->folder.text), 0);
 }
 
-void desk_wait(Desk *desk, double seconds) {
-    desk->now.steady += seconds;
-    coordinator_expire(desk->coordinator, desk->now);
+void fixture_wait(Fixture *fixture, double seconds) {
+    fixture->now.steady += seconds;
+    coordinator_expire(fixture->coordinator, fixture->now);
 }
 
-json_t *desk_post(Desk *desk, const char *path, json_t *body, Error *error) {
-    json_t *reply =
-        routes_call(desk->coordinator, (Call){path, body, NULL}, desk->account, desk->now, error);
+json_t *fixture_post(Fixture *fixture, const char *path, json_t *body, Error *error) {
+    json_t *reply = routes_call(fixture->coordinator, (Call){path, body, NULL}, fixture->account,
+                                fixture->now, error);
     json_decref(body);
     return reply;
 }
 
-void desk_order(Desk *desk, const char *path, json_t *body) {
+void fixture_order(Fixture *fixture, const char *path, json_t *body) {
     json_t *reply;
-    OK(reply = routes_call(desk->coordinator, (Call){path, body, NULL}, ACCOUNT_OPERATOR, desk->now,
-                           &error));
+    OK(reply = routes_call(fixture->coordinator, (Call){path, body, NULL}, ACCOUNT_OPERATOR,
+                           fixture->now, &error));
     json_decref(reply);
     json_decref(body);
 }
 
-int64_t desk_volunteer(Desk *desk, const char *name) {
+int64_t fixture_volunteer(Fixture *fixture, const char *name) {
     Key hash = key_digest(name);
-    desk_order(desk, "/v1/volunteers",
-               json_pack("{s:s, s:s}", "name", name, "token_hash", hash.text));
-    return coordinator_identify(desk->coordinator, &hash).account;
+    fixture_order(fixture, "/v1/volunteers",
+                  json_pack("{s:s, s:s}", "name", name, "token_hash", hash.text));
+    return coordinator_identify(fixture->coordinator, &hash).account;
 }
 
-Text desk_status(Desk *desk, const char *key) {
+Text fixture_status(Fixture *fixture, const char *key) {
     json_t *status;
-    OK(status = desk_post(desk, "/v1/jobs/1", NULL, &error));
+    OK(status = fixture_post(fixture, "/v1/jobs/1", NULL, &error));
     json_t *member = json_object_get(status, key);
     Text text = {""};
     for (size_t i = 0; i < json_array_size(member); i++) {
@@ -101,21 +101,21 @@ Text desk_status(Desk *desk, const char *key) {
     return text;
 }
 
-Asker desk_asker(uint64_t worker, uint64_t session, double work) {
+TestWorker fixture_worker(uint64_t worker, uint64_t session, double work) {
     Random of_worker = random_seeded(1000 + worker),
            of_session = random_seeded(1000 * worker + session + 2000);
-    return (Asker){{.identity = random_key(&of_worker),
-                    .session = random_key(&of_session),
-                    .model = text_of("model %d", (int)(worker % 3))},
-                   work};
+    return (TestWorker){{.identity = random_key(&of_worker),
+                         .session = random_key(&of_session),
+                         .model = text_of("model %d", (int)(worker % 3))},
+                        work};
 }
 
-bool desk_lease(Desk *desk, Asker *asker, Lease *lease) {
-    LeaseRequest *request = &asker->request;
+bool fixture_lease(Fixture *fixture, TestWorker *device, Lease *lease) {
+    LeaseRequest *request = &device->request;
     json_t *reply;
-    request->rates = json_pack("{s:f, s:f, s:f}", "mersenne", asker->work, "trimod", asker->work,
-                               "fibonacci-primes", asker->work);
-    OK(reply = desk_post(desk, "/v1/leases", lease_request_write(request), &error));
+    request->rates = json_pack("{s:f, s:f, s:f}", "mersenne", device->work, "trimod", device->work,
+                               "fibonacci-primes", device->work);
+    OK(reply = fixture_post(fixture, "/v1/leases", lease_request_write(request), &error));
     json_decref(request->rates);
     bool given = !json_is_null(json_object_get(reply, "lease"));
     if (given) {
@@ -126,23 +126,23 @@ bool desk_lease(Desk *desk, Asker *asker, Lease *lease) {
     return given;
 }
 
-Lease desk_take(Desk *desk, uint64_t worker, uint64_t session, double work) {
-    Asker asker = desk_asker(worker, session, work);
+Lease fixture_take(Fixture *fixture, uint64_t worker, uint64_t session, double work) {
+    TestWorker device = fixture_worker(worker, session, work);
     Lease lease;
-    assert_true(desk_lease(desk, &asker, &lease));
+    assert_true(fixture_lease(fixture, &device, &lease));
     return lease;
 }
 
-bool desk_heartbeat(Desk *desk, const Lease *lease) {
+bool fixture_heartbeat(Fixture *fixture, const Lease *lease) {
     json_t *reply;
-    OK(reply = desk_post(desk, "/v1/heartbeats",
-                         heartbeat_write(&(Heartbeat){{{.lease = lease->key}}, 1}), &error));
+    OK(reply = fixture_post(fixture, "/v1/heartbeats",
+                            heartbeat_write(&(Heartbeat){{{.lease = lease->key}}, 1}), &error));
     bool holds = json_array_size(json_object_get(reply, "lost")) == 0;
     json_decref(reply);
     return holds;
 }
 
-Result desk_scan(const Lease *lease, Point reached) {
+Result fixture_scan(const Lease *lease, Point reached) {
     Job *job;
     OK(job = job_open(searches_all(), lease->spec, &error));
     Result result = {.lease = lease->key, .reached = reached};
@@ -152,28 +152,28 @@ Result desk_scan(const Lease *lease, Point reached) {
     return result;
 }
 
-Text desk_report(Desk *desk, const Result *result) {
+Text fixture_report(Fixture *fixture, const Result *result) {
     json_t *reply;
     Text outcome;
-    OK(reply = desk_post(desk, "/v1/results", result_write(result), &error));
+    OK(reply = fixture_post(fixture, "/v1/results", result_write(result), &error));
     OK(wire_label(reply, "outcome", &outcome, &error));
     json_decref(reply);
     return outcome;
 }
 
-Text desk_finish(Desk *desk, Lease *lease) {
-    Result result = desk_scan(lease, lease->span.end);
-    Text outcome = desk_report(desk, &result);
+Text fixture_finish(Fixture *fixture, Lease *lease) {
+    Result result = fixture_scan(lease, lease->span.end);
+    Text outcome = fixture_report(fixture, &result);
     result_clear(&result);
     lease_clear(lease);
     return outcome;
 }
 
-void desk_finish_job(Desk *desk, double work) {
+void fixture_finish_job(Fixture *fixture, double work) {
     for (Lease lease;;) {
-        Asker asker = desk_asker(99, 1, work);
-        if (!desk_lease(desk, &asker, &lease)) break;
-        assert_string_equal(desk_finish(desk, &lease).text, "accepted");
+        TestWorker device = fixture_worker(99, 1, work);
+        if (!fixture_lease(fixture, &device, &lease)) break;
+        assert_string_equal(fixture_finish(fixture, &lease).text, "accepted");
     }
-    assert_string_equal(desk_status(desk, "complete").text, "true");
+    assert_string_equal(fixture_status(fixture, "complete").text, "true");
 }

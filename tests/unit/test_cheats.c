@@ -48,61 +48,61 @@ TEST(skipping_and_miscomputing_are_caught_at_the_promised_rates) {
     check_rate(trimod_job("10^10^100", 1000000000, 2000000000, "23"), 0.1, false, rounds(150));
 }
 
-static double status_number(Desk *desk, const char *key) {
-    return strtod(desk_status(desk, key).text, NULL);
+static double status_number(Fixture *fixture, const char *key) {
+    return strtod(fixture_status(fixture, key).text, NULL);
 }
 
 // The candidates are below 2^64, where GMP takes half as long.
 TEST(ten_thousand_honest_units_at_mixed_depths_give_no_rejection) {
-    Desk desk = desk_open(mersenne_spec("140000041", "bits", "62:63", false));
-    desk.check_share = 0.03;
-    desk_restart(&desk);
-    desk.account = desk_volunteer(&desk, "honest");
+    Fixture fixture = fixture_open(mersenne_spec("140000041", "bits", "62:63", false));
+    fixture.check_share = 0.03;
+    fixture_restart(&fixture);
+    fixture.account = fixture_volunteer(&fixture, "honest");
     Job *job = mersenne_job("140000041", "bits", "62:63");
     Random random = random_seeded(2);
     for (uint64_t unit = 0; unit < 10000; unit++) {
-        Lease lease = desk_take(&desk, unit % 7, 1, 21000);
+        Lease lease = fixture_take(&fixture, unit % 7, 1, 21000);
         ScanOptions options = {.tags = lease.tags, .sieve_limit = 1U << random_below(&random, 11)};
         Result result = {lease.key, lease.span.end, scan(job, lease.span, options), 1, {""}};
-        assert_string_equal(desk_report(&desk, &result).text, "accepted");
+        assert_string_equal(fixture_report(&fixture, &result).text, "accepted");
         result_clear(&result);
         lease_clear(&lease);
     }
-    assert_status(&desk, "ringers_found", "150000");
+    assert_status(&fixture, "ringers_found", "150000");
     // Second runs are queued for 3% of the units, and for the volunteer's first 5.
-    assert_in_range(status_number(&desk, "checks_waiting"), 305 - 70, 305 + 70);
+    assert_in_range(status_number(&fixture, "checks_waiting"), 305 - 70, 305 + 70);
     job_close(job);
-    desk_close(&desk);
+    fixture_close(&fixture);
 }
 
 TEST(hiding_factors_is_caught_in_the_share_of_units_that_is_run_again) {
-    Desk desk = desk_open(mersenne_spec("1e6:2e6", "k", "1:1000", false));
-    desk.check_share = 0.25;
-    desk_restart(&desk);
-    int64_t honest = desk_volunteer(&desk, "honest");
-    desk.account = desk_volunteer(&desk, "hider");
+    Fixture fixture = fixture_open(mersenne_spec("1e6:2e6", "k", "1:1000", false));
+    fixture.check_share = 0.25;
+    fixture_restart(&fixture);
+    int64_t honest = fixture_volunteer(&fixture, "honest");
+    fixture.account = fixture_volunteer(&fixture, "hider");
     const int units = 400;
     for (int unit = 0; unit < units; unit++) {
-        Lease lease = desk_take(&desk, 1, 1, 6e5);
-        Result result = desk_scan(&lease, lease.span.end);
+        Lease lease = fixture_take(&fixture, 1, 1, 6e5);
+        Result result = fixture_scan(&lease, lease.span.end);
         HitList *hits = &result.tally.hits;
         size_t kept = 0;
         for (size_t i = 0; i < hits->count; i++)
             if (hits->items[i].value) hits->items[kept++] = hits->items[i];
         assert_true(kept < hits->count);
         hits->count = kept;
-        assert_string_equal(desk_report(&desk, &result).text, "accepted");
+        assert_string_equal(fixture_report(&fixture, &result).text, "accepted");
         result_clear(&result);
         lease_clear(&lease);
     }
-    desk.account = honest;
-    double waiting = status_number(&desk, "checks_waiting");
+    fixture.account = honest;
+    double waiting = status_number(&fixture, "checks_waiting");
     for (int unit = 0; unit < waiting; unit++) {
-        Lease lease = desk_take(&desk, 2, 1, 1e7);
-        assert_string_equal(desk_finish(&desk, &lease).text, "accepted");
+        Lease lease = fixture_take(&fixture, 2, 1, 1e7);
+        assert_string_equal(fixture_finish(&fixture, &lease).text, "accepted");
     }
-    double caught = status_number(&desk, "units_reopened");
+    double caught = status_number(&fixture, "units_reopened");
     print_message("caught in %g of %d units\n", caught, units);
     assert_true(caught == waiting && fabs(caught - 0.25 * units) < 35);
-    desk_close(&desk);
+    fixture_close(&fixture);
 }

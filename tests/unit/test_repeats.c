@@ -8,7 +8,7 @@ static struct {
     Search search;
     SearchJobs jobs;
     SearchReview review;
-    Desk desk;
+    Fixture fixture;
     Result result;
     int openings, reviews;
     Error refusal;
@@ -23,8 +23,8 @@ static Job *open_job(const json_t *spec, Error *error) {
 
 static bool review_job(const Job *job, const Claim *claim, Judgement *judgement, Error *error) {
     if (!watched.reviews++)
-        json_decref(desk_post(&watched.desk, "/v1/results", result_write(&watched.result),
-                              &watched.refusal));
+        json_decref(fixture_post(&watched.fixture, "/v1/results", result_write(&watched.result),
+                                 &watched.refusal));
     return FIBONACCI_PRIMES_REVIEW.check(job, claim, judgement, error);
 }
 
@@ -34,20 +34,20 @@ TEST(a_result_is_reviewed_once_however_often_it_is_sent) {
     watched.search.jobs = &watched.jobs, watched.search.review = &watched.review;
     watched.jobs = FIBONACCI_PRIMES_JOBS, watched.review = FIBONACCI_PRIMES_REVIEW;
     watched.jobs.open = open_job, watched.review.check = review_job;
-    Desk *desk = &watched.desk;
-    *desk = desk_open(json_loads(FIBONACCI_PRIMES_SPEC("0:100"), 0, NULL));
-    desk->coordinator->config.searches = (SearchTable){searches, 1};
-    Lease lease = desk_take(desk, 1, 1, 1e12);
-    watched.result = desk_scan(&lease, lease.span.end);
+    Fixture *fixture = &watched.fixture;
+    *fixture = fixture_open(json_loads(FIBONACCI_PRIMES_SPEC("0:100"), 0, NULL));
+    fixture->coordinator->config.searches = (SearchTable){searches, 1};
+    Lease lease = fixture_take(fixture, 1, 1, 1e12);
+    watched.result = fixture_scan(&lease, lease.span.end);
 
-    assert_string_equal(desk_report(desk, &watched.result).text, "accepted");
+    assert_string_equal(fixture_report(fixture, &watched.result).text, "accepted");
     assert_int_equal(watched.refusal.kind, ERROR_NETWORK); // which a worker waits out
     int openings = watched.openings;
-    assert_string_equal(desk_report(desk, &watched.result).text, "accepted");
+    assert_string_equal(fixture_report(fixture, &watched.result).text, "accepted");
     assert_int_equal(watched.reviews, 1);
     assert_int_equal(watched.openings, openings);
 
     result_clear(&watched.result);
     lease_clear(&lease);
-    desk_close(desk);
+    fixture_close(fixture);
 }

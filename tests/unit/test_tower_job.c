@@ -150,9 +150,9 @@ TEST(a_result_must_list_the_factors_that_its_matches_show) {
     job_close(job);
 }
 
-static Text smallest_factors(Desk *desk) {
+static Text smallest_factors(Fixture *fixture) {
     json_t *reply, *entry;
-    OK(reply = desk_post(desk, "/v1/smallest-factors?job=1", NULL, &error));
+    OK(reply = fixture_post(fixture, "/v1/smallest-factors?job=1", NULL, &error));
     Text text = {""};
     size_t i;
     json_array_foreach (json_object_get(reply, LIST_SMALLEST), i, entry)
@@ -165,40 +165,40 @@ static Text smallest_factors(Desk *desk) {
 }
 
 TEST(a_window_keeps_each_offsets_smallest_factor_in_whatever_order_units_come) {
-    Desk desk = desk_open(trimod_spec("10^^10", "7:20000", "20:30"));
-    Asker asker = desk_asker(1, 1, 100);
+    Fixture fixture = fixture_open(trimod_spec("10^^10", "7:20000", "20:30"));
+    TestWorker device = fixture_worker(1, 1, 100);
     Lease first;
-    assert_true(desk_lease(&desk, &asker, &first));
+    assert_true(fixture_lease(&fixture, &device, &first));
     for (Lease lease;;) {
-        Asker other = desk_asker(2, 1, 500);
-        if (!desk_lease(&desk, &other, &lease)) break;
-        assert_string_equal(desk_finish(&desk, &lease).text, "accepted");
+        TestWorker other = fixture_worker(2, 1, 500);
+        if (!fixture_lease(&fixture, &other, &lease)) break;
+        assert_string_equal(fixture_finish(&fixture, &lease).text, "accepted");
     }
-    assert_string_equal(smallest_factors(&desk).text,
+    assert_string_equal(smallest_factors(&fixture).text,
                         "23:673/2 24:1039/1 27:2131/2 28:12329/1 29:1171/1 ");
-    desk_restart(&desk);
-    assert_string_equal(desk_finish(&desk, &first).text, "accepted");
-    assert_string_equal(smallest_factors(&desk).text,
+    fixture_restart(&fixture);
+    assert_string_equal(fixture_finish(&fixture, &first).text, "accepted");
+    assert_string_equal(smallest_factors(&fixture).text,
                         "21:11/1 23:13/4 24:7/2 26:31/2 27:37/5 28:12329/1 29:19/3 ");
-    assert_string_equal(desk_status(&desk, "offsets").text,
+    assert_string_equal(fixture_status(&fixture, "offsets").text,
                         "{\"count\":\"10\",\"first_without_factor\":[\"20\",\"22\",\"25\"],"
                         "\"without_factor\":\"3\"}");
-    assert_string_equal(desk_status(&desk, "factor_count").text, "18");
-    desk_close(&desk);
+    assert_string_equal(fixture_status(&fixture, "factor_count").text, "18");
+    fixture_close(&fixture);
 }
 
 // The search alone would let the second unit run to the job's end.
 TEST(units_shrink_after_a_crowded_result_and_grow_again) {
-    Desk desk = desk_open(trimod_spec("10^^10", "0:1e12", "0:2000"));
-    Asker asker = desk_asker(1, 1, 1e11);
+    Fixture fixture = fixture_open(trimod_spec("10^^10", "0:1e12", "0:2000"));
+    TestWorker device = fixture_worker(1, 1, 1e11);
     uint64_t lengths[4];
     for (size_t i = 0; i < COUNT_OF(lengths); i++) {
         Lease lease;
-        assert_true(desk_lease(&desk, &asker, &lease));
+        assert_true(fixture_lease(&fixture, &device, &lease));
         lengths[i] = lease.span.end.row - lease.span.begin.row;
         assert_true(lengths[i] < 1000000);
-        assert_string_equal(desk_finish(&desk, &lease).text, "accepted");
+        assert_string_equal(fixture_finish(&fixture, &lease).text, "accepted");
     }
     assert_true(lengths[1] < 3 * lengths[0] && lengths[3] > 20 * lengths[1]);
-    desk_close(&desk);
+    fixture_close(&fixture);
 }

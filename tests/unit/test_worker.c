@@ -42,7 +42,7 @@ static ScanStatus scan_faultily(Scanner *scanner, const Job *job, Span span,
 }
 
 // Runs a worker until it ends by itself, and returns why it did.
-static Error work(Desk *desk, size_t device_count, Fault fault, const char *kernel,
+static Error work(Fixture *fixture, size_t device_count, Fault fault, const char *kernel,
                   uint64_t exponent) {
     faulty.search = MERSENNE, faulty.jobs = *MERSENNE.jobs, faulty.scan = *MERSENNE.scan;
     faulty.search.jobs = &faulty.jobs, faulty.search.scan = &faulty.scan;
@@ -51,10 +51,10 @@ static Error work(Desk *desk, size_t device_count, Fault fault, const char *kern
     const Search *search = &faulty.search;
     DeviceList devices = {{test_device(), test_device()}, device_count, {0}};
     devices.items[1].name = text_of("twin");
-    WorkerConfig config = {.link = coordinator_link(desk->coordinator),
+    WorkerConfig config = {.link = coordinator_link(fixture->coordinator),
                            .searches = {&search, 1},
                            .devices = &devices,
-                           .identity = desk_asker(1, 1, 0).request.identity,
+                           .identity = fixture_worker(1, 1, 0).request.identity,
                            .exit_when_idle = true,
                            .log = {LOG_NOTHING, false}};
     Error error = {0};
@@ -66,57 +66,58 @@ static Error work(Desk *desk, size_t device_count, Fault fault, const char *kern
     return error;
 }
 
-static Desk open_desk(void) {
-    return desk_open(mersenne_spec("1000003", "k", "1e9:1e9+2e6", false));
+static Fixture open_desk(void) {
+    return fixture_open(mersenne_spec("1000003", "k", "1e9:1e9+2e6", false));
 }
 
-static void assert_nothing_counts(Desk *desk) {
-    assert_string_equal(desk_status(desk, "canary").text, "0");
-    assert_string_equal(desk_status(desk, "units_leased").text, "0");
-    desk_close(desk);
+static void assert_nothing_counts(Fixture *fixture) {
+    assert_string_equal(fixture_status(fixture, "canary").text, "0");
+    assert_string_equal(fixture_status(fixture, "units_leased").text, "0");
+    fixture_close(fixture);
 }
 
 TEST(two_sound_devices_share_a_job) {
     // This makes 6 units or more.
-    Desk desk = desk_open(mersenne_spec("1e6:1.3e6", "k", "1:500", false));
-    assert_int_equal(work(&desk, 2, FAILS, NULL, 0).kind, ERROR_NONE);
-    assert_string_equal(desk_status(&desk, "complete").text, "true");
+    Fixture fixture = fixture_open(mersenne_spec("1e6:1.3e6", "k", "1:500", false));
+    assert_int_equal(work(&fixture, 2, FAILS, NULL, 0).kind, ERROR_NONE);
+    assert_string_equal(fixture_status(&fixture, "complete").text, "true");
     json_t *reply;
-    OK(reply = desk_post(&desk, "/v1/workers", NULL, &error));
+    OK(reply = fixture_post(&fixture, "/v1/workers", NULL, &error));
     json_t *workers = json_object_get(reply, "workers");
     assert_int_equal(json_array_size(workers), 2);
     json_int_t units = 0;
     for (size_t i = 0; i < 2; i++)
         units += json_integer_value(json_object_get(json_array_get(workers, i), "units_done"));
-    assert_string_equal(desk_status(&desk, "units_done").text, text_of("%lld", units).text);
+    assert_string_equal(fixture_status(&fixture, "units_done").text, text_of("%lld", units).text);
     json_decref(reply);
-    desk_close(&desk);
+    fixture_close(&fixture);
 }
 
 TEST(a_faulty_kernel_fails_the_self_test_by_name_and_takes_no_work) {
     for (Fault fault = DROPS_A_HIT; fault <= MISCOUNTS_AT_TIMES; fault++) {
         const char *kernel = fault % 2 ? "fp64" : "int";
-        Desk desk = open_desk();
-        Error error = work(&desk, 1, fault, kernel, 0);
+        Fixture fixture = open_desk();
+        Error error = work(&fixture, 1, fault, kernel, 0);
         assert_non_null(strstr(error.message, text_of("self-test of the %s kernel", kernel).text));
-        assert_nothing_counts(&desk);
+        assert_nothing_counts(&fixture);
     }
 }
 
 TEST(a_device_that_fails_mid_unit_gives_it_back) {
-    Desk desk = open_desk();
-    assert_non_null(strstr(work(&desk, 1, FAILS, NULL, 1000003).message, "illegal memory access"));
-    assert_string_equal(desk_status(&desk, "units_rejected").text, "0");
-    for (int again = 0; again < 2; again++) work(&desk, 1, FAILS, NULL, 1000003);
-    assert_non_null(strstr(work(&desk, 1, FAILS, NULL, 0).message, "quarantined"));
-    assert_nothing_counts(&desk);
+    Fixture fixture = open_desk();
+    assert_non_null(
+        strstr(work(&fixture, 1, FAILS, NULL, 1000003).message, "illegal memory access"));
+    assert_string_equal(fixture_status(&fixture, "units_rejected").text, "0");
+    for (int again = 0; again < 2; again++) work(&fixture, 1, FAILS, NULL, 1000003);
+    assert_non_null(strstr(work(&fixture, 1, FAILS, NULL, 0).message, "quarantined"));
+    assert_nothing_counts(&fixture);
 }
 
 TEST(a_device_that_keeps_being_rejected_stops) {
-    Desk desk = open_desk();
-    assert_non_null(strstr(work(&desk, 1, DROPS_A_HIT, NULL, 1000003).message, "were rejected"));
-    assert_string_equal(desk_status(&desk, "units_rejected").text, "3");
-    assert_nothing_counts(&desk);
+    Fixture fixture = open_desk();
+    assert_non_null(strstr(work(&fixture, 1, DROPS_A_HIT, NULL, 1000003).message, "were rejected"));
+    assert_string_equal(fixture_status(&fixture, "units_rejected").text, "3");
+    assert_nothing_counts(&fixture);
 }
 
 TEST(retries_back_off_with_jitter_and_no_sooner_than_asked) {
@@ -145,7 +146,7 @@ TEST(too_many_hits_for_one_result_give_a_whole_prefix) {
     OK(device_runner_open(&runner, &device, (SearchTable){&search, 1}, NULL, &error));
     OK(device_runner_scan(&runner, job, &lease, NULL, (ScanWatcher){0}, &result, &error));
     assert_in_range(result.tally.hits.count, RESULT_MAX_HITS / 4, RESULT_MAX_HITS);
-    Result expected = desk_scan(&lease, result.reached);
+    Result expected = fixture_scan(&lease, result.reached);
     assert_tallies_equal(&result.tally, &expected.tally);
     result_clear(&result);
     result_clear(&expected);
