@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "server/rules/submission.h"
+#include "server/rules/result_rules.h"
 #include "server/rules/trust.h"
 
 // A worker that stops early chooses where, so its prefix counts only if it holds this many ringers.

@@ -1,5 +1,5 @@
 // What the coordinator does differently for a result with ringers and for one that is reviewed.
-#include "server/rules/submission.h"
+#include "server/rules/result_rules.h"
 
 // Some jobs have far more hits than their search can foresee. A worker then hands in prefixes that
 // are too short to check, and would do so for ever if the units did not shrink.
