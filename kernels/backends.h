@@ -1,8 +1,7 @@
 // The table of back ends, which says what kinds of device this program can scan on, and finds them.
 // It is the only header of kernels/ that code outside kernels/ and the scan files may include.
 //
-// To add a back end, give it a BackendId (common/protocol/device.h) and a row in backends.c. Then
-// write each family's kernels for it, and enter them in the backends.c of that family's folder.
+// docs/architecture.md lists the steps that add a back end.
 #pragma once
 
 #include "common/base/error.h"
@@ -40,8 +39,8 @@ Text backends_toolkits(void);
 #define IF_CUDA(function) NULL
 #endif
 
-// Calls the function for the device's back end in a family's table of openers. The entry is NULL if
-// the family has no kernels for that back end.
+// Calls the function for the device's back end in a search's table of openers. The entry is NULL if
+// the search has no kernels for that back end.
 #define BACKEND_OPEN(openers, device, error)                                                       \
     ((openers)[(device)->backend]                                                                  \
          ? (openers)[(device)->backend](device, error)                                             \

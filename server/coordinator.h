@@ -2,10 +2,12 @@
 // `divvy run` calls it directly. A call passes through the server from top to bottom:
 //
 //     http/          sockets, tokens and limits
-//     coordinator.c  this interface
 //     routes/        reads the call's JSON, with one file for each group of routes
 //     rules/         decides who gets which unit, and what a result counts for
 //     ledger/        stores the outcome, and is the only code with SQL
+//
+// coordinator.c opens and closes the coordinator, and is `divvy run`'s way in to routes/. The
+// struct itself, and the helpers that routes and rules share, are in rules/state.h.
 //
 // views/ and dashboard/ show the ledger, and audit/ rechecks it. None of those three writes to it.
 #pragma once

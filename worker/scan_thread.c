@@ -66,7 +66,7 @@ static void scan_next(DeviceThreads *self) {
     lease_clear(&lease);
 
     pthread_mutex_lock(&shared->lock);
-    self->outbox[self->outbox_count++] = (PendingResult){result, has_work};
+    self->outbox[self->outbox_count++] = (PendingResult){result, .is_unsaved = has_work};
     self->is_scanning = false;
     self->wants_lease = true;
     if (!ok) device_threads_stop(self, &error);

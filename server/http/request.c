@@ -140,7 +140,7 @@ static void answer_health(Request *request) {
     set_reply(request, 200, json_pack("{s:b}", "ok", true));
 }
 
-// The dashboard's files say nothing of the search, and must load before it can grant for a token.
+// The dashboard's files say nothing of the search, and must load before it can ask for a token.
 static bool answer_openly(Request *request) {
     Asset asset;
     if (!strcmp(request->path, "/healthz"))

@@ -22,7 +22,7 @@ bool ledger_lease_find(Ledger *ledger, const Key *key, LeaseRecord *lease) {
                            .challenge.exhaustive = sqlite3_column_int(row, 9),
                            .outcome = text_of("%s", column_text(row, 10)),
                            .account = sqlite3_column_int64(row, 13),
-                           .repeats = sqlite3_column_int64(row, 14),
+                           .first_run = sqlite3_column_int64(row, 14),
                            .is_void = sqlite3_column_int(row, 15)};
     column_tags(ledger, row, 7, &lease->challenge.tags);
     column_hits(ledger, row, 8, lease->span, &lease->challenge.ringers);
@@ -38,13 +38,13 @@ void ledger_lease_add(Ledger *ledger, LeaseRecord *lease, LeaseTerm term, double
         "VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, 1, 0, zeroblob(128), x'', 0)",
         TEXT(lease->key.text), INTEGER(lease->job), POINT(lease->span.begin),
         POINT(lease->span.end), INTEGER(lease->worker), INTEGER(lease->session),
-        INTEGER(lease->setup), INTEGER(lease->repeats), INTEGER(ledger->now.wall));
+        INTEGER(lease->setup), INTEGER(lease->first_run), INTEGER(ledger->now.wall));
     lease->id = sqlite3_last_insert_rowid(ledger->database);
     RUN(ledger, "INSERT INTO heartbeats VALUES (?, ?, ?, ?, ?, ?, 0, ?, ?)", INTEGER(lease->id),
         INTEGER(lease->job), INTEGER(lease->account), INTEGER(lease->worker), REAL(term.due),
-        REAL(term.last), REAL(rate), INTEGER(lease->repeats));
-    if (lease->repeats)
-        ledger_check_take(ledger, lease->repeats, lease->span);
+        REAL(term.last), REAL(rate), INTEGER(lease->first_run));
+    if (lease->first_run)
+        ledger_second_run_take(ledger, lease->first_run, lease->span);
     else
         ledger_unit_set(ledger, (Unit){lease->job, lease->span, UNIT_LEASED, lease->id});
 }
@@ -75,7 +75,7 @@ void ledger_lease_record(Ledger *ledger, const LeaseRecord *lease, const Result 
         TEXT(lease->digest.text), POINT(result->reached),
         TEXT(number_text(result->tally.canary).text), HITS(&result->tally.hits),
         REAL(result->seconds), INTEGER(ledger->now.wall), REAL(lease->work),
-        INTEGER(lease->repeats), INTEGER(lease->id));
+        INTEGER(lease->first_run), INTEGER(lease->id));
 }
 
 bool ledger_lease_renew(Ledger *ledger, int64_t account, const LeaseProgress *beat, double due) {
@@ -110,7 +110,7 @@ int ledger_lease_end(Ledger *ledger, int64_t lease) {
     Unit unit = {sqlite3_column_int64(row, 0), column_span(ledger, row, 1), UNIT_OPEN, 0};
     int64_t first_run = sqlite3_column_int64(row, 3);
     if (first_run)
-        ledger_check_add(ledger, first_run, unit.span);
+        ledger_second_run_add(ledger, first_run, unit.span);
     else
         ledger_unit_set(ledger, unit);
     return RUN(ledger, "UPDATE leases SET held = 0 WHERE id = ?", INTEGER(lease));

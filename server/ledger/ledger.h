@@ -94,28 +94,28 @@ void ledger_unit_set(Ledger *ledger, Unit unit);
 // Opens a job's parked units, and forgets the failures so far.
 void ledger_units_unpark(Ledger *ledger, int64_t job);
 
-// checks.c
+// second_runs.c
 //
-// A check is a part of a done unit that waits for a second run. As a Unit, it has the lease of the
-// first run.
+// The table `checks` queues the parts of done units that wait for a second run. As a Unit, such a
+// part has the lease of the first run.
 
 // It adds nothing if the first run is withdrawn.
-void ledger_check_add(Ledger *ledger, int64_t first_run, Span span);
+void ledger_second_run_add(Ledger *ledger, int64_t first_run, Span span);
 // It passes over the account's own first runs.
-bool ledger_check_first(Ledger *ledger, int64_t job, int64_t worker, Unit *unit);
+bool ledger_second_run_first(Ledger *ledger, int64_t job, int64_t worker, Unit *unit);
 
 // Takes a span off the queue. Returns false, with nothing changed, unless all of the span is
 // waiting.
-bool ledger_check_take(Ledger *ledger, int64_t first_run, Span span);
+bool ledger_second_run_take(Ledger *ledger, int64_t first_run, Span span);
 
 // Gives up the second runs of a first run, and returns the work that they had confirmed.
-double ledger_checks_drop(Ledger *ledger, int64_t first_run);
+double ledger_second_runs_drop(Ledger *ledger, int64_t first_run);
 
 // leases.c
 
 typedef struct {
     int64_t id, job, account, worker, session, setup;
-    int64_t repeats; // For a second run this is the first run's lease, and otherwise it is 0.
+    int64_t first_run; // For a second run this is the first run's lease, and otherwise it is 0.
     Key key;
     Span span;
     Challenge challenge;
@@ -168,7 +168,7 @@ void ledger_leases_resume(Ledger *ledger, LeaseTerm term);
 
 // An accepted result that still counts.
 typedef struct {
-    int64_t lease, job, account, worker, repeats;
+    int64_t lease, job, account, worker, first_run;
     Span span;
     u128 canary;
     double work;

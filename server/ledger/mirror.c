@@ -12,7 +12,7 @@ enum { ROWS_AT_ONCE = 500, PATIENCE_SECONDS = 1 };
 
 typedef struct {
     struct HeartbeatRow {
-        int64_t lease, job, account, worker, repeats;
+        int64_t lease, job, account, worker, first_run;
         double work, rate;
     } * items;
     size_t count, capacity;
@@ -62,7 +62,7 @@ void ledger_mirror_heartbeats(Ledger *mirror, Ledger *ledger) {
             "INSERT INTO heartbeats (lease, job, account, worker, repeats, work, rate, due, last) "
             "VALUES (?, ?, ?, ?, ?, ?, ?, 0, 0)",
             INTEGER(beat->lease), INTEGER(beat->job), INTEGER(beat->account), INTEGER(beat->worker),
-            INTEGER(beat->repeats), REAL(beat->work), REAL(beat->rate));
+            INTEGER(beat->first_run), REAL(beat->work), REAL(beat->rate));
     }
     free(heartbeats.items);
 }

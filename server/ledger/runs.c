@@ -3,7 +3,7 @@
 
 #define SELECT_RUN                                                                                 \
     "SELECT job, account, worker, repeats, start, reached, canary, work, "                         \
-    "(SELECT " STANDS " FROM leases WHERE id = l.repeats), l.id "                                  \
+    "(SELECT " STANDS " FROM leases WHERE id = l.repeats), l.id "                                \
     "FROM leases AS l JOIN workers ON workers.id = worker WHERE "
 
 static bool read_run(Ledger *ledger, sqlite3_stmt *row, AcceptedResult *run) {
@@ -12,7 +12,7 @@ static bool read_run(Ledger *ledger, sqlite3_stmt *row, AcceptedResult *run) {
                             .job = sqlite3_column_int64(row, 0),
                             .account = sqlite3_column_int64(row, 1),
                             .worker = sqlite3_column_int64(row, 2),
-                            .repeats = sqlite3_column_int64(row, 3),
+                            .first_run = sqlite3_column_int64(row, 3),
                             .span = column_span(ledger, row, 4),
                             .canary = column_count(row, 6),
                             .work = sqlite3_column_double(row, 7),

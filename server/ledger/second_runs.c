@@ -1,7 +1,7 @@
 // The spans that wait for a second run.
 #include "server/ledger/query.h"
 
-void ledger_check_add(Ledger *ledger, int64_t first_run, Span span) {
+void ledger_second_run_add(Ledger *ledger, int64_t first_run, Span span) {
     if (span_is_empty(span)) return;
     RUN(ledger,
         "INSERT INTO checks SELECT job, account, ?2, ?3, ?1 FROM leases "
@@ -18,7 +18,7 @@ void ledger_check_add(Ledger *ledger, int64_t first_run, Span span) {
     "WHERE c.job = ?1 AND c.account " comparison " (SELECT account FROM workers WHERE id = ?2) "   \
     "AND first.identity != (SELECT identity FROM workers WHERE id = ?2) LIMIT 1) "
 
-bool ledger_check_first(Ledger *ledger, int64_t job, int64_t worker, Unit *unit) {
+bool ledger_second_run_first(Ledger *ledger, int64_t job, int64_t worker, Unit *unit) {
     sqlite3_stmt *row =
         SELECT_ONE(ledger, OTHERS(">") "UNION ALL " OTHERS("<"), INTEGER(job), INTEGER(worker));
     if (!row) return false;
@@ -27,7 +27,7 @@ bool ledger_check_first(Ledger *ledger, int64_t job, int64_t worker, Unit *unit)
     return true;
 }
 
-bool ledger_check_take(Ledger *ledger, int64_t first_run, Span span) {
+bool ledger_second_run_take(Ledger *ledger, int64_t first_run, Span span) {
     sqlite3_stmt *row = SELECT_ONE(
         ledger,
         "DELETE FROM checks WHERE lease = ? AND start <= ? AND stop >= ? RETURNING start, stop",
@@ -35,12 +35,12 @@ bool ledger_check_take(Ledger *ledger, int64_t first_run, Span span) {
     if (!row) return false;
     Span whole = column_span(ledger, row, 0);
     sqlite3_reset(row);
-    ledger_check_add(ledger, first_run, (Span){whole.begin, span.begin});
-    ledger_check_add(ledger, first_run, (Span){span.end, whole.end});
+    ledger_second_run_add(ledger, first_run, (Span){whole.begin, span.begin});
+    ledger_second_run_add(ledger, first_run, (Span){span.end, whole.end});
     return true;
 }
 
-double ledger_checks_drop(Ledger *ledger, int64_t first_run) {
+double ledger_second_runs_drop(Ledger *ledger, int64_t first_run) {
     RUN(ledger, "DELETE FROM checks WHERE lease = ?", INTEGER(first_run));
     return SELECT_REAL(ledger, "SELECT total(work) FROM leases WHERE repeats = ? AND " STANDS,
                        INTEGER(first_run));

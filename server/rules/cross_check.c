@@ -49,7 +49,7 @@ static void find_peers(const JobProgress *progress, const LeaseRecord *lease, Sp
     while (cross_check->count < MOST_DOUBTED &&
            ledger_run_doubted(progress->ledger, progress->id, span, run.lease, &run))
         add_peer(progress, cross_check, (Peer){.run = run, .kind = PEER_DOUBTED, .span = span});
-    if (lease->repeats && ledger_run_find(progress->ledger, lease->repeats, &run)) {
+    if (lease->first_run && ledger_run_find(progress->ledger, lease->first_run, &run)) {
         add_peer(progress, cross_check, (Peer){.run = run, .kind = PEER_FIRST_RUN, .span = span});
         return;
     }

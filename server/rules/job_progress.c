@@ -31,7 +31,7 @@ bool progress_complete(JobProgress *progress, Span span, int64_t lease, u128 can
 }
 
 bool progress_confirm(JobProgress *progress, Span span, int64_t first_run) {
-    if (!ledger_check_take(progress->ledger, first_run, span)) return false;
+    if (!ledger_second_run_take(progress->ledger, first_run, span)) return false;
     progress->totals.work_checked += job_work(progress->job, span);
     return true;
 }
@@ -103,12 +103,12 @@ static void reopen(JobProgress *progress, const AcceptedResult *run) {
 
 void progress_withdraw(JobProgress *progress, const AcceptedResult *run, const char *why) {
     ledger_run_withdraw(progress->ledger, run->lease, why);
-    if (!run->repeats) {
-        progress->totals.work_checked -= ledger_checks_drop(progress->ledger, run->lease);
+    if (!run->first_run) {
+        progress->totals.work_checked -= ledger_second_runs_drop(progress->ledger, run->lease);
         reopen(progress, run);
     } else if (run->is_confirming) {
         progress->totals.work_checked -= run->work;
-        ledger_check_add(progress->ledger, run->repeats, run->span);
+        ledger_second_run_add(progress->ledger, run->first_run, run->span);
     }
 }
 

@@ -49,7 +49,7 @@ static double unit_work(Coordinator *coordinator, const LeaseGrant *grant, const
 void leasing_grant(Coordinator *coordinator, LeaseGrant *grant, Unit unit, double work,
                    double rate) {
     LeaseRecord *record = &grant->record;
-    record->job = unit.job, record->repeats = unit.lease;
+    record->job = unit.job, record->first_run = unit.lease;
     record->setup = ledger_setup_of(coordinator->ledger, &grant->request);
     record->span = (Span){unit.span.begin, job_cut(grant->job, unit.span, work)};
     ledger_lease_add(coordinator->ledger, record, grant->term, rate);
@@ -98,7 +98,7 @@ bool leasing_admit(Coordinator *coordinator, LeaseGrant *grant, Account *account
 // A machine passes over a span on which it has failed twice, unless the job has nothing else. So
 // one bad span cannot get it quarantined.
 bool leasing_choose(Ledger *ledger, int64_t job, int64_t worker, Unit *unit) {
-    if (ledger_check_first(ledger, job, worker, unit) &&
+    if (ledger_second_run_first(ledger, job, worker, unit) &&
         !ledger_failed_twice(ledger, job, worker, &unit->span.begin))
         return true;
     const Point start = {0, 0};

@@ -50,8 +50,8 @@ static bool is_cross_checked(Coordinator *coordinator, JobProgress *progress, Su
                               &self->cross_check);
 }
 
-const SubmissionRules *submission_rules(const Job *job) {
-    static const SubmissionRules rules[CHECK_KIND_COUNT] = {
+const ResultRules *result_rules(const Job *job) {
+    static const ResultRules rules[CHECK_KIND_COUNT] = {
         [CHECK_KIND_RINGERS] = {.is_tested = has_ringers, .note_size = limit_unit_size},
         [CHECK_KIND_REVIEW] = {.begin = begin_review,
                                .end = end_review,

@@ -3,7 +3,7 @@
 
 #include "server/rules/cross_check.h"
 
-typedef struct SubmissionRules SubmissionRules;
+typedef struct ResultRules ResultRules;
 
 typedef struct {
     int64_t account;
@@ -11,7 +11,7 @@ typedef struct {
     Key digest; // The digest tells a repeat of the result from a changed one.
     LeaseRecord lease;
     Job *job;
-    const SubmissionRules *rules;
+    const ResultRules *rules;
     Span span; // This is the part of the lease that the result covers.
     Judgement judgement;
     Random random; // This picks the spot checks.
@@ -21,7 +21,7 @@ typedef struct {
 
 // There is one such table for ringers and one for review. A function that is NULL has nothing to
 // do.
-struct SubmissionRules {
+struct ResultRules {
     // These are called outside the lock, before the result is judged and after it is recorded.
     bool (*begin)(Coordinator *coordinator, Submission *submission, Error *error);
     void (*end)(Coordinator *coordinator, const Submission *submission);
@@ -37,4 +37,4 @@ struct SubmissionRules {
     void (*note_size)(const JobProgress *progress, const Submission *submission);
 };
 
-const SubmissionRules *submission_rules(const Job *job);
+const ResultRules *result_rules(const Job *job);

@@ -30,19 +30,19 @@ static bool load_lease(Coordinator *coordinator, Submission *self) {
 
 static bool load_and_judge(Coordinator *coordinator, Submission *self, Moment now, Error *error) {
     ledger_begin(coordinator->ledger, now);
-    // A repeat needs no job, which may be costly to load.
+    // A result that was sent before needs no job, which may be costly to load.
     if (load_lease(coordinator, self) && !*self->lease.outcome.text)
         self->job = coordinator_job(coordinator, self->lease.job);
     // Copies of a result that are sent at once must not race each other with different spot checks.
     self->random = random_for(&coordinator->config.random, &self->result->lease);
     if (!ledger_end(coordinator->ledger, error)) return false;
-    if (*self->lease.outcome.text) return true; // A repeat gets the stored outcome.
+    if (*self->lease.outcome.text) return true; // It gets the stored outcome.
 
     Span leased = self->lease.span;
     self->span = (Span){leased.begin, self->result->reached};
     if (point_before(self->span.end, leased.begin) || point_before(leased.end, self->span.end))
         return FAIL(error, ERROR_INPUT, "\"reached\" lies outside the lease");
-    self->rules = submission_rules(self->job);
+    self->rules = result_rules(self->job);
     if (self->rules->begin && !self->rules->begin(coordinator, self, error)) return false;
     self->lease.challenge.random = random_fork(&self->random);
     return judge_tally(self->job, self->span, &self->lease.challenge, &self->result->tally,
@@ -57,10 +57,10 @@ static void decide(LeaseRecord *lease, const char *outcome, const char *reason) 
 // A second run whose first was withdrawn meanwhile may take its place.
 static bool count_span(JobProgress *progress, Submission *self) {
     LeaseRecord *lease = &self->lease;
-    if (lease->repeats && progress_confirm(progress, self->span, lease->repeats)) return true;
+    if (lease->first_run && progress_confirm(progress, self->span, lease->first_run)) return true;
     if (!progress_complete(progress, self->span, lease->id, self->result->tally.canary))
         return false;
-    lease->repeats = 0;
+    lease->first_run = 0;
     progress->totals.units_unchecked += !self->rules->is_tested(self, 1);
     return true;
 }
@@ -111,7 +111,7 @@ static void apply_result(Coordinator *coordinator, JobProgress *progress, Submis
     }
     // A true factor is kept whatever the outcome. Provisional findings count only with their unit.
     progress_add_findings(progress, &self->judgement.findings);
-    if (!is_accepted || lease->repeats) return;
+    if (!is_accepted || lease->first_run) return;
     progress_add_provisional(progress, &self->judgement.provisional);
     cross_check_conclude(coordinator, progress, &self->cross_check);
 }
@@ -162,7 +162,7 @@ static json_t *record(Coordinator *coordinator, Submission *self, Moment now, bo
     return reply;
 }
 
-// The cross_check may change while they are examined, and then it takes another round.
+// The peers may change while they are examined, and then it takes another round.
 static json_t *record_among_peers(Coordinator *coordinator, Submission *self, Moment now,
                                   Error *error) {
     for (bool has_peers;;) {

@@ -71,7 +71,7 @@ static void park_if_failing(Coordinator *coordinator, JobProgress *progress,
     if (ledger_failures_in(progress->ledger, progress->id, &span) < PARKING_MACHINES) return;
     // Only one account has been able to do this span, so its result is not believed.
     AcceptedResult first;
-    if (lease->repeats && ledger_run_find(progress->ledger, lease->repeats, &first))
+    if (lease->first_run && ledger_run_find(progress->ledger, lease->first_run, &first))
         progress_withdraw(progress, &first, "no one else could do it");
     Span rest = span;
     for (Unit unit; ledger_unit_next(progress->ledger, progress->id, &rest, &unit);) {
@@ -101,13 +101,13 @@ void trust_note_success(Coordinator *coordinator, const LeaseRecord *lease, Span
     CoordinatorConfig *config = &coordinator->config;
     ledger_strike(ledger, lease->account, lease->worker, false);
     Account account;
-    if (lease->repeats || lease->challenge.exhaustive ||
+    if (lease->first_run || lease->challenge.exhaustive ||
         !ledger_account_get(ledger, lease->account, &account))
         return;
     bool is_newcomer = account.id != ACCOUNT_OPERATOR && account.units_sampled < NEWCOMER_UNITS;
     if ((is_newcomer || random_fraction(&config->random) < config->check_share) &&
         ledger_accounts_have_volunteer(ledger)) {
-        ledger_check_add(ledger, lease->id, span);
+        ledger_second_run_add(ledger, lease->id, span);
         ledger_account_sampled(ledger, account.id);
     }
 }

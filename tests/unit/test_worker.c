@@ -66,7 +66,7 @@ static Error work(Fixture *fixture, size_t device_count, Fault fault, const char
     return error;
 }
 
-static Fixture open_desk(void) {
+static Fixture open_fixture(void) {
     return fixture_open(mersenne_spec("1000003", "k", "1e9:1e9+2e6", false));
 }
 
@@ -96,15 +96,16 @@ TEST(two_sound_devices_share_a_job) {
 TEST(a_faulty_kernel_fails_the_self_test_by_name_and_takes_no_work) {
     for (Fault fault = DROPS_A_HIT; fault <= MISCOUNTS_AT_TIMES; fault++) {
         const char *kernel = fault % 2 ? "fp64" : "int";
-        Fixture fixture = open_desk();
+        Fixture fixture = open_fixture();
         Error error = work(&fixture, 1, fault, kernel, 0);
-        assert_non_null(strstr(error.message, text_of("self-test of the %s kernel", kernel).text));
+        if (!strstr(error.message, text_of("self-test of the %s kernel", kernel).text))
+            fail_msg("fault %d gave the error: %s", (int)fault, error.message);
         assert_nothing_counts(&fixture);
     }
 }
 
 TEST(a_device_that_fails_mid_unit_gives_it_back) {
-    Fixture fixture = open_desk();
+    Fixture fixture = open_fixture();
     assert_non_null(
         strstr(work(&fixture, 1, FAILS, NULL, 1000003).message, "illegal memory access"));
     assert_string_equal(fixture_status(&fixture, "units_rejected").text, "0");
@@ -114,7 +115,7 @@ TEST(a_device_that_fails_mid_unit_gives_it_back) {
 }
 
 TEST(a_device_that_keeps_being_rejected_stops) {
-    Fixture fixture = open_desk();
+    Fixture fixture = open_fixture();
     assert_non_null(strstr(work(&fixture, 1, DROPS_A_HIT, NULL, 1000003).message, "were rejected"));
     assert_string_equal(fixture_status(&fixture, "units_rejected").text, "3");
     assert_nothing_counts(&fixture);
