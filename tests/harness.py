@@ -93,6 +93,9 @@ class Machine:
         return process
 
     def serve(self, *words, port=0, **env):
+        for process in self.started:
+            if port and getattr(process, "port", None) == port:
+                process.wait(PATIENCE)  # One that was just killed may still hold the port.
         words = ("serve", "--listen", f"127.0.0.1:{port}", *words)
         return self.await_listening(self.start(*words, **env))
 
@@ -102,6 +105,7 @@ class Machine:
             return re.search(r"https?://127\.0\.0\.1:(\d+)\n", process.log.read_text())
 
         server = Server(process, int(wait_for(listening)[1]))
+        process.port = server.port
         self.env["DIVVY_SERVER"] = server.url
         return server
 

@@ -55,7 +55,7 @@ void *network_thread_run(void *argument);
 
 // Returns the first result in the outbox that is not saved yet, or NULL. Call it with the lock
 // held.
-PendingResult *device_threads_unsaved(DeviceThreads *threads);
+PendingResult *device_threads_unsaved(DeviceThreads *self);
 
 // Tells the device's threads to finish. Call it with the lock held. `failure` may be NULL.
-void device_threads_stop(DeviceThreads *threads, const Error *failure);
+void device_threads_stop(DeviceThreads *self, const Error *failure);

@@ -53,7 +53,7 @@ json_t *progression_parse(const char *const *words, size_t count, const Argument
                           Error *error);
 Job *progression_open(const Search *search, const Family *family, const json_t *spec, Error *error);
 void progression_close(Job *job);
-double progression_ghz_days_per_work(const Job *job);
+double progression_ghz_days_per_work(const Job *base);
 
 // line.c walks, measures and cuts the job's line.
 RowWalk rows_begin(const Job *job, Span span);

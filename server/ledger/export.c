@@ -37,8 +37,7 @@ static const char *const INVARIANTS[] = {
     "SELECT 'job ' || id || ': it miscounts its second runs' FROM jobs WHERE checks_waiting != "
     "(SELECT count(*) FROM checks WHERE job = jobs.id) OR abs(work_checked - (SELECT total(work) "
     "FROM leases AS l INDEXED BY leases_repeating WHERE repeats NOT NULL AND job = jobs.id "
-    "AND " STANDS " AND (SELECT " STANDS
-    " FROM leases WHERE id = l.repeats))) > 1e-9 * jobs.work",
+    "AND " STANDS " AND (SELECT " STANDS " FROM leases WHERE id = l.repeats))) > 1e-9 * jobs.work",
 
     "SELECT 'job ' || id || ': its offsets do not add up to its factors' FROM jobs WHERE "
     "offset_count AND (offsets_hit, factor_count) != "

@@ -3,7 +3,7 @@
 
 #define SELECT_RUN                                                                                 \
     "SELECT job, account, worker, repeats, start, reached, canary, work, "                         \
-    "(SELECT " STANDS " FROM leases WHERE id = l.repeats), l.id "                                \
+    "(SELECT " STANDS " FROM leases WHERE id = l.repeats), l.id "                                  \
     "FROM leases AS l JOIN workers ON workers.id = worker WHERE "
 
 static bool read_run(Ledger *ledger, sqlite3_stmt *row, AcceptedResult *run) {
