@@ -15,7 +15,15 @@ typedef struct Job Job;
 typedef struct {
     const char *form; // How such a name is written, in words for an error message.
 
-    // Fails with ERROR_MISSING if `number` is not written as one of this search's.
+    // Where a name is easily taken for another number's, as F5 is, these say which number is meant
+    // and how to write the other. Otherwise they are NULL.
+    const char *kind, *other_reading;
+
+    // Returns the name that findings give a number, which the caller frees. searches/names.c passes
+    // the text in ASCII, without blanks. Fails with ERROR_MISSING if it is not this search's.
+    char *(*name)(const char *plain, Error *error);
+
+    // `number` is a name that `name` returned.
     bool (*divides)(const char *number, const mpz_t divisor, bool *divides, Error *error);
 } SearchNumbers;
 

@@ -46,6 +46,7 @@ static u128 residue(const Family *family, uint64_t n, u128 q) {
 
 static const Family FAMILY = {
     .prefix = 'F',
+    .full_name = "Fibonacci",
     .row_name = "index",
     .least_row = 3,
     .largest_small = 371,
@@ -57,6 +58,10 @@ static const Family FAMILY = {
 
 static Job *open_job(const json_t *spec, Error *error) {
     return progression_open(&FIBONACCI, &FAMILY, spec, error);
+}
+
+static char *name_of(const char *plain, Error *error) {
+    return progression_name(&FAMILY, plain, error);
 }
 
 static bool divides(const char *name, const mpz_t divisor, bool *answer, Error *error) {
@@ -73,7 +78,13 @@ static bool divides(const char *name, const mpz_t divisor, bool *answer, Error *
 
 static const char *const BENCH_SPECS[] = {
     PROGRESSION_SPEC("fibonacci", "140000041", "bits", "75:76"), NULL};
-static const SearchNumbers NUMBERS = {"F19 for a Fibonacci number", divides};
+static const SearchNumbers NUMBERS = {
+    .form = "F19 for a Fibonacci number",
+    .kind = "the Fibonacci number",
+    .other_reading = "A Fermat number is written 2^2^5+1.",
+    .name = name_of,
+    .divides = divides,
+};
 
 const Search FIBONACCI = {
     .name = "fibonacci",

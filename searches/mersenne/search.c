@@ -5,6 +5,8 @@
 
 static const Family FAMILY = {
     .prefix = 'M',
+    .full_name = "Mersenne",
+    .formula = "2^p-1",
     .row_name = "exponent",
     .least_row = 2,
     .largest_small = 256,
@@ -19,13 +21,21 @@ static Job *open_job(const json_t *spec, Error *error) {
     return progression_open(&MERSENNE, &FAMILY, spec, error);
 }
 
+static char *name_of(const char *plain, Error *error) {
+    return progression_name(&FAMILY, plain, error);
+}
+
 static bool divides(const char *name, const mpz_t divisor, bool *answer, Error *error) {
     return powers_divides(&FAMILY, name, divisor, answer, error);
 }
 
 static const char *const BENCH_SPECS[] = {
     PROGRESSION_SPEC("mersenne", "140000041", "bits", "75:76"), NULL};
-static const SearchNumbers NUMBERS = {"M67 for 2^67 - 1", divides};
+static const SearchNumbers NUMBERS = {
+    .form = "M67 or 2^67-1",
+    .name = name_of,
+    .divides = divides,
+};
 
 const Search MERSENNE = {
     .name = "mersenne",

@@ -10,6 +10,8 @@
 typedef struct Family Family;
 struct Family {
     char prefix;            // The letter that begins a number's name, as in M67.
+    const char *full_name;  // This or its start may stand for the letter, as in Fib(19).
+    const char *formula;    // N(p) as people type it, such as "2^p-1". It may be NULL.
     const char *row_name;   // What p is called, as "exponent".
     uint64_t least_row;     // From this p on, N(p) is an integer above 1.
     uint64_t largest_small; // Past this p, N(p) is above 2^256, the square of any candidate.

@@ -3,6 +3,7 @@
 //
 //     family.h    what a search says about its numbers
 //     job.h       the job: spec.c reads it, and line.c walks, measures and cuts it
+//     name.c      reading the name of a number, such as M67 or 2^67-1
 //     check.c     the canary, checking hits and proving primes, all on GMP
 //     ringers.c   drawing a lease's ringers
 //     map.c       the dashboard's coverage map
@@ -53,6 +54,7 @@ extern const char *const PROGRESSION_KERNELS[];
 #define PROGRESSION_SPEC(search, rows, key, range)                                                 \
     "{\"search\": \"" search "\", \"exponents\": [\"" rows "\"], \"" key "\": \"" range "\"}"
 
-// Reads p from a name such as M67, for `divvy check`. It fails with ERROR_MISSING if the name does
-// not begin with the family's letter. p may be composite, and of any size.
+// These are in name.c, and fail with ERROR_MISSING if the name is not one of the family's. The
+// first reads p, which may be composite and of any size. The second is for SearchNumbers.name.
 bool progression_read_name(const Family *family, const char *name, mpz_t p, Error *error);
+char *progression_name(const Family *family, const char *plain, Error *error);

@@ -34,12 +34,6 @@ json_t *progression_parse(const char *const *words, size_t count, const Argument
     return spec ? spec : FAIL_NULL(error, ERROR_INPUT, "an exponent or range is not valid UTF-8");
 }
 
-bool progression_read_name(const Family *family, const char *name, mpz_t p, Error *error) {
-    if (toupper((unsigned char)name[0]) != family->prefix)
-        return FAIL(error, ERROR_MISSING, "not a number of this search");
-    return number_parse(p, name + 1, family->row_name, error);
-}
-
 static bool refuse_composite(const char *noun, const mpz_t exponent, Error *error) {
     Text shown = number_text(number_from_mpz(exponent));
     PrimeFactors factors;

@@ -1,5 +1,6 @@
-// The trimod search's row in the table of searches, and its answer to `divvy check`, which asks
-// whether a number divides a tower plus an offset.
+// The trimod search's row in the table of searches, and its numbers: a tower plus an offset.
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/math/number.h"
@@ -9,20 +10,39 @@
 // M.
 static bool looks_like_tower(const char *number) {
     number += strspn(number, " \t(");
-    if (*number < '0' || *number > '9') return false;
+    if (tower_graham_length(number)) return true;
+    if (!isdigit((unsigned char)*number)) return false;
     while (*number && *number != '^' && !number_sign_length(number)) number++;
     return *number;
 }
 
+bool trimod_read_name(const char *name, Tower *tower, mpz_t offset, Error *error) {
+    if (!looks_like_tower(name)) return FAIL(error, ERROR_MISSING, "not a tower");
+    const char *rest;
+    mpz_set_ui(offset, 0);
+    return tower_parse(tower, name, &rest, error) &&
+           (!*rest || number_parse_signed(offset, rest, "offset", error));
+}
+
+// An offset too large for any job keeps its spelling.
+static char *name_of(const char *plain, Error *error) {
+    Tower tower;
+    mpz_t offset;
+    mpz_init(offset);
+    bool ok = trimod_read_name(plain, &tower, offset, error);
+    char usual[sizeof tower.text + sizeof(Text)];
+    snprintf(usual, sizeof usual, "%s%+ld", ok ? tower.text : "", mpz_get_si(offset));
+    char *name = ok ? strdup(mpz_fits_slong_p(offset) ? usual : plain) : NULL;
+    mpz_clear(offset);
+    return name || !ok ? name : NO_MEMORY(error);
+}
+
 // The offset and the divisor may be of any size.
 static bool divides(const char *number, const mpz_t divisor, bool *answer, Error *error) {
-    if (!looks_like_tower(number)) return FAIL(error, ERROR_MISSING, "not a tower");
     Tower tower;
-    const char *rest;
     mpz_t offset, residue;
     mpz_inits(offset, residue, NULL);
-    bool ok = tower_parse(&tower, number, &rest, error) &&
-              (!*rest || number_parse_signed(offset, rest, "offset", error)) &&
+    bool ok = trimod_read_name(number, &tower, offset, error) &&
               tower_modulo(residue, &tower, divisor, error);
     mpz_add(residue, residue, offset);
     *answer = mpz_divisible_p(residue, divisor);
@@ -38,7 +58,11 @@ static const char *const BENCH_SPECS[] = {
     NULL,
 };
 
-static const SearchNumbers NUMBERS = {"a tower and an offset, as 10^^10+23", divides};
+static const SearchNumbers NUMBERS = {
+    .form = "a tower and an offset, as 10^^10+23",
+    .name = name_of,
+    .divides = divides,
+};
 
 const Search TRIMOD = {
     .name = "trimod",

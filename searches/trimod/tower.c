@@ -62,7 +62,12 @@ bool tower_modulo(mpz_t residue, const Tower *tower, const mpz_t modulus, Error 
     mpz_t top;
     mpz_init(top);
     size_t count = evaluate_top(top, tower);
-    bool ok = reduce(residue, tower->entries, count, top, modulus, error);
+    bool is_decidable = !tower->is_taller || mpz_sizeinbase(modulus, 2) <= 64;
+    bool ok = is_decidable ? reduce(residue, tower->entries, count, top, modulus, error)
+                           : FAIL(error, ERROR_SYSTEM,
+                                  "a tower over %d high can be tested only with a divisor below "
+                                  "2^64",
+                                  TOWER_MAX_HEIGHT);
     mpz_clear(top);
     return ok;
 }

@@ -1,5 +1,5 @@
-// Reads a power tower as people write it, such as 10^^10 or 10^(10^100). An error names the
-// character at which the text went wrong.
+// Reads a power tower as people write it, such as 10^^10, 10^(10^100) or 3^^^3. An error names
+// the character at which the text went wrong.
 #include <stdio.h>
 #include <string.h>
 
@@ -30,7 +30,7 @@ static bool take(Reader *reader, const char *mark) {
     return true;
 }
 
-static bool read_number(Reader *reader, const char *what, uint64_t most, uint64_t *number) {
+static bool read_number(Reader *reader, const char *what, uint64_t *number) {
     take(reader, "");
     const char *at = reader->at;
     size_t length = 0;
@@ -41,44 +41,82 @@ static bool read_number(Reader *reader, const char *what, uint64_t most, uint64_
     if (length >= sizeof(Text)) return refuse(reader, "this number is too long");
     u128 value;
     Error fault;
-    if (!number_parse_within(&value, text_of("%.*s", (int)length, at).text, what, 1, most, &fault))
+    if (!number_parse_within(&value, text_of("%.*s", (int)length, at).text, what, 1, UINT64_MAX,
+                             &fault))
         return refuse(reader, fault.message);
     *number = (uint64_t)value;
     reader->at += length;
     return true;
 }
 
-static void write_part(Tower *tower, const char *mark, uint64_t number) {
-    size_t used = strlen(tower->text);
-    snprintf(tower->text + used, sizeof tower->text - used, "%s%s", mark, number_text(number).text);
+static bool write_text(Reader *reader, const char *text) {
+    char *whole = reader->tower->text;
+    size_t used = strlen(whole), room = TOWER_TEXT_SIZE - used;
+    return (size_t)snprintf(whole + used, room, "%s", text) < room ||
+           refuse(reader, "it is too long (write B^^H for a tower of H equal numbers)");
 }
 
-// Reads B or B^^H.
-static bool read_entries(Reader *reader, bool *is_repeated) {
-    Tower *tower = reader->tower;
+// Knuth's arrows are written ^ here. Two or more make one operator only with no blank between them.
+static size_t take_arrows(Reader *reader) {
+    size_t arrows = 0;
+    if (take(reader, "**")) return 1;
+    for (; *reader->at == '^' || !strncmp(reader->at, "↑", strlen("↑")); arrows++)
+        reader->at += *reader->at == '^' ? 1 : strlen("↑");
+    return arrows;
+}
+
+// Returns the height of the tower that two or more arrows make, or UINT64_MAX for one that is at
+// least 65536. With k arrows, a ↑k b is a ↑(k-1) (a ↑k (b - 1)), where a ↑k 1 = a and 2 ↑k 2 = 4.
+static uint64_t height_of(uint64_t a, size_t arrows, uint64_t b) {
+    for (; arrows > 2 && b > 1; arrows--) b = b == 2 ? a : a == 2 && b == 3 ? 4 : UINT64_MAX;
+    return b;
+}
+
+// An entry of 1 makes everything above it irrelevant.
+static void add_entries(Tower *tower, uint64_t base, uint64_t copies) {
+    for (; copies && tower->height < TOWER_MAX_HEIGHT; copies--)
+        tower->entries[tower->height++] = base;
+    tower->is_taller |= copies > 0;
+    for (size_t i = 0; i < tower->height; i++) tower->is_taller &= tower->entries[i] != 1;
+}
+
+size_t tower_graham_length(const char *text) {
+    static const char *const NAMES[] = {"graham's number", "graham'snumber", "graham", "g64"};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        if (!strncasecmp(text, NAMES[i], strlen(NAMES[i]))) return strlen(NAMES[i]);
+    return 0;
+}
+
+// Reads B and the ^ after it, or the tower's top: B, B^^H, or Graham's number, a tower of threes.
+static bool read_entries(Reader *reader, bool *is_top) {
     while (take(reader, "(")) reader->open_brackets++;
-    const char *start = reader->at;
-    uint64_t base, copies = 1;
-    if (!read_number(reader, "the number", UINT64_MAX, &base)) return false;
-    write_part(tower, tower->height ? "^" : "", base);
-    *is_repeated = take(reader, "^^");
-    if (*is_repeated && !read_number(reader, "the height", TOWER_MAX_HEIGHT, &copies)) return false;
-    if (*is_repeated) write_part(tower, "^^", copies);
-    if (tower->height + copies > TOWER_MAX_HEIGHT) {
-        reader->at = start;
-        return refuse(reader, text_of("a tower may be %d high at most", TOWER_MAX_HEIGHT).text);
+    size_t graham = tower_graham_length(reader->at);
+    *is_top = true;
+    if (graham) {
+        reader->at += graham;
+        add_entries(reader->tower, 3, UINT64_MAX);
+        return write_text(reader, "graham");
     }
-    while (copies--) tower->entries[tower->height++] = base;
+    uint64_t base, count = 1;
+    if (!read_number(reader, "the number", &base) || !write_text(reader, number_text(base).text))
+        return false;
+    size_t arrows = take_arrows(reader);
+    for (size_t i = 0; i < arrows; i++)
+        if (!write_text(reader, "^")) return false;
+    if (arrows > 1 &&
+        !(read_number(reader, "the height", &count) && write_text(reader, number_text(count).text)))
+        return false;
+    add_entries(reader->tower, base, height_of(base, arrows, count));
+    *is_top = arrows != 1;
     return true;
 }
 
 bool tower_parse(Tower *tower, const char *text, const char **rest, Error *error) {
     *tower = (Tower){0};
     Reader reader = {tower, text, text, 0, error};
-    bool is_repeated, is_closed = false;
-    do
-        if (!read_entries(&reader, &is_repeated)) return false;
-    while (!is_repeated && take(&reader, "^"));
+    bool is_top = false, is_closed = false;
+    while (!is_top)
+        if (!read_entries(&reader, &is_top)) return false;
     for (; reader.open_brackets && take(&reader, ")"); reader.open_brackets--) is_closed = true;
     take(&reader, "");
 

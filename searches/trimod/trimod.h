@@ -48,6 +48,9 @@ static inline const TrimodJob *trimod_of(const Job *job) {
     "{\"search\": \"trimod\", \"tower\": \"" tower "\", \"offset\": \"" offset                     \
     "\", \"primes\": \"" primes "\"}"
 
+// search.c reads a name such as 10^^10+23. It fails with ERROR_MISSING if the text is no tower.
+bool trimod_read_name(const char *name, Tower *tower, mpz_t offset, Error *error);
+
 // What follows is in spec.c.
 extern const Option TRIMOD_OPTIONS[];
 json_t *trimod_parse(const char *const *words, size_t count, const Arguments *arguments,

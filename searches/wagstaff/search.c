@@ -5,6 +5,8 @@
 
 static const Family FAMILY = {
     .prefix = 'W',
+    .full_name = "Wagstaff",
+    .formula = "(2^p+1)/3",
     .row_name = "exponent",
     .least_row = 3,
     .largest_small = 258,
@@ -19,13 +21,21 @@ static Job *open_job(const json_t *spec, Error *error) {
     return progression_open(&WAGSTAFF, &FAMILY, spec, error);
 }
 
+static char *name_of(const char *plain, Error *error) {
+    return progression_name(&FAMILY, plain, error);
+}
+
 static bool divides(const char *name, const mpz_t divisor, bool *answer, Error *error) {
     return powers_divides(&FAMILY, name, divisor, answer, error);
 }
 
 static const char *const BENCH_SPECS[] = {
     PROGRESSION_SPEC("wagstaff", "140000041", "bits", "75:76"), NULL};
-static const SearchNumbers NUMBERS = {"W29 for (2^29 + 1) / 3", divides};
+static const SearchNumbers NUMBERS = {
+    .form = "W29 or (2^29+1)/3",
+    .name = name_of,
+    .divides = divides,
+};
 
 const Search WAGSTAFF = {
     .name = "wagstaff",

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "searches/names.h"
 #include "searches/table.h"
 
 enum { MOST_WORDS = 8 };
@@ -35,19 +36,30 @@ static void parse(const Search *search, char *text) {
     json_decref(spec);
 }
 
+// A number's usual name must read as itself.
+static void check_name(const char *typed) {
+    NumberName name, again = {0};
+    Error error;
+    mpz_t divisor;
+    mpz_init_set_ui(divisor, 139);
+    bool divides;
+    if (number_name_read(&name, searches_all(), typed, &error)) {
+        if (!number_name_read(&again, searches_all(), name.text, &error)) abort();
+        if (again.search == name.search && strcmp(again.text, name.text) != 0) abort();
+        name.search->numbers->divides(name.text, divisor, &divides, &error);
+    }
+    number_name_clear(&name);
+    number_name_clear(&again);
+    mpz_clear(divisor);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     char *copy = strndup((const char *)bytes, size), *text = copy;
     const char *name = strsep(&text, "\n");
     Error error;
     const Search *search = search_find(searches_all(), name, &error);
     if (search && search->command.parse) parse(search, text);
-    mpz_t divisor;
-    mpz_init_set_ui(divisor, 139);
-    bool divides;
-    for (size_t i = 0; !search && i < searches_all().count; i++)
-        if (searches_all().items[i]->numbers)
-            searches_all().items[i]->numbers->divides(name, divisor, &divides, &error);
-    mpz_clear(divisor);
+    if (!search) check_name(name);
     free(copy);
     return 0;
 }
