@@ -6,12 +6,15 @@
 #include "common/protocol/tags.h"
 #include "common/protocol/tally.h"
 
+enum { FULL_RINGERS = TAG_SLOTS - 1 }; // A challenge with no empty slot has this many ringers.
+
 typedef struct {
     Tags tags;
     HitList ringers; // An honest scan must report all of these hits.
     bool exhaustive; // The coordinator searched the span itself, so every divisor is a ringer.
     // This picks a review's spot checks. It is drawn when the result is in, and not stored.
     Random random;
+    bool is_for_stranger; // This becomes Claim.is_from_stranger, and is not stored either.
 } Challenge;
 
 // Starts a challenge with empty slots. Its tags are wide enough that about 100 of the span's

@@ -18,6 +18,7 @@ typedef struct {
     const HitList *hits;
     Random *random; // This picks the spot checks, so the worker must not be able to foresee it.
     bool is_audit;  // No worker waits for the answer, so more spot checks may be made.
+    bool is_from_stranger; // Every part of the span must risk a spot check, whatever that costs.
 } Claim;
 
 // What checking a claim showed. Zero it to start, and clear it with judgement_clear.
@@ -39,6 +40,14 @@ typedef struct {
 
     // Recomputes a hit, and adds the findings that it proves. A wrong hit is an ERROR_INPUT.
     bool (*verify)(const Job *job, const Tags *tags, Hit hit, FindingList *findings, Error *error);
+
+    // Says whether every correct scan tests the candidate at a point that `verify` has passed. A
+    // composite is not such a candidate, since a sieve may remove it.
+    bool (*is_always_tested)(const Job *job, Point at);
+
+    // Returns about how many candidates of the span are always tested, given the span's canary.
+    // Returns 0 if their residues are not spread evenly enough to foresee how many match `tags`.
+    double (*count_tested)(const Job *job, Span span, const Tags *tags, u128 canary);
 } SearchRingers;
 
 // What a search supplies if it is checked by review. Both functions fail with ERROR_INPUT if the

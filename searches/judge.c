@@ -20,14 +20,17 @@ bool judge_tally(const Job *job, Span span, const Challenge *challenge, const Ta
                  Judgement *judgement, Error *error) {
     *judgement = (Judgement){0};
     Random random = challenge->random;
-    const Claim claim = {span, &challenge->tags, &tally->hits, &random, false};
+    const Claim claim = {span, &challenge->tags, &tally->hits, &random,
+                         .is_from_stranger = challenge->is_for_stranger};
     if (!judge_hits(job, &claim, judgement, error)) return false;
-    Error *fault = &judgement->fault;
-    u128 canary = 0;
-    if (!fault->kind && !job_canary(job, span, &canary, error)) return false;
-    if (!fault->kind && tally->canary != canary)
-        error_set(fault, ERROR_INPUT, "the canary %s is wrong", number_text(tally->canary).text);
     judge_ringers(span, &challenge->ringers, &tally->hits, judgement);
+    // The canary comes last, since it may take seconds to work out.
+    if (judgement->fault.kind) return true;
+    u128 canary = 0;
+    if (!job_canary(job, span, &canary, error)) return false;
+    if (tally->canary != canary)
+        error_set(&judgement->fault, ERROR_INPUT, "the canary %s is wrong",
+                  number_text(tally->canary).text);
     return true;
 }
 

@@ -26,12 +26,15 @@ static bool check_hit(const Job *job, const Claim *claim, Hit hit, FindingList *
            has_implied_factors(job, claim, hit, error);
 }
 
-// The hits after a wrong one are checked too, since a true factor among them is worth keeping.
+// The hits after a wrong one are checked too, since a true factor among them is worth keeping. A
+// result that is full of wrong hits costs nothing to make up, so it must cost little to reject.
 static bool judge_hits(const Job *job, const Claim *claim, Judgement *judgement, Error *error) {
-    for (size_t i = 0; i < claim->hits->count; i++) {
+    const int most_wrong = 16;
+    int wrong = 0;
+    for (size_t i = 0; i < claim->hits->count && wrong < most_wrong; i++) {
         if (check_hit(job, claim, claim->hits->items[i], &judgement->findings, error)) continue;
         if (error->kind != ERROR_INPUT) return false;
-        if (!judgement->fault.kind) judgement->fault = *error;
+        if (!wrong++) judgement->fault = *error;
     }
     return true;
 }

@@ -70,3 +70,9 @@ Key random_key(Random *random) {
     snprintf(key.text, sizeof key.text, "%016" PRIx64 "%016" PRIx64, high, low);
     return key;
 }
+
+bool random_picks(Random *random, uint64_t left, uint64_t *wanted) {
+    bool picks = random_below(random, left) < *wanted;
+    *wanted -= picks;
+    return picks;
+}

@@ -28,3 +28,7 @@ double random_fraction(Random *random);        // The result is in [0, 1).
 u128 random_by_log(Random *random, u128 begin, u128 end);
 
 Key random_key(Random *random);
+
+// Decides whether to pick the next of `left` items, so that every set of `*wanted` of them is
+// equally likely. It lowers `*wanted` if it picks.
+bool random_picks(Random *random, uint64_t left, uint64_t *wanted);

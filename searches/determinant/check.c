@@ -94,13 +94,6 @@ static bool add_determinant(const Matrix *matrix, uint64_t row, mpq_t value, Fin
         error);
 }
 
-// Decides whether to pick the next row, so that every set of `*wanted` rows is equally likely.
-static bool is_picked(Random *random, uint64_t rows_left, uint64_t *wanted) {
-    bool picks = random_below(random, rows_left) < *wanted;
-    *wanted -= picks;
-    return picks;
-}
-
 static uint64_t checks_wanted(const DeterminantJob *job, uint64_t first, uint64_t end,
                               const Claim *claim) {
     uint64_t work = 1;
@@ -110,14 +103,29 @@ static uint64_t checks_wanted(const DeterminantJob *job, uint64_t first, uint64_
     return LESSER((end - first) * MOST_CHECKING_WORK / work + 1, SPOT_CHECKS);
 }
 
+// A part of a matrix proves nothing until the other parts are in, so one of its residues is
+// recomputed. The part is `count` hits long.
+static bool check_part(const Job *job, const Claim *claim, const Hit *part, uint64_t count,
+                       Judgement *judgement, Error *error) {
+    if (!claim->is_from_stranger || !count) return true;
+    judgement->tests++;
+    return recompute(job, part[random_below(claim->random, count)], error);
+}
+
 static bool review(const Job *job, const Claim *claim, Judgement *judgement, Error *error) {
     const DeterminantJob *self = determinant_of(job);
     if (!has_every_residue(self, claim, error)) return false;
     uint64_t first = claim->span.begin.row + (claim->span.begin.column > 0),
              end = claim->span.end.row;
+    const size_t count = claim->hits->count,
+                 head =
+                     LESSER(count, determinant_points(self, (Span){claim->span.begin, {first, 0}})),
+                 tail = LESSER(count - head, (size_t)claim->span.end.column);
+    const Hit *hits = claim->hits->items + head;
+    if (!check_part(job, claim, claim->hits->items, head, judgement, error) ||
+        !check_part(job, claim, claim->hits->items + count - tail, tail, judgement, error))
+        return false;
     if (first >= end) return true;
-    const Hit *hits =
-        claim->hits->items + determinant_points(self, (Span){claim->span.begin, {first, 0}});
     uint64_t wanted = checks_wanted(self, first, end, claim), secret = draw_prime(claim->random);
     mpq_t value;
     mpq_init(value);
@@ -130,7 +138,7 @@ static bool review(const Job *job, const Claim *claim, Judgement *judgement, Err
         ok = (mpz_sizeinbase(whole, 2) <= matrix->bound_bits ||
               FAIL(error, ERROR_INPUT, "the residues of matrix %llu disagree with its spare prime",
                    (unsigned long long)row + 1)) &&
-             (!is_picked(claim->random, end - row, &wanted) ||
+             (!random_picks(claim->random, end - row, &wanted) ||
               spot_check(matrix, row, whole, secret, judgement, error)) &&
              add_determinant(matrix, row, value, &judgement->provisional, error);
     }

@@ -14,8 +14,9 @@
 // Every factor and every prime is recomputed, and so is every residue below ALWAYS_CHECKED_INDEX. A
 // residue costs as much to check as to find, so of the others only one in SPOT_SHARE is checked.
 // Those checks stop after about five seconds, unless the first alone takes that long. If a result
-// has such residues below CHEAP_INDEX, at least one residue is picked.
-enum { ALWAYS_CHECKED_INDEX = 1500, CHEAP_INDEX = 10000, SPOT_SHARE = 32 };
+// has such residues below CHEAP_INDEX, at least one residue is picked. A stranger's result has
+// STRANGER_CHECKS picked besides, however short it is and however long they take.
+enum { ALWAYS_CHECKED_INDEX = 1500, CHEAP_INDEX = 10000, SPOT_SHARE = 32, STRANGER_CHECKS = 3 };
 static const double MOST_CHECKING = 1e14; // This is a sum of cubes of indices.
 
 enum { LAST_PROVED_INDEX = 93 }; // F(93) is below 2^64, where Baillie-PSW is exact.
@@ -107,19 +108,27 @@ static bool has_every_verdict(const Job *job, const Claim *claim, Error *error) 
            FAIL(error, ERROR_INPUT, "the hit at %s is one too many", point_text(hit->at).text);
 }
 
+static bool is_costly(Hit hit) {
+    return hit.at.column == VERDICT_RESIDUE && hit.at.row >= ALWAYS_CHECKED_INDEX;
+}
+
 // The checks start at a random hit, so that a worker cannot tell which hits the time limit will
 // leave out.
 static bool check_verdicts(const Job *job, const Claim *claim, Judgement *judgement, Error *error) {
     const HitList *hits = claim->hits;
     size_t start = hits->count ? (size_t)random_below(claim->random, hits->count) : 0;
+    uint64_t costly = 0, wanted = claim->is_from_stranger ? STRANGER_CHECKS : 0;
+    for (size_t i = 0; i < hits->count; i++) costly += is_costly(hits->items[i]);
     double spent = 0;
     for (size_t i = 0; i < hits->count; i++) {
         Hit hit = hits->items[(start + i) % hits->count];
         double n = (double)hit.at.row;
-        if (hit.at.column == VERDICT_RESIDUE && n >= ALWAYS_CHECKED_INDEX) {
-            bool is_picked =
+        if (is_costly(hit)) {
+            bool is_extra =
                 random_below(claim->random, SPOT_SHARE) == 0 || (spent == 0 && n < CHEAP_INDEX);
-            if (!is_picked || spent > MOST_CHECKING) continue;
+            if (!random_picks(claim->random, costly--, &wanted) &&
+                (!is_extra || spent > MOST_CHECKING))
+                continue;
             spent += n * n * n;
         }
         judgement->tests += hit.at.column == VERDICT_RESIDUE;

@@ -2,6 +2,7 @@
 // hit, and concludes that a number is prime once nothing up to its square root divides it. No code
 // here comes from the kernels.
 #include <inttypes.h>
+#include <math.h>
 
 #include "common/math/factorize.h"
 #include "common/math/number.h"
@@ -88,6 +89,32 @@ static bool verify(const Job *job, const Tags *tags, Hit hit, FindingList *findi
            FAIL(error, ERROR_INPUT, "the hit at %s does not recompute", point_text(hit.at).text);
 }
 
+static bool is_always_tested(const Job *job, Point at) {
+    u128 q = family_candidate(family_of(job), at.row, at.column);
+    return family_is_open(family_of(job), at.column, q) && prime_test(q);
+}
+
+// The canary counts numbers q that are prime to 2, 3, 5, 7 and 11, and each of those is prime with
+// a chance of 4.8125 / ln q. A residue's low bits are spread evenly only if q is well above the
+// tags, and p is many times the length of q.
+static double count_tested(const Job *job, Span span, const Tags *tags, u128 canary) {
+    const int slices = 8, least_p = 2000, spare_bits = 8;
+    double size = 0, weighted = 0;
+    bool is_even = true;
+    RowWalk walk = rows_begin(job, span);
+    for (Row row; is_even && rows_next(&walk, &row);) {
+        double length = (double)(row.k_end - row.k_begin), q = 0;
+        for (int i = 0; i < slices; i++) {
+            q = 2 * (double)row.p * ((double)row.k_begin + length * (i + 0.5) / slices);
+            weighted += length / slices / log(q);
+        }
+        size += length;
+        is_even = row.p >= (uint64_t)least_p && log2(q) >= tags->width + (unsigned)spare_bits;
+    }
+    rows_clear(&walk);
+    return is_even && size > 0 ? 4.8125 * (double)canary * weighted / size : 0;
+}
+
 // A row that starts at k = 1 has a milestone just past its number's square root, if the row's range
 // goes that far.
 static bool milestone(const Job *job, Point after, Point *found) {
@@ -120,5 +147,6 @@ static bool conclude(const Job *job, Point root, const HitList *hits, FindingLis
     return findings_add(findings, prime, error);
 }
 
-const SearchRingers PROGRESSION_RINGERS = {progression_challenge, verify};
+const SearchRingers PROGRESSION_RINGERS = {progression_challenge, verify, is_always_tested,
+                                           count_tested};
 const SearchProofs PROGRESSION_PROOFS = {milestone, conclude};

@@ -138,8 +138,12 @@ double progression_work(const Job *job, Span span) {
     RowWalk walk = rows_begin(job, span);
     Row row;
     double total = 0;
-    for (int rows = 0; rows <= MAX_ROWS_PER_CUT && rows_next(&walk, &row); rows++)
-        total += row_work(row);
+    for (int rows = 0; rows <= MAX_ROWS_PER_CUT && rows_next(&walk, &row); rows++) {
+        // Only the span with a row's first candidate has the row's fixed cost. Otherwise a worker
+        // could earn that cost again and again with tiny units.
+        bool has_start = rows || row.k_begin == whole_row(walk.job, row.p).k_begin;
+        total += has_start ? row_work(row) : (double)(row.k_end - row.k_begin);
+    }
     for (; has_items(&walk); walk.item++) total += estimate_work(walk.job, ahead(&walk));
     rows_clear(&walk);
     return fmax(total, 1);

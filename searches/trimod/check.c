@@ -1,6 +1,7 @@
 // The coordinator's checks of a trimod result. The canary is a count of the span's primes, and each
 // hit is recomputed on GMP by tower.c. No code here comes from the kernels.
 #include <inttypes.h>
+#include <math.h>
 
 #include "common/math/number.h"
 #include "common/math/primes.h"
@@ -49,6 +50,20 @@ static bool verify(const Job *job, const Tags *tags, Hit hit, FindingList *findi
            FAIL(error, ERROR_INPUT, "the hit at %s does not recompute", point_text(hit.at).text);
 }
 
+// A hit that `verify` has passed is at a prime.
+static bool is_always_tested(const Job *job, Point at) {
+    (void)job, (void)at;
+    return true;
+}
+
+// The canary counts the primes. A residue's low bits are spread evenly only if the prime is well
+// above the tags.
+static double count_tested(const Job *job, Span span, const Tags *tags, u128 canary) {
+    const unsigned spare_bits = 8;
+    uint64_t last = trimod_counted(trimod_of(job), span).end;
+    return log2((double)last) >= tags->width + spare_bits ? (double)canary : 0;
+}
+
 // A match shows its prime's residue, and that shows every number in the window that the prime
 // divides.
 static bool implied(const Job *job, Hit hit, Span span, size_t most, HitList *hits, Error *error) {
@@ -62,5 +77,5 @@ static Window window_of(const Job *job) {
 }
 
 const SearchJobs TRIMOD_JOBS = {trimod_open, trimod_close, trimod_work, trimod_cut, canary};
-const SearchRingers TRIMOD_RINGERS = {trimod_challenge, verify};
+const SearchRingers TRIMOD_RINGERS = {trimod_challenge, verify, is_always_tested, count_tested};
 const SearchWindow TRIMOD_WINDOW = {window_of, implied};

@@ -91,15 +91,15 @@ static bool check_result(JobAudit *audit, Span span, const json_t *record, Error
     Tally tally = {0};
     HitList ringers = {0};
     Judgement judgement = {0};
-    bool ok =
-        wire_tags(record, "tags", &tags, error) &&
-        wire_decimal(record, "canary", &tally.canary, error) &&
-        wire_hits(record, "hits", RESULT_MAX_HITS, &tally.hits, error) &&
-        (!json_object_get(record, "ringers") ||
-         wire_hits(record, "ringers", SIZE_MAX, &ringers, error)) &&
-        method_of(audit)->judge_unit(audit, (Claim){span, &tags, &tally.hits, &audit->random, true},
-                                     &judgement, error) &&
-        add_canary(audit, span, tally.canary, error);
+    bool ok = wire_tags(record, "tags", &tags, error) &&
+              wire_decimal(record, "canary", &tally.canary, error) &&
+              wire_hits(record, "hits", RESULT_MAX_HITS, &tally.hits, error) &&
+              (!json_object_get(record, "ringers") ||
+               wire_hits(record, "ringers", SIZE_MAX, &ringers, error)) &&
+              method_of(audit)->judge_unit(
+                  audit, (Claim){span, &tags, &tally.hits, &audit->random, .is_audit = true},
+                  &judgement, error) &&
+              add_canary(audit, span, tally.canary, error);
     judge_ringers(span, &ringers, &tally.hits, &judgement);
     if (ok && judgement.fault.kind)
         job_audit_fault(audit, "in the unit %s, %s", span_text(span).text, judgement.fault.message);

@@ -18,7 +18,8 @@ static bool keep_row(JobAudit *audit, const HitList *hits, uint64_t row, Error *
 // A row that began in earlier units is reviewed whole with the unit that ends it.
 static bool review_shared_row(JobAudit *audit, Claim claim, Judgement *judgement, Error *error) {
     const Span span = claim.span;
-    const Claim row = {span_of_row(span.begin.row), claim.tags, &audit->row, claim.random, true};
+    const Claim row = {span_of_row(span.begin.row), claim.tags, &audit->row, claim.random,
+                       .is_audit = true};
     if (span.begin.column && !keep_row(audit, claim.hits, span.begin.row, error)) return false;
     bool ends_row = span.begin.column && span.end.row > span.begin.row;
     if (ends_row && !point_before(row.span.begin, audit->last_unfinished) &&

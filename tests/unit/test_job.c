@@ -63,7 +63,7 @@ TEST(cuts_advance_and_their_canaries_and_work_add_up) {
             rest.begin = unit.end;
         }
         assert_u128_equal(canary, true_canary(job, job->line));
-        assert_true(fabs(work - total) <= total * 1e-9 + 4620.0 * cuts);
+        assert_true(fabs(work - total) <= total * 1e-9);
         job_close(job);
         json_decref(spec);
     }
