@@ -109,7 +109,7 @@ TEST(the_judge_names_each_kind_of_wrong_tally) {
     const struct {
         Hit hit;
         const char *words;
-    } lies[] = {{{{139, 4}, 136}, "canary"},
+    } lies[] = {{{{139, 4}, 136}, "a ringer is missing"},
                 {{{139, 5}, 136}, "does not recompute"},
                 {{{139, 5}, 135}, "does not recompute"},
                 {{{139, 4}, 0}, "does not recompute"},
