@@ -45,7 +45,6 @@ struct GpuSweeper : Sweeper {
     GpuBuffer<uint4> patterns;
     GpuBuffer<SweepMatches> matches;
     Stream streams[STREAMS];
-    uint32_t next_stream;
 
     ~GpuSweeper() {
         sieving_primes_clear(&primes);
@@ -142,9 +141,13 @@ cudaError_t queue_sweep(GpuSweeper &self, const Sweep &sweep, size_t number,
     bool deep = a.prime_count > a.small_count;
     uint32_t per_launch = self.launch_segments * (deep ? 1 : SHALLOW_LAUNCH_FACTOR) / a.segments;
 
+    // Launch n strikes the bitmap that launch n + STREAMS reads, so the two must share a stream.
+    // The count of all launches, which could wrap, only picks the stream that a sweep starts on.
+    const uint32_t first_stream = (uint32_t)(self.launches % STREAMS);
     for (uint32_t n = 0; n * per_launch < open.count; n++) {
         if ((*cancelled = flag_is_raised(options.cancel))) break;
-        Stream &stream = self.streams[self.next_stream++ % STREAMS];
+        Stream &stream = self.streams[(first_stream + n) % STREAMS];
+        self.launches++;
         auto group = [&](uint32_t of_launch) {
             uint32_t first = LESSER(of_launch * per_launch, open.count);
             return ClassGroup{first, LESSER(per_launch, open.count - first),
@@ -161,7 +164,7 @@ cudaError_t queue_sweep(GpuSweeper &self, const Sweep &sweep, size_t number,
         launch.stream = stream.handle;
         if (n < STREAMS) TRY(prepare_stream(self, stream, sweep, open, a));
         TRY(sweep.kernel->gpu(&sweep, &launch));
-        TRY(gpu_rest(options.gentle && self.next_stream % LAUNCHES_PER_REST == 0));
+        TRY(gpu_rest(options.gentle && self.launches % LAUNCHES_PER_REST == 0));
         TRY(pace(stream));
     }
     return cudaSuccess;

@@ -87,6 +87,7 @@ struct Sweeper {
     // a few milliseconds.
     uint64_t trial;
     uint32_t shallowest, deepest; // Tuning picks a sieve depth between these two.
+    uint64_t launches;            // A GPU counts its launches here. No result depends on the count.
 
     // Sieves and tests the sweeps, and fills in `matches`, whose two counts must start at 0.
     ScanStatus (*run)(Sweeper *sweeper, const Sweep *sweeps, size_t count,

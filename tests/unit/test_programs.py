@@ -12,6 +12,7 @@ from harness import BUILD, ROOT
 PROGRAMS = sorted(path.stem for path in Path(__file__).parent.glob("test_*.c"))
 ON_THE_DEVICE = {
     "test_scan",
+    "test_sweeper",
     "test_vectors",
     "test_worker",
     "test_tower_scan",
