@@ -21,7 +21,7 @@ paths:
   /healthz:
     get:
       operationId: health
-      summary: Whether the ledger is working. It never waits, and answers 503 if it is stuck
+      summary: Whether the ledger is working. It never waits, and answers 503 if it is stuck, full or missing
       tags: [status]
       security: []
       responses:

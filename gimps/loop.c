@@ -129,7 +129,8 @@ static bool open_and_work(FolderLoop *self, Error *error) {
     if (!self->coordinator) return false;
     worker->link = coordinator_link(self->coordinator);
     worker->interrupt = config->catch_signals();
-    worker->log = (Log){GREATER(config->log.least, LOG_WARNING), config->log.style};
+    worker->log =
+        (Log){.least = GREATER(config->log.least, LOG_WARNING), .style = config->log.style};
     self->queue = (StageQueue){.link = config->server ? &config->server->link : worker->link,
                                .is_local = !config->server,
                                .preferences = &config->preferences,

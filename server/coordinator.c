@@ -4,7 +4,9 @@
 #include <stdlib.h>
 
 #include "server/ledger/offline.h"
+#include "server/ledger/views.h"
 #include "server/routes/table.h"
+#include "server/rules/job_inputs.h"
 #include "server/rules/offline.h"
 
 static json_t *call_directly(Link *link, Call call, Error *error) {
@@ -19,6 +21,8 @@ Coordinator *coordinator_open(const CoordinatorConfig *config, Moment now, Error
     *coordinator = (Coordinator){.link = {call_directly, &coordinator->job_cache},
                                  .config = *config,
                                  .ledger = ledger,
+                                 .calls_lock = PTHREAD_MUTEX_INITIALIZER,
+                                 .loading_lock = PTHREAD_MUTEX_INITIALIZER,
                                  .keyring.lock = PTHREAD_MUTEX_INITIALIZER,
                                  .job_cache = JOB_CACHE_EMPTY,
                                  .reviewing_lock = PTHREAD_MUTEX_INITIALIZER};
@@ -28,12 +32,16 @@ Coordinator *coordinator_open(const CoordinatorConfig *config, Moment now, Error
     for (Account account = {0}; ledger_account_next(ledger, &account);)
         if (!keyring_put(&coordinator->keyring, &account))
             coordinator_refuse(coordinator, ERROR_SYSTEM, "out of memory");
-    if (ledger_end(ledger, error)) return coordinator;
+    if (ledger_end(ledger, error))
+        coordinator->mirror = config->read_only ? ledger : ledger_open_mirror(ledger, error);
+    if (coordinator->mirror) return coordinator;
     coordinator_close(coordinator);
     return NULL;
 }
 
 void coordinator_close(Coordinator *coordinator) {
+    if (coordinator->mirror && coordinator->mirror != coordinator->ledger)
+        ledger_close(coordinator->mirror);
     ledger_close(coordinator->ledger);
     job_cache_clear(&coordinator->job_cache);
     free(coordinator->keyring.items);
@@ -52,15 +60,28 @@ Caller coordinator_identify(Coordinator *coordinator, const Key *token_hash) {
     return keyring_find(&coordinator->keyring, token_hash);
 }
 
-void coordinator_expire(Coordinator *coordinator, Moment now) {
+static bool expire(Coordinator *coordinator, Moment now, Error *error) {
     ledger_begin(coordinator->ledger, now);
     int expired = ledger_leases_end_overdue(coordinator->ledger);
     offline_save_deadlines(coordinator, now);
+    if (!ledger_end(coordinator->ledger, error)) return false;
+    if (expired) log_line(&coordinator->config.log, LOG_INFO, "leases expired: %d", expired);
+    return true;
+}
+
+void coordinator_expire(Coordinator *coordinator, Moment now) {
+    CallInputs inputs;
     Error error;
-    if (!ledger_end(coordinator->ledger, &error))
-        log_line(&coordinator->config.log, LOG_WARNING, "%s", error.message);
-    else if (expired)
-        log_line(&coordinator->config.log, LOG_INFO, "leases expired: %d", expired);
+    bool ok;
+    job_inputs_begin(coordinator, &inputs);
+    do ok = expire(coordinator, now, &error);
+    while (!ok && job_inputs_load_wanted(coordinator, &inputs, &error));
+    job_inputs_end(coordinator, &inputs);
+
+    Key failure = key_digest(ok ? "" : error.message);
+    if (!ok && !key_equal(&failure, &coordinator->expiry_failure))
+        log_line(&coordinator->config.log, LOG_ERROR, "%s", error.message);
+    coordinator->expiry_failure = failure;
 }
 
 bool coordinator_reclaim(Coordinator *coordinator, int64_t job, Moment now, Error *error) {

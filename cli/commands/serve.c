@@ -23,7 +23,7 @@ static bool load_token(Token *token, const char *ledger, const Log *log, Error *
 }
 
 // The watchdog is not fed while the ledger is stuck. The supervisor then restarts the coordinator,
-// which may get the ledger going again.
+// which may get the ledger going again. A restart would not help a full disk or a missing file.
 static void run_until_stopped(HttpServer *server, Supervisor *supervisor, const Flag *interrupt) {
     supervisor_tell(supervisor, "READY=1");
     for (; !flag_is_raised(interrupt); clock_sleep(0.25)) {
@@ -45,6 +45,7 @@ static bool serve(HttpConfig *config, Token *token, Listener *listener, Supervis
     if (!config->key && !listener->is_loopback && !config->proxies.trusted_count)
         log_line(&config->log, LOG_WARNING,
                  "tokens cross the network in the clear: see --tls-cert");
+    log_queue_flush(config->log.queue);
     run_until_stopped(server, supervisor, interrupt);
     log_line(&config->log, LOG_INFO, "stopping");
     http_stop(server);
@@ -87,7 +88,7 @@ static bool read_tls(const Arguments *arguments, char **certificate, char **key,
     return *key;
 }
 
-static bool run(Context *context, Error *error) {
+static bool open_and_serve(Context *context, Error *error) {
     const Arguments *arguments = &context->arguments;
     CoordinatorConfig config = {.ledger_path = arguments_get(arguments, "ledger", DEFAULT_LEDGER),
                                 .searches = context->searches,
@@ -121,6 +122,14 @@ static bool run(Context *context, Error *error) {
     supervisor_close(&supervisor);
     free(certificate);
     free(key);
+    return ok;
+}
+
+// The log goes through a queue, so that a reader who falls behind cannot hold up the coordinator.
+static bool run(Context *context, Error *error) {
+    context->log.queue = log_queue_start(error);
+    bool ok = context->log.queue && open_and_serve(context, error);
+    log_stop_queue(&context->log);
     return ok;
 }
 

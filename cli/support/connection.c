@@ -12,7 +12,7 @@ bool connection_open_ledger(Connection *connection, const Context *context, cons
     const CoordinatorConfig config = {.ledger_path = path,
                                       .read_only = !writes || access(path, F_OK) != 0,
                                       .searches = context->searches,
-                                      .log = {LOG_NOTHING, false}};
+                                      .log = {.least = LOG_NOTHING}};
     connection->coordinator = coordinator_open(&config, clock_now(), error);
     connection->link = connection->coordinator ? coordinator_link(connection->coordinator) : NULL;
     return connection->link;

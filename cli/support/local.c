@@ -43,7 +43,8 @@ static bool work(const Job *job, WorkerConfig *config, LocalOutcome *outcome, Er
     if (config->devices->no_gpu.kind)
         fprintf(stderr, "Using the CPU, as %s.\n", config->devices->no_gpu.message);
     fprintf(stderr, "Searching %s on %s.\n", job->title.text, outcome->devices.text);
-    config->log = (Log){LOG_WARNING, progress.on_terminal ? LOG_OVER_BAR : LOG_PLAIN};
+    config->log =
+        (Log){.least = LOG_WARNING, .style = progress.on_terminal ? LOG_OVER_BAR : LOG_PLAIN};
     config->interrupt = signals_catch();
     Worker *worker = worker_start(config, error);
     if (!worker) return false;

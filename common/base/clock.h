@@ -8,11 +8,14 @@
 
 typedef struct {
     double steady; // This counts seconds from some moment before the process began.
-    int64_t wall;  // This is Unix time.  // Unix time
+    int64_t wall;  // This is Unix time.
 } Moment;
 
 Moment clock_now(void);
 double clock_seconds(void);
+
+// Returns the processor time that this thread has used, which a busy machine does not stretch.
+double clock_thread_seconds(void);
 
 // Sleeps, but returns early if a signal arrives.
 void clock_sleep(double seconds);

@@ -7,14 +7,14 @@
 
 #include "common/base/clock.h"
 
-enum { LONGEST_MESSAGE = 1024 };
+enum { LONGEST_MESSAGE = 1024, LONGEST_LINE = 2 * LONGEST_MESSAGE + 256 };
 
 static const char *const LEVELS[LOG_NOTHING] = {"info", "warning", "error"};
 
 bool log_read_options(Log *log, const Arguments *arguments, Error *error) {
     const char *format = arguments_get(arguments, "log-format", "text"),
                *level = arguments_get(arguments, "log-level", LEVELS[LOG_INFO]);
-    *log = (Log){LOG_INFO, strcmp(format, "json") != 0 ? LOG_PLAIN : LOG_JSON};
+    *log = (Log){.least = LOG_INFO, .style = strcmp(format, "json") != 0 ? LOG_PLAIN : LOG_JSON};
     if (log->style == LOG_PLAIN && strcmp(format, "text") != 0)
         return FAIL(error, ERROR_INPUT, "--log-format must be text or json, not '%s'",
                     text_excerpt(format).text);
@@ -24,15 +24,44 @@ bool log_read_options(Log *log, const Arguments *arguments, Error *error) {
                 text_excerpt(level).text);
 }
 
-// This allocates no memory, since the message may be that there is none. The message has been
-// cleaned, so only two characters need an escape.
-static void write_json(const char *stamp, const char *level, const char *message) {
+// The message has been cleaned, so only two characters need an escape.
+static void format_json(char *line, const char *stamp, const char *level, const char *message) {
     char quoted[2 * LONGEST_MESSAGE], *to = quoted;
     for (; *message; *to++ = *message++)
         if (*message == '"' || *message == '\\') *to++ = '\\';
     *to = '\0';
-    fprintf(stderr, "{\"time\":\"%s\",\"level\":\"%s\",\"message\":\"%s\"}\n", stamp, level,
-            quoted);
+    snprintf(line, LONGEST_LINE, "{\"time\":\"%s\",\"level\":\"%s\",\"message\":\"%s\"}\n", stamp,
+             level, quoted);
+}
+
+// This allocates no memory, since the message may be that there is none.
+static void write_message(const Log *log, LogLevel level, const char *message) {
+    char line[LONGEST_LINE];
+    Text stamp = clock_text(clock_now().wall, ISO_8601);
+    if (log->style == LOG_JSON)
+        format_json(line, stamp.text, LEVELS[level], message);
+    else
+        snprintf(line, sizeof line, "%s%s %s %s\n", log->style == LOG_OVER_BAR ? "\r\033[K" : "",
+                 stamp.text, LEVELS[level], message);
+    if (log->queue)
+        log_queue_add(log->queue, line);
+    else
+        fputs(line, stderr);
+}
+
+static void report_dropped(const Log *log) {
+    size_t dropped = log_queue_take_dropped(log->queue);
+    if (!dropped) return;
+    Text lines = text_count((double)dropped, "line");
+    write_message(log, GREATER(log->least, LOG_WARNING),
+                  text_of("the log was not read in time, and lost %s", lines.text).text);
+}
+
+void log_stop_queue(Log *log) {
+    if (!log->queue) return;
+    if (log_queue_flush(log->queue)) report_dropped(log);
+    log_queue_stop(log->queue);
+    log->queue = NULL;
 }
 
 void log_line(const Log *log, LogLevel level, const char *format, ...) {
@@ -44,10 +73,6 @@ void log_line(const Log *log, LogLevel level, const char *format, ...) {
     va_end(arguments);
     text_copy_clean(message, sizeof message, raw);
 
-    Text stamp = clock_text(clock_now().wall, ISO_8601);
-    if (log->style == LOG_JSON)
-        write_json(stamp.text, LEVELS[level], message);
-    else
-        fprintf(stderr, "%s%s %s %s\n", log->style == LOG_OVER_BAR ? "\r\033[K" : "", stamp.text,
-                LEVELS[level], message);
+    if (log->queue) report_dropped(log);
+    write_message(log, level, message);
 }

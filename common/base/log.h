@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/base/arguments.h"
+#include "common/base/log_queue.h"
 
 typedef enum { LOG_INFO, LOG_WARNING, LOG_ERROR, LOG_NOTHING } LogLevel;
 
@@ -14,10 +15,14 @@ typedef enum {
 typedef struct {
     LogLevel least; // Messages below this level are dropped.
     LogStyle style;
+    LogQueue *queue; // If this is NULL, each line is written at once.
 } Log;
 
 // Sets up the log from --log-level and --log-format, where a command has those options.
 bool log_read_options(Log *log, const Arguments *arguments, Error *error);
+
+// Gives the log's queue a moment to empty, and stops it. Later lines are written at once.
+void log_stop_queue(Log *log);
 
 // Whatever the arguments hold, this writes one line with no control characters.
 void log_line(const Log *log, LogLevel level, const char *format, ...) PRINTF_LIKE(3, 4);

@@ -48,7 +48,7 @@ spec:
           readinessProbe:
             httpGet: {path: /healthz, port: http}
             timeoutSeconds: 5
-          # /healthz waits in no queue, so it fails for a stuck disk and not for a busy coordinator.
+          # /healthz waits in no queue, so it fails for a failing disk and not for a busy coordinator.
           livenessProbe:
             httpGet: {path: /healthz, port: http}
             timeoutSeconds: 5

@@ -10,6 +10,10 @@
 enum { MOST_BODY_BYTES = 64 << 20, VOLUNTEER_BODY_BYTES = 8 << 20, SMALL_BODY_BYTES = 16 << 10 };
 enum { BURST_SECONDS = 5, SURPLUS_SECONDS = 2 };
 
+// A read counts as one more request for each half millisecond that it takes. At the default rate,
+// that leaves one caller a tenth of a core. All callers with no token share a quarter.
+enum { REQUESTS_PER_SECOND_READ = 2000, STRANGERS_DEBT_PER_COST = 4 };
+
 void guard_init(Guard *guard) {
     pthread_mutex_init(&guard->lock, NULL);
     randombytes_buf(guard->secret, sizeof guard->secret);
@@ -28,7 +32,7 @@ Connection *guard_connect(Guard *guard, int socket) {
     *connection = (Connection){.socket = socket,
                                .is_surplus = guard->connections >= guard->most_connections,
                                .before = guard->newest};
-    begin_turn(guard, connection, TURN_REQUEST);
+    begin_turn(guard, connection, TURN_IDLE);
     if (guard->newest) guard->newest->after = connection;
     guard->newest = connection;
     guard->connections += !connection->is_surplus;
@@ -61,7 +65,8 @@ void guard_turn(Guard *guard, Connection *connection, Turn turn) {
 // libmicrohttpd times out only on silence, so a client that trickles bytes would keep its slot, and
 // it cannot reply in the middle of a request. So the sweep writes to the sockets itself.
 // libmicrohttpd announces a connection's end before it closes the socket, so every socket in the
-// list is still open.
+// list is still open. An idle connection is closed without a word, since its client would take a
+// 408 for the reply to its next request.
 void guard_sweep(Guard *guard) {
     static const char refusal[] = "HTTP/1.1 408 Request Timeout\r\nConnection: close\r\n"
                                   "Content-Type: application/json\r\n\r\n"
@@ -108,6 +113,25 @@ bool guard_allow_request(Guard *guard, int64_t account, Address address, double 
     pthread_mutex_lock(&guard->lock);
     bool is_allowed = *paid_until < now + BURST_SECONDS;
     if (is_allowed) *paid_until = fmax(*paid_until, now) + 1 / (guard->request_rate * scale);
+    pthread_mutex_unlock(&guard->lock);
+    return is_allowed;
+}
+
+void guard_charge_read(Guard *guard, int64_t account, Address address, double seconds) {
+    double now = clock_seconds(),
+           *paid_until = &guard->paid_until[bucket_of(guard, account, address)];
+    pthread_mutex_lock(&guard->lock);
+    *paid_until =
+        fmax(*paid_until, now) + floor(seconds * REQUESTS_PER_SECOND_READ) / guard->request_rate;
+    if (!account)
+        guard->strangers_paid_until =
+            fmax(guard->strangers_paid_until, now) + seconds * STRANGERS_DEBT_PER_COST;
+    pthread_mutex_unlock(&guard->lock);
+}
+
+bool guard_allow_stranger(Guard *guard) {
+    pthread_mutex_lock(&guard->lock);
+    bool is_allowed = guard->strangers_paid_until < clock_seconds() + BURST_SECONDS;
     pthread_mutex_unlock(&guard->lock);
     return is_allowed;
 }

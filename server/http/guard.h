@@ -11,7 +11,7 @@ typedef struct Connection Connection;
 struct Connection {
     int socket;
     bool is_surplus;  // The server was full, and keeps the connection only to say so.
-    bool can_be_told; // Nothing has been sent since the last reply, so a 408 can be.
+    bool can_be_told; // A request has begun and has no reply yet, so a 408 can be its reply.
     double due;
     Connection *before, *after;
 };
@@ -29,6 +29,7 @@ typedef struct {
     size_t connections, body_bytes;
     unsigned char secret[16];
     double paid_until[RATE_BUCKETS];
+    double strangers_paid_until; // Callers with no token share this allowance for their reads.
     size_t bytes_of[RATE_BUCKETS];
 } Guard;
 
@@ -40,7 +41,7 @@ void guard_disconnect(Guard *guard, Connection *connection);
 size_t guard_count_connections(Guard *guard);
 
 // Starts the clock for the client's next step. No clock runs during the server's turn.
-typedef enum { TURN_REQUEST, TURN_SERVER, TURN_REPLY } Turn;
+typedef enum { TURN_IDLE, TURN_REQUEST, TURN_SERVER, TURN_REPLY } Turn;
 void guard_turn(Guard *guard, Connection *connection, Turn turn);
 
 // Ends the connections whose time is up.
@@ -53,3 +54,9 @@ bool guard_resize_body(Guard *guard, int64_t volunteer, size_t from, size_t to);
 
 // Counts a request against an account or, if that is 0, an address. `scale` multiplies the rate.
 bool guard_allow_request(Guard *guard, int64_t account, Address address, double scale);
+
+// Counts the processor time of a read against its caller, as so many more requests.
+void guard_charge_read(Guard *guard, int64_t account, Address address, double seconds);
+
+// Says whether callers with no token have left any of the processor time that they share.
+bool guard_allow_stranger(Guard *guard);

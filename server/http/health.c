@@ -1,9 +1,20 @@
 // What the HTTP server knows about its own health, for /healthz, the metrics and the watchdog.
+#include "server/ledger/health.h"
 #include "server/http/request.h"
 
 bool http_is_stuck(const HttpServer *server) {
     return ledger_busy_seconds(coordinator_ledger(server->config.coordinator)) >
            server->config.patience;
+}
+
+const char *http_trouble(const HttpServer *server) {
+    static const char *const troubles[] = {
+        [LEDGER_SOUND] = NULL,
+        [LEDGER_MISSING] = "the ledger's file is no longer where it was opened",
+        [LEDGER_UNWRITABLE] = "the ledger's disk is full, or refuses writes"};
+    return http_is_stuck(server)
+               ? "the ledger is stuck"
+               : troubles[ledger_health(coordinator_ledger(server->config.coordinator))];
 }
 
 void http_process_stats(HttpServer *server, ProcessStats *stats) {

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "server/http/request.h"
+#include "server/ledger/health.h"
 
 enum {
     MOST_SOCKET_THREADS = 8,
@@ -70,7 +71,10 @@ static bool start_daemon(HttpServer *server, int socket, Error *error) {
 
 static void expire(PoolTask *task, bool is_stopping) {
     HttpServer *server = (HttpServer *)task;
-    if (!is_stopping) coordinator_expire(server->config.coordinator, server->expiry_at);
+    if (!is_stopping) {
+        coordinator_expire(server->config.coordinator, server->expiry_at);
+        ledger_check_disk(coordinator_ledger(server->config.coordinator), server->expiry_at);
+    }
     flag_set(&server->is_expiring, false);
 }
 
@@ -78,7 +82,7 @@ HttpServer *http_start(const HttpConfig *config, Listener *listener, Error *erro
     HttpServer *server = calloc(1, sizeof *server);
     if (!server) return NO_MEMORY(error);
     server->config = *config;
-    server->expiry.run = expire;
+    server->expiry = (PoolTask){.run = expire, .account = ACCOUNT_POOL_OWNER};
     server->guard = (Guard){.most_connections = affordable_connections(config),
                             .patience = config->patience,
                             .request_rate = config->request_rate,
@@ -98,6 +102,20 @@ HttpServer *http_start(const HttpConfig *config, Listener *listener, Error *erro
     return NULL;
 }
 
+static void announce_trouble(HttpServer *server) {
+    const Log *log = &server->config.log;
+    const char *trouble = http_trouble(server);
+    if (trouble == server->last_trouble) return;
+    server->last_trouble = trouble;
+    if (!trouble)
+        log_line(log, LOG_INFO, "the ledger is working again");
+    else if (http_is_stuck(server))
+        log_line(log, LOG_ERROR, "the ledger has been stuck for %g s: check its disk",
+                 server->config.patience);
+    else
+        log_line(log, LOG_ERROR, "%s", trouble);
+}
+
 // The task that expires leases waits behind the heartbeats that came before it, and goes by the
 // time when it was queued. So a worker does not lose its lease because the queue is long.
 void http_tick(HttpServer *server) {
@@ -108,13 +126,7 @@ void http_tick(HttpServer *server) {
         if (!pool_offer(&server->pool, QUEUE_BRIEF, &server->expiry))
             flag_set(&server->is_expiring, false);
     }
-    bool is_stuck = http_is_stuck(server);
-    if (is_stuck && !server->was_stuck)
-        log_line(&server->config.log, LOG_ERROR,
-                 "the ledger has been stuck for %g s: check its disk", server->config.patience);
-    if (!is_stuck && server->was_stuck)
-        log_line(&server->config.log, LOG_INFO, "the ledger is working again");
-    server->was_stuck = is_stuck;
+    announce_trouble(server);
 }
 
 // libmicrohttpd aborts if a connection is still suspended, and none is once the pools have stopped.

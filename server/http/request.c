@@ -25,6 +25,7 @@ typedef struct {
     Connection *guarded;
     bool is_started, is_post;
     int64_t account;
+    Address address;
     CallQueue queue;
     ViewQuery query; // The query is set if the request asks for a view.
     char *body;
@@ -130,13 +131,13 @@ static Address caller_address(const Request *request) {
 static bool is_over_rate(const Request *request, Caller caller) {
     double scale = GREATER((double)caller.most_leases / LEASES_AT_PLAIN_RATE, 1);
     return caller.account != ACCOUNT_OPERATOR &&
-           !guard_allow_request(&request->server->guard, caller.account, caller_address(request),
-                                scale);
+           !guard_allow_request(&request->server->guard, caller.account, request->address, scale);
 }
 
 // A monitor needs no token, and must not be kept waiting by the very trouble that it looks for.
 static void answer_health(Request *request) {
-    if (http_is_stuck(request->server)) refuse(request, 503, "the ledger is stuck");
+    const char *trouble = http_trouble(request->server);
+    if (trouble) refuse(request, 503, trouble);
     set_reply(request, 200, json_pack("{s:b}", "ok", true));
 }
 
@@ -169,7 +170,8 @@ static bool admit(Request *request, Error *error) {
 static void check_access(Request *request, const char *method) {
     const char *problem;
     Caller caller = identify(request, &problem);
-    request->account = caller.account;
+    request->account = request->task.account = caller.account;
+    request->address = caller_address(request);
     request->is_post = !strcmp(method, "POST");
     Error error;
     if (request->guarded->is_surplus)
@@ -231,12 +233,26 @@ static json_t *call_coordinator(const Request *request, Error *error) {
     return reply;
 }
 
+static bool answer_call(Request *request, Error *error) {
+    json_t *reply = call_coordinator(request, error);
+    if (reply) set_reply(request, 200, reply);
+    return reply;
+}
+
+// A read can cost a thousand times as much as another, so its caller pays for the time that it
+// took.
+static bool answer_read(Request *request, Error *error) {
+    Guard *guard = &request->server->guard;
+    if (!request->account && !guard_allow_stranger(guard))
+        return FAIL(error, ERROR_NETWORK, "the coordinator is busy with other readers");
+    double before = clock_thread_seconds();
+    bool ok = answer_call(request, error);
+    guard_charge_read(guard, request->account, request->address, clock_thread_seconds() - before);
+    return ok;
+}
+
 static bool make_reply(Request *request, Error *error) {
-    if (!request->query.view) {
-        json_t *reply = call_coordinator(request, error);
-        if (reply) set_reply(request, 200, reply);
-        return reply;
-    }
+    if (!request->query.view) return (request->is_post ? answer_call : answer_read)(request, error);
     ProcessStats stats;
     http_process_stats(request->server, &stats);
     char *text = view_cache_get(request->server->views, &request->query, &stats, error);
@@ -271,11 +287,12 @@ void *request_begin(void *server, const char *path, struct MHD_Connection *conne
     size_t size = strlen(path) + 1;
     Request *request = guarded ? malloc(sizeof *request + size) : NULL;
     if (!request) return NULL;
-    *request = (Request){.task = {suspend, answer, NULL},
+    *request = (Request){.task = {.on_queued = suspend, .run = answer},
                          .server = server,
                          .connection = connection,
                          .guarded = guarded};
     memcpy(request->path, path, size);
+    guard_turn(&request->server->guard, guarded, TURN_REQUEST);
     return request;
 }
 
@@ -305,7 +322,7 @@ void request_end(void *server, struct MHD_Connection *connection, void **state,
     (void)server, (void)connection, (void)reason;
     Request *request = *state;
     if (!request) return;
-    guard_turn(&request->server->guard, request->guarded, TURN_REQUEST);
+    guard_turn(&request->server->guard, request->guarded, TURN_IDLE);
     resize_body(request, 0);
     free(request->body);
     free(request->reply);

@@ -20,8 +20,11 @@ struct HttpServer {
     int64_t started_at;
     int64_t responses[HTTP_STATUSES], system_failures; // These counts change atomically.
     struct MHD_Daemon *daemon;
-    bool was_stuck; // Only the thread that calls http_tick uses this.
+    const char *last_trouble; // Only the thread that calls http_tick uses this.
 };
+
+// Says in a few words why the coordinator cannot take results, or returns NULL if it can.
+const char *http_trouble(const HttpServer *server);
 
 void http_process_stats(HttpServer *server, ProcessStats *stats);
 

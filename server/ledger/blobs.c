@@ -7,7 +7,8 @@ void ledger_blob_store(Ledger *ledger, BlobPage page) {
     sqlite3_stmt *statement = SELECT_ALL(
         ledger,
         "INSERT INTO blobs (hash, page, size, bytes) VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE "
-        "SET size = ?3, bytes = ?4 WHERE NOT EXISTS (SELECT 1 FROM jobs WHERE instr(spec, ?1))",
+        "SET size = ?3, bytes = ?4 WHERE (size, bytes) != (?3, ?4) "
+        "AND NOT EXISTS (SELECT 1 FROM jobs WHERE instr(spec, ?1))",
         TEXT(page.hash.text), INTEGER((int64_t)page.number), INTEGER((int64_t)page.blob_size));
     if (!statement) return;
     if (sqlite3_bind_blob(statement, 4, page.bytes, (int)page.size, SQLITE_STATIC) != SQLITE_OK)
@@ -28,6 +29,12 @@ bool ledger_blob_page(Ledger *ledger, const Hash *hash, size_t number, BlobPage 
                        .bytes = sqlite3_column_blob(row, 1)};
     page->size = (size_t)sqlite3_column_bytes(row, 1);
     return true;
+}
+
+bool ledger_input_is_large(Ledger *ledger, const json_t *spec) {
+    const char *hash = json_string_value(json_object_get(spec, "input"));
+    return hash &&
+           SELECT_INTEGER(ledger, "SELECT 1 FROM blobs WHERE hash = ? AND page = 1", TEXT(hash));
 }
 
 static bool load_input(Ledger *ledger, Job *job, Error *error) {

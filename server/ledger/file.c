@@ -40,6 +40,7 @@ static bool check_header(const Ledger *ledger, Error *error) {
 // The lock is on the file itself, so that it holds under any of the file's names. Closing any
 // descriptor of the file would drop SQLite's own locks, so this one is closed last.
 static bool open_descriptor(Ledger *ledger, Error *error) {
+    if (ledger->writable && !health_may_create(ledger->path, error)) return false;
     int flags = O_CLOEXEC | O_NONBLOCK | (ledger->writable ? O_RDWR | O_CREAT : O_RDONLY);
     ledger->descriptor = open(ledger->path, flags, 0600); // It holds the ringers.
     struct stat facts;
@@ -136,6 +137,7 @@ Ledger *ledger_open(const char *path, bool writable, SearchTable searches, Error
         identify(ledger, &version, error)) {
         if (!writable && version < SCHEMA_VERSION) read_from_copy(ledger);
         schema_set_up(ledger, version, searches);
+        if (writable) health_note_files(ledger);
         if (!ledger->failure.kind) return ledger;
         *error = ledger->failure;
     }
@@ -192,6 +194,8 @@ bool ledger_backup(Ledger *ledger, const char *path, Error *error) {
 }
 
 void ledger_close(Ledger *ledger) {
+    Error ignored;
+    if (ledger->health.file.inode && !health_has_files(ledger)) health_rescue(ledger, &ignored);
     close_database(ledger);
     if (ledger->descriptor >= 0) close(ledger->descriptor);
     pthread_cond_destroy(&ledger->settled);

@@ -19,6 +19,8 @@ void query_fail(Ledger *ledger, const char *cause) {
 
 static bool check(Ledger *ledger, int status) {
     if (status != SQLITE_OK) query_fail(ledger, sqlite3_errmsg(ledger->database));
+    if (status == SQLITE_FULL || status == SQLITE_IOERR)
+        flag_set(&ledger->health.has_failed_write, true);
     return status == SQLITE_OK;
 }
 

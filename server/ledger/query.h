@@ -2,7 +2,9 @@
 #pragma once
 
 #include <sqlite3.h>
+#include <sys/types.h>
 
+#include "common/base/flag.h"
 #include "server/ledger/ledger.h"
 
 // These two are set by schema.sql.
@@ -12,6 +14,20 @@ enum { APPLICATION_ID = 0x64697676, SCHEMA_VERSION = 3 };
 #define STANDS "outcome IS 'accepted' AND withdrawn IS NULL"
 
 typedef struct GroupMember GroupMember;
+
+typedef struct {
+    dev_t device;
+    ino_t inode;
+} FileId;
+
+// What health.c knows about a writable ledger's files. Any thread may read the flags.
+typedef struct {
+    FileId file, log; // These are the files that are open.
+    Flag is_missing, is_disk_full, has_failed_write;
+    bool is_rescued;
+    double rescue_due; // A rescue that failed is tried again at this time.
+    Error cure;
+} HealthState;
 
 struct Ledger {
     sqlite3 *database;
@@ -26,6 +42,7 @@ struct Ledger {
     size_t group_size;
     Moment now;
     Error failure;
+    HealthState health;
     struct {
         struct Prepared {
             const char *sql;
@@ -100,3 +117,16 @@ bool value_point(sqlite3_value *value, Point *point);
 
 // Creates or upgrades the schema, in schema.c. `version` is the database's, or 0 if it is empty.
 void schema_set_up(Ledger *ledger, int64_t version, SearchTable searches);
+
+// health.c
+
+// Refuses to make a new ledger in the place of one that was lost and has a rescue copy.
+bool health_may_create(const char *path, Error *error);
+void health_note_files(Ledger *ledger);
+
+// Says whether the ledger's paths still name the files that were noted.
+bool health_has_files(Ledger *ledger);
+
+// Saves a rescue copy unless there is one, and gives the error that names it. Call it between two
+// transactions.
+void health_rescue(Ledger *ledger, Error *error);

@@ -9,6 +9,7 @@ enum { PAGE_BYTES = 4 << 20 }; // A page of findings ends at this size. A client
 
 #define FOUND_AT DATE(found_at)
 #define SEEN_AT DATE(seen_at)
+#define SELECT_FINDINGS "SELECT id, job, entry AS \":json\", " FOUND_AT " FROM findings "
 
 // Sets the key that leads to the next page, if this one is full and rows remain.
 static void set_next(Ledger *ledger, json_t *report, sqlite3_stmt *rows, bool full, int64_t last) {
@@ -129,10 +130,14 @@ json_t *ledger_report_job(Ledger *ledger, int64_t job, Page findings) {
 
 json_t *ledger_report_factors(Ledger *ledger, int64_t job, Page page) {
     sqlite3_stmt *rows =
-        SELECT_ALL(ledger,
-                   "SELECT id, job, entry AS \":json\", " FOUND_AT " FROM findings "
-                   "WHERE id > ?1 AND +list = '" LIST_FACTORS "' AND ?2 IN (0, job) ORDER BY id",
-                   INTEGER(page.after), INTEGER(job));
+        job ? SELECT_ALL(ledger,
+                         SELECT_FINDINGS "INDEXED BY findings_by_list "
+                                         "WHERE id > ? AND list = '" LIST_FACTORS
+                                         "' AND job = ? ORDER BY id",
+                         INTEGER(page.after), INTEGER(job))
+            : SELECT_ALL(ledger,
+                         SELECT_FINDINGS "WHERE id > ? AND +list = '" LIST_FACTORS "' ORDER BY id",
+                         INTEGER(page.after));
     return page_of(ledger, "factors", rows, page);
 }
 

@@ -37,8 +37,14 @@ void ledger_begin(Ledger *ledger, Moment now) {
 
 // Commits or abandons the transaction, and tells the group.
 static void settle_group(Ledger *ledger) {
-    RUN(ledger, "COMMIT", NO_VALUES);
-    if (ledger->failure.kind) sqlite3_exec(ledger->database, "ROLLBACK", NULL, NULL, NULL);
+    bool is_missing = ledger->writable && !health_has_files(ledger);
+    if (!is_missing) RUN(ledger, "COMMIT", NO_VALUES);
+    if (is_missing || ledger->failure.kind)
+        sqlite3_exec(ledger->database, "ROLLBACK", NULL, NULL, NULL);
+    if (is_missing) {
+        mark_busy(ledger, 0); // A watchdog must not end the process while it saves the last copy.
+        health_rescue(ledger, &ledger->failure);
+    }
     for (GroupMember *member = ledger->group; member; member = member->next) {
         member->is_settled = true;
         if (!member->failure.kind) member->failure = ledger->failure;

@@ -1,5 +1,5 @@
-// What the dashboard and the metrics read. They read a mirror: a second, read-only connection to
-// the file, which never waits for the ledger's lock and holds nobody up.
+// What the dashboard and the metrics read. Like every GET, they read a mirror: another, read-only
+// connection to the file, which never waits for the ledger's lock and holds nobody up.
 #pragma once
 
 #include "server/ledger/ledger.h"

@@ -18,8 +18,9 @@ typedef struct {
     Moment now;
 } Post;
 
-// A GET handler runs inside a transaction, which it fails to report an error. A POST handler makes
-// its own transactions, and returns the reply or NULL.
+// A GET handler runs inside a transaction of the mirror, which it fails to report an error. A POST
+// handler makes its own transactions, and returns the reply or NULL. It may be called again for the
+// same call, as server/rules/job_inputs.h explains.
 typedef json_t *GetHandler(Ledger *ledger, Query query);
 typedef json_t *PostHandler(Coordinator *coordinator, const Post *post, Error *error);
 

@@ -23,12 +23,14 @@ json_t *handle_read_blob(Coordinator *coordinator, const Post *post, Error *erro
     if (!blob_hash_read(post->body, "hash", &hash, error)) return NULL;
     if (!json_is_integer(number))
         return FAIL_NULL(error, ERROR_INPUT, "\"page\" must be an integer");
-    ledger_begin(coordinator->ledger, post->now);
+    ledger_begin(coordinator->mirror, post->now);
     BlobPage page;
     bool has_it =
-        ledger_blob_page(coordinator->ledger, &hash, (size_t)json_integer_value(number), &page);
+        ledger_blob_page(coordinator->mirror, &hash, (size_t)json_integer_value(number), &page);
+    json_t *reply = has_it ? blob_page_write(page) : NULL;
+    if (!ledger_end(coordinator->mirror, error)) return json_decref(reply), NULL;
     if (!has_it)
-        coordinator_refuse(coordinator, ERROR_MISSING, "the blob %s has no page %lld", hash.text,
-                           json_integer_value(number));
-    return coordinator_commit(coordinator, has_it ? blob_page_write(page) : NULL, error);
+        return FAIL_NULL(error, ERROR_MISSING, "the blob %s has no page %lld", hash.text,
+                         json_integer_value(number));
+    return reply ? reply : NO_MEMORY(error);
 }

@@ -4,25 +4,31 @@
 
 #include "server/ledger/blobs.h"
 #include "server/routes/handlers.h"
+#include "server/rules/job_inputs.h"
 #include "server/rules/reopening.h"
 
 // One call reopens or looks at no more than this, so that workers are not held up.
 enum { REOPENED_AT_ONCE = 200, EXAMINED_AT_ONCE = 20000, LARGEST_PRIORITY = 1000000 };
 
-// A sample job makes up its own input, which is not stored.
-static void store_input(Coordinator *coordinator, const Job *job) {
-    if (!json_object_get(job->spec, "input")) return;
-    for (size_t page = 0; page < blob_page_count(&job->input); page++)
+// Each page is a transaction of its own, so that workers are served in between. A sample job makes
+// up its own input, which is not stored.
+static bool store_input(Coordinator *coordinator, const Job *job, Moment now, Error *error) {
+    if (!json_object_get(job->spec, "input")) return true;
+    for (size_t page = 0; page < blob_page_count(&job->input); page++) {
+        ledger_begin(coordinator->ledger, now);
         ledger_blob_store(coordinator->ledger, blob_page(&job->input, page));
+        if (!ledger_end(coordinator->ledger, error)) return false;
+    }
+    return true;
 }
 
 static json_t *store_job(Coordinator *coordinator, const Job *job, const char *spec, Moment now,
                          Error *error) {
+    if (!store_input(coordinator, job, now, error)) return NULL;
     double work = job_work(job, job->line);
     ledger_begin(coordinator->ledger, now);
     int64_t id = ledger_job_find(coordinator->ledger, spec);
     bool created = !id;
-    if (created) store_input(coordinator, job);
     if (created) id = ledger_job_add(coordinator->ledger, job, spec, work);
     json_t *reply = coordinator_commit(
         coordinator, json_pack("{s:I, s:b}", "id", (json_int_t)id, "created", created), error);
@@ -37,10 +43,10 @@ static Job *open_new_job(Coordinator *coordinator, const Post *post, Error *erro
     Job *job = job_cache_find(&coordinator->job_cache, post->body);
     if (!job) job = job_open(coordinator->config.searches, post->body, error);
     if (!job || !job_lacks_input(job)) return job;
-    job_close(job);
     ledger_begin(coordinator->ledger, post->now);
-    job = ledger_job_open(coordinator->ledger, coordinator->config.searches,
-                          &coordinator->job_cache, post->body, error);
+    Job *unloaded = job;
+    job = job_inputs_open(coordinator, unloaded->spec, error);
+    job_close(unloaded);
     return ledger_end(coordinator->ledger, error) ? job : (job_close(job), NULL);
 }
 

@@ -4,31 +4,38 @@
 #include <string.h>
 
 #include "common/math/number.h"
+#include "server/ledger/views.h"
 #include "server/routes/handlers.h"
+#include "server/rules/job_inputs.h"
 #include "server/url_query.h"
 
 enum { DEFAULT_PAGE = 1000, LARGEST_PAGE = 10000 };
+
+// A copy of the heartbeats serves for this many times as long as it took to make.
+enum { HEARTBEATS_LIFE_PER_COST = 100 };
 
 typedef struct {
     const char *path; // A path that ends in a slash is followed by a job's id.
     GetHandler *get;
     PostHandler *post;
-    CallQueue queue;     // A POST waits in this queue.
-    bool for_volunteers; // Volunteers may post to it, as well as the operator.
-    bool is_costly; // A GET can hold the ledger for seconds, so only the operator may make one.
+    CallQueue queue;       // A POST waits in this queue.
+    bool for_volunteers;   // Volunteers may post to it, as well as the operator.
+    bool is_costly;        // A GET can take seconds, so only the operator may make one.
+    bool shows_heartbeats; // A GET shows rates or leases that are out, which are not in the file.
 } Route;
 
 static const Route ROUTES[] = {
     {"/healthz", .get = get_health},
     {"/v1/status", .get = get_status},
-    {"/v1/jobs", .get = get_jobs, .post = handle_add_job},
-    {"/v1/jobs/", .get = get_job, .post = handle_control_job},
+    {"/v1/jobs", .get = get_jobs, .post = handle_add_job, .shows_heartbeats = true},
+    {"/v1/jobs/", .get = get_job, .post = handle_control_job, .shows_heartbeats = true},
     {"/v1/blobs", .post = handle_add_blob},
     {"/v1/factors", .get = get_factors},
     {"/v1/smallest-factors", .get = get_smallest},
     {"/v1/rows", .get = get_row, .is_costly = true},
-    {"/v1/workers", .get = get_workers},
-    {"/v1/volunteers", .get = get_volunteers, .post = handle_add_volunteer},
+    {"/v1/workers", .get = get_workers, .shows_heartbeats = true},
+    {"/v1/volunteers", .get = get_volunteers, .post = handle_add_volunteer,
+     .shows_heartbeats = true},
     {"/v1/revocations", .post = handle_revoke},
     {"/v1/pardons", .post = handle_pardon},
     {"/v1/allowances", .post = handle_allowance},
@@ -83,14 +90,51 @@ bool routes_admit(const char *path, bool is_post, int64_t account, CallQueue *qu
     return route;
 }
 
+// The operator sees each change at once. Others may see rates and leases that are a little old: by
+// a few milliseconds with a few workers, and by a few seconds with thousands.
+static void refresh_heartbeats(Coordinator *coordinator, int64_t account) {
+    if (coordinator->mirror == coordinator->ledger ||
+        (account != ACCOUNT_OPERATOR && clock_seconds() < coordinator->heartbeats_fresh_until))
+        return;
+    double before = clock_thread_seconds();
+    ledger_mirror_heartbeats(coordinator->mirror, coordinator->ledger);
+    coordinator->heartbeats_fresh_until =
+        clock_seconds() + HEARTBEATS_LIFE_PER_COST * (clock_thread_seconds() - before);
+}
+
+// The copy of the heartbeats is a transaction of its own, so that a read that fails cannot undo it.
+static json_t *answer_get(Coordinator *coordinator, const Route *route, Query query,
+                          int64_t account, Moment now, Error *error) {
+    if (route->shows_heartbeats) {
+        ledger_begin(coordinator->mirror, now);
+        refresh_heartbeats(coordinator, account);
+        if (!ledger_end(coordinator->mirror, error)) return NULL;
+    }
+    ledger_begin(coordinator->mirror, now);
+    json_t *reply = route->get(coordinator->mirror, query);
+    if (!ledger_end(coordinator->mirror, error)) return json_decref(reply), NULL;
+    return reply ? reply : NO_MEMORY(error);
+}
+
+static json_t *answer_post(Coordinator *coordinator, const Route *route, const Post *post,
+                           Error *error) {
+    CallInputs inputs;
+    job_inputs_begin(coordinator, &inputs);
+    json_t *reply;
+    do reply = route->post(coordinator, post, error);
+    while (!reply && job_inputs_load_wanted(coordinator, &inputs, error));
+    job_inputs_end(coordinator, &inputs);
+    return reply;
+}
+
 json_t *routes_call(Coordinator *coordinator, Call call, int64_t account, Moment now,
                     Error *error) {
     Query query = {.page.limit = DEFAULT_PAGE};
     const Route *route = admit(call.path, call.body, account, &query, error);
     if (!route) return NULL;
     if (call.body)
-        return route->post(coordinator, &(Post){call.body, account, query.job, now}, error);
-    if (!read_query(call.path, &query, error)) return NULL;
-    ledger_begin(coordinator->ledger, now);
-    return coordinator_commit(coordinator, route->get(coordinator->ledger, query), error);
+        return answer_post(coordinator, route, &(Post){call.body, account, query.job, now}, error);
+    return read_query(call.path, &query, error)
+               ? answer_get(coordinator, route, query, account, now, error)
+               : NULL;
 }

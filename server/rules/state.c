@@ -3,13 +3,12 @@
 
 #include <stdarg.h>
 
-#include "server/ledger/blobs.h"
+#include "server/rules/job_inputs.h"
 
 Job *coordinator_job(Coordinator *coordinator, int64_t job) {
     Error error;
     json_t *spec = ledger_job_spec(coordinator->ledger, job);
-    Job *opened = ledger_job_open(coordinator->ledger, coordinator->config.searches,
-                                  &coordinator->job_cache, spec, &error);
+    Job *opened = job_inputs_open(coordinator, spec, &error);
     json_decref(spec);
     if (!opened)
         coordinator_refuse(coordinator, ERROR_SYSTEM, "cannot open job %lld: %s", (long long)job,

@@ -14,10 +14,18 @@ typedef struct Reviewing {
     struct Reviewing *next;
 } Reviewing;
 
+typedef struct CallInputs CallInputs;
+
 typedef struct Coordinator {
     Link link;
     CoordinatorConfig config; // The ledger's lock guards `config.random`.
     Ledger *ledger;
+    Ledger
+        *mirror; // Reads use this, and never wait for the ledger. If read-only, it is the ledger.
+    double heartbeats_fresh_until;            // The mirror's lock guards this.
+    pthread_mutex_t calls_lock, loading_lock; // These two and `calls` belong to job_inputs.c.
+    CallInputs *calls;
+    Key expiry_failure; // This digest of its last error keeps coordinator_expire from repeating it.
     Keyring keyring;
     JobCache job_cache;
     pthread_mutex_t reviewing_lock;

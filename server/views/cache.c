@@ -8,7 +8,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "server/ledger/views.h"
 
@@ -33,13 +32,6 @@ struct ViewCache {
     pthread_mutex_t lock; // The lock guards the entries, which only view_cache_get changes.
     CachedView entries[ENTRIES];
 };
-
-// Returns this thread's own processor time, so that a busy machine does not make views stale.
-static double seconds_spent(void) {
-    struct timespec spent;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &spent);
-    return (double)spent.tv_sec + (double)spent.tv_nsec * 1e-9;
-}
 
 static double end_of_life(double cost) {
     return clock_seconds() + fmax(LEAST_LIFE_SECONDS, LIFE_PER_COST * cost);
@@ -97,20 +89,20 @@ char *view_cache_peek(ViewCache *cache, const ViewQuery *query) {
 
 static bool refresh_heartbeats(ViewCache *cache, Error *error) {
     if (clock_seconds() < cache->heartbeats_fresh_until) return true;
-    double before = seconds_spent();
+    double before = clock_thread_seconds();
     ledger_begin(cache->source.ledger, clock_now());
     ledger_mirror_heartbeats(cache->source.ledger, cache->ledger);
     bool ok = ledger_end(cache->source.ledger, error);
-    cache->heartbeats_fresh_until = end_of_life(seconds_spent() - before);
+    cache->heartbeats_fresh_until = end_of_life(clock_thread_seconds() - before);
     return ok;
 }
 
 static CachedView *remake(ViewCache *cache, const ViewQuery *query, const ProcessStats *stats,
                           Error *error) {
     if (!refresh_heartbeats(cache, error)) return NULL;
-    double before = seconds_spent();
+    double before = clock_thread_seconds();
     char *text = view_make(query, &cache->source, stats, error);
-    double cost = seconds_spent() - before;
+    double cost = clock_thread_seconds() - before;
     if (!is_plain(query))
         cache->paid_until = fmax(cache->paid_until, clock_seconds()) + DEBT_PER_COST * cost;
     if (!text) return NULL;

@@ -8,7 +8,7 @@ import stat
 
 import pytest
 
-from harness import TOKEN, factors_of, finish
+from harness import TOKEN, factors_of, finish, wait_for
 from mocks import ASK, JOB, scan
 
 pytestmark = pytest.mark.coordinator
@@ -45,6 +45,7 @@ def test_a_false_factor_is_refused_and_no_ringer_is_given_away(machine, server):
     assert server.call("POST", "/v1/results", result)[0] == 409
     status = server.get("/v1/jobs/1")
     assert (status["factors"], status["canary"], status["units_rejected"]) == ([], "0", 2)
+    wait_for(lambda: "a ringer is missing" in server.process.log.read_text())
     log = server.process.log.read_text()
     assert set(re.findall(r"100393:\d+", log)) == {"100393:20"} and TOKEN not in log
 

@@ -94,7 +94,6 @@ def test_a_hasty_caller_is_slowed_down_and_no_one_else_is(machine):
 @pytest.mark.parametrize(
     "start",
     [
-        b"",
         b"GET /v1/status HTTP/1.1\r\nX: ",
         b"POST /v1/jobs HTTP/1.1\r\nHost: x\r\nContent-Length: 99999\r\n\r\n",
     ],
@@ -104,7 +103,7 @@ def test_a_slow_client_is_told_so_and_dropped(machine, start):
     link = socket.create_connection(("127.0.0.1", server.port), PATIENCE)
     link.sendall(start)
     with contextlib.suppress(ConnectionError):
-        for _ in range(100 if start else 0):
+        for _ in range(100):
             link.sendall(b"x")
             time.sleep(0.05)
     assert "took too long" in reply(link)

@@ -145,6 +145,7 @@ def test_json_logs_are_one_object_a_line_whatever_the_names(machine):
 def test_a_level_drops_what_is_quieter(machine, server):
     server.post("/v1/jobs", JOB)
     server.post("/v1/leases", {**ASK, "name": "x\r\n2030-01-01T00:00:00Z error \u202eforged"})
+    wait_for(lambda: "joined" in server.process.log.read_text())
     lines = server.process.log.read_text().splitlines()
     assert {line.split()[1] for line in lines} == {"info"} and "???forged" in lines[-1]
     worker = machine.start("work", "--device", "cpu:1", "--log-level", "warning")

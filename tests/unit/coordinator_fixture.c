@@ -15,7 +15,7 @@ static void start(Fixture *fixture) {
                                 .check_share = fixture->check_share,
                                 .quarantines = true,
                                 .random = random_seeded(++fixture->opened),
-                                .log = {LOG_NOTHING, false}};
+                                .log = {.least = LOG_NOTHING}};
     OK(fixture->coordinator = coordinator_open(&config, fixture->now, &error));
 }
 

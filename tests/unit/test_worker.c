@@ -56,7 +56,7 @@ static Error work(Fixture *fixture, size_t device_count, Fault fault, const char
                            .devices = &devices,
                            .identity = fixture_worker(1, 1, 0).request.identity,
                            .exit_when_idle = true,
-                           .log = {LOG_NOTHING, false}};
+                           .log = {.least = LOG_NOTHING}};
     Error error = {0};
     Worker *worker = worker_start(&config, &error);
     if (worker) {
@@ -123,7 +123,7 @@ TEST(a_device_that_keeps_being_rejected_stops) {
 
 TEST(retries_back_off_with_jitter_and_no_sooner_than_asked) {
     Random random = random_seeded(1);
-    const Log quiet = {LOG_NOTHING, false};
+    const Log quiet = {.least = LOG_NOTHING};
     for (unsigned failures = 0; failures < 100; failures += 1 + failures / 8) {
         double least = HUGE_VAL, most = 0, ceiling = fmin(ldexp(0.25, (int)failures), 30);
         for (int worker = 0; worker < 200; worker++) {
