@@ -1,73 +1,63 @@
-// `divvy audit` rechecks a ledger or an export of one, with no coordinator. This file reads the
-// records, and server/audit/ checks them.
+// `divvy audit` rechecks a ledger or an export of one, with no coordinator. server/audit/ checks
+// the records. It passes each done unit on, to have its chance matches counted and perhaps to be
+// scanned again.
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "cli/command.h"
-#include "common/base/encoding.h"
-#include "server/audit/audit.h"
-#include "server/ledger/ledger.h"
+#include "cli/output/proofs.h"
+#include "cli/support/export_file.h"
+#include "cli/support/rescan.h"
+#include "cli/support/settings.h"
+
+typedef struct {
+    ProofReport proofs;
+    Rescan rescan; // Its share is 0 without --rescan.
+} UnitChecks;
 
 static void print_fault(const char *fault) {
     printf("Fault: %s\n", fault);
+    fflush(stdout);
 }
 
-// An export is ASCII except in names, which the audit does not read. The other bytes are dropped,
-// so that neither a byte order mark nor a name that was saved in a code page spoils the JSON.
-static bool take_line(Audit *audit, char *line, size_t size, Error *error) {
-    size_t kept = 0;
-    for (size_t i = 0; i < size; i++)
-        if (!(line[i] & 0x80)) line[kept++] = line[i];
-    line[kept] = '\0';
-    if (strspn(line, " \t\r\n") == kept) return true;
-    json_t *record = wire_parse(line, kept, error);
-    bool ok = record && audit_take(audit, record, error);
-    json_decref(record);
-    return ok;
+static bool check_unit(void *context, const AuditedUnit *unit, Error *error) {
+    UnitChecks *checks = context;
+    return proof_report_add(&checks->proofs, unit, error) &&
+           rescan_unit(&checks->rescan, unit, error);
 }
 
-static bool read_export(Audit *audit, FILE *file, const char *path, Error *error) {
-    char *line = NULL;
-    size_t room = 0, number = 0;
-    bool ok = true;
-    for (ssize_t size; ok && (size = getline(&line, &room, file)) >= 0; number++)
-        ok = take_line(audit, line, (size_t)size, error);
-    free(line);
-    if (!ok) return FAIL(error, error->kind, "%s, line %zu: %s", path, number, error->message);
-    return !ferror(file) || file_fail_to_read(path, error);
+static bool prepare_rescan(const Context *context, Rescan *rescan, Error *error) {
+    const Arguments *arguments = &context->arguments;
+    *rescan = (Rescan){.random = random_secret(), .report = print_fault};
+    if (!arguments_has(arguments, "rescan"))
+        return !arguments_has(arguments, "device") ||
+               FAIL(error, ERROR_INPUT, "--device goes with --rescan");
+    const Quantity percentage = {"a percentage from 0 to 100", 0, 100, "%"};
+    double percent = 0;
+    DeviceList devices;
+    if (!arguments_real(arguments, "rescan", percentage, &percent, error) ||
+        !settings_devices(context, &devices, error))
+        return false;
+    rescan->share = percent / 100, rescan->device = devices.items[0];
+    return true;
 }
 
-// UTF-16 cannot be cut into lines byte by byte, so such an export is first converted in memory.
-static bool read_utf16_export(Audit *audit, FILE *file, const char *path, Error *error) {
-    Bytes text = {0};
-    FILE *copy = open_memstream(&text.bytes, &text.size), *lines = NULL;
-    for (int byte; copy && (byte = getc(file)) != EOF;) putc(byte, copy);
-    bool ok = ((copy && fclose(copy) == 0) || FAIL_MEMORY(error)) &&
-              (!ferror(file) || file_fail_to_read(path, error)) &&
-              encoding_decode(&text, path, error) &&
-              ((lines = fmemopen(text.bytes, text.size, "r")) || FAIL_MEMORY(error)) &&
-              read_export(audit, lines, path, error);
-    if (lines) fclose(lines);
-    free(text.bytes);
-    return ok;
-}
-
-// The first two bytes are put back and not read again, because the file may be a pipe.
 static bool read_file(Audit *audit, const Context *context, const char *path, Error *error) {
-    FILE *file = fopen(path, "rbe");
-    if (!file) return file_fail_to_read(path, error);
-    char start[3] = "";
-    size_t size = fread(start, 1, 2, file);
-    for (size_t i = size; i--;) ungetc((unsigned char)start[i], file);
-    bool is_ledger = *start == 'S'; // A ledger begins with "SQLite format 3".
-    bool ok = is_ledger ||
-              (encoding_of((Bytes){start, size}, true) ? read_utf16_export
-                                                       : read_export)(audit, file, path, error);
-    fclose(file);
-    return is_ledger ? ledger_export(path, context->searches, true, (RecordSink){audit_take, audit},
-                                     error)
-                     : ok;
+    const RecordSink sink = {audit_take, audit};
+    bool is_ledger;
+    return export_file_read(path, sink, &is_ledger, error) &&
+           (!is_ledger || ledger_export(path, context->searches, true, sink, error));
+}
+
+static void print_summary(AuditCounts counts, const Rescan *rescan) {
+    if (rescan->share > 0)
+        printf("Scanned %zu of %s again on %s: %s.\n", rescan->units,
+               text_count((double)counts.units, "unit").text, rescan->device.name.text,
+               rescan->differences ? text_count((double)rescan->differences, "difference").text
+                                   : "no difference");
+    printf("Audited %s, %s, %s and %s: %s.\n", text_count((double)counts.jobs, "job").text,
+           text_count((double)counts.units, "unit").text,
+           text_count((double)counts.hits, "hit").text,
+           text_count((double)counts.factors, "factor").text,
+           counts.faults ? text_count((double)counts.faults, "fault").text : "no fault");
 }
 
 static bool run(Context *context, Error *error) {
@@ -76,25 +66,34 @@ static bool run(Context *context, Error *error) {
         return FAIL(error, ERROR_INPUT, "name one file to audit");
     const char *path = arguments->word_count ? arguments->words[0]
                                              : arguments_get(arguments, "ledger", DEFAULT_LEDGER);
+    UnitChecks checks = {0};
+    if (!prepare_rescan(context, &checks.rescan, error)) return false;
     Audit *audit = audit_begin(context->searches, print_fault, error);
     if (!audit) return false;
+    audit_send_units(audit, (UnitSink){check_unit, &checks});
     bool ok = read_file(audit, context, path, error);
     AuditCounts counts = audit_end(audit, ok);
-    if (!ok) return false;
-    printf("Audited %s, %s, %s and %s: %s.\n", text_count((double)counts.jobs, "job").text,
-           text_count((double)counts.units, "unit").text,
-           text_count((double)counts.hits, "hit").text,
-           text_count((double)counts.factors, "factor").text,
-           counts.faults ? text_count((double)counts.faults, "fault").text : "no fault");
-    if (counts.faults) context->exit_status = EXIT_FAILED;
-    return true;
+    counts.faults += checks.rescan.differences;
+    if (ok) {
+        proof_report_print(&checks.proofs);
+        print_summary(counts, &checks.rescan);
+        if (counts.faults) context->exit_status = EXIT_FAILED;
+    }
+    proof_report_clear(&checks.proofs);
+    rescan_close(&checks.rescan);
+    return ok;
 }
 
-static const Option OPTIONS[] = {OPTION_LEDGER_TO_READ, OPTIONS_END};
+static const Option OPTIONS[] = {
+    OPTION_LEDGER_TO_READ,
+    {"rescan", "PERCENT", "of the done units to pick at random, and scan again"},
+    {"device", "D", "what to scan them on: auto (a GPU, else every core), gpu:N or cpu:THREADS"},
+    OPTIONS_END,
+};
 
 const Command COMMAND_AUDIT = {
     .name = "audit",
-    .usage = "[FILE]",
+    .usage = "[FILE] [--rescan PERCENT] [--device D]",
     .summary = "Recheck a ledger or an export, and name each fault. Exits with 1 if there is any.",
     .options = OPTIONS,
     .most_words = 1,

@@ -1,4 +1,4 @@
-// `divvy status` shows how jobs stand, by asking a coordinator or by reading a ledger directly.
+// `divvy status` shows how jobs stand, by asking a coordinator or by reading a ledger or an export.
 #include <unistd.h>
 
 #include "cli/output/answer.h"
@@ -6,7 +6,7 @@
 #include "cli/output/report.h"
 #include "cli/output/table.h"
 #include "cli/output/watch.h"
-#include "cli/support/connection.h"
+#include "cli/support/export_connection.h"
 #include "common/math/number.h"
 
 static bool show_all(const Context *context, Link *link, Error *error) {
@@ -26,6 +26,13 @@ static bool show(const Context *context, Link *link, int64_t job, Error *error) 
     return job ? answer_print(context, link, job, error) : show_all(context, link, error);
 }
 
+static bool open_source(Connection *connection, const Context *context, Error *error) {
+    const char *file = arguments_get(&context->arguments, "ledger", NULL);
+    return file && !arguments_has(&context->arguments, "server")
+               ? connection_open_ledger_or_export(connection, context, file, error)
+               : connection_open(connection, context, false, error);
+}
+
 static bool run(Context *context, Error *error) {
     const Arguments *arguments = &context->arguments;
     u128 job = 0;
@@ -34,7 +41,7 @@ static bool run(Context *context, Error *error) {
         return FAIL(error, ERROR_INPUT, "give either --watch or --json, not both");
     if ((arguments->word_count &&
          !number_parse_within(&job, arguments->words[0], "the job's id", 1, INT64_MAX, error)) ||
-        !connection_open(&connection, context, false, error))
+        !open_source(&connection, context, error))
         return false;
     bool ok = show(context, connection.link, (int64_t)job, error);
     // If no server was named and none answers, the user means the ledger of `divvy run`.
@@ -50,7 +57,7 @@ static const Option OPTIONS[] = {
     OPTION_SERVER,
     OPTION_TOKEN_FILE,
     OPTION_CA_FILE,
-    {"ledger", "FILE", "read this ledger, whether or not it is in use"},
+    {"ledger", "FILE", "read this ledger, whether or not it is in use, or this export"},
     {"watch", NULL, "show it again every 2 s; with a JOB, until that is complete"},
     OPTION_JSON,
     OPTIONS_END,

@@ -8,6 +8,7 @@
 struct Audit {
     SearchTable searches;
     void (*report)(const char *fault);
+    UnitSink units;
     AuditCounts counts;
     bool has_begun, has_ended;
     JobAudit job;    // The records that are coming belong to this job.
@@ -21,6 +22,10 @@ Audit *audit_begin(SearchTable searches, void (*report)(const char *fault), Erro
     return audit;
 }
 
+void audit_send_units(Audit *audit, UnitSink sink) {
+    audit->units = sink;
+}
+
 static bool finish_job(Audit *audit, Error *error) {
     bool ok = !audit->job.job || job_audit_finish(&audit->job, error);
     job_audit_clear(&audit->job);
@@ -28,11 +33,8 @@ static bool finish_job(Audit *audit, Error *error) {
 }
 
 static bool take_header(Audit *audit, const json_t *record, Error *error) {
-    int64_t format;
     audit->has_begun = true;
-    return wire_id(record, "format", &format, error) &&
-           (format <= EXPORT_FORMAT ||
-            FAIL(error, ERROR_INPUT, "it comes from a newer divvy: upgrade"));
+    return export_check_header(record, error);
 }
 
 static bool take_fault(Audit *audit, const json_t *record, Error *error) {
@@ -49,16 +51,10 @@ static bool take_job(Audit *audit, const json_t *record, Error *error) {
     JobAudit *job = &audit->job;
     if (!finish_job(audit, error) || !wire_id(record, "id", &job->id, error) ||
         !wire_decimal(record, "canary", &job->claimed.canary, error) ||
-        !(job->job = job_open(audit->searches, json_object_get(record, "spec"), error)))
+        !(job->job = export_open_job(audit->searches, record, &audit->input, error)))
         return false;
-    if (job_lacks_input(job->job) &&
-        !((blob_draft_is_whole(&audit->input) ||
-           FAIL(error, ERROR_INPUT, "the input of job %lld is missing", (long long)job->id)) &&
-          job_load(job->job, &audit->input.blob, error)))
-        return false;
-    blob_clear(&audit->input.blob);
     job->random = random_secret();
-    job->counts = &audit->counts, job->report = audit->report;
+    job->counts = &audit->counts, job->report = audit->report, job->units = audit->units;
     job->claimed.is_complete = json_is_true(json_object_get(record, "complete"));
     job->claimed.units = json_integer_value(json_object_get(record, "units_done"));
     job->claimed.factors = json_integer_value(json_object_get(record, "factor_count"));

@@ -8,6 +8,7 @@
 #include "common/base/list.h"
 #include "common/math/number.h"
 #include "common/protocol/message.h"
+#include "common/protocol/reply.h"
 #include "server/audit/methods.h"
 
 enum { LONGEST_RUN = 4096 };
@@ -86,6 +87,17 @@ static bool add_canary(JobAudit *audit, Span span, u128 canary, Error *error) {
     return LIST_PUSH(&audit->run, ((struct Counted){span, canary})) || FAIL_MEMORY(error);
 }
 
+static bool send_unit(const JobAudit *audit, AuditedUnit unit, const json_t *record, Error *error) {
+    if (!audit->units.take) return true;
+    unit.job_id = audit->id, unit.job = audit->job;
+    unit.volunteer = reply_text(record, "volunteer");
+    for (size_t slot = 1; slot < TAG_SLOTS; slot++) unit.ringers += unit.tags->slots[slot] != 0;
+    const json_t *count = json_object_get(record, "ringer_count");
+    if (json_is_integer(count))
+        unit.ringers = LESSER(unit.ringers, (size_t)json_integer_value(count));
+    return audit->units.take(audit->units.context, &unit, error);
+}
+
 static bool check_result(JobAudit *audit, Span span, const json_t *record, Error *error) {
     Tags tags;
     Tally tally = {0};
@@ -103,6 +115,9 @@ static bool check_result(JobAudit *audit, Span span, const json_t *record, Error
     judge_ringers(span, &ringers, &tally.hits, &judgement);
     if (ok && judgement.fault.kind)
         job_audit_fault(audit, "in the unit %s, %s", span_text(span).text, judgement.fault.message);
+    AuditedUnit unit = {
+        .span = span, .tags = &tags, .tally = &tally, .is_sound = !judgement.fault.kind};
+    ok = ok && send_unit(audit, unit, record, error);
     audit->counts->units++, audit->counts->hits += tally.hits.count;
     audit->found.units++;
     judgement_clear(&judgement);

@@ -21,6 +21,7 @@ typedef struct {
     int64_t id;
     AuditCounts *counts;
     void (*report)(const char *fault);
+    UnitSink units;
 
     // `claimed` is what the job's own record says, and `found` is what its other records add up to.
     struct JobClaims {

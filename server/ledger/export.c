@@ -1,6 +1,6 @@
 // Everything that an audit needs, as a stream of JSON records in a fixed order.
 #include "server/ledger/blobs.h"
-#include "server/ledger/query.h"
+#include "server/ledger/objects.h"
 
 // These queries check what the tables must agree on among themselves. Each row that one returns is
 // a fault, in words.
@@ -53,7 +53,16 @@ static void emit(Ledger *ledger, RecordSink sink, json_t *record) {
     json_decref(record);
 }
 
-static void add_result(Ledger *ledger, json_t *record, int64_t lease, bool with_ringers) {
+// A ringer that is a divisor has no tag of its own, and is not counted.
+static json_int_t count_ringers(const HitList *ringers, Span span) {
+    json_int_t count = 0;
+    for (const Hit *ringer = ringers->items; ringer < ringers->items + ringers->count; ringer++)
+        count += span_holds(span, ringer->at) && ringer->value % TAG_SLOTS;
+    return count;
+}
+
+static void add_result(Ledger *ledger, json_t *record, Span span, int64_t lease,
+                       bool with_ringers) {
     sqlite3_stmt *row = SELECT_ONE(
         ledger,
         "SELECT tag_width, tags, hits, ringers, canary, a.name, s.model, driver, build FROM leases "
@@ -73,6 +82,7 @@ static void add_result(Ledger *ledger, json_t *record, int64_t lease, bool with_
         with_ringers ? wire_from_hits(&ringers) : NULL, "volunteer", column_text(row, 5), "model",
         column_text(row, 6), "driver", column_text(row, 7), "build", column_text(row, 8));
     if (json_object_update_new(record, result) != 0) query_fail_memory(ledger);
+    row_set(ledger, record, "ringer_count", json_integer(count_ringers(&ringers, span)));
     hits_clear(&hits);
     hits_clear(&ringers);
 }
@@ -120,9 +130,19 @@ static void export_units(Ledger *ledger, int64_t job, bool for_audit, RecordSink
         json_t *record =
             json_pack("{s:s, s:s, s:s, s:s}", "type", "unit", "begin", point_text(span.begin).text,
                       "end", point_text(span.end).text, "state", column_text(rows, 2));
-        add_result(ledger, record, sqlite3_column_int64(rows, 3), for_audit);
+        add_result(ledger, record, span, sqlite3_column_int64(rows, 3), for_audit);
         emit(ledger, sink, record);
     }
+}
+
+// Returns what only `divvy status` shows of a job. An audit cannot check any of it.
+static json_t *job_history(Ledger *ledger, int64_t job) {
+    sqlite3_stmt *row = SELECT_ONE(ledger,
+                                   "SELECT state, priority, added_at, finished_at, units_rejected, "
+                                   "units_unchecked, units_reopened, ringers_found, work_checked, "
+                                   "checks_waiting FROM jobs WHERE id = ?",
+                                   INTEGER(job));
+    return row ? row_object(ledger, row) : NULL;
 }
 
 static void export_all(Ledger *ledger, SearchTable searches, bool for_audit, RecordSink sink) {
@@ -142,10 +162,11 @@ static void export_all(Ledger *ledger, SearchTable searches, bool for_audit, Rec
         json_t *spec = column_json(ledger, jobs, 1);
         export_input(ledger, spec, sink);
         emit(ledger, sink,
-             json_pack("{s:s, s:I, s:o, s:b, s:s, s:I, s:I}", "type", "job", "id", (json_int_t)id,
-                       "spec", spec, "complete", sqlite3_column_int(jobs, 2), "canary",
-                       column_text(jobs, 3), "units_done", sqlite3_column_int64(jobs, 4),
-                       "factor_count", sqlite3_column_int64(jobs, 5)));
+             json_pack("{s:s, s:I, s:o, s:b, s:s, s:I, s:I, s:o}", "type", "job", "id",
+                       (json_int_t)id, "spec", spec, "complete", sqlite3_column_int(jobs, 2),
+                       "canary", column_text(jobs, 3), "units_done", sqlite3_column_int64(jobs, 4),
+                       "factor_count", sqlite3_column_int64(jobs, 5), "history",
+                       job_history(ledger, id)));
         Error ignored;
         export_findings(ledger, id,
                         for_audit ? NULL : search_find(searches, column_text(jobs, 6), &ignored),
@@ -166,4 +187,23 @@ bool ledger_export(const char *path, SearchTable searches, bool for_audit, Recor
     bool ok = ledger_end(ledger, error);
     ledger_close(ledger);
     return ok;
+}
+
+bool export_check_header(const json_t *record, Error *error) {
+    int64_t format;
+    return wire_id(record, "format", &format, error) &&
+           (format <= EXPORT_FORMAT ||
+            FAIL(error, ERROR_INPUT, "it comes from a newer divvy: upgrade"));
+}
+
+Job *export_open_job(SearchTable searches, const json_t *record, BlobDraft *input, Error *error) {
+    Job *job = job_open(searches, json_object_get(record, "spec"), error);
+    bool ok = job && (!job_lacks_input(job) ||
+                      ((blob_draft_is_whole(input) ||
+                        FAIL(error, ERROR_INPUT, "the input of job %lld is missing",
+                             json_integer_value(json_object_get(record, "id")))) &&
+                       job_load(job, &input->blob, error)));
+    blob_clear(&input->blob);
+    *input = (BlobDraft){0};
+    return ok ? job : (job_close(job), NULL);
 }

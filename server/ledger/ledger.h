@@ -329,9 +329,14 @@ json_t *ledger_receipts_from_elsewhere(Ledger *ledger); // These have no job in 
 
 // export.c
 //
-// docs/trust.md describes the records of an export.
+// docs/audit.md describes the records of an export.
 
 enum { EXPORT_FORMAT = 1 };
+
+// These two are for readers of an export. The second opens a "job" record's job, and uses up
+// `input`, which holds the "blob" records before it.
+bool export_check_header(const json_t *record, Error *error);
+Job *export_open_job(SearchTable searches, const json_t *record, BlobDraft *input, Error *error);
 
 // Reads one snapshot of the file. With `for_audit`, done units carry their ringers, and "fault"
 // records say what is wrong with the tables themselves.
