@@ -1,4 +1,4 @@
--- The ledger, version 3. The program runs this once, in one transaction, on an empty database.
+-- The ledger, version 4. The program runs this once, in one transaction, on an empty database.
 -- server/ledger/migrations/N.sql brings a ledger to version N from the one before.
 --
 -- A point on a job's line is a 24-byte BLOB: 8 bytes of row, then 16 of column, big-endian, so
@@ -6,7 +6,7 @@
 -- and only ever shown: no deadline depends on them.
 
 PRAGMA application_id = 1684633206; -- "divv"
-PRAGMA user_version = 3;
+PRAGMA user_version = 4;
 
 CREATE TABLE jobs (
     id              INTEGER PRIMARY KEY,
@@ -35,10 +35,15 @@ CREATE TABLE jobs (
 
     state           TEXT NOT NULL DEFAULT 'active' CHECK (state IN ('active', 'paused', 'cancelled')),
     priority        INTEGER NOT NULL DEFAULT 0,
-    forgiven        INTEGER NOT NULL DEFAULT 0  -- failures up to this lease no longer park units
+    forgiven        INTEGER NOT NULL DEFAULT 0, -- failures up to this lease no longer park units
+
+    -- Triggers keep these, so that a lease is found without walking jobs that have nothing to give.
+    has_open        INTEGER NOT NULL DEFAULT 0,
+    check_account   INTEGER NOT NULL DEFAULT 0  -- the account of all its rows in `checks`, or 0
 ) STRICT;
-CREATE INDEX jobs_live ON jobs (priority DESC, id)
-    WHERE state = 'active' AND (finished_at IS NULL OR checks_waiting);
+CREATE INDEX jobs_open ON jobs (search, priority DESC, id) WHERE state = 'active' AND has_open;
+CREATE INDEX jobs_waiting ON jobs (search, priority, check_account)
+    WHERE state = 'active' AND checks_waiting;
 
 -- A job's units tile its line, with no gap and no overlap. A new job is one open unit; a lease cuts
 -- off the front of it, and open neighbours are joined again.
@@ -53,6 +58,14 @@ CREATE TABLE units (
 CREATE INDEX units_open ON units (job, start) WHERE state = 'open';
 CREATE INDEX units_pending ON units (job, start) WHERE state IN ('open', 'leased', 'parked');
 CREATE INDEX units_parked ON units (job, start) WHERE state = 'parked';
+CREATE TRIGGER unit_added AFTER INSERT ON units BEGIN
+    UPDATE jobs SET has_open = NOT has_open WHERE id = new.job AND has_open !=
+        EXISTS (SELECT 1 FROM units INDEXED BY units_open WHERE state = 'open' AND job = new.job);
+END;
+CREATE TRIGGER unit_removed AFTER DELETE ON units WHEN old.state = 'open' BEGIN
+    UPDATE jobs SET has_open = 0 WHERE id = old.job AND NOT
+        EXISTS (SELECT 1 FROM units INDEXED BY units_open WHERE state = 'open' AND job = old.job);
+END;
 
 -- The operator, whose token is kept elsewhere, and the volunteers.
 CREATE TABLE accounts (
@@ -61,7 +74,6 @@ CREATE TABLE accounts (
     token_hash  TEXT UNIQUE,                -- NULL once it is revoked
     most_leases INTEGER,                    -- held at once; NULL for any number
     units_done  INTEGER NOT NULL DEFAULT 0,
-    sampled     INTEGER NOT NULL DEFAULT 0, -- of its units, for a second run
     strikes     INTEGER NOT NULL DEFAULT 0, -- failures in a row
     quarantine  TEXT                        -- the reason, while it gets no work
 ) STRICT;
@@ -156,11 +168,53 @@ CREATE TABLE checks (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX checks_by_lease ON checks (lease);
 CREATE TRIGGER check_added AFTER INSERT ON checks BEGIN
-    UPDATE jobs SET checks_waiting = checks_waiting + 1 WHERE id = new.job;
+    UPDATE jobs SET checks_waiting = checks_waiting + 1,
+        check_account = iif(checks_waiting AND check_account != new.account, 0, new.account)
+    WHERE id = new.job;
 END;
 CREATE TRIGGER check_removed AFTER DELETE ON checks BEGIN
-    UPDATE jobs SET checks_waiting = checks_waiting - 1 WHERE id = old.job;
+    UPDATE jobs SET checks_waiting = checks_waiting - 1,
+        check_account = coalesce((SELECT max(account) FROM checks WHERE job = old.job), 0) *
+            ((SELECT max(account) FROM checks WHERE job = old.job) IS
+             (SELECT min(account) FROM checks WHERE job = old.job))
+    WHERE id = old.job;
 END;
+
+-- How far a source of results is trusted in one search. A source is a volunteer with all its devices,
+-- or one of the operator's devices. Everything is weighed by work, so that tiny units count for little.
+CREATE TABLE standings (
+    account     INTEGER NOT NULL REFERENCES accounts,
+    worker      INTEGER NOT NULL,           -- 0 for a volunteer
+    search      TEXT NOT NULL,
+    full_unit   REAL NOT NULL DEFAULT 0,    -- the work of its largest unit
+    sampled     REAL NOT NULL DEFAULT 0,    -- the work that was picked for second runs
+    dropped     REAL NOT NULL DEFAULT 0,    -- the work that it leased and left, less what has lapsed
+    shortfall   REAL NOT NULL DEFAULT 0,    -- the evidence that its chance matches are too few
+    wrong       INTEGER NOT NULL DEFAULT 0, -- its wrong results that have not lapsed
+    clean       REAL NOT NULL DEFAULT 0,    -- the work accepted since a wrong result or the last mark
+    next_sound  INTEGER NOT NULL,           -- the lease at the last mark
+    sound_until INTEGER NOT NULL,           -- its work up to this lease has been shown to be sound
+    PRIMARY KEY (account, worker, search)
+) STRICT, WITHOUT ROWID;
+
+-- Orders to go back over a source's unconfirmed work, which are carried out a few leases at a time.
+CREATE TABLE recalls (
+    id      INTEGER PRIMARY KEY,
+    account INTEGER NOT NULL REFERENCES accounts,
+    worker  INTEGER NOT NULL, -- 0 for all of the account's devices
+    search  TEXT NOT NULL,
+    reopens INTEGER NOT NULL, -- the work is reopened, and not only run again
+    reached INTEGER NOT NULL, -- the leases after this one, up to `last`, are still to be looked at
+    last    INTEGER NOT NULL
+) STRICT;
+
+-- Done units that a volunteer ended early, and so hold fewer ringers than a whole unit. Each is
+-- reopened unless a second run confirms it before its job would be complete.
+CREATE TABLE weak_prefixes (
+    job   INTEGER NOT NULL REFERENCES jobs,
+    lease INTEGER NOT NULL REFERENCES leases,
+    PRIMARY KEY (job, lease)
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE findings (
     id       INTEGER PRIMARY KEY,

@@ -565,7 +565,7 @@ components:
     Job:
       description: command-line.md gives the meaning of each key.
       type: object
-      required: [id, search, title, complete, state, priority, canary, progress, double_checked, work,
+      required: [id, search, title, complete, state, priority, canary, progress, double_checked, unconfirmed, work,
         work_done, work_checked, rate, eta_seconds, factor_count, last_factor_id, ringers_found,
         checks_waiting, units_done, units_leased, units_parked, units_rejected, units_reopened,
         units_unchecked, added_at, finished_at]
@@ -579,6 +579,7 @@ components:
         canary: {$ref: "#/components/schemas/Decimal"}
         progress: {type: number, minimum: 0, maximum: 1}
         double_checked: {type: number, minimum: 0, maximum: 1}
+        unconfirmed: {type: number, minimum: 0, maximum: 1}
         work: {type: number}
         work_done: {type: number}
         work_checked: {type: number}

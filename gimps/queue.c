@@ -250,9 +250,8 @@ static bool stage_of_job(Stage *stage, const Job *job) {
 
 // This process has the ledger's lock, so no one else can hand in what is leased.
 bool queue_adopt(StageQueue *queue, Ledger *ledger, SearchTable searches, Error *error) {
-    const JobFilter filter = {"{\"mersenne\": 0}", 0};
     ledger_begin(ledger, clock_now());
-    for (int64_t id = 0; ledger_job_next_live(ledger, filter, &id);) {
+    for (int64_t id = 0; (id = ledger_job_next_live(ledger, "mersenne", id));) {
         Error failure;
         json_t *spec = ledger_job_spec(ledger, id);
         Job *job = job_open(searches, spec, &failure);

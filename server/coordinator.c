@@ -6,8 +6,8 @@
 #include "server/ledger/offline.h"
 #include "server/ledger/views.h"
 #include "server/routes/table.h"
-#include "server/rules/job_inputs.h"
 #include "server/rules/offline.h"
+#include "server/rules/reopening.h"
 
 static json_t *call_directly(Link *link, Call call, Error *error) {
     return routes_call((Coordinator *)link, call, ACCOUNT_OPERATOR, clock_now(), error);
@@ -26,6 +26,7 @@ Coordinator *coordinator_open(const CoordinatorConfig *config, Moment now, Error
                                  .keyring.lock = PTHREAD_MUTEX_INITIALIZER,
                                  .job_cache = JOB_CACHE_EMPTY,
                                  .reviewing_lock = PTHREAD_MUTEX_INITIALIZER};
+    flag_set(&coordinator->has_recalls, !config->read_only);
     ledger_begin(ledger, now);
     ledger_leases_resume(ledger, leasing_term(config, ACCOUNT_NOBODY, now));
     ledger_offline_resume(ledger);
@@ -70,18 +71,14 @@ static bool expire(Coordinator *coordinator, Moment now, Error *error) {
 }
 
 void coordinator_expire(Coordinator *coordinator, Moment now) {
-    CallInputs inputs;
     Error error;
-    bool ok;
-    job_inputs_begin(coordinator, &inputs);
-    do ok = expire(coordinator, now, &error);
-    while (!ok && job_inputs_load_wanted(coordinator, &inputs, &error));
-    job_inputs_end(coordinator, &inputs);
-
+    bool ok = expire(coordinator, now, &error);
     Key failure = key_digest(ok ? "" : error.message);
     if (!ok && !key_equal(&failure, &coordinator->expiry_failure))
         log_line(&coordinator->config.log, LOG_ERROR, "%s", error.message);
     coordinator->expiry_failure = failure;
+    const int most_rounds = 16;
+    for (int round = 0; ok && round < most_rounds && recall_advance(coordinator, now);) round++;
 }
 
 bool coordinator_reclaim(Coordinator *coordinator, int64_t job, Moment now, Error *error) {

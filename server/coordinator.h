@@ -35,7 +35,8 @@ Caller coordinator_identify(Coordinator *coordinator, const Key *token_hash);
 // Returns a link that calls straight into the coordinator as the operator, by the real clock.
 Link *coordinator_link(Coordinator *coordinator);
 
-// Opens the units of overdue leases again. Call it about once a second.
+// Opens the units of overdue leases again, and goes on with any recall of work.
+// Call it about once a second.
 void coordinator_expire(Coordinator *coordinator, Moment now);
 
 // Makes a job active and opens its leased and parked units again, for an owner who knows that

@@ -132,9 +132,11 @@ static void print_trust(const json_t *status) {
     double waiting = reply_number(status, "checks_waiting"),
            reopened = reply_number(status, "units_reopened");
     if (waiting > 0 || reply_number(status, "work_checked") > 0)
-        printf("Run again by another account: %.2f%% of what is done; %s for that.\n",
+        printf("Run again by another account: %.2f%% of what is done; %s for that.\n"
+               "Resting on one account's word: %.2f%%.\n",
                100 * reply_number(status, "double_checked"),
-               waiting == 1 ? "1 span waits" : text_of("%.0f spans wait", waiting).text);
+               waiting == 1 ? "1 span waits" : text_of("%.0f spans wait", waiting).text,
+               100 - 100 * reply_number(status, "double_checked"));
     if (reopened > 0) printf("Done, and then reopened: %s.\n", text_count(reopened, "unit").text);
     size_t i;
     const json_t *span;

@@ -1,9 +1,9 @@
-// The table of accounts, and the standing of accounts and their workers.
+// The table of accounts, and the failures and quarantines of accounts and their workers.
 #include "server/ledger/query.h"
 
 // The operator's leases are not counted: there may be thousands, and they have no limit.
 #define SELECT_ACCOUNT                                                                             \
-    "SELECT id, most_leases, token_hash, name, sampled, "                                          \
+    "SELECT id, most_leases, token_hash, name, "                                                   \
     "iif(most_leases, (SELECT count(*) FROM heartbeats WHERE account = id), 0) FROM accounts "
 
 static bool read_account(sqlite3_stmt *row, Account *account) {
@@ -13,8 +13,7 @@ static bool read_account(sqlite3_stmt *row, Account *account) {
     account->most_leases = sqlite3_column_int64(row, 1);
     key_read(&account->token_hash, column_text(row, 2));
     account->name = text_of("%s", column_text(row, 3));
-    account->units_sampled = sqlite3_column_int64(row, 4);
-    account->leases_held = sqlite3_column_int64(row, 5);
+    account->leases_held = sqlite3_column_int64(row, 4);
     sqlite3_reset(row);
     return true;
 }
@@ -47,10 +46,6 @@ void ledger_account_store(Ledger *ledger, Account *account) {
         TEXT(account->name.text), TEXT(account->token_hash.text), INTEGER(account->most_leases));
 }
 
-void ledger_account_sampled(Ledger *ledger, int64_t account) {
-    RUN(ledger, "UPDATE accounts SET sampled = sampled + 1 WHERE id = ?", INTEGER(account));
-}
-
 Strikes ledger_strike(Ledger *ledger, int64_t account, int64_t worker, bool failed) {
     return (Strikes){SELECT_INTEGER(ledger,
                                     "UPDATE workers SET strikes = (strikes + 1) * ?2 "
@@ -74,6 +69,8 @@ void ledger_pardon(Ledger *ledger, int64_t account) {
     RUN(ledger, "UPDATE accounts SET strikes = 0, quarantine = NULL WHERE id = ?",
         INTEGER(account));
     RUN(ledger, "UPDATE workers SET strikes = 0, quarantine = NULL WHERE account = ?",
+        INTEGER(account));
+    RUN(ledger, "UPDATE standings SET wrong = 0, shortfall = 0 WHERE account = ?",
         INTEGER(account));
 }
 

@@ -69,25 +69,36 @@ bool ledger_job_control(Ledger *ledger, int64_t job, const char *state, const in
         TEXT(state), INTEGER(priority != NULL), INTEGER(priority ? *priority : 0), INTEGER(job));
 }
 
-#define PASSES_FILTER                                                                              \
-    "state = 'active' AND ?2 IN (0, id) AND search IN (SELECT key FROM json_each(?1)) "
-#define LIVE_JOBS                                                                                  \
-    "FROM jobs INDEXED BY jobs_live WHERE (finished_at IS NULL OR checks_waiting) "                \
-    "AND " PASSES_FILTER
+int64_t ledger_job_next_live(Ledger *ledger, const char *search, int64_t after) {
+    return SELECT_INTEGER(ledger,
+                          "SELECT id FROM jobs WHERE id > ? AND search = ? AND state = 'active' "
+                          "AND (finished_at IS NULL OR checks_waiting) ORDER BY id LIMIT 1",
+                          INTEGER(after), TEXT(search));
+}
 
-bool ledger_job_next_live(Ledger *ledger, JobFilter filter, int64_t *job) {
-    const Value *values = VALUES(TEXT(filter.searches), INTEGER(filter.job), INTEGER(*job));
-    int64_t peer = query_integer(ledger,
-                                 "SELECT id " LIVE_JOBS "AND id > ?3 AND priority = "
-                                 "(SELECT priority FROM jobs WHERE id = ?3) ORDER BY id LIMIT 1",
-                                 values);
-    *job = peer ? peer
-                : query_integer(ledger,
-                                "SELECT id " LIVE_JOBS "AND priority < "
-                                "coalesce((SELECT priority FROM jobs WHERE id = ?3), 1e99) "
-                                "ORDER BY priority DESC, id LIMIT 1",
-                                values);
-    return *job;
+// Each search of the filter has its own range of the index, so the jobs of others cost nothing.
+#define FIRST_OPEN(which)                                                                          \
+    "SELECT id, priority FROM jobs WHERE id IN (SELECT (SELECT id FROM jobs INDEXED BY jobs_open " \
+    "WHERE state = 'active' AND has_open AND search = key AND " which                              \
+    " ORDER BY priority DESC, id LIMIT 1) FROM json_each(?1)) ORDER BY priority DESC, id LIMIT 1"
+
+bool ledger_job_next_open(Ledger *ledger, JobFilter filter, RankedJob *job) {
+    const Value searches = TEXT(filter.searches),
+                priority = INTEGER(job->id ? job->priority : INT64_MAX);
+    sqlite3_stmt *row = NULL;
+    if (filter.job && !job->id)
+        row = SELECT_ONE(
+            ledger, "SELECT id, priority FROM jobs WHERE id = ?2 AND has_open AND " PASSES_FILTER,
+            searches, INTEGER(filter.job));
+    if (!filter.job && job->id)
+        row = SELECT_ONE(ledger, FIRST_OPEN("priority = ?2 AND id > ?3"), searches, priority,
+                         INTEGER(job->id));
+    if (!filter.job && !row)
+        row = SELECT_ONE(ledger, FIRST_OPEN("priority < ?2"), searches, priority);
+    if (!row) return false;
+    *job = (RankedJob){sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)};
+    sqlite3_reset(row);
+    return true;
 }
 
 // A complete job counts too, while a second run of it is out. Offline leases do not: a worker that
@@ -100,16 +111,17 @@ bool ledger_jobs_are_leased(Ledger *ledger, JobFilter filter) {
                           TEXT(filter.searches), INTEGER(filter.job));
 }
 
-double ledger_job_work_limit(Ledger *ledger, int64_t job) {
+double ledger_job_work_limit(Ledger *ledger, int64_t job, int64_t account) {
     sqlite3_stmt *row =
-        SELECT_ONE(ledger, "SELECT work FROM work_limits WHERE job = ?", INTEGER(job));
+        SELECT_ONE(ledger, "SELECT work FROM work_limits WHERE job = ? AND account = ?",
+                   INTEGER(job), INTEGER(account));
     return row ? sqlite3_column_double(row, 0) : HUGE_VAL;
 }
 
-void ledger_job_note_work_limit(Ledger *ledger, int64_t job, double work, bool is_crowded) {
-    if (is_crowded)
-        RUN(ledger, "INSERT OR REPLACE INTO work_limits VALUES (?, ?)", INTEGER(job), REAL(work));
-    else
-        RUN(ledger, "UPDATE work_limits SET work = max(work, ?) WHERE job = ?", REAL(work),
-            INTEGER(job));
+void ledger_job_note_work_limit(Ledger *ledger, int64_t job, int64_t account, double work,
+                                bool is_crowded) {
+    RUN(ledger,
+        is_crowded ? "INSERT OR REPLACE INTO work_limits VALUES (?1, ?2, ?3)"
+                   : "UPDATE work_limits SET work = max(work, ?3) WHERE job = ?1 AND account = ?2",
+        INTEGER(job), INTEGER(account), REAL(work));
 }

@@ -1,5 +1,6 @@
 // The table of leases, and their deadlines.
 #include <math.h>
+#include <string.h>
 
 #include "common/math/number.h"
 #include "server/ledger/query.h"
@@ -31,7 +32,8 @@ bool ledger_lease_find(Ledger *ledger, const Key *key, LeaseRecord *lease) {
     return true;
 }
 
-void ledger_lease_add(Ledger *ledger, LeaseRecord *lease, LeaseTerm term, double rate) {
+void ledger_lease_add(Ledger *ledger, LeaseRecord *lease, LeaseTerm term, double size,
+                      double rate) {
     RUN(ledger,
         "INSERT INTO leases (key, job, start, stop, worker, session, setup, repeats, leased_at, "
         "held, tag_width, tags, ringers, exhaustive) "
@@ -40,9 +42,9 @@ void ledger_lease_add(Ledger *ledger, LeaseRecord *lease, LeaseTerm term, double
         POINT(lease->span.end), INTEGER(lease->worker), INTEGER(lease->session),
         INTEGER(lease->setup), INTEGER(lease->first_run), INTEGER(ledger->now.wall));
     lease->id = sqlite3_last_insert_rowid(ledger->database);
-    RUN(ledger, "INSERT INTO heartbeats VALUES (?, ?, ?, ?, ?, ?, 0, ?, ?)", INTEGER(lease->id),
+    RUN(ledger, "INSERT INTO heartbeats VALUES (?, ?, ?, ?, ?, ?, 0, ?, ?, ?)", INTEGER(lease->id),
         INTEGER(lease->job), INTEGER(lease->account), INTEGER(lease->worker), REAL(term.due),
-        REAL(term.last), REAL(rate), INTEGER(lease->first_run));
+        REAL(term.last), REAL(rate), INTEGER(lease->first_run), REAL(size));
     if (lease->first_run)
         ledger_second_run_take(ledger, lease->first_run, lease->span);
     else
@@ -67,15 +69,17 @@ int64_t ledger_leases_count(Ledger *ledger) {
 }
 
 void ledger_lease_record(Ledger *ledger, const LeaseRecord *lease, const Result *result) {
+    const HitList none = {0},
+                  *hits = !strcmp(lease->outcome.text, "accepted") ? &result->tally.hits : &none;
     RUN(ledger,
         "UPDATE leases SET outcome = ?, reason = nullif(?, ''), failed = ?, digest = ?, "
         "reached = ?, canary = ?, hits = ?, seconds = ?, judged_at = ?, work = ?, "
         "repeats = nullif(?, 0) WHERE id = ?",
         TEXT(lease->outcome.text), TEXT(lease->reason.message), INTEGER(lease->failed),
         TEXT(lease->digest.text), POINT(result->reached),
-        TEXT(number_text(result->tally.canary).text), HITS(&result->tally.hits),
-        REAL(result->seconds), INTEGER(ledger->now.wall), REAL(lease->work),
-        INTEGER(lease->first_run), INTEGER(lease->id));
+        TEXT(number_text(result->tally.canary).text), HITS(hits), REAL(result->seconds),
+        INTEGER(ledger->now.wall), REAL(lease->work), INTEGER(lease->first_run),
+        INTEGER(lease->id));
 }
 
 bool ledger_lease_renew(Ledger *ledger, int64_t account, const LeaseProgress *beat, double due) {
@@ -91,6 +95,18 @@ void ledger_lease_hits(Ledger *ledger, int64_t lease, Span within, HitList *hits
     if (row) column_hits(ledger, row, 0, within, hits);
 }
 
+int64_t ledger_lease_account(Ledger *ledger, int64_t lease) {
+    return SELECT_INTEGER(ledger, "SELECT account FROM heartbeats WHERE lease = ?", INTEGER(lease));
+}
+
+Tags ledger_lease_tags(Ledger *ledger, int64_t lease) {
+    sqlite3_stmt *row =
+        SELECT_ONE(ledger, "SELECT tag_width, tags FROM leases WHERE id = ?", INTEGER(lease));
+    Tags tags = {.width = row ? (unsigned)sqlite3_column_int(row, 0) : TAG_SLOT_BITS};
+    if (row) column_tags(ledger, row, 1, &tags);
+    return tags;
+}
+
 LeaseKeys ledger_leases_held(Ledger *ledger, int64_t worker, int64_t session) {
     sqlite3_stmt *rows = SELECT_ALL(
         ledger, "SELECT key FROM leases WHERE held AND worker = ? AND session = ? ORDER BY id",
@@ -102,6 +118,12 @@ LeaseKeys ledger_leases_held(Ledger *ledger, int64_t worker, int64_t session) {
 }
 
 int ledger_lease_end(Ledger *ledger, int64_t lease) {
+    RUN(ledger,
+        "INSERT INTO standings (account, worker, search, dropped, next_sound, sound_until) "
+        "SELECT account, 0, search, size, lease - 1, lease - 1 FROM heartbeats "
+        "JOIN jobs ON jobs.id = job WHERE lease = ? AND account != ? "
+        "ON CONFLICT DO UPDATE SET dropped = dropped + excluded.dropped",
+        INTEGER(lease), INTEGER(ACCOUNT_OPERATOR));
     RUN(ledger, "DELETE FROM heartbeats WHERE lease = ?", INTEGER(lease));
     sqlite3_stmt *row =
         SELECT_ONE(ledger, "SELECT job, start, stop, repeats FROM leases WHERE id = ? AND held",
@@ -153,8 +175,7 @@ int ledger_leases_end_of_account(Ledger *ledger, int64_t account) {
 void ledger_leases_resume(Ledger *ledger, LeaseTerm term) {
     RUN(ledger,
         "INSERT INTO heartbeats SELECT l.id, job, account, worker, ?, iif(account = ?, ?, ?), 0, "
-        "0, "
-        "coalesce(repeats, 0) FROM leases AS l INDEXED BY leases_held "
+        "0, coalesce(repeats, 0), 0 FROM leases AS l INDEXED BY leases_held "
         "JOIN workers ON workers.id = worker WHERE held",
         REAL(term.due), INTEGER(ACCOUNT_OPERATOR), REAL(HUGE_VAL), REAL(term.last));
 }

@@ -59,16 +59,25 @@ void ledger_job_update(Ledger *ledger, int64_t job, const JobTotals *totals);
 // such job.
 bool ledger_job_control(Ledger *ledger, int64_t job, const char *state, const int64_t *priority);
 
-// Yields the unfinished jobs, and those with second runs waiting, the most urgent first. `*job`
-// starts as 0.
-bool ledger_job_next_live(Ledger *ledger, JobFilter filter, int64_t *job);
+// Returns the next active job of a search that is unfinished or has second runs waiting, or 0.
+int64_t ledger_job_next_live(Ledger *ledger, const char *search, int64_t after);
+
+// A job, with its place in the order in which jobs are served.
+typedef struct {
+    int64_t id, priority;
+} RankedJob;
+
+// Yields the jobs that have an open unit, the most urgent first. Zero `*job` to start.
+bool ledger_job_next_open(Ledger *ledger, JobFilter filter, RankedJob *job);
 bool ledger_jobs_are_leased(Ledger *ledger, JobFilter filter);
 
-// A job's work limit is the most work that a unit should have, so that its hits fit a result. It is
-// HUGE_VAL until a result is crowded with hits. A result that is not crowded can only raise it. It
-// is kept in memory alone.
-double ledger_job_work_limit(Ledger *ledger, int64_t job);
-void ledger_job_note_work_limit(Ledger *ledger, int64_t job, double work, bool is_crowded);
+// A work limit is the most work that a unit of a job should have, so that its hits fit a result. It
+// is HUGE_VAL until a result is crowded with hits, and a result that is not crowded can only raise
+// it. Each account has its own, so that none can shrink another's units. It is kept in memory
+// alone.
+double ledger_job_work_limit(Ledger *ledger, int64_t job, int64_t account);
+void ledger_job_note_work_limit(Ledger *ledger, int64_t job, int64_t account, double work,
+                                bool is_crowded);
 
 // units.c
 
@@ -101,6 +110,19 @@ void ledger_units_unpark(Ledger *ledger, int64_t job);
 
 // It adds nothing if the first run is withdrawn.
 void ledger_second_run_add(Ledger *ledger, int64_t first_run, Span span);
+
+// Queues the parts of a first run's span that have no second run, whether done, out or waiting.
+void ledger_second_runs_cover(Ledger *ledger, int64_t first_run, Span span);
+
+// Says whether second runs that still count cover all of a first run's span.
+bool ledger_second_runs_confirm(Ledger *ledger, int64_t first_run, Span span);
+
+// Lists a few of the jobs, of at least this priority, that have second runs for an account. All
+// have the highest priority at which there are any. It returns how many.
+enum { OFFERED_JOBS = 16 };
+size_t ledger_second_run_jobs(Ledger *ledger, JobFilter filter, int64_t account,
+                              int64_t least_priority, int64_t jobs[OFFERED_JOBS]);
+
 // It passes over the account's own first runs.
 bool ledger_second_run_first(Ledger *ledger, int64_t job, int64_t worker, Unit *unit);
 
@@ -110,6 +132,12 @@ bool ledger_second_run_take(Ledger *ledger, int64_t first_run, Span span);
 
 // Gives up the second runs of a first run, and returns the work that they had confirmed.
 double ledger_second_runs_drop(Ledger *ledger, int64_t first_run);
+
+// These keep the list of a job's weak prefixes, which schema.sql describes. The last returns the
+// lease of one of them, or 0.
+void ledger_weak_prefix_add(Ledger *ledger, int64_t job, int64_t lease);
+void ledger_weak_prefix_remove(Ledger *ledger, int64_t job, int64_t lease);
+int64_t ledger_weak_prefix_first(Ledger *ledger, int64_t job);
 
 // leases.c
 
@@ -135,22 +163,26 @@ typedef struct {
 // The caller clears the lease's challenge with challenge_clear.
 bool ledger_lease_find(Ledger *ledger, const Key *key, LeaseRecord *lease);
 
-// Adds a lease, and marks its unit as leased or takes it off the queue of second runs. `rate` is
-// the worker's speed.
-void ledger_lease_add(Ledger *ledger, LeaseRecord *lease, LeaseTerm term, double rate);
+// Adds a lease, and marks its unit as leased or takes it off the queue of second runs. `size` is
+// the work of its span, and `rate` is the worker's speed.
+void ledger_lease_add(Ledger *ledger, LeaseRecord *lease, LeaseTerm term, double size, double rate);
 
 // Stores the challenge of a lease that has none yet. If the lease has one, it loads that instead.
 void ledger_lease_challenge(Ledger *ledger, LeaseRecord *lease);
 
 int64_t ledger_leases_count(Ledger *ledger); // It counts the leases that are held.
+// It keeps the hits only of a result that is accepted.
 void ledger_lease_record(Ledger *ledger, const LeaseRecord *lease, const Result *result);
 void ledger_lease_hits(Ledger *ledger, int64_t lease, Span within, HitList *hits);
+int64_t ledger_lease_account(Ledger *ledger, int64_t lease); // The lease must be held.
+Tags ledger_lease_tags(Ledger *ledger, int64_t lease);
 LeaseKeys ledger_leases_held(Ledger *ledger, int64_t worker, int64_t session);
 
 // Renews a lease. Returns false unless the account holds it.
 bool ledger_lease_renew(Ledger *ledger, int64_t account, const LeaseProgress *beat, double due);
 
-// These end leases and open their units again, and return how many there were.
+// These end leases and open their units again, and return how many there were. A volunteer's
+// standing counts each lease's work as dropped, until a result for it is accepted.
 int ledger_lease_end(Ledger *ledger, int64_t lease);
 int ledger_leases_end_overdue(Ledger *ledger);
 int ledger_leases_end_of_job(Ledger *ledger, int64_t job);
@@ -173,12 +205,13 @@ typedef struct {
     u128 canary;
     double work;
     bool is_confirming; // It is a second run whose first run still counts.
+    bool is_exhaustive; // The coordinator searched the span itself.
 } AcceptedResult;
 
 // A filter picks the results to reopen. A member that is 0 or NULL matches anything.
 typedef struct {
-    int64_t job, account;
-    const char *model, *driver, *build;
+    int64_t job, account, worker;
+    const char *search, *model, *driver, *build;
 } ResultFilter;
 
 bool ledger_run_find(Ledger *ledger, int64_t lease, AcceptedResult *run);
@@ -202,7 +235,8 @@ bool ledger_run_doubted(Ledger *ledger, int64_t job, Span span, int64_t before,
 // end of those failures.
 bool ledger_failed_twice(Ledger *ledger, int64_t job, int64_t worker, Point *at);
 
-// Narrows the span to where failures overlap, and returns on how many machines they were.
+// Narrows the span to where failures overlap, and returns how many parties had them. A volunteer is
+// one party, however many devices it names. Each of the operator's machines is a party of its own.
 int ledger_failures_in(Ledger *ledger, int64_t job, Span *span);
 
 // accounts.c
@@ -213,7 +247,7 @@ typedef struct {
     int64_t id, most_leases; // `most_leases` is 0 for any number.
     Key token_hash;          // The hash is empty for the operator, and once it is revoked.
     Text name;
-    int64_t leases_held, units_sampled;
+    int64_t leases_held;
 } Account;
 
 bool ledger_account_get(Ledger *ledger, int64_t id, Account *account);
@@ -222,7 +256,6 @@ bool ledger_account_next(Ledger *ledger, Account *account); // It yields the acc
 bool ledger_accounts_have_volunteer(Ledger *ledger);
 // It adds the account if its name is new.
 void ledger_account_store(Ledger *ledger, Account *account);
-void ledger_account_sampled(Ledger *ledger, int64_t account);
 
 // ledger_strike counts a failure or a success, and returns how many failures there have been in a
 // row.
@@ -233,7 +266,9 @@ Strikes ledger_strike(Ledger *ledger, int64_t account, int64_t worker, bool fail
 
 void ledger_quarantine_worker(Ledger *ledger, int64_t worker, const char *why);
 void ledger_quarantine_account(Ledger *ledger, int64_t account, const char *why);
-void ledger_pardon(Ledger *ledger, int64_t account); // It pardons the account's workers too.
+
+// Ends the quarantine of an account and its workers, and forgets their failures.
+void ledger_pardon(Ledger *ledger, int64_t account);
 
 // Returns why a worker gets no work, or an empty text. A revoked token counts too, since a request
 // may outlast its token.

@@ -24,6 +24,7 @@
     "    AS last_factor_id, factor_count, "                                                        \
     "  state, priority, work_checked, checks_waiting, units_reopened, "                            \
     "  min(coalesce(work_checked / nullif(work_done, 0), 0.0), 1.0) AS double_checked, "           \
+    "  max(coalesce(1 - work_checked / nullif(work_done, 0), 0.0), 0.0) AS unconfirmed, "          \
     "  (SELECT count(*) FROM units INDEXED BY units_parked WHERE state = 'parked' AND job = j.id) "\
     "    AS units_parked, "                                                                        \
     "  units_done, units_rejected, units_unchecked, ringers_found, "                               \

@@ -8,10 +8,14 @@
 #include "server/ledger/ledger.h"
 
 // These two are set by schema.sql.
-enum { APPLICATION_ID = 0x64697676, SCHEMA_VERSION = 3 };
+enum { APPLICATION_ID = 0x64697676, SCHEMA_VERSION = 4 };
 
 // This condition holds for a row of `leases` whose result was accepted, and still counts.
 #define STANDS "outcome IS 'accepted' AND withdrawn IS NULL"
+
+// This condition holds for a row of `jobs` that passes the JobFilter in ?1 and ?2.
+#define PASSES_FILTER                                                                              \
+    "state = 'active' AND ?2 IN (0, id) AND search IN (SELECT key FROM json_each(?1)) "
 
 typedef struct GroupMember GroupMember;
 

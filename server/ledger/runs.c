@@ -3,7 +3,7 @@
 
 #define SELECT_RUN                                                                                 \
     "SELECT job, account, worker, repeats, start, reached, canary, work, "                         \
-    "(SELECT " STANDS " FROM leases WHERE id = l.repeats), l.id "                                  \
+    "(SELECT " STANDS " FROM leases WHERE id = l.repeats), l.id, exhaustive "                      \
     "FROM leases AS l JOIN workers ON workers.id = worker WHERE "
 
 static bool read_run(Ledger *ledger, sqlite3_stmt *row, AcceptedResult *run) {
@@ -16,7 +16,8 @@ static bool read_run(Ledger *ledger, sqlite3_stmt *row, AcceptedResult *run) {
                             .span = column_span(ledger, row, 4),
                             .canary = column_count(row, 6),
                             .work = sqlite3_column_double(row, 7),
-                            .is_confirming = sqlite3_column_int(row, 8)};
+                            .is_confirming = sqlite3_column_int(row, 8),
+                            .is_exhaustive = sqlite3_column_int(row, 10)};
     sqlite3_reset(row);
     return true;
 }
@@ -44,9 +45,11 @@ int64_t ledger_run_next(Ledger *ledger, const ResultFilter *filter, int64_t afte
         "CROSS JOIN setups AS s ON s.id = setup WHERE l.id > ?1 AND l.id <= ?2 "
         "AND coalesce(outcome, 'accepted') = 'accepted' AND withdrawn IS NULL "
         "AND ?3 IN (0, job) AND ?4 IN (0, account) AND s.model = coalesce(?5, s.model) "
-        "AND driver = coalesce(?6, driver) AND build = coalesce(?7, build) ORDER BY l.id LIMIT 1",
+        "AND driver = coalesce(?6, driver) AND build = coalesce(?7, build) AND ?8 IN (0, worker) "
+        "AND (?9 IS NULL OR ?9 = (SELECT search FROM jobs WHERE id = job)) ORDER BY l.id LIMIT 1",
         INTEGER(after), INTEGER(last), INTEGER(filter->job), INTEGER(filter->account),
-        TEXT(filter->model), TEXT(filter->driver), TEXT(filter->build));
+        TEXT(filter->model), TEXT(filter->driver), TEXT(filter->build), INTEGER(filter->worker),
+        TEXT(filter->search));
 }
 
 int64_t ledger_run_last(Ledger *ledger) {
@@ -91,23 +94,26 @@ void ledger_run_withdraw(Ledger *ledger, int64_t lease, const char *why) {
 bool ledger_failed_twice(Ledger *ledger, int64_t job, int64_t worker, Point *at) {
     sqlite3_stmt *row = SELECT_ONE(ledger,
                                    "SELECT min(stop), count(*) " FAILURES "AND start <= ?2 AND "
-                                   "identity = (SELECT identity FROM workers WHERE id = ?3)",
+                                   "(account, identity) = "
+                                   "(SELECT account, identity FROM workers WHERE id = ?3)",
                                    INTEGER(job), POINT(*at), INTEGER(worker));
     if (!row || sqlite3_column_int(row, 1) < 2) return false;
     *at = column_point(ledger, row, 0);
     return true;
 }
 
-// Only each machine's latest failure is counted.
+// Only each party's latest failure is counted.
 int ledger_failures_in(Ledger *ledger, int64_t job, Span *span) {
-    sqlite3_stmt *rows = SELECT_ALL(ledger,
-                                    "SELECT start, stop, max(l.id) " FAILURES
-                                    "AND start < ?3 GROUP BY identity ORDER BY 3 DESC",
-                                    INTEGER(job), POINT(span->begin), POINT(span->end));
-    int machines = 0;
+    sqlite3_stmt *rows =
+        SELECT_ALL(ledger,
+                   "SELECT start, stop, max(l.id) " FAILURES
+                   "AND start < ?3 GROUP BY account, iif(account = ?4, identity, '') "
+                   "ORDER BY 3 DESC",
+                   INTEGER(job), POINT(span->begin), POINT(span->end), INTEGER(ACCOUNT_OPERATOR));
+    int parties = 0;
     while (query_step(ledger, rows)) {
         Span common = span_overlap(*span, column_span(ledger, rows, 0));
-        if (!span_is_empty(common)) *span = common, machines++;
+        if (!span_is_empty(common)) *span = common, parties++;
     }
-    return machines;
+    return parties;
 }

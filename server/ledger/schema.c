@@ -13,19 +13,25 @@ static const char TO_3[] = {
 #include "server/ledger/migrations/3.sql.inc"
     0};
 
-static const char *const MIGRATIONS[SCHEMA_VERSION + 1] = {[2] = TO_2, [3] = TO_3};
+static const char TO_4[] = {
+#include "server/ledger/migrations/4.sql.inc"
+    0};
+
+static const char *const MIGRATIONS[SCHEMA_VERSION + 1] = {[2] = TO_2, [3] = TO_3, [4] = TO_4};
 
 // These tables are in memory alone. Heartbeats are many, and worth nothing after a restart. A job's
 // work limit is learnt again from its next result.
 static const char IN_MEMORY[] =
     "CREATE TEMP TABLE heartbeats (lease INTEGER PRIMARY KEY, job INTEGER NOT NULL, "
     "account INTEGER NOT NULL, worker INTEGER NOT NULL, due REAL NOT NULL, last REAL NOT NULL, "
-    "work REAL NOT NULL DEFAULT 0, rate REAL NOT NULL DEFAULT 0, repeats INTEGER NOT NULL) STRICT;"
+    "work REAL NOT NULL DEFAULT 0, rate REAL NOT NULL DEFAULT 0, repeats INTEGER NOT NULL, "
+    "size REAL NOT NULL DEFAULT 0) STRICT;"
     "CREATE INDEX temp.heartbeats_due ON heartbeats (due);"
     "CREATE INDEX temp.heartbeats_job ON heartbeats (job, worker);"
     "CREATE INDEX temp.heartbeats_account ON heartbeats (account);"
     "CREATE INDEX temp.heartbeats_worker ON heartbeats (worker);"
-    "CREATE TEMP TABLE work_limits (job INTEGER PRIMARY KEY, work REAL NOT NULL) STRICT";
+    "CREATE TEMP TABLE work_limits (job INTEGER, account INTEGER, work REAL NOT NULL, "
+    "PRIMARY KEY (job, account)) STRICT, WITHOUT ROWID";
 
 // This is the SQL function span_work(spec, start, stop), which migrations use.
 static void span_work(sqlite3_context *context, int count, sqlite3_value **values) {

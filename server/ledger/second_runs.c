@@ -1,4 +1,4 @@
-// The spans that wait for a second run.
+// The spans that wait for a second run, and the prefixes that cannot stand without one.
 #include "server/ledger/query.h"
 
 void ledger_second_run_add(Ledger *ledger, int64_t first_run, Span span) {
@@ -7,6 +7,72 @@ void ledger_second_run_add(Ledger *ledger, int64_t first_run, Span span) {
         "INSERT INTO checks SELECT job, account, ?2, ?3, ?1 FROM leases "
         "JOIN workers ON workers.id = worker WHERE leases.id = ?1 AND withdrawn IS NULL",
         INTEGER(first_run), POINT(span.begin), POINT(span.end));
+}
+
+// Shortens `*rest` to the first part of it that no second run covers, and returns false if there is
+// none. Runs that are out or waiting count only `with_pending`.
+static bool find_gap(Ledger *ledger, int64_t first_run, bool with_pending, Span *rest) {
+    sqlite3_stmt *rows =
+        SELECT_ALL(ledger,
+                   "SELECT start, iif(held, stop, reached) FROM leases WHERE repeats = ?1 "
+                   "AND (" STANDS " OR (held AND ?2)) "
+                   "UNION ALL SELECT start, stop FROM checks WHERE lease = ?1 AND ?2 ORDER BY 1",
+                   INTEGER(first_run), INTEGER(with_pending));
+    while (query_step(ledger, rows)) {
+        Span covered = column_span(ledger, rows, 0);
+        if (point_before(rest->begin, covered.begin))
+            rest->end = point_lesser(rest->end, covered.begin);
+        else if (point_before(rest->begin, covered.end))
+            rest->begin = covered.end;
+    }
+    return !span_is_empty(*rest);
+}
+
+void ledger_second_runs_cover(Ledger *ledger, int64_t first_run, Span span) {
+    for (Span gap = span; find_gap(ledger, first_run, true, &gap); gap = (Span){gap.end, span.end})
+        ledger_second_run_add(ledger, first_run, gap);
+}
+
+bool ledger_second_runs_confirm(Ledger *ledger, int64_t first_run, Span span) {
+    return !find_gap(ledger, first_run, false, &span);
+}
+
+#define WAITING "FROM jobs INDEXED BY jobs_waiting WHERE state = 'active' AND checks_waiting "
+#define WAITING_FOR(comparison)                                                                    \
+    "SELECT * FROM (SELECT id " WAITING "AND search IN (SELECT key FROM json_each(?1)) "           \
+    "AND priority = ?2 AND check_account " comparison " ?3 LIMIT ?4 / 2) "
+
+static size_t list_jobs(Ledger *ledger, sqlite3_stmt *rows, int64_t jobs[OFFERED_JOBS]) {
+    size_t count = 0;
+    while (query_step(ledger, rows)) jobs[count++] = sqlite3_column_int64(rows, 0);
+    return count;
+}
+
+// The jobs that wait only for runs of the account's own work are never read, however many they are.
+size_t ledger_second_run_jobs(Ledger *ledger, JobFilter filter, int64_t account,
+                              int64_t least_priority, int64_t jobs[OFFERED_JOBS]) {
+    const Value searches = TEXT(filter.searches);
+    if (filter.job)
+        return list_jobs(ledger,
+                         SELECT_ALL(ledger, "SELECT id FROM jobs WHERE id = ?2 AND " PASSES_FILTER,
+                                    searches, INTEGER(filter.job)),
+                         jobs);
+    size_t count = 0;
+    for (int64_t priority = INT64_MAX; !count;) {
+        sqlite3_stmt *row =
+            SELECT_ONE(ledger,
+                       "SELECT max((SELECT max(priority) " WAITING "AND search = key AND "
+                       "priority < ?2 AND priority >= ?3)) FROM json_each(?1)",
+                       searches, INTEGER(priority), INTEGER(least_priority));
+        if (!row || sqlite3_column_type(row, 0) == SQLITE_NULL) break;
+        priority = sqlite3_column_int64(row, 0);
+        count =
+            list_jobs(ledger,
+                      SELECT_ALL(ledger, WAITING_FOR("<") "UNION ALL " WAITING_FOR(">"), searches,
+                                 INTEGER(priority), INTEGER(account), INTEGER(OFFERED_JOBS)),
+                      jobs);
+    }
+    return count;
 }
 
 // The other accounts are read as two ranges of the key, so that a lone volunteer's own rows are
@@ -44,4 +110,18 @@ double ledger_second_runs_drop(Ledger *ledger, int64_t first_run) {
     RUN(ledger, "DELETE FROM checks WHERE lease = ?", INTEGER(first_run));
     return SELECT_REAL(ledger, "SELECT total(work) FROM leases WHERE repeats = ? AND " STANDS,
                        INTEGER(first_run));
+}
+
+void ledger_weak_prefix_add(Ledger *ledger, int64_t job, int64_t lease) {
+    RUN(ledger, "INSERT INTO weak_prefixes VALUES (?, ?)", INTEGER(job), INTEGER(lease));
+}
+
+void ledger_weak_prefix_remove(Ledger *ledger, int64_t job, int64_t lease) {
+    RUN(ledger, "DELETE FROM weak_prefixes WHERE job = ? AND lease = ?", INTEGER(job),
+        INTEGER(lease));
+}
+
+int64_t ledger_weak_prefix_first(Ledger *ledger, int64_t job) {
+    return SELECT_INTEGER(ledger, "SELECT min(lease) FROM weak_prefixes WHERE job = ?",
+                          INTEGER(job));
 }

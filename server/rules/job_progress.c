@@ -18,12 +18,22 @@ static void end_leases_in(JobProgress *progress, Span span) {
         if (unit.state == UNIT_LEASED) ledger_lease_end(progress->ledger, unit.lease);
 }
 
-bool progress_complete(JobProgress *progress, Span span, int64_t lease, u128 canary) {
+// A result that comes after its lease has ended must not cost the span's new holder its work. The
+// holder loses nothing only if it is the same account, and the result does all of its lease.
+static bool may_displace(const JobProgress *progress, Unit unit, const LeaseRecord *lease,
+                         Span span) {
+    return !point_before(unit.span.begin, span.begin) && !point_before(span.end, unit.span.end) &&
+           ledger_lease_account(progress->ledger, unit.lease) == lease->account;
+}
+
+bool progress_complete(JobProgress *progress, Span span, const LeaseRecord *lease, u128 canary) {
     Span rest = span;
     for (Unit unit; ledger_unit_next(progress->ledger, progress->id, &rest, &unit);)
-        if (unit.state == UNIT_DONE || unit.state == UNIT_SKIPPED) return false;
+        if (unit.state == UNIT_DONE || unit.state == UNIT_SKIPPED ||
+            (unit.state == UNIT_LEASED && !may_displace(progress, unit, lease, span)))
+            return false;
     end_leases_in(progress, span);
-    ledger_unit_set(progress->ledger, (Unit){progress->id, span, UNIT_DONE, lease});
+    ledger_unit_set(progress->ledger, (Unit){progress->id, span, UNIT_DONE, lease->id});
     progress->totals.canary += canary;
     progress->totals.work_done += job_work(progress->job, span);
     progress->totals.units_done++;
@@ -88,7 +98,7 @@ static void reopen(JobProgress *progress, const AcceptedResult *run) {
 
     ledger_unit_set(ledger, (Unit){progress->id, run->span, UNIT_OPEN, 0});
     progress->totals.canary -= run->canary;
-    progress->totals.work_done -= job_work(progress->job, run->span);
+    progress->totals.work_done -= run->work;
     progress->totals.units_done--, progress->totals.units_reopened++;
     progress->totals.frontier = point_lesser(progress->totals.frontier, run->span.begin);
     // Whatever lies in the tail of a row was out of the canary already, and must not be searched.
@@ -104,6 +114,7 @@ static void reopen(JobProgress *progress, const AcceptedResult *run) {
 void progress_withdraw(JobProgress *progress, const AcceptedResult *run, const char *why) {
     ledger_run_withdraw(progress->ledger, run->lease, why);
     if (!run->first_run) {
+        ledger_weak_prefix_remove(progress->ledger, progress->id, run->lease);
         progress->totals.work_checked -= ledger_second_runs_drop(progress->ledger, run->lease);
         reopen(progress, run);
     } else if (run->is_confirming) {
@@ -165,6 +176,24 @@ static Point find_frontier(const JobProgress *progress) {
                : progress->job->line.end;
 }
 
+// No job is complete while it rests on a weak prefix that no one has confirmed. A few are reopened
+// at a time, so that the transaction stays short. Returns true if any was.
+static bool reopen_weak_prefixes(JobProgress *progress) {
+    const int at_once = 32;
+    int count = 0;
+    AcceptedResult run;
+    for (int64_t lease;
+         count < at_once && (lease = ledger_weak_prefix_first(progress->ledger, progress->id));) {
+        ledger_weak_prefix_remove(progress->ledger, progress->id, lease);
+        if (!ledger_run_find(progress->ledger, lease, &run) ||
+            ledger_second_runs_confirm(progress->ledger, lease, run.span))
+            continue;
+        progress_withdraw(progress, &run, "it was part of a unit, and no one confirmed it");
+        count += !point_equal(find_frontier(progress), progress->job->line.end);
+    }
+    return count;
+}
+
 void progress_close(JobProgress *progress) {
     const SearchProofs *proofs = progress->job->search->proofs;
     // A conclusion may skip the rest of its row, which moves the frontier again.
@@ -173,6 +202,9 @@ void progress_close(JobProgress *progress) {
                                                !point_before(find_frontier(progress), at);)
         conclude(progress, at);
     progress->totals.frontier = find_frontier(progress);
+    if (point_equal(progress->totals.frontier, progress->job->line.end) &&
+        reopen_weak_prefixes(progress))
+        progress->totals.frontier = find_frontier(progress);
     progress->totals.finished = point_equal(progress->totals.frontier, progress->job->line.end);
     ledger_job_update(progress->ledger, progress->id, &progress->totals);
 }

@@ -15,9 +15,9 @@ typedef struct {
 
 JobProgress progress_open(Ledger *ledger, const Job *job, int64_t id);
 
-// Marks a span as done, and ends the leases that hold parts of it. Returns false, with nothing
-// changed, if any of it is done or skipped already.
-bool progress_complete(JobProgress *progress, Span span, int64_t lease, u128 canary);
+// Marks a span as done by a lease's result. Returns false, with nothing changed, if any of the span
+// is done or skipped already, or if someone who holds a part of it would lose work.
+bool progress_complete(JobProgress *progress, Span span, const LeaseRecord *lease, u128 canary);
 
 // Counts a second run of a span. Returns false, with nothing changed, unless the span is waiting
 // for one.

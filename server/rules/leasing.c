@@ -4,6 +4,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "server/rules/reopening.h"
+#include "server/rules/result_rules.h"
+#include "server/rules/standing.h"
+
 // A volunteer could claim any speed, and then sit on a whole job. So its unit is at most this many
 // times the work that its device has done, and its lease lasts at most so many units' time.
 enum { MOST_GROWTH = 64, LONGEST_IN_UNITS = 20 };
@@ -43,7 +47,8 @@ static double unit_work(Coordinator *coordinator, const LeaseGrant *grant, const
         double done = ledger_worker_credit(coordinator->ledger, grant->record.worker, search->name);
         work = fmin(work, MOST_GROWTH * fmax(done, search->first_work));
     }
-    return fmin(work, ledger_job_work_limit(coordinator->ledger, grant->record.job));
+    return fmin(
+        work, ledger_job_work_limit(coordinator->ledger, grant->record.job, grant->record.account));
 }
 
 void leasing_grant(Coordinator *coordinator, LeaseGrant *grant, Unit unit, double work,
@@ -52,7 +57,13 @@ void leasing_grant(Coordinator *coordinator, LeaseGrant *grant, Unit unit, doubl
     record->job = unit.job, record->first_run = unit.lease;
     record->setup = ledger_setup_of(coordinator->ledger, &grant->request);
     record->span = (Span){unit.span.begin, job_cut(grant->job, unit.span, work)};
-    ledger_lease_add(coordinator->ledger, record, grant->term, rate);
+    // A search may have no unit as small as a slow worker asks for, and then the lease must be
+    // allowed to last longer. No one is believed to be slower than a fifth of a core.
+    const double size = job_work(grant->job, record->span),
+                 seconds = size / fmax(rate, 2 * grant->job->search->first_work);
+    if (grant->term.last > grant->term.due)
+        grant->term.last += LONGEST_IN_UNITS * fmax(seconds - coordinator->config.unit_seconds, 0);
+    ledger_lease_add(coordinator->ledger, record, grant->term, size, rate);
 }
 
 // Cuts the front off a unit, to suit the worker's speed.
@@ -97,15 +108,42 @@ bool leasing_admit(Coordinator *coordinator, LeaseGrant *grant, Account *account
 
 // A machine passes over a span on which it has failed twice, unless the job has nothing else. So
 // one bad span cannot get it quarantined.
-bool leasing_choose(Ledger *ledger, int64_t job, int64_t worker, Unit *unit) {
-    if (ledger_second_run_first(ledger, job, worker, unit) &&
-        !ledger_failed_twice(ledger, job, worker, &unit->span.begin))
-        return true;
+static bool choose_open_unit(Ledger *ledger, int64_t job, int64_t worker, Unit *unit) {
     const Point start = {0, 0};
     for (Point from = start; ledger_unit_first_open(ledger, job, from, unit); from = unit->span.end)
         while (!span_is_empty(unit->span))
             if (!ledger_failed_twice(ledger, job, worker, &unit->span.begin)) return true;
     return ledger_unit_first_open(ledger, job, start, unit);
+}
+
+static bool offer_second_runs(Coordinator *coordinator, LeaseGrant *grant, int64_t least_priority,
+                              LeaseTaker *take) {
+    Ledger *ledger = coordinator->ledger;
+    const int64_t account = grant->record.account, worker = grant->record.worker;
+    int64_t jobs[OFFERED_JOBS];
+    size_t count = ledger_second_run_jobs(ledger, grant->filter, account, least_priority, jobs);
+    if (count && standing_is_suspect(ledger, source_of(account, worker))) return false;
+    Unit unit;
+    for (size_t i = 0; i < count; i++)
+        if (ledger_second_run_first(ledger, jobs[i], worker, &unit) &&
+            !ledger_failed_twice(ledger, jobs[i], worker, &unit.span.begin) &&
+            take(coordinator, grant, unit))
+            return true;
+    return false;
+}
+
+// Second runs go before new work of the same priority.
+bool leasing_offer(Coordinator *coordinator, LeaseGrant *grant, LeaseTaker *take) {
+    Ledger *ledger = coordinator->ledger;
+    RankedJob job = {0};
+    bool has_open = ledger_job_next_open(ledger, grant->filter, &job);
+    if (offer_second_runs(coordinator, grant, has_open ? job.priority : INT64_MIN, take))
+        return true;
+    for (Unit unit; has_open; has_open = ledger_job_next_open(ledger, grant->filter, &job))
+        if (choose_open_unit(ledger, job.id, grant->record.worker, &unit) &&
+            take(coordinator, grant, unit))
+            return true;
+    return false;
 }
 
 static bool find_lease(Coordinator *coordinator, LeaseGrant *grant) {
@@ -126,11 +164,7 @@ static bool find_lease(Coordinator *coordinator, LeaseGrant *grant) {
 
     grant->is_capped = held.count == WORKER_MAX_LEASES ||
                        (account.most_leases && account.leases_held >= account.most_leases);
-    Unit unit;
-    for (int64_t job = 0; !grant->is_capped && ledger_job_next_live(ledger, grant->filter, &job);)
-        if (leasing_choose(ledger, job, record->worker, &unit))
-            return cut_lease(coordinator, grant, unit);
-    return false;
+    return !grant->is_capped && leasing_offer(coordinator, grant, cut_lease);
 }
 
 // Drawing ringers is the costly part, so it happens outside the lock. If divvy stops before they
@@ -141,21 +175,34 @@ static json_t *give_lease(Coordinator *coordinator, LeaseGrant *grant, Random *r
     if (!record->challenge.tags.width &&
         !job_challenge(grant->job, record->span, random, &record->challenge, error))
         return NULL;
+    if (grant->first.hits.count)
+        result_rules(grant->job)->follow(grant->job, &grant->first, random, &record->challenge);
     ledger_begin(coordinator->ledger, now);
     ledger_lease_challenge(coordinator->ledger, record);
     return coordinator_commit(coordinator, describe(coordinator, record, grant->job), error);
 }
 
+static void load_first_run(Ledger *ledger, LeaseGrant *grant) {
+    const LeaseRecord *record = &grant->record;
+    if (!record->first_run || record->challenge.tags.width || !result_rules(grant->job)->follow)
+        return;
+    grant->first.tags = ledger_lease_tags(ledger, record->first_run);
+    ledger_lease_hits(ledger, record->first_run, record->span, &grant->first.hits);
+}
+
 static json_t *answer(Coordinator *coordinator, LeaseGrant *grant, LeaseFinder *find, Moment now,
                       Error *error) {
+    recall_advance(coordinator, now);
     ledger_begin(coordinator->ledger, now);
     if (find(coordinator, grant)) {
+        load_first_run(coordinator->ledger, grant);
         Random random = random_fork(&coordinator->config.random);
         return ledger_end(coordinator->ledger, error)
                    ? give_lease(coordinator, grant, &random, now, error)
                    : NULL;
     }
-    bool is_idle = !grant->is_capped && !ledger_jobs_are_leased(coordinator->ledger, grant->filter);
+    bool is_idle = !grant->is_capped && !flag_is_raised(&coordinator->has_recalls) &&
+                   !ledger_jobs_are_leased(coordinator->ledger, grant->filter);
     return coordinator_commit(coordinator,
                               json_pack("{s:n, s:b, s:o*}", "lease", "idle", is_idle, "capped",
                                         grant->is_capped ? json_true() : NULL),
@@ -169,6 +216,7 @@ json_t *leasing_answer(Coordinator *coordinator, LeaseGrant *grant, LeaseFinder 
     grant->filter = (JobFilter){searches, grant->request.job};
     json_t *reply = answer(coordinator, grant, find, now, error);
     challenge_clear(&grant->record.challenge);
+    hits_clear(&grant->first.hits);
     job_close(grant->job);
     free(searches);
     return reply;

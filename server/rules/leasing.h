@@ -2,6 +2,7 @@
 // speed, and drawing its ringers.
 #pragma once
 
+#include "searches/matches.h"
 #include "server/rules/state.h"
 
 // Answers a connected worker's request, with a lease or with the reason why there is none.
@@ -20,6 +21,7 @@ typedef struct {
     LeaseTerm term;
     LeaseRecord record;
     Job *job;       // This is the job of the record.
+    FirstRun first; // It is loaded for a second run that has no challenge yet.
     bool is_capped; // The worker or its account holds all the leases that it may.
 } LeaseGrant;
 
@@ -34,8 +36,11 @@ json_t *leasing_answer(Coordinator *coordinator, LeaseGrant *grant, LeaseFinder 
 bool leasing_admit(Coordinator *coordinator, LeaseGrant *grant, Account *account);
 bool leasing_may_work(Coordinator *coordinator, const LeaseRecord *record, const Account *account);
 
-// Finds the unit of a job that this worker should have next.
-bool leasing_choose(Ledger *ledger, int64_t job, int64_t worker, Unit *unit);
+// Leases the front of a unit and returns true, or returns false to be offered another.
+typedef bool LeaseTaker(Coordinator *coordinator, LeaseGrant *grant, Unit unit);
+
+// Offers the units that the grant's worker could have, the most urgent first, until one is taken.
+bool leasing_offer(Coordinator *coordinator, LeaseGrant *grant, LeaseTaker *take);
 
 // Leases the front of a unit of `grant->job` under the record's key. `rate` is the worker's speed.
 void leasing_grant(Coordinator *coordinator, LeaseGrant *grant, Unit unit, double work,

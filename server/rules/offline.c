@@ -11,6 +11,7 @@ static const double SAVE_SECONDS = 60;
 typedef struct {
     LeaseGrant grant;
     const OfflineRequest *wanted;
+    double share; // The account may hold this share of a job.
 } OfflineGrant;
 
 static bool allows(Coordinator *coordinator, const Account *account, Allowance allowance,
@@ -37,16 +38,16 @@ static bool give_again(Coordinator *coordinator, LeaseGrant *grant, int64_t acco
 
 // A unit that would take the account past its share of the job is refused. If the account holds no
 // other, the unit is cut down to the share instead.
-static bool cut_within_share(Coordinator *coordinator, OfflineGrant *self, Unit unit,
-                             double share) {
+static bool cut_within_share(Coordinator *coordinator, LeaseGrant *grant, Unit unit) {
     Ledger *ledger = coordinator->ledger;
-    LeaseGrant *grant = &self->grant;
+    const OfflineGrant *self = (OfflineGrant *)grant;
     job_close(grant->job);
     const Job *job = grant->job = coordinator_job(coordinator, unit.job);
     if (!job) return false;
-    double work = fmin(self->wanted->work, ledger_job_work_limit(ledger, unit.job));
-    if (share < 1) {
-        double most = share * job_work(job, job->line),
+    double work =
+        fmin(self->wanted->work, ledger_job_work_limit(ledger, unit.job, grant->record.account));
+    if (self->share < 1) {
+        double most = self->share * job_work(job, job->line),
                held = ledger_offline_work(ledger, grant->record.account, unit.job);
         if (held > 0 && held + fmin(work, job_work(job, unit.span)) > most) {
             grant->is_capped = true;
@@ -81,19 +82,16 @@ static bool find_lease(Coordinator *coordinator, LeaseGrant *grant) {
         log_line(&coordinator->config.log, LOG_INFO, "%s asks for a batch on %s, for %g days",
                  account.name.text, grant->request.name.text, self->wanted->seconds / DAY);
     }
-    Unit unit;
-    for (int64_t job = 0; ledger_job_next_live(ledger, grant->filter, &job);)
-        if (leasing_choose(ledger, job, record->worker, &unit) &&
-            cut_within_share(coordinator, self, unit, allowance.share))
-            return true;
-    return false;
+    self->share = allowance.share;
+    return leasing_offer(coordinator, grant, cut_within_share);
 }
 
 json_t *offline_serve(Coordinator *coordinator, int64_t account, const OfflineRequest *request,
                       Moment now, Error *error) {
     double due = now.steady + request->seconds;
     OfflineGrant self = {
-        {.request = request->worker, .term = {due, due}, .record.account = account}, request};
+        {.request = request->worker, .term = {due, due}, .record.account = account},
+        .wanted = request};
     return leasing_answer(coordinator, &self.grant, find_lease, now, error);
 }
 

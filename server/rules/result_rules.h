@@ -1,6 +1,7 @@
 // A result on its way through the coordinator, and the rules that depend on how it is checked.
 #pragma once
 
+#include "searches/matches.h"
 #include "server/rules/cross_check.h"
 
 typedef struct ResultRules ResultRules;
@@ -12,12 +13,24 @@ typedef struct {
     LeaseRecord lease;
     Job *job;
     const ResultRules *rules;
-    Span span; // This is the part of the lease that the result covers.
+    Span span;        // This is the part of the lease that the result covers.
+    bool is_unjudged; // Its worker was quarantined, so nothing was spent on checking it.
     Judgement judgement;
+    ChanceMatches matches;
     Random random; // This picks the spot checks.
     CrossCheck cross_check;
     Reviewing reviewing;
 } Submission;
+
+// How well a span was put to tests that the worker could not avoid.
+typedef enum {
+    PROOF_NONE,    // It had no test at all.
+    PROOF_SLIGHT,  // It is believed only if it is a whole lease, since its worker did not choose
+                   // that.
+    PROOF_PARTIAL, // That is enough from the operator, who is trusted not to choose where to stop.
+    PROOF_MOST,    // A volunteer's span counts until a second run confirms it or the job ends.
+    PROOF_FULL,    // It was tested as well as a whole unit is.
+} Proof;
 
 // There is one such table for ringers and one for review. A function that is NULL has nothing to
 // do.
@@ -26,12 +39,17 @@ struct ResultRules {
     bool (*begin)(Coordinator *coordinator, Submission *submission, Error *error);
     void (*end)(Coordinator *coordinator, const Submission *submission);
 
-    // Says whether the span was put to at least this many tests that the worker could not avoid.
-    bool (*is_tested)(const Submission *submission, size_t least);
+    // Is called outside the lock, once the result has been judged and has no fault.
+    void (*note_matches)(Submission *submission);
 
-    // Is called inside the transaction, before the outcome is decided. It returns false if the
-    // result must first be compared with others, by cross_check_examine.
+    Proof (*proof)(const Submission *submission);
+
+    // Is called inside the transaction, before the outcome is decided. It compares the result with
+    // others, or returns false if cross_check_examine must first do that outside the lock.
     bool (*is_ready)(Coordinator *coordinator, JobProgress *progress, Submission *submission);
+
+    // Is called outside the lock, to fit a second run's challenge to its first run.
+    void (*follow)(const Job *job, const FirstRun *first, Random *random, Challenge *challenge);
 
     // Is called inside the transaction, to learn how large the job's units may be.
     void (*note_size)(const JobProgress *progress, const Submission *submission);

@@ -3,11 +3,10 @@
 
 #include <stdlib.h>
 
+#include "server/rules/reopening.h"
 #include "server/rules/result_rules.h"
+#include "server/rules/standing.h"
 #include "server/rules/trust.h"
-
-// A worker that stops early chooses where, so its prefix counts only if it holds this many ringers.
-enum { PREFIX_RINGERS = 4 };
 
 enum { MOST_ANNOUNCED = 100 }; // The log lists at most this many findings of one result.
 
@@ -28,11 +27,17 @@ static bool load_lease(Coordinator *coordinator, Submission *self) {
     return false;
 }
 
+static bool is_quarantined(Coordinator *coordinator, const LeaseRecord *lease) {
+    return coordinator->config.quarantines &&
+           *ledger_quarantine_of(coordinator->ledger, lease->worker).text;
+}
+
 static bool load_and_judge(Coordinator *coordinator, Submission *self, Moment now, Error *error) {
     ledger_begin(coordinator->ledger, now);
     // A result that was sent before needs no job, which may be costly to load.
     if (load_lease(coordinator, self) && !*self->lease.outcome.text)
         self->job = coordinator_job(coordinator, self->lease.job);
+    self->is_unjudged = is_quarantined(coordinator, &self->lease);
     // Copies of a result that are sent at once must not race each other with different spot checks.
     self->random = random_for(&coordinator->config.random, &self->result->lease);
     if (!ledger_end(coordinator->ledger, error)) return false;
@@ -43,10 +48,15 @@ static bool load_and_judge(Coordinator *coordinator, Submission *self, Moment no
     if (point_before(self->span.end, leased.begin) || point_before(leased.end, self->span.end))
         return FAIL(error, ERROR_INPUT, "\"reached\" lies outside the lease");
     self->rules = result_rules(self->job);
+    if (self->is_unjudged) return true;
     if (self->rules->begin && !self->rules->begin(coordinator, self, error)) return false;
     self->lease.challenge.random = random_fork(&self->random);
-    return judge_tally(self->job, self->span, &self->lease.challenge, &self->result->tally,
-                       &self->judgement, error);
+    self->lease.challenge.is_for_stranger = self->account != ACCOUNT_OPERATOR;
+    if (!judge_tally(self->job, self->span, &self->lease.challenge, &self->result->tally,
+                     &self->judgement, error))
+        return false;
+    if (self->rules->note_matches && !self->judgement.fault.kind) self->rules->note_matches(self);
+    return true;
 }
 
 static void decide(LeaseRecord *lease, const char *outcome, const char *reason) {
@@ -54,14 +64,26 @@ static void decide(LeaseRecord *lease, const char *outcome, const char *reason) 
     error_set(&lease->reason, ERROR_NONE, "%s", reason);
 }
 
+static bool is_prefix(const Submission *self) {
+    return !point_equal(self->span.end, self->lease.span.end);
+}
+
+// A worker that stops early chooses where, so a prefix must bring its own proof. A volunteer's
+// second run is not run again in its turn, so a part of one needs a full proof.
+static bool is_proven(const Submission *self) {
+    Proof least = self->account == ACCOUNT_OPERATOR ? PROOF_PARTIAL
+                  : self->lease.first_run           ? PROOF_FULL
+                                                    : PROOF_MOST;
+    return !is_prefix(self) || self->rules->proof(self) >= least;
+}
+
 // A second run whose first was withdrawn meanwhile may take its place.
 static bool count_span(JobProgress *progress, Submission *self) {
     LeaseRecord *lease = &self->lease;
     if (lease->first_run && progress_confirm(progress, self->span, lease->first_run)) return true;
-    if (!progress_complete(progress, self->span, lease->id, self->result->tally.canary))
-        return false;
+    if (!progress_complete(progress, self->span, lease, self->result->tally.canary)) return false;
     lease->first_run = 0;
-    progress->totals.units_unchecked += !self->rules->is_tested(self, 1);
+    progress->totals.units_unchecked += self->rules->proof(self) == PROOF_NONE;
     return true;
 }
 
@@ -69,23 +91,22 @@ static bool count_span(JobProgress *progress, Submission *self) {
 static bool decide_outcome(Coordinator *coordinator, JobProgress *progress, Submission *self) {
     LeaseRecord *lease = &self->lease;
     Error *fault = &self->judgement.fault;
-    if (!fault->kind && !trust_has_known_factors(progress, self->span, &self->judgement.findings))
+    if (!self->is_unjudged && !fault->kind &&
+        !trust_has_known_factors(progress, self->span, &self->judgement.findings))
         error_set(fault, ERROR_INPUT, "a known factor is missing");
-    lease->failed = fault->kind || *self->result->failure.text;
-    bool is_proven = point_equal(self->span.end, lease->span.end) ||
-                     self->rules->is_tested(self, PREFIX_RINGERS);
+    lease->failed = !self->is_unjudged && (fault->kind || *self->result->failure.text);
     if (fault->kind) {
         decide(lease, "rejected", fault->message);
         progress->totals.units_rejected++;
-    } else if (lease->failed || span_is_empty(self->span)) {
+    } else if (*self->result->failure.text || span_is_empty(self->span)) {
         decide(lease, "released", self->result->failure.text);
-    } else if (!is_proven) {
-        decide(lease, "unproven", "too little of the unit was done to check it");
-    } else if (coordinator->config.quarantines &&
-               *ledger_quarantine_of(progress->ledger, lease->worker).text) {
+    } else if (self->is_unjudged || is_quarantined(coordinator, lease)) {
         decide(lease, "unproven", "this worker is quarantined");
+    } else if (!is_proven(self)) {
+        decide(lease, "unproven", "too little of the unit was done to check it");
     } else if (lease->is_void || !count_span(progress, self)) {
-        decide(lease, "superseded", "part of the unit is done already, or no longer needed");
+        decide(lease, "superseded",
+               "part of the unit is done already, given to someone else, or no longer needed");
     } else {
         decide(lease, "accepted", "");
         progress->totals.ringers_found += (int64_t)self->judgement.tests;
@@ -95,8 +116,28 @@ static bool decide_outcome(Coordinator *coordinator, JobProgress *progress, Subm
     return false;
 }
 
+// A second run that has taken its first run's place is weak too, if the first chose half its
+// ringers.
+static void note_success(Coordinator *coordinator, const Submission *self, int64_t first_run) {
+    Ledger *ledger = coordinator->ledger;
+    const LeaseRecord *lease = &self->lease;
+    const bool lacks_tests = self->rules->proof(self) < PROOF_FULL && self->result->tally.canary,
+               is_weak = lacks_tests || (first_run && self->rules->follow);
+    ledger_strike(ledger, lease->account, lease->worker, false);
+    standing_note_success(coordinator, self->job, lease,
+                          &(Evidence){self->span, is_weak, self->matches});
+    if (lacks_tests && is_prefix(self) && self->account != ACCOUNT_OPERATOR)
+        ledger_weak_prefix_add(ledger, lease->job, lease->id);
+    AcceptedResult first;
+    if (lease->first_run && ledger_run_find(ledger, lease->first_run, &first) &&
+        ledger_second_runs_confirm(ledger, first.lease, first.span))
+        ledger_weak_prefix_remove(ledger, first.job, first.lease);
+    ledger_run_credit(ledger, lease->id);
+}
+
 static void apply_result(Coordinator *coordinator, JobProgress *progress, Submission *self) {
     LeaseRecord *lease = &self->lease;
+    const int64_t first_run = lease->first_run;
     ledger_lease_end(progress->ledger, lease->id);
     progress_refute(progress, &self->judgement.findings);
     trust_expose(coordinator, progress, &self->judgement.findings);
@@ -104,11 +145,8 @@ static void apply_result(Coordinator *coordinator, JobProgress *progress, Submis
     if (self->rules->note_size) self->rules->note_size(progress, self);
     lease->digest = self->digest;
     ledger_lease_record(progress->ledger, lease, self->result);
-    if (lease->failed) trust_note_failure(coordinator, progress, lease);
-    if (is_accepted) {
-        trust_note_success(coordinator, lease, self->span);
-        ledger_run_credit(progress->ledger, lease->id);
-    }
+    if (lease->failed) trust_note_failure(coordinator, progress, lease, self->judgement.fault.kind);
+    if (is_accepted) note_success(coordinator, self, first_run);
     // A true factor is kept whatever the outcome. Provisional findings count only with their unit.
     progress_add_findings(progress, &self->judgement.findings);
     if (!is_accepted || lease->first_run) return;
@@ -146,7 +184,7 @@ static json_t *record(Coordinator *coordinator, Submission *self, Moment now, bo
     JobProgress progress = progress_open(coordinator->ledger, self->job, self->lease.job);
     bool was_finished = progress.totals.finished;
     *has_peers =
-        is_new && self->rules->is_ready && !self->rules->is_ready(coordinator, &progress, self);
+        is_new && !self->is_unjudged && !self->rules->is_ready(coordinator, &progress, self);
     if (is_new) {
         if (!*has_peers) apply_result(coordinator, &progress, self);
         progress_close(&progress);
@@ -187,5 +225,6 @@ json_t *results_take(Coordinator *coordinator, int64_t account, const Result *re
     judgement_clear(&self.judgement);
     challenge_clear(&self.lease.challenge);
     job_close(self.job);
+    recall_advance(coordinator, now);
     return reply;
 }

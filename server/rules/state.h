@@ -1,6 +1,7 @@
 // The coordinator's state, and the helpers that all of its routes and rules share.
 #pragma once
 
+#include "common/base/flag.h"
 #include "common/base/log.h"
 #include "common/protocol/link.h"
 #include "searches/job_cache.h"
@@ -31,6 +32,7 @@ typedef struct Coordinator {
     pthread_mutex_t reviewing_lock;
     Reviewing *reviewing;
     double deadlines_saved_at; // This is by the steady clock, and the ledger's lock guards it.
+    Flag has_recalls; // It changes under the ledger's lock, and is lowered only if there is none.
 } Coordinator;
 
 // Call these three inside a transaction. The first two fail the transaction if they find nothing,

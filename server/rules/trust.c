@@ -1,11 +1,14 @@
-// Counting failures, quarantining workers and accounts, parking spans and picking second runs.
+// Counting failures, quarantining workers and accounts, and parking spans.
 #include "server/rules/trust.h"
+
+#include "server/rules/reopening.h"
+#include "server/rules/standing.h"
 
 enum {
     WORKER_STRIKES = 3,   // This many failures in a row quarantine a device.
     ACCOUNT_STRIKES = 10, // This many quarantine a volunteer, who could keep making up devices.
-    PARKING_MACHINES = 3, // A span is blamed once this many machines have failed on it.
-    NEWCOMER_UNITS = 5,   // A volunteer's first units are all run again.
+    WRONG_RESULTS = 4,    // This many wrong results quarantine their source, in a row or not.
+    PARKING_PARTIES = 3,  // A span is blamed once this many parties have failed on it.
 };
 
 // Both lists ascend, apart from the parts of composite divisors, which may be passed over.
@@ -19,6 +22,7 @@ bool trust_has_known_factors(const JobProgress *progress, Span span, const Findi
     return true;
 }
 
+// `account` is ACCOUNT_NOBODY to quarantine the device alone.
 static void quarantine(Coordinator *coordinator, int64_t account, int64_t worker, const char *why) {
     Ledger *ledger = coordinator->ledger;
     if (!coordinator->config.quarantines) return;
@@ -33,6 +37,13 @@ static void quarantine(Coordinator *coordinator, int64_t account, int64_t worker
     log_line(&coordinator->config.log, LOG_WARNING, "volunteer %s is quarantined", owner.name.text);
 }
 
+// Quarantines the source of wrong results, and reopens its unconfirmed work.
+static void distrust(Coordinator *coordinator, int64_t account, int64_t worker, const char *why) {
+    Source source = source_of(account, worker);
+    quarantine(coordinator, account, worker, why);
+    if (coordinator->config.quarantines) recall_order(coordinator, source, source.worker, true);
+}
+
 void trust_convict(Coordinator *coordinator, JobProgress *progress, const AcceptedResult *run,
                    const char *why) {
     AcceptedResult standing;
@@ -40,7 +51,8 @@ void trust_convict(Coordinator *coordinator, JobProgress *progress, const Accept
         progress_withdraw(progress, &standing, why);
     else
         ledger_run_void(progress->ledger, run->lease, why);
-    quarantine(coordinator, run->account, run->worker, why);
+    ledger_source_doubt(progress->ledger, source_of(run->account, run->worker), run->lease);
+    distrust(coordinator, run->account, run->worker, why);
 }
 
 static void expose(Coordinator *coordinator, JobProgress *progress, int64_t lease) {
@@ -65,14 +77,9 @@ void trust_expose(Coordinator *coordinator, JobProgress *progress, const Finding
     }
 }
 
-static void park_if_failing(Coordinator *coordinator, JobProgress *progress,
-                            const LeaseRecord *lease) {
-    Span span = lease->span;
-    if (ledger_failures_in(progress->ledger, progress->id, &span) < PARKING_MACHINES) return;
-    // Only one account has been able to do this span, so its result is not believed.
-    AcceptedResult first;
-    if (lease->first_run && ledger_run_find(progress->ledger, lease->first_run, &first))
-        progress_withdraw(progress, &first, "no one else could do it");
+// A failure proves nothing about anyone else's result, so only open units are parked.
+static void park_if_failing(Coordinator *coordinator, JobProgress *progress, Span span) {
+    if (ledger_failures_in(progress->ledger, progress->id, &span) < PARKING_PARTIES) return;
     Span rest = span;
     for (Unit unit; ledger_unit_next(progress->ledger, progress->id, &rest, &unit);) {
         if (unit.state != UNIT_OPEN) continue;
@@ -80,34 +87,31 @@ static void park_if_failing(Coordinator *coordinator, JobProgress *progress,
         ledger_unit_set(progress->ledger, (Unit){progress->id, part, UNIT_PARKED, 0});
         log_line(&coordinator->config.log, LOG_WARNING,
                  "job %lld: parked %s, which failed on %d machines", (long long)progress->id,
-                 span_text(part).text, PARKING_MACHINES);
+                 span_text(part).text, PARKING_PARTIES);
     }
 }
 
-void trust_note_failure(Coordinator *coordinator, JobProgress *progress, const LeaseRecord *lease) {
-    park_if_failing(coordinator, progress, lease);
-    Strikes strikes = ledger_strike(progress->ledger, lease->account, lease->worker, true);
+// A device that reports its own breakdown is stopped in the end, but loses none of its work.
+void trust_note_failure(Coordinator *coordinator, JobProgress *progress, const LeaseRecord *lease,
+                        bool is_wrong) {
+    park_if_failing(coordinator, progress, lease->span);
+    const Source source = source_of(lease->account, lease->worker);
+    const Strikes strikes = ledger_strike(progress->ledger, lease->account, lease->worker, true);
+    if (is_wrong && standing_note_wrong(coordinator, progress->job, lease) >= WRONG_RESULTS) {
+        distrust(coordinator, lease->account, lease->worker,
+                 text_of("%d of its results were wrong", WRONG_RESULTS).text);
+        return;
+    }
     bool blames_account =
-        lease->account != ACCOUNT_OPERATOR && strikes.of_account >= ACCOUNT_STRIKES;
-    if (blames_account || strikes.of_worker >= WORKER_STRIKES)
+             lease->account != ACCOUNT_OPERATOR && strikes.of_account >= ACCOUNT_STRIKES,
+         blames_worker = blames_account || strikes.of_worker >= WORKER_STRIKES;
+    if (blames_worker)
         quarantine(
             coordinator, blames_account ? lease->account : ACCOUNT_NOBODY, lease->worker,
             text_of("%d results in a row failed", blames_account ? ACCOUNT_STRIKES : WORKER_STRIKES)
                 .text);
-}
-
-void trust_note_success(Coordinator *coordinator, const LeaseRecord *lease, Span span) {
-    Ledger *ledger = coordinator->ledger;
-    CoordinatorConfig *config = &coordinator->config;
-    ledger_strike(ledger, lease->account, lease->worker, false);
-    Account account;
-    if (lease->first_run || lease->challenge.exhaustive ||
-        !ledger_account_get(ledger, lease->account, &account))
-        return;
-    bool is_newcomer = account.id != ACCOUNT_OPERATOR && account.units_sampled < NEWCOMER_UNITS;
-    if ((is_newcomer || random_fraction(&config->random) < config->check_share) &&
-        ledger_accounts_have_volunteer(ledger)) {
-        ledger_second_run_add(ledger, lease->id, span);
-        ledger_account_sampled(ledger, account.id);
-    }
+    if (is_wrong && blames_worker && coordinator->config.quarantines)
+        recall_order(coordinator, source, lease->worker, true);
+    if (is_wrong && ledger_accounts_have_volunteer(progress->ledger))
+        recall_order(coordinator, source, source.worker, false);
 }

@@ -1,4 +1,5 @@
-// What a result does to the standing of workers: failures, quarantine, parking and second runs.
+// What a result does to the trust in workers: failures, proofs that a result was false, quarantine
+// and parking.
 // docs/trust.md gives the reasons. Call these functions inside the result's transaction.
 #pragma once
 
@@ -12,11 +13,11 @@ bool trust_has_known_factors(const JobProgress *progress, Span span, const Findi
 // and quarantines its source. Call it before the findings are added.
 void trust_expose(Coordinator *coordinator, JobProgress *progress, const FindingList *findings);
 
-// Withdraws a result that is proved false, if it still stands, and quarantines its source.
+// Withdraws a result that is proved false, if it still stands, and quarantines its source, whose
+// other unconfirmed work is then reopened too.
 void trust_convict(Coordinator *coordinator, JobProgress *progress, const AcceptedResult *run,
                    const char *why);
 
-void trust_note_failure(Coordinator *coordinator, JobProgress *progress, const LeaseRecord *lease);
-
-// Call it for an accepted result, before that is credited. It may queue a second run.
-void trust_note_success(Coordinator *coordinator, const LeaseRecord *lease, Span span);
+// A failure is a wrong result, or else a device's own report that it broke down.
+void trust_note_failure(Coordinator *coordinator, JobProgress *progress, const LeaseRecord *lease,
+                        bool is_wrong);

@@ -113,8 +113,10 @@ TestWorker fixture_worker(uint64_t worker, uint64_t session, double work) {
 bool fixture_lease(Fixture *fixture, TestWorker *device, Lease *lease) {
     LeaseRequest *request = &device->request;
     json_t *reply;
-    request->rates = json_pack("{s:f, s:f, s:f}", "mersenne", device->work, "trimod", device->work,
-                               "fibonacci-primes", device->work);
+    request->rates = json_object();
+    const SearchTable searches = searches_all();
+    for (size_t i = 0; i < searches.count; i++)
+        json_object_set_new(request->rates, searches.items[i]->name, json_real(device->work));
     OK(reply = fixture_post(fixture, "/v1/leases", lease_request_write(request), &error));
     json_decref(request->rates);
     bool given = !json_is_null(json_object_get(reply, "lease"));

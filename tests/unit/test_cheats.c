@@ -1,9 +1,9 @@
 // Measures how often a cheating worker is caught, and checks that an honest worker is never
 // rejected. Each test is seeded.
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
 
-#include "tests/unit/coordinator_fixture.h"
+#include "tests/unit/misbehaviour.h"
 
 // Imitates a worker that skips the start of each unit, or miscomputes scattered candidates. Either
 // way it loses that share of its matches, but reports the right canary. Returns how many of the
@@ -48,40 +48,59 @@ TEST(skipping_and_miscomputing_are_caught_at_the_promised_rates) {
     check_rate(trimod_job("10^10^100", 1000000000, 2000000000, "23"), 0.1, false, rounds(150));
 }
 
-static double status_number(Fixture *fixture, const char *key) {
-    return strtod(fixture_status(fixture, key).text, NULL);
-}
-
-// The candidates are below 2^64, where GMP takes half as long.
-TEST(ten_thousand_honest_units_at_mixed_depths_give_no_rejection) {
+// Three volunteers take turns, at mixed sieve depths. A worker that is interrupted hands in a
+// prefix, drops the lease that it had fetched ahead, and starts a new session. The candidates are
+// below 2^64, where GMP takes half as long.
+TEST(ten_thousand_honest_units_with_interruptions_cost_no_blame_and_few_second_runs) {
+    enum { VOLUNTEERS = 3, UNITS = 10000, UNIT = 21000, AS_NEWCOMERS = 60 };
     Fixture fixture = fixture_open(mersenne_spec("140000041", "bits", "62:63", false));
     fixture.check_share = 0.03;
     fixture_restart(&fixture);
-    fixture.account = fixture_volunteer(&fixture, "honest");
+    int64_t accounts[VOLUNTEERS];
+    uint64_t sessions[VOLUNTEERS] = {0};
+    for (int i = 0; i < VOLUNTEERS; i++)
+        accounts[i] = fixture_volunteer(&fixture, text_of("v%d", i).text);
     Job *job = mersenne_job("140000041", "bits", "62:63");
     Random random = random_seeded(2);
-    for (uint64_t unit = 0; unit < 10000; unit++) {
-        Lease lease = fixture_take(&fixture, unit % 7, 1, 21000);
+    double first_checked = 0;
+    for (uint64_t unit = 0; unit < UNITS; unit++) {
+        const uint64_t who = unit % VOLUNTEERS;
+        fixture.account = accounts[who];
+        TestWorker device = fixture_worker(who, sessions[who], UNIT);
+        Lease lease, ahead;
+        assert_true(fixture_lease(&fixture, &device, &lease));
+        if (unit == AS_NEWCOMERS) first_checked = status_number(&fixture, "work_checked");
+        if (unit % 50 == 49) {
+            assert_true(fixture_lease(&fixture, &device, &ahead));
+            lease_clear(&ahead), sessions[who]++;
+            Text outcome = interrupt(&fixture, lease, random_fraction(&random));
+            assert_true(!strcmp(outcome.text, "accepted") || !strcmp(outcome.text, "unproven"));
+            continue;
+        }
         ScanOptions options = {.tags = lease.tags, .sieve_limit = 1U << random_below(&random, 11)};
         Result result = {lease.key, lease.span.end, scan(job, lease.span, options), 1, {""}};
         assert_string_equal(fixture_report(&fixture, &result).text, "accepted");
         result_clear(&result);
         lease_clear(&lease);
     }
-    assert_status(&fixture, "ringers_found", "150000");
-    // Second runs are queued for 3% of the units, and for the volunteer's first 5.
-    assert_in_range(status_number(&fixture, "checks_waiting"), 305 - 70, 305 + 70);
+    assert_status(&fixture, "units_rejected", "0");
+    assert_status(&fixture, "units_reopened", "0");
+    assert_true(status_number(&fixture, "checks_waiting") < 5);
+    double again = status_number(&fixture, "work_checked") - first_checked,
+           share = again / (again + status_number(&fixture, "work_done"));
+    print_message("second runs were %.2f%% of the work\n", 100 * share);
+    assert_true(share > 0.025 && share < 0.05);
     job_close(job);
     fixture_close(&fixture);
 }
 
-TEST(hiding_factors_is_caught_in_the_share_of_units_that_is_run_again) {
+TEST(hidden_factors_are_looked_for_in_a_share_of_units_and_one_reopens_them_all) {
     Fixture fixture = fixture_open(mersenne_spec("1e6:2e6", "k", "1:1000", false));
     fixture.check_share = 0.25;
     fixture_restart(&fixture);
     int64_t honest = fixture_volunteer(&fixture, "honest");
     fixture.account = fixture_volunteer(&fixture, "hider");
-    const int units = 400;
+    const int units = 200;
     for (int unit = 0; unit < units; unit++) {
         Lease lease = fixture_take(&fixture, 1, 1, 6e5);
         Result result = fixture_scan(&lease, lease.span.end);
@@ -97,12 +116,10 @@ TEST(hiding_factors_is_caught_in_the_share_of_units_that_is_run_again) {
     }
     fixture.account = honest;
     double waiting = status_number(&fixture, "checks_waiting");
-    for (int unit = 0; unit < waiting; unit++) {
-        Lease lease = fixture_take(&fixture, 2, 1, 1e7);
-        assert_string_equal(fixture_finish(&fixture, &lease).text, "accepted");
-    }
-    double caught = status_number(&fixture, "units_reopened");
-    print_message("caught in %g of %d units\n", caught, units);
-    assert_true(caught == waiting && fabs(caught - 0.25 * units) < 35);
+    print_message("%g of %d units wait for a second run\n", waiting, units);
+    assert_true(fabs(waiting - 0.25 * units) < 25);
+    assert_string_equal(finish(&fixture, fixture_take(&fixture, 2, 1, 1e7)).text, "accepted");
+    fixture_wait(&fixture, 1);
+    assert_true(status_number(&fixture, "units_reopened") == units);
     fixture_close(&fixture);
 }

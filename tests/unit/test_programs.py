@@ -24,6 +24,7 @@ WITH_A_COORDINATOR = {
     "test_coordinator",
     "test_offline",
     "test_repeats",
+    "test_standing",
     "test_trust",
     "test_worker",
 }

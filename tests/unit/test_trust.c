@@ -3,46 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tests/unit/coordinator_fixture.h"
+#include "tests/unit/misbehaviour.h"
 
 // 31090234297428433 divides M7027303, at k = 2212102872.
 static Fixture open_usual(void) {
     return fixture_open(mersenne_spec("7027303", "k", "2212e6:2213e6", false));
-}
-
-static Error refusal(Fixture *fixture, uint64_t worker) {
-    TestWorker device = fixture_worker(worker, 1, 0);
-    device.request.rates = json_pack("{s:f}", "mersenne", 1e5);
-    Error error = {0};
-    json_decref(fixture_post(fixture, "/v1/leases", lease_request_write(&device.request), &error));
-    json_decref(device.request.rates);
-    return error;
-}
-
-// Reports no hits at all, and clears the lease.
-static Text botch(Fixture *fixture, Lease lease) {
-    Result result = fixture_scan(&lease, lease.span.end);
-    hits_clear(&result.tally.hits);
-    lease_clear(&lease);
-    return fixture_report(fixture, &result);
-}
-
-// Reports all but the factors, and clears the lease.
-static Text hide(Fixture *fixture, Lease lease) {
-    Result result = fixture_scan(&lease, lease.span.end);
-    HitList *hits = &result.tally.hits;
-    size_t kept = 0;
-    for (size_t i = 0; i < hits->count; i++)
-        if (hits->items[i].value) hits->items[kept++] = hits->items[i];
-    hits->count = kept;
-    Text outcome = fixture_report(fixture, &result);
-    result_clear(&result);
-    lease_clear(&lease);
-    return outcome;
-}
-
-static Text finish(Fixture *fixture, Lease lease) {
-    return fixture_finish(fixture, &lease);
 }
 
 TEST(a_volunteer_cannot_claim_a_whole_job_or_sit_on_a_unit) {
@@ -78,8 +43,8 @@ TEST(three_failures_in_a_row_quarantine_a_device_until_it_is_pardoned) {
     fixture.account = fixture_volunteer(&fixture, "ann");
     for (int round = 0; round < 3; round++) {
         for (int i = 0; i < 2; i++)
-            assert_string_equal(botch(&fixture, fixture_take(&fixture, 1, 1, 5e4)).text,
-                                "rejected");
+            assert_string_equal(break_down(&fixture, fixture_take(&fixture, 1, 1, 5e4)).text,
+                                "released");
         assert_string_equal(finish(&fixture, fixture_take(&fixture, 1, 1, 5e4)).text, "accepted");
     }
     TestWorker device = fixture_worker(1, 1, 5e4);
@@ -101,7 +66,7 @@ TEST(new_identities_do_not_save_a_volunteer_from_quarantine) {
     Fixture fixture = open_usual();
     fixture.account = fixture_volunteer(&fixture, "many");
     for (uint64_t worker = 1; worker <= 10; worker++)
-        botch(&fixture, fixture_take(&fixture, worker, 1, 5e4));
+        break_down(&fixture, fixture_take(&fixture, worker, 1, 5e4));
     assert_non_null(strstr(refusal(&fixture, 11).message, "divvy token pardon many"));
     fixture_close(&fixture);
 }
@@ -118,14 +83,11 @@ TEST(a_unit_is_parked_only_once_three_machines_fail_on_it) {
         botch(&fixture, fixture_take(&fixture, 1, 1, 3e5));
     botch(&fixture, fixture_take(&fixture, 2, 1, 5e4));
     assert_status(&fixture, "units_parked", "0");
-    Lease lease = fixture_take(&fixture, 3, 1, 2e5);
-    Result broken = result_empty(&lease);
-    broken.failure = text_of("an illegal memory access");
-    fixture_report(&fixture, &broken);
-    lease_clear(&lease);
+    break_down(&fixture, fixture_take(&fixture, 3, 1, 2e5));
     assert_status(&fixture, "units_parked", "1");
 
     TestWorker device = fixture_worker(4, 1, 1e7);
+    Lease lease;
     assert_true(fixture_lease(&fixture, &device, &lease));
     assert_u128_equal(lease.span.begin.column, 2212050000); // only what they all had is parked
     finish(&fixture, lease);
@@ -267,14 +229,20 @@ TEST(one_bad_span_quarantines_no_one_even_as_a_second_run) {
         Fixture fixture = open_usual();
         fixture.account = fixture_volunteer(&fixture, "first");
         if (is_second) finish(&fixture, fixture_take(&fixture, 9, 1, 5e4));
-        fixture.account = fixture_volunteer(&fixture, "others");
         for (uint64_t turn = 0; turn < 9; turn++) {
+            if (turn % 3 == 0)
+                fixture.account = fixture_volunteer(&fixture, text_of("v%d", (int)turn).text);
             Lease lease = fixture_take(&fixture, 1 + turn / 3, 1, 5e4);
-            lease.span.begin.column <= 2212000000 ? botch(&fixture, lease)
+            lease.span.begin.column <= 2212000000 ? break_down(&fixture, lease)
                                                   : finish(&fixture, lease);
         }
-        assert_status(&fixture, "units_rejected", "5");
-        assert_status(&fixture, "units_parked", "1");
+        for (uint64_t worker = 1; worker <= 3; worker++) {
+            fixture.account = fixture_volunteer(&fixture, text_of("v%d", 3 * (int)worker - 3).text);
+            assert_int_equal(refusal(&fixture, worker).kind, ERROR_NONE);
+        }
+        // A failure is no counterexample, so a first run stands.
+        assert_status(&fixture, "units_parked", is_second ? "0" : "1");
+        assert_status(&fixture, "units_reopened", "0");
         fixture_close(&fixture);
     }
 }
