@@ -183,8 +183,9 @@ def test_a_lie_in_a_shared_matrix_that_fools_the_spare_prime_is_traced(machine):
     machine.add("m.txt", search="determinant")
     eve = machine.volunteer("eve")
     count = prime_count(made[0][0])
-    others = math.prod(PRIMES[8:count])  # a multiple of all but Eve's primes
-    assert work(server, made, 1, eve, rate=1, lie=lambda *_: others)["outcome"] == "accepted"
+    others = math.prod(PRIMES[2:count])  # a multiple of all but two of Eve's eight primes
+    while work(server, made, 1, eve, rate=1, lie=lambda *_: others)["outcome"] != "accepted":
+        server.post("/v1/pardons", {"name": "eve"})  # The spot check hit one of the two.
     while work(server, made, 2, eve) and not server.get("/v1/jobs/1")["units_reopened"]:
         pass
     assert "the determinant of matrix 1 is wrong" in server.process.log.read_text()

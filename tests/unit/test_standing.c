@@ -209,7 +209,7 @@ static Result scan_without_a_sieve(const Lease *lease) {
 TEST(composite_hits_shrink_no_one_elses_units_and_trap_no_one) {
     Fixture fixture = open_with(1000, "eve");
     int64_t eve = fixture.account;
-    for (double work = 4000; work < 2 * UNIT; work += UNIT) {
+    for (int work = 4000; work < 2 * UNIT; work += UNIT) {
         Lease lease = fixture_take(&fixture, 1, 1, work);
         Result padded = scan_without_a_sieve(&lease);
         assert_true(padded.tally.hits.count >= RESULT_MAX_HITS / 5);
@@ -385,7 +385,7 @@ TEST(a_slow_volunteer_keeps_a_lease_that_could_not_be_cut_to_its_speed) {
     Job *job;
     OK(job = job_open(searches_all(), lease.spec, &error));
     const double seconds_on_a_core = job_work(job, lease.span) / job->search->first_work / 10;
-    double held = 0;
+    int held = 0;
     for (; fixture_heartbeat(&fixture, &lease); held += 50) fixture_wait(&fixture, 50);
     assert_true(held > 20 + 2 * FIXTURE_LEASE_SECONDS);
     assert_true(held >= 100 * seconds_on_a_core && held <= 100 * seconds_on_a_core + 200);
