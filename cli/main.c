@@ -1,11 +1,13 @@
 // The program starts here. It finds the command that the first word names, parses that command's
-// options, prints help and errors, and chooses the exit status.
+// options, prints errors, and chooses the exit status.
 #include <errno.h>
 #include <sodium.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "cli/command.h"
+#include "cli/help.h"
+#include "common/base/spelling.h"
 #include "searches/table.h"
 #include "worker/worker.h"
 
@@ -16,48 +18,26 @@ static const Command *const COMMANDS[] = {
     &COMMAND_SELFTEST, &COMMAND_BENCH,
 };
 
-static void print_options(const Option *option) {
-    for (; option && option->name; option++)
-        printf("  --%-20s %s\n",
-               text_of("%s %s", option->name, option->value ? option->value : "").text,
-               option->help);
-}
-
-static void print_searches(SearchTable searches) {
-    for (size_t i = 0; i < searches.count; i++) {
-        const Search *search = searches.items[i];
-        printf("\nSEARCH: %s %s\n  %s\n", search->name, search->command.usage,
-               search->command.summary);
-        print_options(search->command.options);
-    }
-    puts("\nRanges A:B include A and stop short of B. Numbers may be typed 1000000, 1,000,000,\n"
-         "1_000_000, 1e6, 10^6 or 2^20.");
-}
-
-static void print_overview(SearchTable searches) {
-    puts("divvy splits a search for divisors among GPUs, and checks that every part was "
-         "searched.\n\n"
-         "Usage: divvy COMMAND [--help]\n       divvy --version\n");
-    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
-        printf("  %-9s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
-    print_searches(searches);
-    puts("\nTry: divvy run mersenne 67 --bits 1:40");
-}
-
-static void print_help(const Command *command, SearchTable searches) {
-    printf("Usage: divvy %s %s\n\n%s\n\n", command->name, command->usage, command->summary);
-    print_options(command->options);
-    if (command->takes_search) print_searches(searches);
-}
-
 static bool is_help(const char *word) {
     return !strcmp(word, "--help") || !strcmp(word, "-h");
+}
+
+// If one of the words names a search, the help is that search's.
+static void print_help(const Command *command, SearchTable searches, int argc, char **argv) {
+    const Search *search = NULL;
+    Error unknown;
+    for (int i = 1; command->takes_search && !search && i < argc; i++)
+        search = search_find(searches, argv[i], &unknown);
+    if (search)
+        help_print_search(command, search, true);
+    else
+        help_print_command(command, searches);
 }
 
 static bool run_command(const Command *command, Context *context, int argc, char **argv,
                         Error *error) {
     for (int i = 1; i < argc; i++)
-        if (is_help(argv[i])) return print_help(command, context->searches), true;
+        if (is_help(argv[i])) return print_help(command, context->searches, argc, argv), true;
     Arguments *arguments = &context->arguments;
     if (command->options) arguments_allow(arguments, command->options);
     for (size_t i = 0; command->takes_search && i < context->searches.count; i++)
@@ -75,19 +55,43 @@ static bool run_command(const Command *command, Context *context, int argc, char
     return command->run(context, error);
 }
 
+// A search's name in the place of a command most likely lacks `run` before it.
+static bool refuse_command(SearchTable searches, int argc, char **argv, Error *error) {
+    Spelling spelling = {.typed = argv[0]};
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) spelling_offer(&spelling, COMMANDS[i]->name);
+    spelling_offer(&spelling, "help");
+    spelling_offer(&spelling, "--help");
+    spelling_offer(&spelling, "--version");
+    const char *command = spelling.nearest;
+    for (size_t i = 0; i < searches.count; i++) spelling_offer(&spelling, searches.items[i]->name);
+    Text meant = text_of("run %s", spelling.nearest ? spelling.nearest : "");
+    for (int i = 1; i < argc; i++) meant = text_of("%s %s", meant.text, text_excerpt(argv[i]).text);
+    if (spelling.nearest != command) spelling.nearest = meant.text;
+    Text hint = spelling_hint(&spelling, "divvy ", "try divvy --help");
+    return FAIL(error, ERROR_INPUT, "unknown command '%s' (%s)", text_excerpt(argv[0]).text,
+                hint.text);
+}
+
 static bool dispatch(Context *context, int argc, char **argv, Error *error) {
-    if (argc < 2) return FAIL(error, ERROR_INPUT, "no command given (try divvy --help)");
-    if (!strcmp(argv[1], "--version")) return puts(worker_build().text), true;
-    bool wants_help = is_help(argv[1]) || !strcmp(argv[1], "help");
-    if (wants_help && argc == 2) return print_overview(context->searches), true;
-    const char *name = argv[1 + wants_help];
-    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
-        if (strcmp(COMMANDS[i]->name, name) != 0) continue;
-        if (wants_help) return print_help(COMMANDS[i], context->searches), true;
-        return run_command(COMMANDS[i], context, argc - 1, argv + 1, error);
+    bool wants_help = argc > 1 && (is_help(argv[1]) || !strcmp(argv[1], "help"));
+    argc -= 1 + wants_help, argv += 1 + wants_help;
+    if (argc < 1) {
+        help_print_overview(wants_help ? stdout : stderr, COMMANDS, COUNT_OF(COMMANDS),
+                            context->searches);
+        context->exit_status = wants_help ? EXIT_DONE : EXIT_BAD_INPUT;
+        return true;
     }
-    return FAIL(error, ERROR_INPUT, "unknown command '%s' (try divvy --help)",
-                text_excerpt(name).text);
+    if (!strcmp(*argv, "--version") || !strcmp(*argv, "-V") || !strcmp(*argv, "version"))
+        return puts(worker_build().text), true;
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+        if (strcmp(COMMANDS[i]->name, *argv) != 0) continue;
+        if (wants_help) return print_help(COMMANDS[i], context->searches, argc, argv), true;
+        return run_command(COMMANDS[i], context, argc, argv, error);
+    }
+    const Search *search = search_find(context->searches, *argv, error);
+    if (search && (wants_help || is_help(argv[argc - 1])))
+        return help_print_search(&COMMAND_RUN, search, false), true;
+    return refuse_command(context->searches, argc, argv, error);
 }
 
 int main(int argc, char **argv) {

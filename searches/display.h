@@ -7,18 +7,29 @@
 #include "common/base/arguments.h"
 #include "searches/finding.h"
 
+// SearchCommand.details ends with this, where a search takes a range.
+#define HELP_ON_RANGES                                                                             \
+    "A range A:B stops short of B, and B alone is 0:B. A number may be typed as 1000000, "         \
+    "1,000,000, 1M, 1e6, 10^6 or 2^20."
+
 typedef struct Job Job;
 typedef struct Map Map; // searches/map.h defines it.
 
 typedef struct {
     const char *usage;     // The search's arguments, as the help shows them.
-    const char *summary;   // A sentence that says what the search finds.
+    const char *summary;   // A sentence of up to 60 characters that says what the search finds.
+    const char *details;   // What the search's own help page adds to that.
+    const char *example;   // The arguments of a job that takes a moment.
     const Option *options; // An entry with a NULL name ends the list.
 
     // Turns the words after the search's name, and the options, into a spec for SearchJobs.open. It
     // is NULL in a search that reads its jobs from a file.
     json_t *(*parse)(const char *const *words, size_t count, const Arguments *arguments,
                      Error *error);
+
+    // Returns a sentence on a default that a spec from `parse` leaves to `open`, if that might
+    // surprise, or else NULL. The function may be NULL too.
+    const char *(*remark)(const json_t *spec);
 
     const char *const *bench_specs; // The jobs that `divvy bench` times, in JSON. NULL ends them.
 } SearchCommand;

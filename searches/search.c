@@ -4,17 +4,24 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/base/spelling.h"
 #include "common/protocol/wire.h"
 
+Text search_names(SearchTable searches) {
+    Text names = {""};
+    for (size_t i = 0; i < searches.count; i++)
+        names = text_of("%s%s%s", names.text, i ? ", " : "", searches.items[i]->name);
+    return names;
+}
+
 const Search *search_find(SearchTable searches, const char *name, Error *error) {
-    Text known = {""};
-    for (size_t i = 0; i < searches.count; i++) {
+    for (size_t i = 0; i < searches.count; i++)
         if (!strcmp(searches.items[i]->name, name)) return searches.items[i];
-        known = text_of("%s%s%s", known.text, i ? ", " : "", searches.items[i]->name);
-    }
-    error_set(error, ERROR_INPUT, "unknown search '%s' (this version has: %s)",
-              text_excerpt(name).text, known.text);
-    return NULL;
+    Spelling spelling = {.typed = name};
+    for (size_t i = 0; i < searches.count; i++) spelling_offer(&spelling, searches.items[i]->name);
+    Text known = text_of("this version has: %s", search_names(searches).text);
+    return FAIL_NULL(error, ERROR_INPUT, "unknown search '%s' (%s)", text_excerpt(name).text,
+                     spelling_hint(&spelling, "", known.text).text);
 }
 
 Job *job_open(SearchTable searches, const json_t *spec, Error *error) {
@@ -34,6 +41,7 @@ Job *job_open_text(SearchTable searches, const char *spec, Error *error) {
 void job_close(Job *job) {
     if (!job || __atomic_fetch_sub(&job->shares, 1, __ATOMIC_ACQ_REL)) return;
     blob_clear(&job->input);
+    json_decref(job->lease_spec);
     job->search->jobs->close(job);
 }
 

@@ -19,7 +19,10 @@ typedef struct Search Search;
 // changes once it is loaded, so threads may share it.
 struct Job {
     const Search *search;
-    json_t *spec;    // The spec is canonical: two ways of asking for one job give the same text.
+    json_t *spec; // The spec is canonical: two ways of asking for one job give the same text.
+    // Leases carry this in the spec's place, unless it is NULL. It asks for the same scan, in words
+    // that workers of earlier releases can read.
+    json_t *lease_spec;
     Text title;      // The job in words, as "M67, bits 1:40".
     Span line;       // The line holds all of the job's candidates, and is never empty.
     Blob input;      // If the spec names an input, the title and line are set by job_load.
@@ -103,6 +106,7 @@ typedef struct {
 } SearchTable;
 
 const Search *search_find(SearchTable searches, const char *name, Error *error);
+Text search_names(SearchTable searches); // The names have commas between them.
 
 // These open a spec with the search that its "search" key names.
 Job *job_open(SearchTable searches, const json_t *spec, Error *error);

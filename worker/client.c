@@ -125,6 +125,9 @@ static json_t *interpret(const Exchange *exchange, const Client *client, Error *
     else
         error_set(error, ERROR_NETWORK, "%s did not answer as a coordinator does (HTTP %ld)",
                   client->url, status);
+    if (error->kind == ERROR_DENIED && *client->token.text && client->token_source)
+        error_set(error, ERROR_DENIED, "%s (the token came from %s)", error->message,
+                  client->token_source);
     curl_off_t wait = 0;
     curl_easy_getinfo(exchange->curl, CURLINFO_RETRY_AFTER, &wait);
     error->retry_seconds = (double)LESSER(GREATER(wait, 0), LONGEST_RETRY_AFTER);

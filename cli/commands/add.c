@@ -28,6 +28,7 @@ const Command COMMAND_ADD = {
     .name = "add",
     .usage = "SEARCH [--server URL]",
     .summary = "Give a job to a coordinator, and print its id.",
+    .example = "mersenne 100M:101M --bits 60:64",
     .options = OPTIONS,
     .least_words = 1,
     .most_words = SIZE_MAX,

@@ -17,6 +17,7 @@ const Command COMMAND_BACKUP = {
     .name = "backup",
     .usage = "FILE [--ledger FILE]",
     .summary = "Copy a ledger to a new file, whether or not it is in use.",
+    .example = "copy.db",
     .options = OPTIONS,
     .least_words = 1,
     .most_words = 1,

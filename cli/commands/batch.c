@@ -50,7 +50,8 @@ static bool run(Context *context, Error *error) {
 const Command COMMAND_BATCH = {
     .name = "batch",
     .usage = "lease DIR --size WORK [--units N] [--days DAYS] | compute PATH... | return PATH...",
-    .summary = "Lease units to files, compute them with no network, and return the results.",
+    .summary = "Lease units to files, compute them offline, and return the results.",
+    .example = "lease units --size 1e15 --units 10",
     .options = OPTIONS,
     .least_words = 2,
     .most_words = SIZE_MAX,

@@ -56,7 +56,8 @@ static bool run(Context *context, Error *error) {
 const Command COMMAND_CHECK = {
     .name = "check",
     .usage = "NUMBER DIVISOR",
-    .summary = "Test one divisor of any size, as in: check M67 193707721. Exits with 1 if not.",
+    .summary = "Test one divisor of any size. Exits with 1 if it does not divide.",
+    .example = "M67 193707721",
     .options = OPTIONS,
     .least_words = 2,
     .most_words = 2,

@@ -50,7 +50,8 @@ static const Option OPTIONS[] = {
 const Command COMMAND_DEVICES = {
     .name = "devices",
     .usage = "[--retime]",
-    .summary = "List the GPUs and the CPU as --device names them, with the kernels that they use.",
+    .summary = "List the GPUs and the CPU, with the kernels that they use.",
+    .example = "--retime",
     .options = OPTIONS,
     .run = run,
 };

@@ -60,6 +60,7 @@ const Command COMMAND_EXPORT = {
     .name = "export",
     .usage = "[--ledger FILE] [--format jsonl|csv|gimps]",
     .summary = "Print a ledger's jobs, factors and results, without its secrets.",
+    .example = "--format csv > factors.csv",
     .options = OPTIONS,
     .run = run,
 };

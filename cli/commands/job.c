@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/output/pages.h"
 #include "cli/support/connection.h"
 #include "common/math/number.h"
 #include "common/protocol/reply.h"
@@ -9,7 +10,21 @@
 // These options say whose work is to be reopened.
 static const char *const FILTERS[] = {"volunteer", "model", "driver", "build"};
 
-static bool control(Link *link, int64_t job, json_t *body, Error *error) {
+// A finished job has nothing to cancel, unless some of its second runs are still to come.
+static bool say_if_finished(Link *link, int64_t job) {
+    Error error; // The request that follows meets the same fault, and reports it.
+    json_t *status = pages_job_status(link, job, &error);
+    bool is_finished = reply_is_complete(status) && reply_number(status, "checks_waiting") == 0 &&
+                       reply_number(status, "units_leased") == 0;
+    if (is_finished)
+        printf("Job %lld (%s) is finished, so there is nothing to cancel.\n", (long long)job,
+               reply_text(status, "title").text);
+    json_decref(status);
+    return is_finished;
+}
+
+static bool control(Link *link, int64_t job, const char *verb, json_t *body, Error *error) {
+    if (!strcmp(verb, "cancel") && say_if_finished(link, job)) return json_decref(body), true;
     json_t *status =
         connection_post(link, text_of("/v1/jobs/%lld", (long long)job).text, body, error);
     if (!status) return false;
@@ -91,7 +106,7 @@ static bool run(Context *context, Error *error) {
     if (!body || !connection_open(&connection, context, true, error))
         return json_decref(body), false;
     bool ok = reopens ? reopen(connection.link, body, error)
-                      : control(connection.link, (int64_t)job, body, error);
+                      : control(connection.link, (int64_t)job, arguments->words[0], body, error);
     connection_close(&connection);
     return ok;
 }
@@ -112,7 +127,8 @@ const Command COMMAND_JOB = {
     .name = "job",
     .usage = "pause|resume|cancel JOB | priority JOB N | reopen [JOB] "
              "--volunteer|--model|--driver|--build NAME",
-    .summary = "Pause, resume, cancel or rank a job, or have some of its work done again.",
+    .summary = "Pause, resume, cancel or rank a job, or have work done again.",
+    .example = "priority 2 10",
     .options = OPTIONS,
     .least_words = 1,
     .most_words = 3,

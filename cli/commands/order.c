@@ -28,7 +28,8 @@ static bool run(Context *context, Error *error) {
 const Command COMMAND_ORDER = {
     .name = "order",
     .usage = "NUMBER",
-    .summary = "Print the order of 2 modulo an odd number: the first Mersenne number it divides.",
+    .summary = "Print the first n for which an odd number divides 2^n - 1.",
+    .example = "193707721",
     .least_words = 1,
     .most_words = 1,
     .run = run,

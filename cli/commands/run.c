@@ -18,7 +18,8 @@ static bool run(Context *context, Error *error) {
     bool ok = local_run(context, plan, &outcome, error);
     if (ok && !reply_is_complete(outcome.status)) {
         fflush(stdout);
-        fputs("Run the same command again to resume.\n", stderr);
+        fprintf(stderr, "Progress is kept in %s. Run the same command again to resume.\n",
+                plan.ledger_path);
         context->exit_status = outcome.interrupted ? signals_exit_status() : EXIT_FAILED;
     }
     json_decref(outcome.status);
@@ -34,6 +35,7 @@ static const Option OPTIONS[] = {
     {"unit-seconds", "S", "how much work a crash may cost (default: 6)"},
     OPTION_ON_FACTOR,
     OPTION_ON_FACTOR_SECONDS,
+    {"quiet", NULL, "print only the answer, warnings and errors"},
     OPTION_JSON,
     OPTIONS_END,
 };
@@ -42,6 +44,7 @@ const Command COMMAND_RUN = {
     .name = "run",
     .usage = "SEARCH [--ledger FILE] [--device D] [--json]",
     .summary = "Run a whole job on this machine. Run it again to resume.",
+    .example = "mersenne 67 --bits 30",
     .options = OPTIONS,
     .least_words = 1,
     .most_words = SIZE_MAX,

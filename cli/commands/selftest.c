@@ -34,6 +34,7 @@ const Command COMMAND_SELFTEST = {
     .name = "selftest",
     .usage = "[--device D]",
     .summary = "Test every kernel against known factors and against GMP.",
+    .example = "--device cpu",
     .options = OPTIONS,
     .run = run,
 };

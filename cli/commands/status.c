@@ -67,6 +67,7 @@ const Command COMMAND_STATUS = {
     .name = "status",
     .usage = "[JOB] [--server URL | --ledger FILE] [--watch | --json]",
     .summary = "List the jobs, or show one with its factors.",
+    .example = "1 --watch",
     .options = OPTIONS,
     .most_words = 1,
     .run = run,

@@ -53,6 +53,7 @@ const Command COMMAND_WORK = {
     .name = "work",
     .usage = "[--server URL] [--device D] [--state DIR] [--name NAME] [--exit-when-idle]",
     .summary = "Work for a coordinator.",
+    .example = "--server http://HOST:8423 --token-file divvy.db.token",
     .options = OPTIONS,
     .run = run,
 };

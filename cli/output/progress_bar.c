@@ -12,10 +12,11 @@
 
 enum { LINE_SECONDS = 10, FACTORS_AT_ONCE = 5, WIDEST_BAR = 30, ROOM_FOR_FIGURES = 68 };
 
-ProgressBar progress_bar_begin(Link *link, const Job *job, int64_t id) {
+ProgressBar progress_bar_begin(Link *link, const Job *job, int64_t id, bool is_quiet) {
     const char *terminal = environment_value("TERM");
     bool on_terminal = isatty(STDERR_FILENO) && !(terminal && !strcmp(terminal, "dumb"));
-    return (ProgressBar){link, job, id, on_terminal, 0, 0, clock_seconds() + 2};
+    return (ProgressBar){link,     job, id, on_terminal && !is_quiet,
+                         is_quiet, 0,   0,  clock_seconds() + 2};
 }
 
 void progress_bar_end(const ProgressBar *progress) {
@@ -60,6 +61,7 @@ bool progress_bar_show(ProgressBar *progress) {
     json_t *status = pages_job_status(progress->link, progress->id, &error);
     if (!status) return false; // The worker meets the same fault, and reports it.
     bool complete = reply_is_complete(status);
+    if (progress->is_quiet) return json_decref(status), complete;
     if (!complete) announce_factors(progress, status);
     Text figures = report_progress(status, progress->job);
     if (progress->on_terminal) {

@@ -37,12 +37,14 @@ CoordinatorConfig local_coordinator(const Context *context, const char *ledger_p
                                .log = {.least = LOG_NOTHING}};
 }
 
-static bool work(const Job *job, WorkerConfig *config, LocalOutcome *outcome, Error *error) {
-    ProgressBar progress = progress_bar_begin(config->link, job, config->job);
+static bool work(const Log *log, const Job *job, WorkerConfig *config, LocalOutcome *outcome,
+                 Error *error) {
+    ProgressBar progress =
+        progress_bar_begin(config->link, job, config->job, log->least > LOG_INFO);
     outcome->devices = devices_text(config->devices);
     if (config->devices->no_gpu.kind)
-        fprintf(stderr, "Using the CPU, as %s.\n", config->devices->no_gpu.message);
-    fprintf(stderr, "Searching %s on %s.\n", job->title.text, outcome->devices.text);
+        log_note(log, LOG_INFO, "Using the CPU, as %s.", config->devices->no_gpu.message);
+    log_note(log, LOG_INFO, "Searching %s on %s.", job->title.text, outcome->devices.text);
     config->log =
         (Log){.least = LOG_WARNING, .style = progress.on_terminal ? LOG_OVER_BAR : LOG_PLAIN};
     config->interrupt = signals_catch();
@@ -77,7 +79,7 @@ static bool resume(const Context *context, Coordinator *coordinator, const Job *
         (!devices->count && !settings_devices(context, devices, error)))
         return false;
     Error failure;
-    bool worked = work(job, config, outcome, &failure);
+    bool worked = work(&context->log, job, config, outcome, &failure);
     outcome->status = pages_job_status(config->link, config->job, error);
     if (worked || reply_is_complete(outcome->status)) return outcome->status;
     *error = failure;

@@ -51,6 +51,8 @@ Job *settings_job(const Context *context, Error *error) {
                   ? search->jobs->open(spec, error)
                   : NO_MEMORY(error);
     if (job && job_lacks_input(job) && !job_load(job, &input, error)) job_close(job), job = NULL;
+    const char *remark = job && search->command.remark ? search->command.remark(spec) : NULL;
+    if (remark) log_note(&context->log, LOG_INFO, "%s", remark);
     blob_clear(&input);
     json_decref(spec);
     return job;
@@ -86,7 +88,9 @@ bool settings_client(const Context *context, bool needs_token, Client *client, E
         arguments_get(&context->arguments, "ca-file", environment_value("DIVVY_CA_FILE"));
     if (client->ca_file && access(client->ca_file, R_OK) != 0)
         return file_fail_to_read(client->ca_file, error);
+    client->token_source = arguments_get(&context->arguments, "token-file", "$DIVVY_TOKEN");
     if (*client->token.text) return true;
+    client->token_source = "the file " DEFAULT_LEDGER ".token in this folder";
     if (client->is_loopback &&
         (needs_token ? appears_soon(local_token) : access(local_token, R_OK) == 0))
         return token_read(&client->token, local_token, error);

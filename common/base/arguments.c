@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/base/text.h"
+#include "common/base/spelling.h"
 
 // getopt_long returns 1 for a plain word, and FIRST_OPTION + i for known[i].
 enum { PLAIN_WORD = 1, FIRST_OPTION = 256 };
@@ -23,15 +23,26 @@ void arguments_allow(Arguments *arguments, const Option *options) {
             arguments->known[arguments->known_count++] = options;
 }
 
+static bool refuse_unknown(const Arguments *arguments, const char *typed, Error *error) {
+    if (typed[1] >= '0' && typed[1] <= '9')
+        return FAIL(error, ERROR_INPUT, "negative number '%s' (try --help)",
+                    text_excerpt(typed).text);
+    const char *dashless = typed + strspn(typed, "-");
+    Text name = slice_excerpt((Slice){dashless, strchrnul(dashless, '=')});
+    Spelling spelling = {.typed = name.text};
+    for (size_t i = 0; i < arguments->known_count; i++)
+        spelling_offer(&spelling, arguments->known[i]->name);
+    return FAIL(error, ERROR_INPUT, "unknown option '%s' (%s)", text_excerpt(typed).text,
+                spelling_hint(&spelling, "--", "try --help").text);
+}
+
 // Records what getopt_long made of the word `typed`. A shortened name is refused, since a later
 // release's new option could make it ambiguous.
 static bool take_option(Arguments *arguments, int code, const char *typed, Error *error) {
     int index = (code >= FIRST_OPTION ? code : optopt) - FIRST_OPTION;
     const Option *option = index >= 0 ? arguments->known[index] : NULL;
     if (!option || strcspn(typed, "=") != strlen(option->name) + 2)
-        return FAIL(error, ERROR_INPUT, "%s '%s' (try --help)",
-                    typed[1] >= '0' && typed[1] <= '9' ? "negative number" : "unknown option",
-                    text_excerpt(typed).text);
+        return refuse_unknown(arguments, typed, error);
     if (!option->value && code < FIRST_OPTION)
         return FAIL(error, ERROR_INPUT, "--%s takes no value", option->name);
     if (option->value && (code < FIRST_OPTION || !*optarg || !strncmp(optarg, "--", 2)))

@@ -12,8 +12,9 @@ enum { LONGEST_MESSAGE = 1024, LONGEST_LINE = 2 * LONGEST_MESSAGE + 256 };
 static const char *const LEVELS[LOG_NOTHING] = {"info", "warning", "error"};
 
 bool log_read_options(Log *log, const Arguments *arguments, Error *error) {
+    LogLevel usual = arguments_has(arguments, "quiet") ? LOG_WARNING : LOG_INFO;
     const char *format = arguments_get(arguments, "log-format", "text"),
-               *level = arguments_get(arguments, "log-level", LEVELS[LOG_INFO]);
+               *level = arguments_get(arguments, "log-level", LEVELS[usual]);
     *log = (Log){.least = LOG_INFO, .style = strcmp(format, "json") != 0 ? LOG_PLAIN : LOG_JSON};
     if (log->style == LOG_PLAIN && strcmp(format, "text") != 0)
         return FAIL(error, ERROR_INPUT, "--log-format must be text or json, not '%s'",
@@ -64,14 +65,30 @@ void log_stop_queue(Log *log) {
     log->queue = NULL;
 }
 
-void log_line(const Log *log, LogLevel level, const char *format, ...) {
+PRINTF_LIKE(2, 0)
+static void format_clean(char message[LONGEST_MESSAGE], const char *format, va_list arguments) {
+    char raw[LONGEST_MESSAGE];
+    vsnprintf(raw, sizeof raw, format, arguments);
+    text_copy_clean(message, LONGEST_MESSAGE, raw);
+}
+
+void log_note(const Log *log, LogLevel level, const char *format, ...) {
     if (level < log->least) return;
-    char raw[LONGEST_MESSAGE], message[sizeof raw];
+    char message[LONGEST_MESSAGE];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(raw, sizeof raw, format, arguments);
+    format_clean(message, format, arguments);
     va_end(arguments);
-    text_copy_clean(message, sizeof message, raw);
+    fprintf(stderr, "%s%s\n", level == LOG_INFO ? "" : "Warning: ", message);
+}
+
+void log_line(const Log *log, LogLevel level, const char *format, ...) {
+    if (level < log->least) return;
+    char message[LONGEST_MESSAGE];
+    va_list arguments;
+    va_start(arguments, format);
+    format_clean(message, format, arguments);
+    va_end(arguments);
 
     if (log->queue) report_dropped(log);
     write_message(log, level, message);

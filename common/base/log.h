@@ -18,7 +18,7 @@ typedef struct {
     LogQueue *queue; // If this is NULL, each line is written at once.
 } Log;
 
-// Sets up the log from --log-level and --log-format, where a command has those options.
+// Sets up the log from --log-level, --log-format and --quiet, where a command has those options.
 bool log_read_options(Log *log, const Arguments *arguments, Error *error);
 
 // Gives the log's queue a moment to empty, and stops it. Later lines are written at once.
@@ -26,3 +26,6 @@ void log_stop_queue(Log *log);
 
 // Whatever the arguments hold, this writes one line with no control characters.
 void log_line(const Log *log, LogLevel level, const char *format, ...) PRINTF_LIKE(3, 4);
+
+// Writes a sentence for the person at the terminal, cleaned in the same way but with no time.
+void log_note(const Log *log, LogLevel level, const char *format, ...) PRINTF_LIKE(3, 4);

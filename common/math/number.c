@@ -9,8 +9,10 @@
 enum { LARGEST_POWER_BITS = 1 << 24 };
 
 static const char DIGITS[] = "0123456789";
+static const char SUFFIXES[] = "kKMGT";
+static const unsigned SUFFIX_ZEROS[] = {3, 3, 6, 9, 12};
 static const char *const NOT_A_NUMBER =
-    "is not a whole number (write 1000000, 1,000,000, 1e6, 10^6 or 2^20)";
+    "is not a whole number (write 1000000, 1,000,000, 1M, 1e6, 10^6 or 2^20)";
 
 // Each of these readers moves `*text` past what it read. It returns NULL, or words for what is
 // wrong.
@@ -24,7 +26,7 @@ static const char *read_digits(mpz_t value, const char **text) {
     for (size_t group = first;; group = strspn(++at, DIGITS)) {
         if (!group) fault = NOT_A_NUMBER;
         if (used && at[-1] == ',' && (group != 3 || first > 3))
-            fault = "has a comma that does not mark thousands (put spaces between numbers)";
+            fault = "has a comma that does not mark thousands";
         memcpy(digits + used, at, group);
         used += group;
         at += group;
@@ -45,7 +47,7 @@ static const char *read_power(mpz_t power, const mpz_t base, const char **text) 
     return NULL;
 }
 
-// Reads the ".5e9" or "e9" that follows the whole part, which is in `value`.
+// Reads the ".5e9", "e9", ".5G" or "G" that follows the whole part, which is in `value`.
 static const char *read_scientific(mpz_t value, const char **text) {
     mpz_t scale, power;
     mpz_init_set_ui(scale, 10);
@@ -60,6 +62,9 @@ static const char *read_scientific(mpz_t value, const char **text) {
     if (**text == 'e' || **text == 'E') {
         *text += (*text)[1] == '+' ? 2 : 1;
         fault = read_power(power, scale, text);
+    } else if (**text && strchr(SUFFIXES, **text)) {
+        mpz_ui_pow_ui(power, 10, SUFFIX_ZEROS[strchr(SUFFIXES, *(*text)++) - SUFFIXES]);
+        fault = NULL;
     }
     if (!fault) {
         mpz_mul(value, value, power);
@@ -74,7 +79,7 @@ static const char *read_scientific(mpz_t value, const char **text) {
 static const char *read_term(mpz_t value, const char **text) {
     const char *fault = read_digits(value, text);
     if (fault || !**text) return fault;
-    if (strchr(".eE", **text)) return read_scientific(value, text);
+    if (strchr(".eE", **text) || strchr(SUFFIXES, **text)) return read_scientific(value, text);
     if (**text != '^') return NULL;
     ++*text;
     mpz_t base;
@@ -148,6 +153,10 @@ static bool parse_range(mpz_t begin, mpz_t end, const char *text, bool is_signed
                         Error *error) {
     const char *colon = strchr(text, ':');
     Text shown = text_excerpt(text);
+    if (!colon && !is_signed && !read_number(end, text, false)) {
+        mpz_set_ui(begin, 0);
+        return mpz_sgn(end) || FAIL(error, ERROR_INPUT, "%s %s is empty", what, shown.text);
+    }
     if (!colon || colon == text || !colon[1] || strchr(colon + 1, ':'))
         return FAIL(error, ERROR_INPUT, "%s '%s' is not a range: write A:B", what, shown.text);
     char *first = strndup(text, (size_t)(colon - text));

@@ -7,18 +7,19 @@
 #include "common/base/error.h"
 #include "common/base/text.h"
 
-// Reads 1000000, 1,000,000, 1_000_000, 1e6, 2.5e6, 10^6 or 2^20, with at most one more such term
-// added or subtracted (2^64-59). `what` names the number in an error.
+// Reads 1000000, 1,000,000, 1_000_000, 1M, 1e6, 2.5e6, 10^6 or 2^20, with at most one more such
+// term added or subtracted (2^64-59). `what` names the number in an error.
 bool number_parse(mpz_t value, const char *text, const char *what, Error *error);
 
 // Does the same for a number that must lie from `least` to `most`.
 bool number_parse_within(u128 *value, const char *text, const char *what, u128 least, u128 most,
                          Error *error);
 
-// Reads the half-open range A:B, and refuses an empty or reversed one.
+// Reads the half-open range A:B, or B alone for 0:B, and refuses an empty or reversed one.
 bool number_parse_range(mpz_t begin, mpz_t end, const char *text, const char *what, Error *error);
 
-// These two also take a sign in front, which belongs to the first term: -2^63+1.
+// These two also take a sign in front, which belongs to the first term: -2^63+1. A signed range
+// must give both its ends.
 bool number_parse_signed(mpz_t value, const char *text, const char *what, Error *error);
 bool number_parse_signed_range(mpz_t begin, mpz_t end, const char *text, const char *what,
                                Error *error);

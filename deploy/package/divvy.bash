@@ -22,6 +22,7 @@ _divvy_value() {
 
 _divvy() {
     local divvy=${1/#\~\//$HOME/} word=$2 before=$3 help value search first
+    local -x COLUMNS=1000 # No line of the help is wrapped.
     COMPREPLY=()
     if ((COMP_CWORD == 1)) || [[ ${COMP_WORDS[1]} == help ]]; then
         help=$("$divvy" --help 2>/dev/null | sed -nE '/^SEARCH:/q; s/^  ([a-z][a-z-]*) .*/\1/p')
@@ -29,6 +30,9 @@ _divvy() {
         return
     fi
     help=$("$divvy" help "${COMP_WORDS[1]}" 2>/dev/null) || return
+    first=$(_divvy_verbs "$help"; sed -nE 's/^  ([a-z][a-z-]*) .*/\1/p' <<<"$help")
+    search=$(printf '%s\n' "${COMP_WORDS[@]:2:COMP_CWORD-2}" | grep -m1 -xF -e "${first:-|}")
+    [[ $search ]] && help=$("$divvy" help "${COMP_WORDS[1]}" "$search" 2>/dev/null)
 
     # Bash splits --name=value into three words.
     [[ $before == = ]] && before=${COMP_WORDS[COMP_CWORD - 2]}
@@ -38,12 +42,8 @@ _divvy() {
         return
     fi
 
-    first=$(_divvy_verbs "$help"; sed -nE 's/^SEARCH: ([^ ]+).*/\1/p' <<<"$help")
-    search=$(printf '%s\n' "${COMP_WORDS[@]:2:COMP_CWORD-2}" | grep -m1 -xF -e "${first:-|}")
     if [[ $word == -* ]]; then
-        _divvy_offer "--help $(awk -v search="$search" '
-            /^SEARCH:/ { is_other = search != "" && $2 != search }
-            /^  --/ && !is_other { print $1 }' <<<"$help" | sort -u)" "$word"
+        _divvy_offer "--help $(awk '/^  --/ { print $1 }' <<<"$help")" "$word"
     elif [[ $first && ! $search ]]; then
         _divvy_offer "$first" "$word"
     else

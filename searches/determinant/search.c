@@ -80,8 +80,11 @@ const Search DETERMINANT = {
     .method = &CHECK_BY_REVIEW,
     .review = &DETERMINANT_REVIEW,
     .command = {.usage = "FILE [--decimal MARK]",
-                .summary =
-                    "Exact determinants of the matrices in a text, Matrix Market or .npy file.",
+                .summary = "Exact determinants of the matrices in a file.",
+                .details =
+                    "The file is text, CSV, Matrix Market or .npy. Text has a row on each line and "
+                    "a blank line between matrices, or brackets as in [[2, 7], [1, 8]].",
+                .example = "matrices.txt",
                 .options = OPTIONS,
                 .bench_specs = BENCH_SPECS},
     .display = {.work_unit = "minors", .lists = LISTS, .tabulate = tabulate},

@@ -92,8 +92,9 @@ const Search FIBONACCI = {
     .scan = &FIBONACCI_SCAN,
     .first_work = 1e7,
     .command.usage = "INDEX... (--bits A:B | --k A:B) [--stop-after-factor]",
-    .command.summary =
-        "Prime factors q = 2kn +- 1 of F(n). An INDEX is a prime, or a range A:B of them.",
+    .command.summary = "Prime factors q = 2kn +- 1 of Fibonacci numbers, F(n).",
+    .command.details = "An INDEX is a prime, or a range A:B of them. " HELP_ON_RANGES,
+    .command.example = "3:100 --bits 30",
     .command.bench_specs = BENCH_SPECS,
     .numbers = &NUMBERS,
 };

@@ -80,8 +80,9 @@ const Search FIBONACCI_PRIMES = {
     .method = &CHECK_BY_REVIEW,
     .review = &FIBONACCI_PRIMES_REVIEW,
     .command = {.usage = "A:B",
-                .summary =
-                    "The indices n whose Fibonacci number F(n) is prime, or a probable prime.",
+                .summary = "The indices n for which F(n) is prime, or a probable prime.",
+                .details = HELP_ON_RANGES,
+                .example = "0:1000",
                 .options = OPTIONS,
                 .parse = fibonacci_primes_parse,
                 .bench_specs = BENCH_SPECS},

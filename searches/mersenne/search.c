@@ -43,8 +43,9 @@ const Search MERSENNE = {
     .scan = &MERSENNE_SCAN,
     .first_work = 3e7,
     .command.usage = "EXPONENT... (--bits A:B | --k A:B) [--stop-after-factor]",
-    .command.summary = "Prime factors q = 2kp + 1 of 2^p - 1. An EXPONENT is a prime, or a "
-                       "range A:B of them.",
+    .command.summary = "Prime factors q = 2kp + 1 of Mersenne numbers, 2^p - 1.",
+    .command.details = "An EXPONENT is a prime, or a range A:B of them. " HELP_ON_RANGES,
+    .command.example = "67 --bits 30",
     .command.bench_specs = BENCH_SPECS,
     .display.ghz_days_per_work = progression_ghz_days_per_work,
     .numbers = &NUMBERS,

@@ -70,6 +70,14 @@ bool progression_read_name(const Family *family, const char *name, mpz_t p, Erro
     return read_index(family, text, p, error);
 }
 
+bool progression_read_typed(const Family *family, const char *text, mpz_t p, Error *error) {
+    if (isalpha((unsigned char)*text) && progression_read_name(family, text, p, error)) return true;
+    if (number_parse(p, text, family->row_name, error)) return true;
+    if (strchr(text, ','))
+        error_set(error, ERROR_INPUT, "%s (put spaces between numbers)", error->message);
+    return false;
+}
+
 char *progression_name(const Family *family, const char *plain, Error *error) {
     mpz_t p;
     mpz_init(p);

@@ -58,3 +58,6 @@ extern const char *const PROGRESSION_KERNELS[];
 // first reads p, which may be composite and of any size. The second is for SearchNumbers.name.
 bool progression_read_name(const Family *family, const char *name, mpz_t p, Error *error);
 char *progression_name(const Family *family, const char *plain, Error *error);
+
+// name.c also reads the p of a job, which is typed as a number or as a name: 67, M(67) or MM7.
+bool progression_read_typed(const Family *family, const char *text, mpz_t p, Error *error);

@@ -55,7 +55,7 @@ static bool read_bare_exponents(Exponents *item, const char *text, const Family 
     bool is_range = strchr(text, ':');
     bool ok = is_range
                   ? number_parse_range(first, last, text, text_of("%s range", noun).text, error)
-                  : number_parse(first, text, noun, error);
+                  : progression_read_typed(family, text, first, error);
     mpz_sub_ui(last, is_range ? last : first, is_range);
     if (ok && mpz_sizeinbase(last, 2) > 64)
         ok = FAIL(error, ERROR_INPUT, "%s %s is too large: it must be below 2^64", noun,

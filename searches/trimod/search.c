@@ -71,13 +71,15 @@ const Search TRIMOD = {
     .first_work = 2e5,
     .method = &CHECK_BY_RINGERS,
     .ringers = &TRIMOD_RINGERS,
-    .command =
-        {.usage = "--primes A:B [--tower 10^^10] [--offset 23 | --offset=-100:100]",
-         .summary =
-             "Prime factors of a power tower plus an offset, or plus each offset of a window.",
-         .options = TRIMOD_OPTIONS,
-         .parse = trimod_parse,
-         .bench_specs = BENCH_SPECS},
+    .command = {.usage = "[NUMBER] --primes A:B [--tower T] [--offset C]",
+                .summary = "Prime factors of a power tower plus an offset.",
+                .details =
+                    "A NUMBER such as 3^^4+2 stands for --tower and --offset. " HELP_ON_RANGES,
+                .example = "'3^^4+2' --primes 1e6",
+                .options = TRIMOD_OPTIONS,
+                .parse = trimod_parse,
+                .remark = trimod_remark,
+                .bench_specs = BENCH_SPECS},
     .display = {.work_unit = "primes"},
     .window = &TRIMOD_WINDOW,
     .numbers = &NUMBERS,

@@ -9,24 +9,21 @@
 #include "common/protocol/wire.h"
 #include "searches/trimod/trimod.h"
 
-#define DEFAULT_TOWER "10^^10"
-#define DEFAULT_OFFSET "23"
-
 // Each factor is recomputed and stored. This many take minutes, and 3 GB of ledger.
 static const double MOST_FACTORS = 1e7;
 
 const Option TRIMOD_OPTIONS[] = {
     {"primes", "A:B", "try the primes with A <= p < B"},
-    {"tower", "T", "B^^H, or written out as 10^10^100 (default: " DEFAULT_TOWER ")"},
+    {"tower", "T", "B^^H, 10^10^100, 3^^^3 or graham (default: " DEFAULT_TOWER ")"},
     {"offset", "C", "a signed number, or a window A:B of them (default: " DEFAULT_OFFSET ")"},
     {NULL, NULL, NULL},
 };
 
 json_t *trimod_parse(const char *const *words, size_t count, const Arguments *arguments,
                      Error *error) {
-    if (count)
+    if (count > 1)
         return FAIL_NULL(error, ERROR_INPUT, "unexpected '%s' (usage: trimod %s)",
-                         text_excerpt(words[0]).text, TRIMOD.command.usage);
+                         text_excerpt(words[1]).text, TRIMOD.command.usage);
     json_t *spec = json_object();
     for (const Option *option = TRIMOD_OPTIONS; option->name; option++) {
         const char *value = arguments_get(arguments, option->name, NULL);
@@ -34,6 +31,7 @@ json_t *trimod_parse(const char *const *words, size_t count, const Arguments *ar
         json_decref(spec);
         return FAIL_NULL(error, ERROR_INPUT, "--%s is not valid UTF-8", option->name);
     }
+    if (count && !trimod_add_number(spec, words[0], error)) return json_decref(spec), NULL;
     return spec ? spec : NO_MEMORY(error);
 }
 
@@ -61,6 +59,11 @@ static bool read_offsets(TrimodJob *job, const json_t *spec, Error *error) {
     bool is_window = strchr(text, ':');
     bool ok = is_window ? number_parse_signed_range(first, last, text, "offset window", error)
                         : number_parse_signed(first, text, "offset", error);
+    if (!ok && strchr(text, ','))
+        error_set(error, ERROR_INPUT,
+                  "%s. For several offsets give a window that holds them all, such as --offset "
+                  "1:62 for 1 to 61",
+                  error->message);
     mpz_sub_ui(last, is_window ? last : first, is_window);
     if (ok && !(mpz_fits_slong_p(first) && mpz_fits_slong_p(last)))
         ok = FAIL(error, ERROR_INPUT, "offset %s is too large: offsets go from -2^63 to 2^63 - 1",
@@ -135,7 +138,7 @@ static bool describe(TrimodJob *job, Text primes, Error *error) {
     job->base.title = text_of("%s, primes %s", numbers.text, primes.text);
     job->base.spec = json_pack("{s:s, s:s, s:s, s:s}", "search", TRIMOD.name, "tower",
                                job->tower.text, "offset", offset.text, "primes", primes.text);
-    return job->base.spec || FAIL_MEMORY(error);
+    return (job->base.spec && trimod_set_lease_spec(job)) || FAIL_MEMORY(error);
 }
 
 Job *trimod_open(const json_t *spec, Error *error) {

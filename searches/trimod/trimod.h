@@ -6,7 +6,7 @@
 // number, and is a hit if p divides that properly. So the million factors that 2 may have in a wide
 // window are cut into units like anything else. A hit's value is always (T + first offset) mod p.
 //
-//     spec.c      reading a job; tower_text.c reads its tower
+//     spec.c      reading a job; tower_text.c reads its tower, and words.c a typed number
 //     line.c      measuring and cutting the line
 //     check.c     the canary and checking hits, with the arithmetic of tower.c
 //     ringers.c   drawing a lease's ringers
@@ -44,6 +44,9 @@ static inline const TrimodJob *trimod_of(const Job *job) {
     return (const TrimodJob *)job;
 }
 
+#define DEFAULT_TOWER "10^^10"
+#define DEFAULT_OFFSET "23"
+
 #define TRIMOD_SPEC(tower, offset, primes)                                                         \
     "{\"search\": \"trimod\", \"tower\": \"" tower "\", \"offset\": \"" offset                     \
     "\", \"primes\": \"" primes "\"}"
@@ -57,6 +60,11 @@ json_t *trimod_parse(const char *const *words, size_t count, const Arguments *ar
                      Error *error);
 Job *trimod_open(const json_t *spec, Error *error);
 void trimod_close(Job *job);
+
+// What follows is in words.c.
+bool trimod_add_number(json_t *spec, const char *word, Error *error);
+const char *trimod_remark(const json_t *spec);
+bool trimod_set_lease_spec(TrimodJob *job); // This fails only for lack of memory.
 
 // What follows is in line.c.
 // Returns the rows whose column 0 is in the span.

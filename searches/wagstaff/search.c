@@ -43,7 +43,9 @@ const Search WAGSTAFF = {
     .scan = &WAGSTAFF_SCAN,
     .first_work = 3e7,
     .command.usage = "EXPONENT... (--bits A:B | --k A:B) [--stop-after-factor]",
-    .command.summary = "Prime factors q = 2kp + 1 of (2^p + 1) / 3.",
+    .command.summary = "Prime factors q = 2kp + 1 of Wagstaff numbers, (2^p + 1)/3.",
+    .command.details = "An EXPONENT is a prime, or a range A:B of them. " HELP_ON_RANGES,
+    .command.example = "3:100 --bits 30",
     .command.bench_specs = BENCH_SPECS,
     .numbers = &NUMBERS,
 };

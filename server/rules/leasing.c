@@ -26,7 +26,7 @@ static double heartbeat_seconds(Coordinator *coordinator) {
 static json_t *describe(Coordinator *coordinator, const LeaseRecord *record, const Job *job) {
     Lease lease = {.key = record->key,
                    .job = record->job,
-                   .spec = job->spec,
+                   .spec = job->lease_spec ? job->lease_spec : job->spec,
                    .span = record->span,
                    .tags = record->challenge.tags,
                    .heartbeat_seconds = heartbeat_seconds(coordinator)};

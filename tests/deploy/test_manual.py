@@ -9,9 +9,13 @@ from deploying import call, need
 from harness import DIVVY, ROOT
 
 
-def helps():
-    overview = call(DIVVY, "--help").split("SEARCH:")[0]
-    return {name: call(DIVVY, name, "--help") for name in re.findall(r"\n  (\w+) ", overview)}
+def help_of(*words):
+    return call("env", "COLUMNS=1000", DIVVY, "help", *words)
+
+
+def helps(*command):
+    """Returns the help of every command, or of every search that a command takes."""
+    return {name: help_of(name) for name in re.findall(r"\n  (\w\S*) ", help_of(*command))}
 
 
 def complete(line):
@@ -37,8 +41,9 @@ def test_the_man_page_is_clean_and_has_every_line_of_the_help():
     assert (shown.returncode, shown.stderr) == (0, "")
     text = " ".join(shown.stdout.split())
     assert len(helps()) >= 16
-    for line in "".join(helps().values()).splitlines():
-        assert " ".join(re.sub("^(Usage|SEARCH):", "", line).split()) in text
+    pages = "".join([*helps().values(), *helps("run").values()])
+    for line in re.sub(r"SEARCH: one of.*\n(.+\n)+", "", pages).splitlines():
+        assert " ".join(re.sub("^Usage:( divvy run)?", "", line).split()) in text
 
 
 def test_every_command_and_option_is_completed():
