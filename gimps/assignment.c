@@ -172,8 +172,16 @@ static bool stands_for_no_id(Slice key) {
     return is_word(key, "N/A") || is_word(key, "0");
 }
 
+// Programs for other numbers put a setting where the id would be, as in base=10 for repunits.
 static LineKind read_key(Assignment *assignment, Slice field, Error *remark) {
     Slice key = slice_trim(field);
+    if (find(key, "=") < key.end && !is_word(key, "base=2")) {
+        error_set(remark, ERROR_INPUT,
+                  "'%s' is for another program, so the line is left alone: divvy takes only "
+                  "Mersenne numbers here",
+                  slice_excerpt(key).text);
+        return LINE_BAD;
+    }
     if (is_id(key)) memcpy(assignment->id, key.begin, ID_LENGTH);
     if (!is_id(key) && !stands_for_no_id(key))
         error_set(remark, ERROR_INPUT,

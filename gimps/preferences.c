@@ -29,8 +29,9 @@ static void copy_value(Lookup *self, const char *begin, const char *end) {
     snprintf(self->value, sizeof self->value, "%.*s", (int)(value.end - value.begin), value.begin);
 }
 
-// As in mfaktc, the first line with the key counts.
+// As in mfaktc, the first line that gives the key a value counts.
 static bool find_in_ini(Lookup *self, const char *key) {
+    bool has_key = false;
     for (TextLine line = {0}; textfile_next_line(self->ini, &line);) {
         const char *equals = memchr(line.content, '=', line.length);
         if (!equals) continue;
@@ -40,9 +41,10 @@ static bool find_in_ini(Lookup *self, const char *key) {
             continue;
         copy_value(self, equals + 1, line.content + line.length);
         error_set(&self->place, ERROR_NONE, "%s, line %zu: %s", self->ini_path, line.number, key);
-        return true;
+        if (*self->value) return true;
+        has_key = true;
     }
-    return false;
+    return has_key;
 }
 
 static bool look_up(Lookup *self, const char *option, const char *key) {

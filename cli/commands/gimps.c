@@ -9,6 +9,7 @@
 #include "cli/support/signals.h"
 #include "gimps/folder.h"
 #include "gimps/loop.h"
+#include "gimps/warnings.h"
 
 // With --server the folder's ledger has this name, so that the server itself may run in the same
 // folder with the default one.
@@ -80,18 +81,18 @@ static bool run(Context *context, Error *error) {
     if (!wants_server(arguments, &has_server, error) || !check_folder(config.folder, error) ||
         !arguments_seconds(arguments, "unit-seconds", &unit_seconds, error) ||
         !path_format(&ini, error, "%s/" INI_FILE, config.folder) ||
-        !preferences_read(&config.preferences, arguments, ini.text, error))
-        return false;
-    if (arguments_has(arguments, "list")) return list(&config, error);
-
-    Client client;
-    if ((has_server && !settings_client(context, true, &client, error)) ||
+        !preferences_read(&config.preferences, arguments, ini.text, error) ||
         !path_format(&ledger, error, "%s/%s", config.folder,
                      has_server ? RECEIPTS_LEDGER : DEFAULT_LEDGER))
         return false;
+    const char *ledger_path = arguments_get(arguments, "ledger", ledger.text);
+    warnings_log(config.folder, ledger_path, &config.log);
+    if (arguments_has(arguments, "list")) return list(&config, error);
+
+    Client client;
+    if (has_server && !settings_client(context, true, &client, error)) return false;
     config.server = has_server ? &client : NULL;
-    config.coordinator =
-        local_coordinator(context, arguments_get(arguments, "ledger", ledger.text), unit_seconds);
+    config.coordinator = local_coordinator(context, ledger_path, unit_seconds);
     bool ok = factor_hook_read(&config.on_factor, arguments, error) &&
               (has_server || local_worker(context, &config.worker, &config.devices, error)) &&
               loop_run(&config, error);
@@ -107,16 +108,16 @@ static const Option OPTIONS[] = {
     {"unit-seconds", "S", "how much work a crash may cost (default: 6)"},
     OPTION_ON_FACTOR,
     OPTION_ON_FACTOR_SECONDS,
-    {"server", "URL", "share each assignment among its workers (default: $DIVVY_SERVER)"},
+    {"server", "URL", "share the work out there (default: $DIVVY_SERVER)"},
     OPTION_TOKEN_FILE,
     OPTION_CA_FILE,
-    {"ledger", "FILE", "default: DIR/" DEFAULT_LEDGER ", or with a server DIR/" RECEIPTS_LEDGER},
+    {"ledger", "FILE", "default: DIR/" DEFAULT_LEDGER " or DIR/" RECEIPTS_LEDGER},
     OPTION_USER,
     OPTION_COMPUTER,
     {"stages", "0|1", "1 gives each long bit level a result line of its own"},
-    {"stop-after-factor", "N", "0: never; 1: at the end of the stage (default); 2: at once"},
+    {"stop-after-factor", "N", "0: never; 1: after the stage (default); 2: at once"},
     {"exit-when-idle", NULL, "exit once " WORK_FILE " has no assignment left"},
-    {"list", NULL, "show the settings and assignments as they are read, and change nothing"},
+    {"list", NULL, "show the settings and assignments, and change nothing"},
     OPTION_LOG_LEVEL,
     OPTION_LOG_FORMAT,
     OPTIONS_END,
@@ -126,6 +127,7 @@ const Command COMMAND_GIMPS = {
     .name = "gimps",
     .usage = "DIR [--device D | --server URL] [--exit-when-idle]",
     .summary = "Work a GIMPS folder: " WORK_FILE " in, results.json.txt out.",
+    .example = "tf --exit-when-idle",
     .options = OPTIONS,
     .least_words = 1,
     .most_words = 1,

@@ -145,3 +145,38 @@ def test_bad_input_is_refused_and_nothing_changes(machine, words, name, content,
     done = machine.divvy("gimps", *words.split(), "--exit-when-idle")
     assert (done.returncode, done.stdout) == (2, "") and cause in done.stderr
     assert {path: path.read_bytes() for path in folder.path.iterdir()} == before
+
+
+def test_an_assignment_for_another_base_is_left_alone(machine):
+    other = "Factor=base=10,100003,1,40\n"
+    folder = Folder(machine, other + "Factor=base=2,100043,1,20\n")
+    log = folder.run().stderr
+    assert re.search("warning .*line 1 is skipped: 'base=10' is for another program", log)
+    assert claims(folder.results()) == [(100043, 1, 20, [200087])]
+    assert folder.work.read_text() == other
+
+
+def test_an_empty_setting_does_not_hide_a_later_one(machine):
+    folder = Folder(machine, "Factor=250013,44,45\n")
+    (folder.path / "mfaktc.ini").write_text("V5UserID=\nStages=0\nV5UserID=someone\nV5UserID=x\n")
+    folder.run()
+    assert [result["user"] for result in folder.results()] == ["someone"]
+
+
+def test_a_missing_worktodo_is_named_with_the_file_that_resembles_it(machine):
+    folder = Folder(machine, "Factor=250013,44,45\n")
+    assert listing(machine)[2] == ""
+    misnamed = folder.work.rename(folder.path / "WorkToDo.txt")
+    for log in folder.run().stderr, listing(machine)[2]:
+        assert "there is no worktodo.txt in tf, but there is WorkToDo.txt" in log
+    misnamed.unlink()
+    assert "there is no worktodo.txt in tf: it takes lines" in folder.run().stderr
+
+
+def test_beside_autoprimenet_the_user_is_told_that_nothing_is_forwarded(machine):
+    folder = Folder(machine, "Factor=100043,1,20\n")
+    (folder.path / "prime.ini").write_text("[PrimeNet]\nusername = ann\n")
+    for log in listing(machine)[2], folder.run().stderr:
+        assert log.count("AutoPrimeNet will not forward divvy's results") == 1
+        assert "kept in tf/results.json.txt and in tf/divvy.db" in log
+    assert folder.count() == 1
