@@ -23,7 +23,7 @@ C_NEEDS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -pthread -ffp-contract=off -fno
 C_WARNINGS := -Wall -Wextra -Wconversion -Wshadow $(if $(WERROR),-Werror)
 CUDA_FLAGS := -std=c++17 -I. -O3 -lineinfo -fmad=false $(CUDA_TARGETS) \
 	-Xcompiler -Wall,-Wextra,-Wconversion,-ffp-contract=off $(if $(WERROR),--Werror=all-warnings -Xcompiler=-Werror)
-LIBS := -lmicrohttpd -lcurl -ljansson -lsqlite3 -lgmp -lprimesieve -lprimecount -lsodium -lz -lm -pthread
+LIBS := -lmicrohttpd -lcurl -ljansson -lsqlite3 -lgmp -lprimesieve -lprimecount -lsodium -lz -ldl -lm -pthread
 
 # $(call sources,FOLDERS,PATTERN) lists the matching files at any depth.
 sources = $(sort $(shell find $(1) -name '$(2)' ! -name '.*'))
@@ -35,7 +35,7 @@ ifneq ($(NVCC),)
 CUDA_LIBRARY_FLAGS := $(shell $(NVCC) --dryrun nothing.o 2>&1 | sed -n 's/^.\$$ LIBRARIES=//p')
 LIBRARY := $(LIBRARY_C) $(call sources,kernels,*.cu)
 C_NEEDS += -DDIVVY_CUDA
-LIBS += $(CUDA_LIBRARY_FLAGS) -lcudart_static -lstdc++ -ldl -lrt
+LIBS += $(CUDA_LIBRARY_FLAGS) -lcudart_static -lstdc++ -lrt
 else
 LIBRARY := $(LIBRARY_C)
 endif
@@ -167,6 +167,12 @@ $(FUZZERS:%=$(BUILD)/%): %: %.c.o $(BUILD)/libdivvy.a
 $(BUILD)/tests/faults.so: tests/faults/faults.c $(BUILD)/settings
 	@mkdir -p $(@D)
 	@$(CC) $(C_NEEDS) $(C_WARNINGS) -O1 -shared -fPIC $< -o $@
+
+# This stand-in has the real library's name inside, so once it is loaded, divvy finds it by that name.
+$(BUILD)/tests/nvml/libnvidia-ml.so.1: tests/faults/nvml.c $(BUILD)/settings
+	@mkdir -p $(@D)
+	@$(CC) $(C_NEEDS) $(C_WARNINGS) -O1 -shared -fPIC -Wl,-soname,$(@F) $< -o $@
+$(BUILD)/tests/unit/test_temperature: $(BUILD)/tests/nvml/libnvidia-ml.so.1
 
 include deploy/package/package.mk
 

@@ -33,16 +33,18 @@ size_t cuda_list(Device *devices, size_t most, Error *why) {
         cudaDeviceProp card;
         status = cudaGetDeviceProperties(&card, i);
         if (status != cudaSuccess) continue;
-        devices[listed++] = {BACKEND_CUDA,
-                             (unsigned)i,
-                             text_of("gpu:%d", i),
-                             text_of("%.100s", card.name),
-                             text_of("compute capability %d.%d, %d multiprocessors, %zu MiB, "
-                                     "driver for CUDA %s",
-                                     card.major, card.minor, card.multiProcessorCount,
-                                     card.totalGlobalMem >> 20, version_text(driver).text),
-                             driver_version(driver),
-                             false};
+        devices[listed++] = {
+            BACKEND_CUDA,
+            (unsigned)i,
+            text_of("gpu:%d", i),
+            text_of("%.100s", card.name),
+            text_of("compute capability %d.%d, %d multiprocessors, %zu MiB, "
+                    "driver for CUDA %s",
+                    card.major, card.minor, card.multiProcessorCount, card.totalGlobalMem >> 20,
+                    version_text(driver).text),
+            driver_version(driver),
+            false,
+            text_of("%04X:%02X:%02X.0", card.pciDomainID, card.pciBusID, card.pciDeviceID)};
     }
     if (!listed)
         error_set(why, ERROR_INPUT, "%s",

@@ -8,6 +8,7 @@
 //     saver_thread.c    writes each result to the disk before it is sent
 //     device_runner.c   scans a lease in blocks, once selftest.c has passed the device
 //     spool.c           keeps results until they are acknowledged, in state_folder.c's folder
+//     temperature.c     reads a GPU's temperature
 //     client.c          calls the coordinator over HTTP; backoff.c says when to try again
 //
 // offline/ scans leases that come in files, for a machine with no network.

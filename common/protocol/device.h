@@ -15,4 +15,5 @@ typedef struct {
     Text details; // A GPU's generation, memory and driver, or a CPU's threads, in words.
     Text driver;  // The version of a GPU's driver. It is empty for the CPU.
     bool gentle;  // The scan should leave room for other programs.
+    Text bus_id;  // An NVIDIA card's address on the PCI bus, as "0000:3B:00.0". It may be empty.
 } Device;

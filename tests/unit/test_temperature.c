@@ -1,0 +1,53 @@
+// Tests the reading of a GPU's temperature, against the stand-in library of tests/faults/nvml.c.
+#include <dlfcn.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/base/file.h"
+#include "kernels/backends.h"
+#include "tests/unit/support.h"
+#include "worker/temperature.h"
+
+static void load_stand_in(char *cards) {
+    Path program = {""}, library;
+    assert_true(readlink("/proc/self/exe", program.text, sizeof program.text - 1) > 0);
+    OK(path_format(&library, &error, "%s/../nvml/libnvidia-ml.so.1", dirname(program.text)));
+    assert_non_null(dlopen(library.text, RTLD_NOW));
+    assert_non_null(mkdtemp(cards));
+    setenv("FAULTS", cards, true);
+}
+
+static Device card_at(const char *cards, const char *bus_id, const char *reading) {
+    if (reading) OK(file_write(text_of("%s/%s", cards, bus_id).text, reading, FILE_SHARED, &error));
+    return (Device){.backend = BACKEND_CUDA, .name = {"gpu:0"}, .bus_id = text_of("%s", bus_id)};
+}
+
+TEST(each_card_is_found_by_its_address_and_read_afresh) {
+    char cards[] = "/tmp/divvy-cards-XXXXXX";
+    load_stand_in(cards);
+    Device cool = card_at(cards, "0000:3B:00.0", "41"), hot = card_at(cards, "0001:AF:00.0", "88");
+    Thermometer *first, *second;
+    OK(first = thermometer_open(&cool, &error));
+    OK(second = thermometer_open(&hot, &error));
+    unsigned celsius;
+    assert_true(thermometer_read(first, &celsius) && celsius == 41);
+    thermometer_close(first);
+    assert_true(thermometer_read(second, &celsius) && celsius == 88);
+    card_at(cards, hot.bus_id.text, "70");
+    assert_true(thermometer_read(second, &celsius) && celsius == 70);
+    card_at(cards, hot.bus_id.text, "no sensor");
+    assert_false(thermometer_read(second, &celsius));
+    thermometer_close(second);
+
+    Error why;
+    Device absent = card_at(cards, "0000:01:00.0", NULL), cpu = backend_cpu_device(2);
+    assert_null(thermometer_open(&absent, &why));
+    assert_non_null(strstr(why.message, "no card at 0000:01:00.0"));
+    assert_null(thermometer_open(&cpu, &why));
+    assert_string_equal(why.message, "divvy cannot read the temperature of cpu:2");
+    assert_false(thermometer_read(NULL, &celsius));
+    file_remove_matching(cards, "*");
+    rmdir(cards);
+}
