@@ -108,12 +108,14 @@ lint: $(SQL) $(BUILD)/dashboard.inc
 clean:
 	rm -rf $(BUILD)
 
-# This file changes only when the settings do, and then everything is rebuilt.
+# This file changes only when the settings do. The versions of the libraries and of nvcc are then
+# checked, and everything is rebuilt.
 $(BUILD)/settings: always
 	@scripts/install-packages build $(if $(filter test% lint,$(MAKECMDGOALS)),test)
 	@mkdir -p $(@D)
 	@echo '$(CC) $(CFLAGS) $(CPPFLAGS) $(C_WARNINGS) $(NVCC) $(CUDA_FLAGS)' > $@.new
-	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+	@if cmp -s $@.new $@; then rm $@.new; else \
+		CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' scripts/check-versions '$(NVCC)' $(CUDA_ARCH) && mv $@.new $@; fi
 
 # The SQL files are built into the program as lists of bytes.
 $(BUILD)/%.sql.inc: %.sql $(BUILD)/settings

@@ -27,8 +27,12 @@ bool folder_open(Folder *folder, const char *path, const Log *log, Error *error)
     folder->marker_descriptor = open(marker, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (folder->marker_descriptor < 0)
         return FAIL(error, ERROR_INPUT, "cannot work in %s: %s", path, strerror(errno));
-    if (!file_lock(folder->marker_descriptor, 2))
+    const LockOutcome lock = file_take_lock(folder->marker_descriptor, 2);
+    if (lock == LOCK_BUSY)
         return FAIL(error, ERROR_CONFLICT, "another divvy is working in %s", path);
+    if (lock == LOCK_UNSUPPORTED)
+        log_line(log, LOG_WARNING, "cannot lock %s (%s), so start no other divvy there", path,
+                 strerror(errno));
     return lock_init(&folder->work, path, WORK_FILE, marker, log, error) &&
            lock_init(&folder->add, path, "worktodo.add", marker, log, error) &&
            lock_init(&folder->results, path, "results.json.txt", marker, log, error);

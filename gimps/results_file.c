@@ -24,8 +24,10 @@ bool results_file_drop_present(const char *path, json_t *lines, Error *error) {
     char *text = NULL;
     for (ssize_t length; ok && (length = getline(&text, &room, file)) > 0;) {
         Slice found = slice_trim((Slice){text, text + length});
-        if (text[length - 1] == '\n')
-            json_object_deln(sought, found.begin, (size_t)(found.end - found.begin));
+        // A line that lacks its ending, or holds a NUL, was torn by a crash.
+        if (text[length - 1] != '\n' || strlen(text) != (size_t)length) continue;
+        text[found.end - text] = '\0';
+        json_object_del(sought, found.begin);
     }
     for (i = json_array_size(lines); ok && i--;)
         if (!json_object_get(sought, json_string_value(json_array_get(lines, i))))

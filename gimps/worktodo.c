@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/base/key.h"
 #include "common/base/list.h"
 
 static void clear_entries(Worktodo *worktodo) {
@@ -17,12 +18,12 @@ static void clear_entries(Worktodo *worktodo) {
 }
 
 static bool set_has(const json_t *set, const TextLine *line) {
-    return json_object_getn(set, line->content, line->length);
+    return json_object_get(set, key_digest_bytes(line->content, line->length).text);
 }
 
 static bool set_add(json_t *set, const TextLine *line, Error *error) {
-    return json_object_setn_new_nocheck(set, line->content, line->length, json_null()) == 0 ||
-           FAIL_MEMORY(error);
+    const Key key = key_digest_bytes(line->content, line->length);
+    return json_object_set_new(set, key.text, json_null()) == 0 || FAIL_MEMORY(error);
 }
 
 static void remark_on(const Log *log, const char *path, const TextLine *line, LineKind kind,

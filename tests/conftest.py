@@ -1,10 +1,13 @@
 """Defines the tests' options and fixtures, and prints the count that ends a test run."""
 
 import signal
+import sys
 
 import pytest
 
-from harness import Machine
+from harness import ROOT, Machine
+
+sys.path.append(str(ROOT / "bench"))  # pytest.ini can say this only from pytest 7 on.
 
 
 def pytest_addoption(parser):
@@ -17,7 +20,7 @@ def pytest_configure():
 
 def pytest_collection_modifyitems(items):
     """The longest tests are in C. Begun first, they leave no core idle at the end."""
-    items.sort(key=lambda item: item.path.parent.name != "unit")
+    items.sort(key=lambda item: not item.nodeid.startswith("tests/unit/"))
 
 
 def pytest_runtest_setup(item):

@@ -11,6 +11,8 @@ import subprocess
 import time
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("DIVVY_BUILD", ROOT / "build"))
 DIVVY = BUILD / "divvy"
@@ -24,6 +26,14 @@ def wait_for(condition):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.01)
     return value
+
+
+def skip_for_lack_of(what, purpose):
+    """Skips a test or a whole file. .ci/run has installed everything, so there it fails instead."""
+    reason = f"needs {what}: run scripts/install-packages {purpose}"
+    if os.environ.get("DIVVY_TEST_EVERYTHING"):
+        pytest.fail(reason)
+    pytest.skip(reason, allow_module_level=True)
 
 
 def open_candidates(p, k_begin, k_end):

@@ -20,12 +20,16 @@ double backoff_after_failure(const Error *error, unsigned failures, Random *rand
     return delay;
 }
 
+bool backoff_is_brief(const Error *error) {
+    return error->kind == ERROR_NETWORK && error->retry_seconds <= BACKOFF_SILENT_SECONDS;
+}
+
 json_t *backoff_post(Link *link, const char *path, json_t *body, Error *error) {
     Random random = random_secret();
     json_t *reply = NULL;
     for (unsigned tries = 1;; tries++) {
         reply = link_post(link, path, json_incref(body), NULL, error);
-        if (reply || error->kind != ERROR_NETWORK || tries == POST_TRIES) break;
+        if (reply || !backoff_is_brief(error) || tries == POST_TRIES) break;
         clock_sleep(error->retry_seconds + backoff_seconds(tries - 1, 2, &random));
     }
     json_decref(body);

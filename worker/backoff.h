@@ -13,5 +13,11 @@ double backoff_seconds(unsigned failures, double longest, Random *random);
 // the next one. The wait includes any pause that the coordinator asked for.
 double backoff_after_failure(const Error *error, unsigned failures, Random *random, const Log *log);
 
+// A command waits this long without a word. It reports a request for a longer pause, and ends.
+enum { BACKOFF_SILENT_SECONDS = 5 };
+
+// Says whether a call that failed so may succeed after a wait that needs no explaining.
+bool backoff_is_brief(const Error *error);
+
 // Posts, and tries a few more times if the coordinator is busy or away. It takes over `body`.
 json_t *backoff_post(Link *link, const char *path, json_t *body, Error *error);

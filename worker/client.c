@@ -13,6 +13,7 @@
 #include "common/base/clock.h"
 #include "common/base/version.h"
 #include "common/protocol/wire.h"
+#include "worker/backoff.h"
 
 enum { CONNECT_SECONDS = 10, CALL_SECONDS = 30, MAX_REPLY_BYTES = 16 << 20 };
 enum { LONGEST_RETRY_AFTER = 300, READ_TRIES = 5 };
@@ -22,6 +23,7 @@ typedef struct {
     struct curl_slist *headers;
     char *sent, *received;
     size_t size;
+    bool has_nosniff; // The reply has the header that a coordinator puts on every reply.
     char fault[CURL_ERROR_SIZE];
 } Exchange;
 
@@ -34,6 +36,14 @@ static size_t receive(char *bytes, size_t one, size_t size, void *argument) {
     memcpy(grown + exchange->size, bytes, size);
     exchange->received = grown;
     exchange->size += size;
+    return size;
+}
+
+static size_t receive_header(char *line, size_t one, size_t size, void *argument) {
+    (void)one;
+    static const char sought[] = "X-Content-Type-Options: nosniff";
+    Exchange *exchange = argument;
+    exchange->has_nosniff |= size >= strlen(sought) && !strncasecmp(line, sought, strlen(sought));
     return size;
 }
 
@@ -95,6 +105,8 @@ static bool prepare(Exchange *exchange, const Client *client, Call call) {
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, exchange->fault);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, exchange);
+    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, receive_header);
+    curl_easy_setopt(curl, CURLOPT_HEADERDATA, exchange);
     return curl_easy_setopt(curl, CURLOPT_URL, url) == CURLE_OK;
 }
 
@@ -112,24 +124,73 @@ static CURLcode perform(CURL *curl, const Flag *cancel) {
     return code;
 }
 
-// Only an error in the coordinator's own JSON is final. Any other may be a proxy's, and may clear
-// up.
-static json_t *interpret(const Exchange *exchange, const Client *client, Error *error) {
+// Returns the host that an http or https URL names, or nothing if the URL is not of that kind.
+static Text host_of(const char *url) {
+    CURLU *parts = curl_url();
+    char *scheme = NULL, *host = NULL;
+    bool ok = parts && curl_url_set(parts, CURLUPART_URL, url, 0) == CURLUE_OK &&
+              curl_url_get(parts, CURLUPART_SCHEME, &scheme, 0) == CURLUE_OK &&
+              curl_url_get(parts, CURLUPART_HOST, &host, 0) == CURLUE_OK &&
+              (!strcmp(scheme, "http") || !strcmp(scheme, "https"));
+    const Text found = text_of("%s", ok ? host : "");
+    curl_free(scheme);
+    curl_free(host);
+    curl_url_cleanup(parts);
+    return found;
+}
+
+// A redirect is never followed, since the token would go wherever it points. If it points to the
+// same route at another address, the coordinator has moved. That is final for a client that has
+// never had an answer, as its address was mistyped. A worker in mid-search outlasts a passing slip
+// in the proxy's settings, and any client outlasts a captive portal.
+static void explain_redirect(const Client *client, Call call, long status, const char *location,
+                             Error *error) {
+    char target[sizeof client->url];
+    text_copy_clean(target, sizeof target, location);
+    target[strcspn(target, "?#")] = '\0';
+    const size_t length = strlen(target), route = strcspn(call.path, "?");
+    const bool is_same_route =
+        length > route && !strncmp(target + length - route, call.path, route);
+    const bool is_same_host = !strcmp(host_of(target).text, host_of(client->url).text);
+    if (is_same_route && (is_same_host || status == 301 || status == 308))
+        error_set(error, flag_is_raised(&client->has_answered) ? ERROR_NETWORK : ERROR_DENIED,
+                  "%s redirects to %.*s: if that is the coordinator, give it as --server",
+                  client->url, (int)(length - route), target);
+    else
+        error_set(error, ERROR_NETWORK, "%s redirects to %s, which may be a page to log in on",
+                  client->url, target);
+}
+
+// Only a coordinator's own refusal is final. Any other is a proxy's, and may clear up. Some proxies
+// refuse in JSON too, so a refusal that would stop a worker must also have a coordinator's header.
+static void explain_refusal(const Exchange *exchange, const Client *client, long status,
+                            const json_t *reply, Error *error) {
+    const char *message = json_string_value(json_object_get(reply, "error"));
+    const bool is_about_access = status == 401 || status == 403;
+    if (message && (exchange->has_nosniff || !is_about_access) && json_object_size(reply) == 1)
+        error_set(error, link_error_of(status), "%s refused: %s", client->url, message);
+    else
+        error_set(error, ERROR_NETWORK, "%s did not answer as a coordinator does (HTTP %ld%s%s)",
+                  client->url, status, message ? ": " : "",
+                  message ? text_excerpt(message).text : "");
+}
+
+static json_t *interpret(const Exchange *exchange, Client *client, Call call, Error *error) {
     long status = 0;
     curl_easy_getinfo(exchange->curl, CURLINFO_RESPONSE_CODE, &status);
     json_t *reply = exchange->size ? wire_parse(exchange->received, exchange->size, error) : NULL;
-    if (reply && status == 200) return reply;
-    const char *message = json_string_value(json_object_get(reply, "error"));
-    if (message)
-        error_set(error, link_error_of(status), "%s refused: %s", client->url, message);
+    if (reply && status == 200) return flag_set(&client->has_answered, true), reply;
+    char *location = NULL;
+    curl_easy_getinfo(exchange->curl, CURLINFO_REDIRECT_URL, &location);
+    if (location)
+        explain_redirect(client, call, status, location, error);
     else
-        error_set(error, ERROR_NETWORK, "%s did not answer as a coordinator does (HTTP %ld)",
-                  client->url, status);
-    if (error->kind == ERROR_DENIED && *client->token.text && client->token_source)
-        error_set(error, ERROR_DENIED, "%s (the token came from %s)", error->message,
-                  client->token_source);
+        explain_refusal(exchange, client, status, reply, error);
     curl_off_t wait = 0;
     curl_easy_getinfo(exchange->curl, CURLINFO_RETRY_AFTER, &wait);
+    if (wait > BACKOFF_SILENT_SECONDS)
+        error_set(error, error->kind, "%s, and asks for a pause of %s", error->message,
+                  text_duration((double)wait).text);
     error->retry_seconds = (double)LESSER(GREATER(wait, 0), LONGEST_RETRY_AFTER);
     json_decref(reply);
     return NULL;
@@ -147,11 +208,11 @@ static json_t *explain(const Exchange *exchange, const Client *client, CURLcode 
                      cause);
 }
 
-static json_t *call_once(const Client *client, Call call, Error *error) {
+static json_t *call_once(Client *client, Call call, Error *error) {
     Exchange exchange = {0};
     CURLcode code = prepare(&exchange, client, call) ? perform(exchange.curl, call.cancel)
                                                      : CURLE_OUT_OF_MEMORY;
-    json_t *reply = code == CURLE_OK ? interpret(&exchange, client, error)
+    json_t *reply = code == CURLE_OK ? interpret(&exchange, client, call, error)
                                      : explain(&exchange, client, code, error);
     curl_easy_cleanup(exchange.curl);
     curl_slist_free_all(exchange.headers);
@@ -160,12 +221,14 @@ static json_t *call_once(const Client *client, Call call, Error *error) {
     return reply;
 }
 
-// A GET waits and tries again if the coordinator asks for that, so that a long list is not cut
+// A GET waits and tries again if it is asked for a brief pause, so that a long list is not cut
 // short. A POST is left to its caller, who has other things to attend to meanwhile.
 static json_t *call_over_http(Link *link, Call call, Error *error) {
     for (int tries = 1;; tries++) {
-        json_t *reply = call_once((const Client *)link, call, error);
-        if (reply || call.body || error->retry_seconds == 0 || tries == READ_TRIES) return reply;
+        json_t *reply = call_once((Client *)link, call, error);
+        if (reply || call.body || error->retry_seconds == 0 || !backoff_is_brief(error) ||
+            tries == READ_TRIES)
+            return reply;
         clock_sleep(error->retry_seconds);
     }
 }
@@ -182,18 +245,10 @@ bool client_init(Client *client, const char *url, Error *error) {
         return FAIL(error, ERROR_SYSTEM, "cannot start libcurl");
     size_t length = (size_t)snprintf(client->url, sizeof client->url, "%s%s",
                                      strstr(url, "://") ? "" : "http://", url);
-    CURLU *parts = curl_url();
-    char *scheme = NULL, *host = NULL;
-    bool ok = parts && length < sizeof client->url && !strpbrk(url, "?#@") &&
-              curl_url_set(parts, CURLUPART_URL, client->url, 0) == CURLUE_OK &&
-              curl_url_get(parts, CURLUPART_SCHEME, &scheme, 0) == CURLUE_OK &&
-              curl_url_get(parts, CURLUPART_HOST, &host, 0) == CURLUE_OK &&
-              (!strcmp(scheme, "http") || !strcmp(scheme, "https"));
-    client->is_loopback = ok && names_loopback(host);
+    const Text host = host_of(client->url);
+    bool ok = *host.text && length < sizeof client->url && !strpbrk(url, "?#@");
+    client->is_loopback = ok && names_loopback(host.text);
     while (ok && client->url[length - 1] == '/') client->url[--length] = '\0';
-    curl_free(scheme);
-    curl_free(host);
-    curl_url_cleanup(parts);
     // A URL with a query or a user may hold a secret, so the error does not quote it.
     return ok || FAIL(error, ERROR_INPUT, "the server '%s' is not a URL like http://HOST:8423",
                       strpbrk(url, "?@") ? "..." : text_excerpt(url).text);

@@ -8,6 +8,7 @@ typedef struct {
     Link link;
     char url[512];            // The URL has no slash at the end.
     bool is_loopback;         // The coordinator is on this machine.
+    Flag has_answered;        // A call has succeeded.
     const char *ca_file;      // If this is not NULL, it replaces the system's trusted issuers.
     Token token;              // The caller fills this in. It is sent unless it is empty.
     const char *token_source; // A refusal says that the token came from here, unless this is NULL.

@@ -7,7 +7,7 @@
 typedef enum {
     ERROR_NONE,
     ERROR_INPUT,     // The user or the peer sent something wrong.
-    ERROR_DENIED,    // The token is missing or wrong.
+    ERROR_DENIED,    // The token is missing or wrong, or the coordinator is at another address.
     ERROR_FORBIDDEN, // The token is good, but may not do this.
     ERROR_MISSING,   // There is no such job, lease or route.
     ERROR_CONFLICT,  // The request is at odds with what is already stored.

@@ -1,4 +1,4 @@
-// Reads files whole, replaces them by writing a draft and renaming it, and locks them with flock.
+// Reads files whole, replaces them by writing a draft and renaming it, and locks them.
 #include "common/base/file.h"
 
 #include <dirent.h>
@@ -117,15 +117,39 @@ void file_remove_matching(const char *folder, const char *pattern) {
     if (listing) closedir(listing);
 }
 
-bool file_lock(int descriptor, double patience) {
-    double deadline = clock_seconds() + patience;
-    while (flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
-        if (clock_seconds() >= deadline) return false;
-        clock_sleep(0.02);
+static bool try_whole_file(int descriptor) {
+    return flock(descriptor, LOCK_EX | LOCK_NB) == 0;
+}
+
+// NFS and SMB turn flock into a lock on every byte, which would keep SQLite out of its own file. So
+// this locks one byte, far past any data and the bytes that SQLite locks. A holder of flock, such
+// as divvy 0.2, is found by taking that lock for a moment.
+static bool try_one_byte(int descriptor) {
+    if (flock(descriptor, LOCK_SH | LOCK_NB) == 0)
+        flock(descriptor, LOCK_UN);
+    else if (errno == EWOULDBLOCK)
+        return false;
+    struct flock byte = {
+        .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = (off_t)1 << 62, .l_len = 1};
+    return fcntl(descriptor, F_OFD_SETLK, &byte) == 0;
+}
+
+static LockOutcome keep_trying(bool (*try_lock)(int), int descriptor, double patience) {
+    for (double deadline = clock_seconds() + patience; !try_lock(descriptor); clock_sleep(0.02)) {
+        if (errno != EWOULDBLOCK && errno != EACCES && errno != EINTR) return LOCK_UNSUPPORTED;
+        if (clock_seconds() >= deadline) return LOCK_BUSY;
     }
-    return true;
+    return LOCK_TAKEN;
+}
+
+LockOutcome file_take_lock(int descriptor, double patience) {
+    return keep_trying(try_whole_file, descriptor, patience);
+}
+
+LockOutcome file_take_database_lock(int descriptor, double patience) {
+    return keep_trying(try_one_byte, descriptor, patience);
 }
 
 bool file_is_locked_by_another(int descriptor) {
-    return flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    return file_take_lock(descriptor, 0) == LOCK_BUSY;
 }

@@ -54,9 +54,18 @@ bool file_make_folder(const char *path, Error *error);
 // Removes the folder's files whose names match a shell pattern, as far as it can.
 void file_remove_matching(const char *folder, const char *pattern);
 
+typedef enum {
+    LOCK_TAKEN,
+    LOCK_BUSY,        // Another process holds the lock.
+    LOCK_UNSUPPORTED, // The file system has no locks, as Lustre often has none. errno says more.
+} LockOutcome;
+
 // Takes a lock that lasts until the descriptor is closed or the process dies. A holder that was
 // just killed may need a moment to let go, so this tries for `patience` seconds.
-bool file_lock(int descriptor, double patience);
+LockOutcome file_take_lock(int descriptor, double patience);
 
-// Takes the same lock if it is free. On a file system that has no locks, no one ever holds it.
+// Does the same for a file that SQLite locks too, and leaves SQLite's locks alone.
+LockOutcome file_take_database_lock(int descriptor, double patience);
+
+// Takes file_take_lock's lock if it is free. On a file system without locks, no one holds it.
 bool file_is_locked_by_another(int descriptor);

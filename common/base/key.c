@@ -4,12 +4,16 @@
 #include <sodium.h>
 #include <string.h>
 
-Key key_digest(const char *text) {
+Key key_digest_bytes(const char *bytes, size_t size) {
     unsigned char hash[16];
-    crypto_generichash(hash, sizeof hash, (const unsigned char *)text, strlen(text), NULL, 0);
+    crypto_generichash(hash, sizeof hash, (const unsigned char *)bytes, size, NULL, 0);
     Key key;
     sodium_bin2hex(key.text, sizeof key.text, hash, sizeof hash);
     return key;
+}
+
+Key key_digest(const char *text) {
+    return key_digest_bytes(text, strlen(text));
 }
 
 bool key_read(Key *key, const char *text) {

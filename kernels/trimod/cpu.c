@@ -136,12 +136,21 @@ static bool finish_batch(BatchThread *thread) {
 // This is the last prime below 2^64. primesieve reports an error if it is asked for one more.
 static const uint64_t LAST_PRIME = UINT64_MAX - 58;
 
+// Makes the iterator's next prime the first that is not below `begin`.
+static void move_iterator(primesieve_iterator *primes, uint64_t begin, uint64_t end) {
+#if PRIMESIEVE_VERSION_MAJOR >= 11
+    primesieve_jump_to(primes, begin, end);
+#else
+    primesieve_skipto(primes, begin ? begin - 1 : 0, end);
+#endif
+}
+
 static bool test_piece(BatchThread *thread, uint64_t begin, uint64_t end, bool *failed) {
     PrimeBatch *batch = &thread->schedule.batch;
     bool sieves = prime_sieve_pays(begin, end), goes_on = true;
     primesieve_iterator primes;
     primesieve_init(&primes);
-    if (sieves) primesieve_jump_to(&primes, begin, end);
+    if (sieves) move_iterator(&primes, begin, end);
     for (uint64_t p = begin; goes_on && p < end && p <= LAST_PRIME; p++) {
         p = sieves ? primesieve_next_prime(&primes) : prime_first(p, end - 1);
         if (!p || p >= end) break;

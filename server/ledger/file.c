@@ -9,6 +9,7 @@
 
 #include "common/base/file.h"
 #include "server/ledger/query.h"
+#include "server/ledger/unshared.h"
 #include "server/ledger/views.h"
 
 static bool refuse_stranger(const Ledger *ledger, Error *error) {
@@ -37,6 +38,18 @@ static bool check_header(const Ledger *ledger, Error *error) {
     return version <= SCHEMA_VERSION || refuse_newer(ledger, version, error);
 }
 
+static bool lock_out_other_writers(const Ledger *ledger, Error *error) {
+    const LockOutcome outcome = file_take_database_lock(ledger->descriptor, 2);
+    if (outcome == LOCK_UNSUPPORTED)
+        return FAIL(error, ERROR_INPUT,
+                    "cannot lock the ledger %s (%s): name a file on a local disk with --ledger",
+                    ledger->path, strerror(errno));
+    return outcome == LOCK_TAKEN ||
+           FAIL(error, ERROR_CONFLICT,
+                "another divvy is using the ledger %s: stop it, or name another with --ledger",
+                ledger->path);
+}
+
 // The lock is on the file itself, so that it holds under any of the file's names. Closing any
 // descriptor of the file would drop SQLite's own locks, so this one is closed last.
 static bool open_descriptor(Ledger *ledger, Error *error) {
@@ -50,13 +63,10 @@ static bool open_descriptor(Ledger *ledger, Error *error) {
 
     if (!S_ISREG(facts.st_mode)) return refuse_stranger(ledger, error);
     if (!check_header(ledger, error)) return false;
-    return !ledger->writable || file_lock(ledger->descriptor, 2) ||
-           FAIL(error, ERROR_CONFLICT,
-                "another divvy is using the ledger %s: stop it, or name another with --ledger",
-                ledger->path);
+    return !ledger->writable || lock_out_other_writers(ledger, error);
 }
 
-static bool open_database(Ledger *ledger, Error *error) {
+static bool open_database(Ledger *ledger, bool is_unshared, Error *error) {
     // Counting memory costs a lock for each allocation. After the first open this does nothing.
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     // The name is made absolute, because SQLite gives ":memory:" and "file:..." meanings of their
@@ -64,7 +74,9 @@ static bool open_database(Ledger *ledger, Error *error) {
     char *name = realpath(ledger->path, NULL);
     int flags =
         SQLITE_OPEN_NOMUTEX | (ledger->writable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY);
-    int status = name ? sqlite3_open_v2(name, &ledger->database, flags, NULL) : SQLITE_CANTOPEN;
+    int status = !name         ? SQLITE_CANTOPEN
+                 : is_unshared ? unshared_open(name, &ledger->database)
+                               : sqlite3_open_v2(name, &ledger->database, flags, NULL);
     free(name);
     if (status != SQLITE_OK)
         return FAIL(error, ERROR_INPUT, "cannot open the ledger %s: %s", ledger->path,
@@ -133,9 +145,13 @@ Ledger *ledger_open(const char *path, bool writable, SearchTable searches, Error
     Ledger *ledger = allocate(path, writable, error);
     if (!ledger) return NULL;
     int64_t version = 0;
-    if (open_descriptor(ledger, error) && open_database(ledger, error) &&
+    struct stat before;
+    const bool is_unshared = !writable && stat(path, &before) == 0 && unshared_is_needed(path);
+    if (open_descriptor(ledger, error) && open_database(ledger, is_unshared, error) &&
         identify(ledger, &version, error)) {
-        if (!writable && version < SCHEMA_VERSION) read_from_copy(ledger);
+        if (is_unshared || (!writable && version < SCHEMA_VERSION)) read_from_copy(ledger);
+        if (is_unshared && unshared_was_disturbed(ledger->descriptor, &before))
+            query_fail(ledger, "a coordinator started while it was being read: try again");
         schema_set_up(ledger, version, searches);
         if (writable) health_note_files(ledger);
         if (!ledger->failure.kind) return ledger;
@@ -149,7 +165,7 @@ Ledger *ledger_open(const char *path, bool writable, SearchTable searches, Error
 Ledger *ledger_open_mirror(const Ledger *ledger, Error *error) {
     Ledger *mirror = allocate(ledger->path, false, error);
     if (!mirror) return NULL;
-    if (open_database(mirror, error)) {
+    if (open_database(mirror, false, error)) {
         schema_set_up(mirror, SCHEMA_VERSION, (SearchTable){0});
         if (!mirror->failure.kind) return mirror;
         *error = mirror->failure;

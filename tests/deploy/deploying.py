@@ -7,16 +7,14 @@ import subprocess
 
 import pytest
 
-from harness import DIVVY, ROOT, factors_of, finish
+from harness import DIVVY, ROOT, factors_of, finish, skip_for_lack_of
 
 
 def need(program):
-    """Returns the program's path. If it is missing the test is skipped, or in CI it fails."""
+    """Returns the program's path. If it is missing the test is skipped."""
     path = shutil.which(program, path=os.environ["PATH"] + ":/usr/sbin:/sbin")
     if not path:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(
-            f"needs {program}: run scripts/install-packages deploy"
-        )
+        skip_for_lack_of(program, "package deploy")
     return path
 
 

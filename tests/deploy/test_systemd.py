@@ -2,14 +2,16 @@
 
 import configparser
 import contextlib
+import re
 import socket
 import sqlite3
 import subprocess
+import textwrap
 
 import pytest
 
 from deploying import call, make_from_tested, need
-from harness import PATIENCE, TOKEN, factors_of, finish, wait_for
+from harness import PATIENCE, ROOT, TOKEN, factors_of, finish, wait_for
 
 
 @pytest.fixture
@@ -26,7 +28,8 @@ def command_of(unit, machine, options="", backups="14"):
         (machine.folder / name).mkdir(exist_ok=True)
     line = settings["Service"]["ExecStart"].replace("$DIVVY_OPTIONS", options)
     line = line.replace("${DIVVY_BACKUPS}", backups)
-    return line.replace("%S", str(machine.folder)).replace("%d", str(machine.folder)).split()
+    line = line.replace("${CREDENTIALS_DIRECTORY}", str(machine.folder))
+    return line.replace("%S", str(machine.folder)).split()
 
 
 def test_systemd_finds_no_fault_and_little_exposure(units):
@@ -81,3 +84,39 @@ def test_a_backup_that_fails_its_audit_pushes_no_older_one_out(machine, units):
     (older := machine.folder / "divvy-backups/divvy-20010101T000000Z.db").touch()
     assert subprocess.run(backup, capture_output=True).returncode == 1
     assert list(older.parent.glob("divvy-*")) == [older]
+
+
+def test_the_units_use_no_specifier_that_systemd_247_lacks(units):
+    text = "".join(unit.read_text() for unit in units.iterdir())
+    assert "%S" in text and not re.findall("%[dyYqAMD]", text)
+
+
+def receive_mail(listener):
+    """Plays a mail server for one message, and returns all that the client sent."""
+    with listener.accept()[0] as client, client.makefile("rwb", 0) as stream:
+        stream.write(b"220 ready\r\n")
+        heard, in_body = b"", False
+        while (line := stream.readline()) not in (b"", b"QUIT\r\n"):
+            heard += line
+            in_body = line == b"DATA\r\n" or (in_body and line != b".\r\n")
+            if line == b"DATA\r\n" or not in_body:
+                stream.write(b"354 go on\r\n" if in_body else b"250 ok\r\n")
+        return heard.decode()
+
+
+def test_the_manuals_mail_example_works_without_gaining_privileges(machine):
+    """DynamicUser forbids set-user-ID programs, as setpriv does here."""
+    need("curl")
+    example = re.search(r"    #!/bin/sh\n(    .*\n)+", (ROOT / "docs/monitoring.md").read_text())[0]
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.settimeout(PATIENCE)
+        assert "smtp://localhost:25" in example
+        script = example.replace("localhost:25", "%s:%d" % listener.getsockname())
+        (program := machine.folder / "tell-me").write_text(textwrap.dedent(script))
+        program.chmod(0o755)
+        machine.program[:0] = [need("setpriv"), "--no-new-privs"]
+        words = ("mersenne", "67", "--bits", "1:30", "--device", "cpu:1", "--on-factor", program)
+        run = machine.start("run", *words, no_proxy="*")
+        mail = receive_mail(listener)
+    finish(run)
+    assert "\r\nSubject: M67 has the factor 193707721\r\n\r\n{" in mail

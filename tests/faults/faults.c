@@ -1,5 +1,7 @@
 // Faults for a real divvy process, by LD_PRELOAD. A test turns one on by making a file of its name
-// in the folder $FAULTS: full, slow, stuck, or late and early for a wall clock 30 days off.
+// in the folder $FAULTS: full, slow, stuck, or late and early for a wall clock 30 days off. With
+// nfs, flock locks every byte as it does on NFS and SMB. With no-flock it is not supported, and
+// with no-locks neither are the locks of fcntl.
 //
 // A step is a write, sync, link, rename or removal by the main thread. With $KILL_AT_STEP the
 // process is killed at that step, and with $FULL_AT_STEP the disk fills up there; a write is left
@@ -8,9 +10,11 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -95,6 +99,25 @@ int fsync(int descriptor) {
 
 int fdatasync(int descriptor) {
     return fsync(descriptor);
+}
+
+int flock(int descriptor, int operation) {
+    if (is_on("no-flock") || is_on("no-locks")) return errno = ENOSYS, -1;
+    if (!is_on("nfs")) return (int)syscall(SYS_flock, descriptor, operation);
+    struct flock all = {.l_type = F_UNLCK};
+    if (operation & LOCK_SH) all.l_type = F_RDLCK;
+    if (operation & LOCK_EX) all.l_type = F_WRLCK;
+    return (int)syscall(SYS_fcntl, descriptor, F_OFD_SETLK, &all);
+}
+
+int fcntl(int descriptor, int command, ...) {
+    va_list arguments;
+    va_start(arguments, command);
+    void *argument = va_arg(arguments, void *);
+    va_end(arguments);
+    if ((command == F_SETLK || command == F_OFD_SETLK) && is_on("no-locks"))
+        return errno = ENOSYS, -1;
+    return (int)syscall(SYS_fcntl, descriptor, command, argument);
 }
 
 time_t time(time_t *result) {

@@ -3,18 +3,18 @@
 import contextlib
 import http.client
 import http.server
-import os
+import importlib.util
 import re
 import shutil
 import threading
 
 import pytest
 
-from harness import TOKEN, finish, wait_for
+from harness import TOKEN, finish, skip_for_lack_of, wait_for
 from mocks import FACTORS, JOB, ask, park, scan
 
-if not os.environ.get("CI") and not shutil.which("chromedriver"):
-    pytest.skip("needs Chromium: run scripts/install-packages browser", allow_module_level=True)
+if not (shutil.which("chromedriver") and importlib.util.find_spec("selenium")):
+    skip_for_lack_of("Chromium and Selenium", "browser")
 
 from browser import emulate, start_browser  # noqa: E402
 

@@ -44,8 +44,7 @@ def strict(node):
 
 def validate(value, described):
     schema = described["content"]["application/json"]["schema"]
-    jsonschema.Draft202012Validator.check_schema(schema)
-    jsonschema.Draft202012Validator(schema).validate(value)
+    jsonschema.validate(value, schema)  # This checks the schema too, by the newest draft it knows.
 
 
 class Described:

@@ -1,5 +1,8 @@
 // Tests the determinant kernels, and the coordinator's elimination, against FLINT and against
 // matrices that are built to have a known determinant.
+#include <gmp.h> // FLINT 3 declares its conversions to GMP's types only after this header.
+
+#include <flint/fmpz.h>
 #include <flint/fmpz_mat.h>
 #include <stdlib.h>
 
