@@ -16,7 +16,7 @@ import time
 from pathlib import Path
 
 from browser import emulate, start_browser
-from load import IN_FLIGHT, TOKEN, WORKERS_PER_TOKEN, enrol, prefill, serving, await_replies
+from load import IN_FLIGHT, TOKEN, WORKERS_PER_TOKEN, enrol, prefill, serving
 from simulated import EXPONENT, Fleet, Network
 
 PERIOD_SECONDS = 3
@@ -98,7 +98,7 @@ def results_a_second(fleet: Fleet, readers: int, seconds: float, in_flight: int)
         reading.keep_up()
         fleet.network.poll()
     accepted = fleet.accepted
-    await_replies(fleet.network)
+    fleet.network.await_replies()
     return accepted / seconds
 
 
@@ -134,8 +134,8 @@ def main() -> None:
             fleet = Fleet(network, sqlite3.connect(f"file:{path}?mode=ro", uri=True), tokens)
             for worker in range(options.workers):
                 fleet.lease(worker)
-                await_replies(network, IN_FLIGHT)
-            await_replies(network)
+                network.await_replies(IN_FLIGHT)
+            network.await_replies()
             open_page(network.port)
             measure_readers(fleet, pid, options.readers, options.seconds)
 

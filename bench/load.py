@@ -45,24 +45,32 @@ def serving(divvy: str, folder: Path, *options: str) -> Iterator[tuple[Network, 
             server.terminate()
 
 
-def await_replies(network: Network, most: int = 0) -> None:
-    while len(network.calls) > most:
-        network.poll()
+def add_volunteer(network: Network, name: str, token: str, leases: int = 32) -> None:
+    digest = hashlib.blake2b(token.encode(), digest_size=16).hexdigest()
+    body = {"name": name, "token_hash": digest, "leases": leases}
+    network.call("/v1/volunteers", TOKEN, body, None)
+    network.await_replies()
 
 
 def enrol(network: Network, count: int) -> list[str]:
     job = {"search": "mersenne", "exponents": [str(EXPONENT)], "bits": "75:76"}
-    network.call("/v1/jobs", TOKEN, job, lambda reply, seconds: None)
+    network.call("/v1/jobs", TOKEN, job, None)
     tokens = [os.urandom(16).hex() for _ in range(count)]
     for number, token in enumerate(tokens):
-        body = {
-            "name": f"v{number}",
-            "token_hash": hashlib.blake2b(token.encode(), digest_size=16).hexdigest(),
-        }
-        network.call("/v1/volunteers", TOKEN, body, lambda reply, seconds: None)
-        await_replies(network, IN_FLIGHT)
-    await_replies(network)
+        add_volunteer(network, f"v{number}", token)
     return tokens
+
+
+def start_fleet(
+    network: Network, ledger: sqlite3.Connection, tokens: list[str], workers: int, job: int
+) -> Fleet:
+    """Gives each worker its first lease, of one job."""
+    fleet = Fleet(network, ledger, tokens)
+    for worker in range(workers):
+        fleet.lease(worker, job)
+        network.await_replies(IN_FLIGHT)
+    network.await_replies()
+    return fleet
 
 
 def prefill(path: Path, units: int) -> None:
@@ -123,7 +131,7 @@ def phase(fleet: Fleet, seconds: float, rate: float | None) -> None:
     print(
         f"{fleet.accepted / elapsed:.0f} results and {heartbeats / elapsed:.0f} heartbeats a second"
     )
-    await_replies(fleet.network)
+    fleet.network.await_replies()
     print(f"  lease {percentiles(fleet.lease_times)}; status {percentiles(status_times)}")
 
 
@@ -141,11 +149,8 @@ def main() -> None:
         prefill(path, options.units)
         os.sync()
         with serving(options.divvy, path.parent) as (network, pid):
-            fleet = Fleet(network, sqlite3.connect(f"file:{path}?mode=ro", uri=True), tokens)
-            for worker in range(options.workers):
-                fleet.lease(worker)
-                await_replies(network, IN_FLIGHT)
-            await_replies(network)
+            ledger = sqlite3.connect(f"file:{path}?mode=ro", uri=True)
+            fleet = start_fleet(network, ledger, tokens, options.workers, 1)
             phase(fleet, options.seconds, 100)
             phase(fleet, options.seconds, None)
             peak = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]

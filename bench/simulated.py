@@ -1,5 +1,6 @@
 """Simulated workers for bench/load.py. They scan nothing: they read the ringers from the ledger."""
 
+import collections
 import itertools
 import json
 import math
@@ -39,13 +40,25 @@ class Call:
 class Network:
     """Makes HTTP calls on loopback, each on a connection of its own, as `divvy work` does."""
 
-    def __init__(self, port: int) -> None:
+    def __init__(self, port: int, allows_refusals: bool = False) -> None:
         self.port, self.poller = port, select.epoll()
+        self.allows_refusals = allows_refusals
+        self.statuses = collections.Counter[int]()
         self.calls: dict[int, Call] = {}
 
-    def call(self, path: str, token: str, body: Reply | None, handler: Handler | None) -> None:
-        text = json.dumps(body) if body else ""
+    def call(
+        self,
+        path: str,
+        token: str,
+        body: Reply | str | None,
+        handler: Handler | None,
+        source: str | None = None,
+    ) -> None:
+        """Sends a GET, or a POST if there is a body. `source` is the caller's loopback address."""
+        text = json.dumps(body) if isinstance(body, dict) else body or ""
         call = Call(socket.socket(), time.monotonic(), handler)
+        if source:
+            call.link.bind((source, 0))
         call.link.connect(("127.0.0.1", self.port))
         call.link.sendall(
             f"{'POST' if body else 'GET'} {path} HTTP/1.1\r\nHost: x\r\nConnection: close\r\n"
@@ -54,8 +67,8 @@ class Network:
         self.calls[call.link.fileno()] = call
         self.poller.register(call.link, select.EPOLLIN)
 
-    def poll(self) -> None:
-        for descriptor, _ in self.poller.poll(0.002):
+    def poll(self, seconds: float = 0.002) -> None:
+        for descriptor, _ in self.poller.poll(seconds):
             call = self.calls[descriptor]
             if piece := call.link.recv(65536):
                 call.received += piece
@@ -63,10 +76,38 @@ class Network:
             del self.calls[descriptor]
             call.link.close()
             head, _, text = call.received.partition(b"\r\n\r\n")
-            if head[9:12] != b"200":
+            status = int(head[9:12] or 0)
+            self.statuses[status] += 1
+            if status != 200 and not self.allows_refusals:
                 raise RuntimeError(f"the coordinator answered {call.received!r}")
-            if call.handler:
+            if status == 200 and call.handler:
                 call.handler(json.loads(text), time.monotonic() - call.began)
+
+    def await_replies(self, most: int = 0) -> None:
+        while len(self.calls) > most:
+            self.poll()
+
+
+def lease_request(worker: int, rates: dict[str, float], job: int | None = None) -> Reply:
+    names = {"name": f"w{worker}", "device": "gpu:0", "model": "simulated", "build": "load"}
+    keys = {"identity": f"{worker:032x}", "session": f"{worker:032x}"}
+    return {**names, **keys, "rates": rates, "holding": [], **({"job": job} if job else {})}
+
+
+def k_range(lease: Reply) -> tuple[int, int]:
+    """A lease may begin before its job's first k, and may end at the start of the next row."""
+    first, last = map(int, lease["spec"].get("k", f"{FIRST_K}:{2 * FIRST_K}").split(":"))
+    begin, end = (int(lease[key].split(":")[1]) for key in ("begin", "end"))
+    return max(begin, first), end or last
+
+
+def lacks_match(width: int, tags: bytes, hits: bytes, others: bytes) -> bool:
+    """Says whether a run with these tags and hits should have reported one of the other hits."""
+    slots = struct.unpack(">16Q", tags)
+    return any(
+        value % 2**width == slots[value % 16] and point not in hits
+        for point, value in struct.iter_unpack(">24sQ", others)
+    )
 
 
 @dataclass
@@ -85,28 +126,31 @@ class Fleet:
     def post(self, worker: int, path: str, body: Reply, handler: Handler) -> None:
         self.network.call(path, self.tokens[worker % len(self.tokens)], body, handler)
 
-    def lease(self, worker: int) -> None:
+    def lease(self, worker: int, job: int | None = None) -> None:
         def take(reply: Reply, seconds: float) -> None:
-            self.leases[worker] = reply["lease"]
+            if reply["lease"]:
+                self.leases[worker] = reply["lease"]
+                self.heartbeat_seconds = reply["lease"]["heartbeat_seconds"]
             self.lease_times.append(seconds)
-            self.heartbeat_seconds = reply["lease"]["heartbeat_seconds"]
             self.busy.remove(worker)
 
         self.busy.add(worker)
-        names = {"name": f"w{worker}", "device": "gpu:0", "model": "simulated", "build": "load"}
-        keys = {"identity": f"{worker:032x}", "session": f"{worker:032x}"}
-        self.post(
-            worker,
-            "/v1/leases",
-            {**names, **keys, "rates": {"mersenne": UNIT_K / 60}, "holding": []},
-            take,
+        self.post(worker, "/v1/leases", lease_request(worker, {"mersenne": UNIT_K / 60}, job), take)
+
+    def would_expose(self, key: str) -> bool:
+        """A second run's ringer may match a tag of the first run, which then is proved false."""
+        rows = self.ledger.execute(
+            "SELECT a.tag_width, a.tags, a.hits, b.tag_width, b.tags, b.ringers "
+            "FROM leases AS b JOIN leases AS a ON a.id = b.repeats WHERE b.key = ?",
+            (key,),
         )
+        return any(lacks_match(*row[:3], row[5]) or lacks_match(*row[3:], row[2]) for row in rows)
 
     def turn(self, worker: int) -> None:
         def take(reply: Reply, _: float) -> None:
-            if reply["outcome"] != "accepted":
+            if reply["outcome"] != ("released" if gives_back else "accepted"):
                 raise RuntimeError(f"a result was not accepted: {reply}")
-            self.accepted += 1
+            self.accepted += not gives_back
             self.lease(worker)
 
         self.busy.add(worker)
@@ -114,14 +158,12 @@ class Fleet:
         [(blob,)] = self.ledger.execute("SELECT ringers FROM leases WHERE key = ?", (lease["id"],))
         numbers = [int.from_bytes(hit, "big") for hit, in struct.iter_unpack("8x24s", blob)]
         hits = [f"{EXPONENT}:{number >> 64}:{number % 2**64}" for number in numbers]
-        begin, end = (max(int(lease[key].split(":")[1]), FIRST_K) for key in ("begin", "end"))
+        begin, end = k_range(lease)
         result = {"lease": lease["id"], "reached": lease["end"], "hits": hits, "seconds": 60}
-        self.post(
-            worker,
-            "/v1/results",
-            {**result, "canary": str(open_below(end) - open_below(begin))},
-            take,
-        )
+        result["canary"] = str(open_below(end) - open_below(begin))
+        if gives_back := self.would_expose(lease["id"]):
+            result.update(reached=lease["begin"], hits=[], canary="0")
+        self.post(worker, "/v1/results", result, take)
 
     def heartbeat(self, worker: int) -> None:
         if lease := self.leases.get(worker):

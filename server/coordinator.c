@@ -13,6 +13,15 @@ static json_t *call_directly(Link *link, Call call, Error *error) {
     return routes_call((Coordinator *)link, call, ACCOUNT_OPERATOR, clock_now(), error);
 }
 
+static Ledger *open_mirror(const Coordinator *coordinator, Error *error) {
+    return coordinator->config.read_only ? coordinator->ledger
+                                         : ledger_open_mirror(coordinator->ledger, error);
+}
+
+static void close_mirror(const Coordinator *coordinator, Ledger *mirror) {
+    if (mirror && mirror != coordinator->ledger) ledger_close(mirror);
+}
+
 Coordinator *coordinator_open(const CoordinatorConfig *config, Moment now, Error *error) {
     Coordinator *coordinator = malloc(sizeof *coordinator);
     if (!coordinator) return NO_MEMORY(error);
@@ -33,16 +42,16 @@ Coordinator *coordinator_open(const CoordinatorConfig *config, Moment now, Error
     for (Account account = {0}; ledger_account_next(ledger, &account);)
         if (!keyring_put(&coordinator->keyring, &account))
             coordinator_refuse(coordinator, ERROR_SYSTEM, "out of memory");
-    if (ledger_end(ledger, error))
-        coordinator->mirror = config->read_only ? ledger : ledger_open_mirror(ledger, error);
-    if (coordinator->mirror) return coordinator;
+    if (ledger_end(ledger, error) && (coordinator->mirror = open_mirror(coordinator, error)) &&
+        (coordinator->public_mirror = open_mirror(coordinator, error)))
+        return coordinator;
     coordinator_close(coordinator);
     return NULL;
 }
 
 void coordinator_close(Coordinator *coordinator) {
-    if (coordinator->mirror && coordinator->mirror != coordinator->ledger)
-        ledger_close(coordinator->mirror);
+    close_mirror(coordinator, coordinator->mirror);
+    close_mirror(coordinator, coordinator->public_mirror);
     ledger_close(coordinator->ledger);
     job_cache_clear(&coordinator->job_cache);
     free(coordinator->keyring.items);

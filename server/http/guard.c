@@ -11,8 +11,8 @@ enum { MOST_BODY_BYTES = 64 << 20, VOLUNTEER_BODY_BYTES = 8 << 20, SMALL_BODY_BY
 enum { BURST_SECONDS = 5, SURPLUS_SECONDS = 2 };
 
 // A read counts as one more request for each half millisecond that it takes. At the default rate,
-// that leaves one caller a tenth of a core. All callers with no token share a quarter.
-enum { REQUESTS_PER_SECOND_READ = 2000, STRANGERS_DEBT_PER_COST = 4 };
+// that leaves one caller a tenth of a core. All callers with no token share an eighth.
+enum { REQUESTS_PER_SECOND_READ = 2000, STRANGERS_DEBT_PER_COST = 8 };
 
 void guard_init(Guard *guard) {
     pthread_mutex_init(&guard->lock, NULL);
@@ -117,15 +117,24 @@ bool guard_allow_request(Guard *guard, int64_t account, Address address, double 
     return is_allowed;
 }
 
-void guard_charge_read(Guard *guard, int64_t account, Address address, double seconds) {
-    double now = clock_seconds(),
-           *paid_until = &guard->paid_until[bucket_of(guard, account, address)];
+static void charge(Guard *guard, int64_t account, Address address, double requests) {
+    double *paid_until = &guard->paid_until[bucket_of(guard, account, address)];
     pthread_mutex_lock(&guard->lock);
-    *paid_until =
-        fmax(*paid_until, now) + floor(seconds * REQUESTS_PER_SECOND_READ) / guard->request_rate;
+    *paid_until = fmax(*paid_until, clock_seconds()) + requests / guard->request_rate;
+    pthread_mutex_unlock(&guard->lock);
+}
+
+void guard_charge_body(Guard *guard, int64_t account, Address address, size_t size, double scale) {
+    size_t requests = size / SMALL_BODY_BYTES;
+    if (requests) charge(guard, account, address, (double)requests / scale);
+}
+
+void guard_charge_read(Guard *guard, int64_t account, Address address, double seconds) {
+    charge(guard, account, address, floor(seconds * REQUESTS_PER_SECOND_READ));
+    pthread_mutex_lock(&guard->lock);
     if (!account)
         guard->strangers_paid_until =
-            fmax(guard->strangers_paid_until, now) + seconds * STRANGERS_DEBT_PER_COST;
+            fmax(guard->strangers_paid_until, clock_seconds()) + seconds * STRANGERS_DEBT_PER_COST;
     pthread_mutex_unlock(&guard->lock);
 }
 

@@ -55,6 +55,9 @@ bool guard_resize_body(Guard *guard, int64_t volunteer, size_t from, size_t to);
 // Counts a request against an account or, if that is 0, an address. `scale` multiplies the rate.
 bool guard_allow_request(Guard *guard, int64_t account, Address address, double scale);
 
+// Counts a large body against its sender, as so many more requests.
+void guard_charge_body(Guard *guard, int64_t account, Address address, size_t size, double scale);
+
 // Counts the processor time of a read against its caller, as so many more requests.
 void guard_charge_read(Guard *guard, int64_t account, Address address, double seconds);
 

@@ -28,5 +28,8 @@ void http_process_stats(HttpServer *server, ProcessStats *stats) {
         .is_stuck = http_is_stuck(server)};
     for (size_t i = 0; i < HTTP_STATUSES; i++)
         stats->responses[i] = __atomic_load_n(&server->responses[i], __ATOMIC_RELAXED);
+    size_t reading[QUEUE_COUNT];
     pool_count_waiting(&server->pool, stats->waiting);
+    pool_count_waiting(&server->reader, reading);
+    stats->waiting[QUEUE_READS] += reading[QUEUE_READS];
 }

@@ -92,8 +92,9 @@ HttpServer *http_start(const HttpConfig *config, Listener *listener, Error *erro
     server->views =
         view_cache_open(coordinator_ledger(config->coordinator),
                         coordinator_link(config->coordinator)->job_cache, config->searches, error);
-    if (server->views && pool_start(&server->pool, POOL_THREADS, error) &&
-        pool_start(&server->viewer, 1, error)) {
+    if (server->views && pool_start(&server->pool, POOL_THREADS, POOL_NORMAL, error) &&
+        pool_start(&server->viewer, 1, POOL_LOW, error) &&
+        pool_start(&server->reader, 1, POOL_LOW, error)) {
         int socket = listener->socket;
         listener->socket = -1;
         if (start_daemon(server, socket, error)) return server;
@@ -133,6 +134,7 @@ void http_tick(HttpServer *server) {
 void http_stop(HttpServer *server) {
     pool_stop(&server->pool);
     pool_stop(&server->viewer);
+    pool_stop(&server->reader);
     if (server->daemon) MHD_stop_daemon(server->daemon);
     view_cache_close(server->views);
     free(server);

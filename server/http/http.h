@@ -1,6 +1,6 @@
 // The HTTP server in front of the coordinator. It handles TLS, tokens and limits, and turns errors
 // into status codes. http.c starts and stops it, request.c takes one request through it, guard.c
-// holds the limits, and pool.c has the threads that call the routes.
+// holds the limits, and answer.c calls the routes on the threads of pool.c.
 #pragma once
 
 #include "server/coordinator.h"

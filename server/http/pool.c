@@ -1,7 +1,11 @@
 // A pool of threads that take tasks from several queues, the most urgent queue first.
 #include "server/http/pool.h"
 
+#include <sys/resource.h>
+
 #include "server/ledger/ledger.h"
+
+enum { LOW_NICENESS = 15 };
 
 // A full queue is a few seconds' work. Results can take long to check, and anyone may read, so
 // neither gets every thread. An account that has a task running starts another only while
@@ -55,6 +59,9 @@ static void note_end(PoolQueue *queue, int64_t account) {
 // A thread that finishes a task looks for another before it sleeps or ends, so no task is left.
 static void *serve(void *argument) {
     Pool *pool = argument;
+    // On Linux each thread has a priority of its own.
+    if (pool->priority == POOL_LOW)
+        setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + LOW_NICENESS);
     pthread_mutex_lock(&pool->lock);
     for (CallQueue kind;;) {
         PoolTask *task = take(pool, &kind);
@@ -74,8 +81,10 @@ static void *serve(void *argument) {
     return NULL;
 }
 
-bool pool_start(Pool *pool, size_t threads, Error *error) {
-    *pool = (Pool){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+bool pool_start(Pool *pool, size_t threads, PoolPriority priority, Error *error) {
+    *pool = (Pool){.lock = PTHREAD_MUTEX_INITIALIZER,
+                   .changed = PTHREAD_COND_INITIALIZER,
+                   .priority = priority};
     for (; pool->thread_count < threads; pool->thread_count++)
         if (pthread_create(&pool->threads[pool->thread_count], NULL, serve, pool) != 0)
             return FAIL(error, ERROR_SYSTEM, "cannot start a thread");

@@ -25,6 +25,9 @@ enum { ACCOUNT_POOL_OWNER = -1 };
 
 enum { POOL_THREADS = 16 };
 
+// Threads of low priority yield the processor to the others.
+typedef enum { POOL_NORMAL, POOL_LOW } PoolPriority;
+
 typedef struct {
     PoolTask *first; // The tasks that wait are in the order of their turns.
     uint64_t turn;   // No task that has been started had a later turn than this.
@@ -37,12 +40,13 @@ typedef struct {
     pthread_cond_t changed;
     PoolQueue queues[QUEUE_COUNT];
     bool is_stopping;
+    PoolPriority priority;
     pthread_t threads[POOL_THREADS];
     size_t thread_count;
 } Pool;
 
 // Starts up to POOL_THREADS threads. The caller stops the pool, whatever happens.
-bool pool_start(Pool *pool, size_t threads, Error *error);
+bool pool_start(Pool *pool, size_t threads, PoolPriority priority, Error *error);
 
 void pool_count_waiting(Pool *pool, size_t waiting[QUEUE_COUNT]);
 

@@ -8,6 +8,7 @@
 
 #include "common/math/number.h"
 #include "common/protocol/message.h"
+#include "server/http/answer.h"
 #include "server/http/assets.h"
 #include "server/routes/table.h"
 
@@ -18,41 +19,8 @@ enum {
     LEASES_AT_PLAIN_RATE = 32, // A volunteer who may hold more may call more often.
 };
 
-typedef struct {
-    PoolTask task;
-    HttpServer *server;
-    struct MHD_Connection *connection;
-    Connection *guarded;
-    bool is_started, is_post;
-    int64_t account;
-    Address address;
-    CallQueue queue;
-    ViewQuery query; // The query is set if the request asks for a view.
-    char *body;
-    size_t size, received; // These are the bytes of the body that are kept, and all that came.
-    unsigned status;       // The status is 0 until the reply is known.
-    char *reply;
-    const char *type; // This is the Content-Type of a reply that is a page or a view.
-    char path[];      // The path is as it was sent, with its query but without a proxy's prefix.
-} Request;
-
-// Takes over `json`. If the request has a reply already, that one stands.
-static void set_reply(Request *request, unsigned status, json_t *json) {
-    if (!request->status) request->reply = json_dumps(json, JSON_COMPACT), request->status = status;
-    json_decref(json);
-}
-
-// Takes over `text`.
-static void set_document(Request *request, const char *type, char *text) {
-    request->status = 200, request->type = type, request->reply = text;
-}
-
-static void refuse(Request *request, unsigned status, const char *message) {
-    set_reply(request, status, json_pack("{s:s}", "error", message));
-}
-
 static void refuse_size(Request *request) {
-    refuse(request, 413, text_of("the body is over %d bytes", MESSAGE_MAX_BYTES).text);
+    request_refuse(request, 413, text_of("the body is over %d bytes", MESSAGE_MAX_BYTES).text);
 }
 
 // A browser keeps several connections for as long as the page is open. It may, while half of them
@@ -128,17 +96,17 @@ static Address caller_address(const Request *request) {
     return proxies_caller(&request->server->config.proxies, address_of(peer), forwarded);
 }
 
-static bool is_over_rate(const Request *request, Caller caller) {
-    double scale = GREATER((double)caller.most_leases / LEASES_AT_PLAIN_RATE, 1);
-    return caller.account != ACCOUNT_OPERATOR &&
-           !guard_allow_request(&request->server->guard, caller.account, request->address, scale);
+static bool is_over_rate(const Request *request) {
+    return request->account != ACCOUNT_OPERATOR &&
+           !guard_allow_request(&request->server->guard, request->account, request->address,
+                                request->rate_scale);
 }
 
 // A monitor needs no token, and must not be kept waiting by the very trouble that it looks for.
 static void answer_health(Request *request) {
     const char *trouble = http_trouble(request->server);
-    if (trouble) refuse(request, 503, trouble);
-    set_reply(request, 200, json_pack("{s:b}", "ok", true));
+    if (trouble) request_refuse(request, 503, trouble);
+    request_set_reply(request, 200, json_pack("{s:b}", "ok", true));
 }
 
 // The dashboard's files say nothing of the search, and must load before it can ask for a token.
@@ -147,9 +115,9 @@ static bool answer_openly(Request *request) {
     if (!strcmp(request->path, "/healthz"))
         answer_health(request);
     else if (!*request->path)
-        refuse(request, 308, "the dashboard's address ends in a slash");
+        request_refuse(request, 308, "the dashboard's address ends in a slash");
     else if (asset_find(request->path, &asset))
-        set_document(request, asset.type, strdup(asset.text));
+        request_set_document(request, asset.type, strdup(asset.text));
     return request->status;
 }
 
@@ -163,7 +131,7 @@ static bool admit(Request *request, Error *error) {
         return false;
     request->queue = QUEUE_READS;
     char *fresh = view_cache_peek(request->server->views, &request->query);
-    if (fresh) set_document(request, view_type(view), fresh);
+    if (fresh) request_set_document(request, view_type(view), fresh);
     return true;
 }
 
@@ -172,20 +140,21 @@ static void check_access(Request *request, const char *method) {
     Caller caller = identify(request, &problem);
     request->account = request->task.account = caller.account;
     request->address = caller_address(request);
+    request->rate_scale = GREATER((double)caller.most_leases / LEASES_AT_PLAIN_RATE, 1);
     request->is_post = !strcmp(method, "POST");
     Error error;
     if (request->guarded->is_surplus)
-        refuse(request, 503, "the coordinator has too many connections");
-    else if (is_over_rate(request, caller))
-        refuse(request, 429, "too many requests: slow down");
+        request_refuse(request, 503, "the coordinator has too many connections");
+    else if (is_over_rate(request))
+        request_refuse(request, 429, "too many requests: slow down");
     else if (!request->is_post && strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0)
-        refuse(request, 405, "only GET, HEAD and POST are served");
+        request_refuse(request, 405, "only GET, HEAD and POST are served");
     else if (!request->is_post && answer_openly(request))
         return;
     else if (!caller.account && (request->is_post || request->server->config.is_private))
-        refuse(request, 401, problem);
+        request_refuse(request, 401, problem);
     else if (!admit(request, &error))
-        refuse(request, link_status_of(error.kind), error.message);
+        request_refuse(request, link_status_of(error.kind), error.message);
 }
 
 static enum MHD_Result take_headers(Request *request, const char *method) {
@@ -211,7 +180,8 @@ static enum MHD_Result take_piece(Request *request, const char *piece, size_t si
     if (request->status || !request->is_post)
         return request->received > MAX_DISCARDED ? MHD_NO : MHD_YES;
     if (!resize_body(request, request->size + size))
-        return refuse(request, 503, "the coordinator is busy with other large requests"), MHD_YES;
+        return request_refuse(request, 503, "the coordinator is busy with other large requests"),
+               MHD_YES;
     char *grown = realloc(request->body, request->size);
     if (!grown) return MHD_NO;
     memcpy(grown + request->size - size, piece, size);
@@ -219,64 +189,12 @@ static enum MHD_Result take_piece(Request *request, const char *piece, size_t si
     return MHD_YES;
 }
 
-static json_t *call_coordinator(const Request *request, Error *error) {
-    const char *text = request->body ? request->body : "";
-    json_t *body = NULL;
-    if (request->is_post &&
-        !(wire_check_shape(text, request->size, MESSAGE_MAX_DEPTH, MESSAGE_MAX_VALUES, error) &&
-          (body = wire_parse(text, request->size, error))))
-        return NULL;
-    json_t *reply =
-        routes_call(request->server->config.coordinator, (Call){request->path, body, NULL},
-                    request->account, clock_now(), error);
-    json_decref(body);
-    return reply;
-}
-
-static bool answer_call(Request *request, Error *error) {
-    json_t *reply = call_coordinator(request, error);
-    if (reply) set_reply(request, 200, reply);
-    return reply;
-}
-
-// A read can cost a thousand times as much as another, so its caller pays for the time that it
-// took.
-static bool answer_read(Request *request, Error *error) {
-    Guard *guard = &request->server->guard;
-    if (!request->account && !guard_allow_stranger(guard))
-        return FAIL(error, ERROR_NETWORK, "the coordinator is busy with other readers");
-    double before = clock_thread_seconds();
-    bool ok = answer_call(request, error);
-    guard_charge_read(guard, request->account, request->address, clock_thread_seconds() - before);
-    return ok;
-}
-
-static bool make_reply(Request *request, Error *error) {
-    if (!request->query.view) return (request->is_post ? answer_call : answer_read)(request, error);
-    ProcessStats stats;
-    http_process_stats(request->server, &stats);
-    char *text = view_cache_get(request->server->views, &request->query, &stats, error);
-    if (text) set_document(request, view_type(request->query.view), text);
-    return text;
-}
-
-// Runs on a thread of one of the pools, while the connection is suspended.
-static void answer(PoolTask *task, bool is_stopping) {
-    Request *request = (Request *)task;
-    Error error = {ERROR_NETWORK, "the coordinator is stopping", 0};
-    if (is_stopping || !make_reply(request, &error)) {
-        if (error.kind == ERROR_SYSTEM) {
-            log_line(&request->server->config.log, LOG_ERROR, "%s", error.message);
-            __atomic_add_fetch(&request->server->system_failures, 1, __ATOMIC_RELAXED);
-        }
-        refuse(request, link_status_of(error.kind), error.message);
-    }
-    MHD_resume_connection(request->connection);
-}
-
 static void suspend(PoolTask *task) {
     Request *request = (Request *)task;
-    guard_turn(&request->server->guard, request->guarded, TURN_SERVER);
+    Guard *guard = &request->server->guard;
+    guard_turn(guard, request->guarded, TURN_SERVER);
+    guard_charge_body(guard, request->account, request->address, request->size,
+                      request->rate_scale);
     MHD_suspend_connection(request->connection);
 }
 
@@ -287,13 +205,20 @@ void *request_begin(void *server, const char *path, struct MHD_Connection *conne
     size_t size = strlen(path) + 1;
     Request *request = guarded ? malloc(sizeof *request + size) : NULL;
     if (!request) return NULL;
-    *request = (Request){.task = {.on_queued = suspend, .run = answer},
+    *request = (Request){.task = {.on_queued = suspend, .run = request_answer},
                          .server = server,
                          .connection = connection,
                          .guarded = guarded};
     memcpy(request->path, path, size);
     guard_turn(&request->server->guard, guarded, TURN_REQUEST);
     return request;
+}
+
+static Pool *pool_for(const Request *request) {
+    HttpServer *server = request->server;
+    if (request->query.view) return &server->viewer;
+    return request->is_post || request->account == ACCOUNT_OPERATOR ? &server->pool
+                                                                    : &server->reader;
 }
 
 // libmicrohttpd calls this for the headers, for each piece of the body, at the body's end, and once
@@ -311,9 +236,9 @@ enum MHD_Result request_step(void *server, struct MHD_Connection *connection, co
     size_t size = *piece_size;
     *piece_size = 0;
     if (size) return take_piece(request, piece, size);
-    Pool *pool = request->query.view ? &request->server->viewer : &request->server->pool;
-    if (!request->status && pool_offer(pool, request->queue, &request->task)) return MHD_YES;
-    if (!request->status) refuse(request, 503, "the coordinator is busy");
+    if (!request->status && pool_offer(pool_for(request), request->queue, &request->task))
+        return MHD_YES;
+    if (!request->status) request_refuse(request, 503, "the coordinator is busy");
     return respond(request);
 }
 

@@ -16,6 +16,7 @@ struct HttpServer {
     Guard guard;
     Pool pool;
     Pool viewer; // This pool makes the views, even while every other thread waits for the ledger.
+    Pool reader; // This pool answers the other GETs, except the operator's.
     ViewCache *views;
     int64_t started_at;
     int64_t responses[HTTP_STATUSES], system_failures; // These counts change atomically.

@@ -92,27 +92,30 @@ bool routes_admit(const char *path, bool is_post, int64_t account, CallQueue *qu
 
 // The operator sees each change at once. Others may see rates and leases that are a little old: by
 // a few milliseconds with a few workers, and by a few seconds with thousands.
-static void refresh_heartbeats(Coordinator *coordinator, int64_t account) {
-    if (coordinator->mirror == coordinator->ledger ||
-        (account != ACCOUNT_OPERATOR && clock_seconds() < coordinator->heartbeats_fresh_until))
+static void refresh_heartbeats(Coordinator *coordinator, Ledger *mirror) {
+    bool is_public = mirror == coordinator->public_mirror;
+    if (mirror == coordinator->ledger ||
+        (is_public && clock_seconds() < coordinator->heartbeats_fresh_until))
         return;
     double before = clock_thread_seconds();
-    ledger_mirror_heartbeats(coordinator->mirror, coordinator->ledger);
-    coordinator->heartbeats_fresh_until =
-        clock_seconds() + HEARTBEATS_LIFE_PER_COST * (clock_thread_seconds() - before);
+    ledger_mirror_heartbeats(mirror, coordinator->ledger);
+    if (is_public)
+        coordinator->heartbeats_fresh_until =
+            clock_seconds() + HEARTBEATS_LIFE_PER_COST * (clock_thread_seconds() - before);
 }
 
 // The copy of the heartbeats is a transaction of its own, so that a read that fails cannot undo it.
 static json_t *answer_get(Coordinator *coordinator, const Route *route, Query query,
                           int64_t account, Moment now, Error *error) {
+    Ledger *mirror = account == ACCOUNT_OPERATOR ? coordinator->mirror : coordinator->public_mirror;
     if (route->shows_heartbeats) {
-        ledger_begin(coordinator->mirror, now);
-        refresh_heartbeats(coordinator, account);
-        if (!ledger_end(coordinator->mirror, error)) return NULL;
+        ledger_begin(mirror, now);
+        refresh_heartbeats(coordinator, mirror);
+        if (!ledger_end(mirror, error)) return NULL;
     }
-    ledger_begin(coordinator->mirror, now);
-    json_t *reply = route->get(coordinator->mirror, query);
-    if (!ledger_end(coordinator->mirror, error)) return json_decref(reply), NULL;
+    ledger_begin(mirror, now);
+    json_t *reply = route->get(mirror, query);
+    if (!ledger_end(mirror, error)) return json_decref(reply), NULL;
     return reply ? reply : NO_MEMORY(error);
 }
 

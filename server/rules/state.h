@@ -21,9 +21,10 @@ typedef struct Coordinator {
     Link link;
     CoordinatorConfig config; // The ledger's lock guards `config.random`.
     Ledger *ledger;
-    Ledger
-        *mirror; // Reads use this, and never wait for the ledger. If read-only, it is the ledger.
-    double heartbeats_fresh_until;            // The mirror's lock guards this.
+    // Reads use these, and never wait for the ledger. The second serves every GET but the
+    // operator's. In a coordinator that is read-only, both are the ledger itself.
+    Ledger *mirror, *public_mirror;
+    double heartbeats_fresh_until; // This is for the public mirror, whose lock guards it.
     pthread_mutex_t calls_lock, loading_lock; // These two and `calls` belong to job_inputs.c.
     CallInputs *calls;
     Key expiry_failure; // This digest of its last error keeps coordinator_expire from repeating it.

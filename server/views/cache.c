@@ -16,7 +16,7 @@ enum {
     LEAST_LIFE_SECONDS = 1,
     LIFE_PER_COST = 200,
     DEBT_PER_COST = 20,     // The shared allowance is a twentieth of a core.
-    MOST_DEBT_SECONDS = 60, // It can be spent in bursts of three seconds.
+    MOST_DEBT_SECONDS = 20, // It can be spent in bursts of a second.
 };
 
 typedef struct {

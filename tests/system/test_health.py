@@ -12,7 +12,7 @@ import subprocess
 
 import pytest
 
-from harness import PATIENCE, Server, finish, wait_for
+from harness import PATIENCE, TOKEN, Server, finish, wait_for
 from mocks import ASK, JOB, ask, scan
 
 pytestmark = pytest.mark.coordinator
@@ -131,7 +131,8 @@ def test_reads_are_answered_while_a_change_holds_the_ledger(machine):
     server = machine.serve("--patience", "1", **env)
     server.post("/v1/jobs", JOB)
     result_of(server, 1)
-    assert server.get("/v1/jobs/1")["units_leased"] == 1
+    for token in (TOKEN, None):
+        assert server.call("GET", "/v1/jobs/1", token=token)[1]["units_leased"] == 1
     (switches / "stuck").touch()
     machine.start("add", "mersenne", "67", "--bits", "1:20")
     wait_for(lambda: health(server) == 503)
@@ -152,3 +153,10 @@ def test_a_costly_read_counts_as_many_requests(machine):
     statuses = [server.call("GET", "/v1/factors?limit=10000", token=None)[0] for _ in range(3)]
     assert statuses == [200, 429, 429]
     assert server.call("GET", "/v1/factors?limit=10000")[0] == 200
+
+
+def test_a_large_body_counts_as_many_requests(machine):
+    server = machine.serve("--request-rate", "2")
+    token = machine.volunteer("eve")
+    statuses = [server.call("POST", "/v1/results", b" " * 2**20, token)[0] for _ in range(2)]
+    assert statuses == [400, 429]

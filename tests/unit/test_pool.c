@@ -53,7 +53,7 @@ static void end_trial(Trial *trial) {
 
 TEST(a_volunteer_has_two_judging_threads_and_half_of_the_queue) {
     static Trial trial;
-    OK(pool_start(&trial.pool, POOL_THREADS, &error));
+    OK(pool_start(&trial.pool, POOL_THREADS, POOL_NORMAL, &error));
     for (int i = 0; i < 2; i++) await_start(offer(&trial, QUEUE_RESULTS, EVE, true));
     int waiting = 0;
     while (offer(&trial, QUEUE_RESULTS, EVE, true)) waiting++;
@@ -67,7 +67,7 @@ TEST(a_volunteer_has_two_judging_threads_and_half_of_the_queue) {
 
 TEST(the_operator_and_five_volunteers_together_leave_a_judging_thread) {
     static Trial trial;
-    OK(pool_start(&trial.pool, POOL_THREADS, &error));
+    OK(pool_start(&trial.pool, POOL_THREADS, POOL_NORMAL, &error));
     for (int64_t account = ACCOUNT_OPERATOR; account < EVE + 5; account++) {
         await_start(offer(&trial, QUEUE_RESULTS, account, true));
     }
@@ -78,7 +78,7 @@ TEST(the_operator_and_five_volunteers_together_leave_a_judging_thread) {
 
 TEST(accounts_take_turns_and_the_owner_goes_last) {
     static Trial trial;
-    OK(pool_start(&trial.pool, 1, &error));
+    OK(pool_start(&trial.pool, 1, POOL_NORMAL, &error));
     await_start(offer(&trial, QUEUE_BRIEF, EVE, true));
     for (int i = 0; i < 50; i++) offer(&trial, QUEUE_BRIEF, EVE, false);
     Task *first = offer(&trial, QUEUE_BRIEF, ANN, false);
