@@ -144,7 +144,11 @@ class Fleet:
             "FROM leases AS b JOIN leases AS a ON a.id = b.repeats WHERE b.key = ?",
             (key,),
         )
-        return any(lacks_match(*row[:3], row[5]) or lacks_match(*row[3:], row[2]) for row in rows)
+        return any(
+            lacks_match(first_width, first_tags, hits, ringers)
+            or lacks_match(width, tags, ringers, hits)
+            for first_width, first_tags, hits, width, tags, ringers in rows
+        )
 
     def turn(self, worker: int) -> None:
         def take(reply: Reply, _: float) -> None:
