@@ -4,7 +4,7 @@
 
 #include <gmp.h>
 
-#include "common/base/arguments.h"
+#include "common/base/log.h"
 #include "common/protocol/blob.h"
 #include "common/protocol/tally.h"
 #include "searches/finding.h"
@@ -29,7 +29,9 @@ typedef struct {
 
 // For a search whose job is a file. The spec of such a job is {"input": HASH}.
 typedef struct {
-    bool (*read)(const char *path, const Arguments *arguments, Blob *input, Error *error);
+    // Says in the log what it read, and what it passed over.
+    bool (*read)(const char *path, const Arguments *arguments, const Log *log, Blob *input,
+                 Error *error);
 
     // Validates Job.input, which may come from a stranger, and completes the job from it.
     bool (*load)(Job *job, Error *error);

@@ -26,15 +26,16 @@ static bool refuse_other_options(const Context *context, const Search *search, E
     return true;
 }
 
-static json_t *read_spec(const Search *search, const Arguments *arguments, Blob *input,
-                         Error *error) {
+static json_t *read_spec(const Context *context, const Search *search, Blob *input, Error *error) {
+    const Arguments *arguments = &context->arguments;
     if (search->command.parse)
         return search->command.parse(arguments->words + 1, arguments->word_count - 1, arguments,
                                      error);
     if (arguments->word_count != 2)
         return FAIL_NULL(error, ERROR_INPUT, "give one file (usage: %s %s)", search->name,
                          search->command.usage);
-    if (!search->input->read(arguments->words[1], arguments, input, error)) return NULL;
+    if (!search->input->read(arguments->words[1], arguments, &context->log, input, error))
+        return NULL;
     json_t *spec = json_pack("{s:s}", "input", input->hash.text);
     return spec ? spec : NO_MEMORY(error);
 }
@@ -44,7 +45,7 @@ Job *settings_job(const Context *context, Error *error) {
     const Search *search = search_find(context->searches, arguments->words[0], error);
     if (!search || !refuse_other_options(context, search, error)) return NULL;
     Blob input = {0};
-    json_t *spec = read_spec(search, arguments, &input, error);
+    json_t *spec = read_spec(context, search, &input, error);
     Job *job = NULL;
     if (spec)
         job = json_object_set_new(spec, "search", json_string(search->name)) == 0

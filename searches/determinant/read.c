@@ -11,13 +11,15 @@
 
 enum { MOST_FILE_BYTES = 1 << 30 };
 
-// Editors, spreadsheets and web pages put these in place of plain characters. The longer of two
-// spellings comes first.
+// Editors, spreadsheets, web pages and SymPy put these in place of plain characters. The longer of
+// two spellings comes first.
 static const struct {
     const char *fancy, *plain;
 } SPELLINGS[] = {
-    {"\r\r\n", "\n"}, {"\r\n", "\n"},  {"\r", "\n"},    {"\ufeff", ""},  {"\u00a0", " "},
-    {"\u2009", " "},  {"\u202f", " "}, {"\u2212", "-"}, {"\u2013", "-"}, {"\u2019", "'"},
+    {"\r\r\n", "\n"}, {"\r\n", "\n"},  {"\r", "\n"},    {"\ufeff", ""},
+    {"\u00a0", " "},  {"\u2009", " "}, {"\u202f", " "}, {"\u2212", "-"},
+    {"\u2013", "-"},  {"\u2019", "'"}, {"⎡", "["},      {"⎢", "["},
+    {"⎣", "["},       {"⎤", "]"},      {"⎥", "]"},      {"⎦", "]"},
 };
 
 static void make_plain(char *text) {
@@ -37,20 +39,30 @@ static void make_plain(char *text) {
     *to = '\0';
 }
 
+// A banner that was written with printf has lost one of its two percent signs.
+static bool begins_with_banner(const char *text) {
+    static const char whole[] = "%%MatrixMarket", damaged[] = "MatrixMarket matrix ";
+    text += strspn(text, " \t\n");
+    return !strncasecmp(text, whole, strlen(whole)) ||
+           !strncasecmp(text + (*text == '%'), damaged, strlen(damaged));
+}
+
 static bool read_text(char *text, size_t size, DecimalMark mark, Packer *packer, Blob *blob,
-                      Error *error) {
-    static const char banner[] = "%%MatrixMarket";
+                      ReadNotes *notes, Error *error) {
+    if (!strncmp(text, "\x1f\x8b", 2))
+        return FAIL(error, ERROR_INPUT, "it is compressed: unpack it first, with gunzip");
     if (strlen(text) != size)
         return FAIL(error, ERROR_INPUT,
                     "it is neither text nor a .npy file (save a spreadsheet as CSV, and an array "
                     "with numpy.save)");
     make_plain(text);
-    if (strncasecmp(text + strspn(text, " \t\n"), banner, strlen(banner)) != 0)
-        return matrices_read_table(text, mark, blob, error);
-    return matrices_read_market(text, packer, error) && packer_finish(packer, blob, error);
+    if (!begins_with_banner(text)) return matrices_read_table(text, mark, blob, notes, error);
+    return matrices_read_market(text, packer, notes, error) && packer_finish(packer, blob, error);
 }
 
-bool matrices_read(char *bytes, size_t size, DecimalMark mark, Blob *blob, Error *error) {
+bool matrices_read(char *bytes, size_t size, DecimalMark mark, Blob *blob, ReadNotes *notes,
+                   Error *error) {
+    *notes = (ReadNotes){0};
     Packer *packer = packer_open(error);
     if (!packer) return false;
     const char *encoding = encoding_of((Bytes){bytes, size}, false);
@@ -61,17 +73,18 @@ bool matrices_read(char *bytes, size_t size, DecimalMark mark, Blob *blob, Error
     } else if (encoding) {
         Bytes text;
         ok = encoding_convert(&text, "UTF-8", (Bytes){bytes, size}, encoding)
-                 ? read_text(text.bytes, text.size, mark, packer, blob, error)
+                 ? read_text(text.bytes, text.size, mark, packer, blob, notes, error)
                  : FAIL(error, ERROR_INPUT, "it begins as UTF-16, but is not");
         free(text.bytes);
     } else {
-        ok = read_text(bytes, size, mark, packer, blob, error);
+        ok = read_text(bytes, size, mark, packer, blob, notes, error);
     }
     packer_close(packer);
     return ok;
 }
 
-bool matrices_read_file(const char *path, DecimalMark mark, Blob *blob, Error *error) {
+bool matrices_read_file(const char *path, DecimalMark mark, const Log *log, Blob *blob,
+                        Error *error) {
     struct stat facts;
     bool is_regular = stat(path, &facts) == 0 && S_ISREG(facts.st_mode);
     if (is_regular && facts.st_size > MOST_FILE_BYTES)
@@ -79,8 +92,10 @@ bool matrices_read_file(const char *path, DecimalMark mark, Blob *blob, Error *e
     size_t size;
     char *bytes =
         file_read(path, is_regular ? (size_t)facts.st_size : MOST_FILE_BYTES, &size, error);
-    bool ok = bytes && (matrices_read(bytes, size, mark, blob, error) ||
+    ReadNotes notes;
+    bool ok = bytes && (matrices_read(bytes, size, mark, blob, &notes, error) ||
                         FAIL(error, error->kind, "%s: %s", path, error->message));
+    if (ok) notes_log(&notes, blob, path, log);
     free(bytes);
     return ok;
 }

@@ -132,6 +132,12 @@ void entry_read(MatrixEntry *entry, Slice text, DecimalMark mark) {
     if (is_minus) mpq_neg(entry->fraction, entry->fraction);
 }
 
+mpq_ptr entry_as_fraction(MatrixEntry *entry) {
+    if (entry->is_plain) mpq_set_si(entry->fraction, entry->plain, 1);
+    entry->is_plain = false;
+    return entry->fraction;
+}
+
 bool entry_pack(const MatrixEntry *entry, Slice text, Packer *packer, Error *error) {
     static const char *const faults[] = {
         [ENTRY_NOT_FINITE] = "is not a finite number",

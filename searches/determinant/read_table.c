@@ -1,27 +1,40 @@
-// Reads matrices that are written as rows of text, as they come from an editor, a spreadsheet or a
-// program's print statement. It works out the separator and the decimal mark, and skips titles,
-// headers, labels and comments.
-#include <ctype.h>
+// Reads matrices that are written as text, as they come from an editor, a spreadsheet or a
+// program's print statement. This file puts their rows together and works out the decimal mark.
+// read_text.h lists the steps before it.
 #include <stdlib.h>
 #include <string.h>
 
-#include "searches/determinant/read.h"
+#include "searches/determinant/read_text.h"
+
+// What has been skipped since the last matrix, and might yet prove to have been data.
+typedef struct {
+    Piece last;                // This is the title just above, or has the kind PIECE_END.
+    bool has_labels;           // That title is a header above a column of labels.
+    Error as_row;              // It has a number, and this is its fault if it was meant as a row.
+    bool has_prose;            // It has a word that could be no entry.
+    size_t words, width, rows; // The last `rows` titles are alike in these figures of a Role.
+    size_t width_above; // This is the width of the title above those, which may be their header.
+    Remark first;       // This is the first of those, with a word from it.
+    Error as_matrix;    // They make a square, labels aside, or stand in brackets, and this is their
+                        // fault.
+} Titles;
 
 typedef struct {
     Packer *packer;
+    ReadNotes *notes;
     MatrixEntry entry;
-    size_t line;
+    Pieces pieces;
+    Piece piece;
+    Cells cells;
+    Titles titles;
 
-    // These hold the current line. There is room for a label, and for one cell too many.
-    char separator;
-    Slice cells[MOST_ORDER + 2];
-    size_t cell_count;
-
-    // These describe the current matrix. `doubtful_title` is set if the title just above it might
-    // have been meant as a row.
-    size_t order, rows, first_line;
-    bool has_labels; // The first column holds labels.
-    Error doubtful_title;
+    // These describe the current matrix. A lone whole number may be meant as the next one's order.
+    size_t order, rows;
+    Piece first_row, last_row;
+    bool has_labels, has_signs;
+    int64_t lone_number;
+    mpq_t factor;
+    size_t factor_line; // This is 0 if the matrix has no scale factor.
 
     // The decimal mark is learnt from the first entry that shows it. Until then, entries like 1,234
     // are read as decimals. If that proves wrong, the whole text is read again.
@@ -29,124 +42,6 @@ typedef struct {
     bool guessed_point, guessed_comma, must_restart;
     Error ambiguity;
 } Table;
-
-static bool is_space(char c) {
-    return c == ' ' || c == '\t' || c == '\f' || c == '\v';
-}
-
-static Slice trim(Slice text, const char *at_begin, const char *at_end) {
-    while (text.begin < text.end && (is_space(*text.begin) || strchr(at_begin, *text.begin)))
-        text.begin++;
-    while (text.begin < text.end && (is_space(text.end[-1]) || strchr(at_end, text.end[-1])))
-        text.end--;
-    return text;
-}
-
-static bool holds(Slice text, const char *part) {
-    return memmem(text.begin, (size_t)(text.end - text.begin), part, strlen(part));
-}
-
-// A spreadsheet's #N/A or #DIV/0! is a cell, and not a comment.
-static bool starts_comment(const char *at) {
-    if (*at != '#') return at[0] == '/' && at[1] == '/';
-    size_t capitals = strspn(at + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
-    return !capitals || !at[capitals + 1] || !strchr("/!?", at[capitals + 1]);
-}
-
-// A % starts a comment only at the beginning of a line, since 5 % is not 5.
-static Slice without_comment(Slice line) {
-    const char *first = trim(line, "\"", "").begin;
-    if (first < line.end && (*first == '%' || starts_comment(first)))
-        return (Slice){line.begin, line.begin};
-    if (!holds(line, "#") && !holds(line, "//")) return line;
-    for (const char *at = line.begin; at < line.end; at++)
-        if (starts_comment(at) && (at == line.begin || is_space(at[-1])))
-            return (Slice){line.begin, at};
-    return line;
-}
-
-static bool holds_unquoted_comma(Slice line) {
-    bool is_quoted = false;
-    for (const char *at = line.begin; at < line.end; at++) {
-        is_quoted ^= *at == '"';
-        if (*at == ',' && !is_quoted) return true;
-    }
-    return false;
-}
-
-// Returns the line's separator, where a space stands for any run of spaces and tabs.
-static char separator_of(Slice line, bool was_mark_given) {
-    if (holds(line, ";")) return ';';
-    if (!holds(line, ",") || !holds_unquoted_comma(line)) return ' ';
-    if (holds(line, ", ") || holds(line, ",\t")) return ',';
-    return holds(line, "\t") || (was_mark_given && holds(line, " ")) ? ' ' : ',';
-}
-
-static void split(Table *self, Slice line) {
-    self->cell_count = 0;
-    for (const char *at = line.begin; at < line.end && self->cell_count < COUNT_OF(self->cells);) {
-        const char *begin = at;
-        for (bool is_quoted = false; at < line.end; at++) {
-            is_quoted ^= *at == '"';
-            if (!is_quoted && (self->separator == ' ' ? is_space(*at) : *at == self->separator))
-                break;
-        }
-        Slice cell = {begin, at++};
-        if (begin == cell.end && self->separator == ' ') continue;
-        bool is_bare = begin<cell.end && * begin> '"' && cell.end[-1] > '"';
-        self->cells[self->cell_count++] = is_bare ? cell : trim(cell, "\"", "\"");
-    }
-}
-
-static bool is_word(Slice cell) {
-    bool has_digit = false;
-    for (const char *at = cell.begin; at < cell.end; at++) {
-        if (isalpha((unsigned char)*at) || *at & 0x80) return true;
-        has_digit |= isdigit((unsigned char)*at) != 0;
-    }
-    return !has_digit && cell.begin < cell.end;
-}
-
-// 12, 1O and 1+2i look like numbers, but "2 by 2" does not.
-static bool looks_like_number(Slice cell) {
-    cell = trim(cell, "+-.(", "");
-    return cell.begin < cell.end && isdigit((unsigned char)*cell.begin) && !holds(cell, " ");
-}
-
-// A title or a header has at least as many words as numbers. After a title that holds a number, a
-// line that begins with a number is taken as a row with a typing error in it, so that a whole
-// matrix is not passed over.
-static bool is_title(Table *self) {
-    size_t words = 0, numbers = 0;
-    Slice word = {0};
-    for (const Slice *cell = self->cells; cell < self->cells + self->cell_count; cell++) {
-        entry_read(&self->entry, *cell, self->mark);
-        if (self->entry.kind == ENTRY_NOT_FINITE || self->entry.kind == ENTRY_TOO_LONG)
-            return false;
-        if (self->entry.kind == ENTRY_NUMBER || (is_word(*cell) && looks_like_number(*cell)))
-            numbers++;
-        else if (is_word(*cell))
-            word = *cell, words++;
-    }
-    if (!words || words < numbers ||
-        (self->doubtful_title.kind && looks_like_number(self->cells[0])))
-        return false;
-    self->doubtful_title.kind = ERROR_NONE;
-    if (numbers)
-        error_set(&self->doubtful_title, ERROR_INPUT, "line %zu: '%s' is not a number", self->line,
-                  slice_excerpt(word).text);
-    return true;
-}
-
-// Recognises the header that pandas gives a frame whose columns have no names: an empty cell, and
-// then 0, 1, 2 and so on.
-static bool counts_columns(Table *self) {
-    for (size_t i = 1; i < self->cell_count; i++) {
-        entry_read(&self->entry, self->cells[i], self->mark);
-        if (!self->entry.is_plain || self->entry.plain != (int64_t)i - 1) return false;
-    }
-    return self->cell_count > 2 && self->cells[0].begin == self->cells[0].end;
-}
 
 static void note_mark(Table *self, Slice cell) {
     const MatrixEntry *entry = &self->entry;
@@ -158,103 +53,236 @@ static void note_mark(Table *self, Slice cell) {
     }
     self->guessed_point |= entry->mark == MARK_POINT,
         self->guessed_comma |= entry->mark == MARK_COMMA;
-    if (!self->ambiguity.kind && (entry->mark == MARK_COMMA) != (self->separator == ';'))
+    if (!self->ambiguity.kind && (entry->mark == MARK_COMMA) != (self->cells.separator == ';'))
         error_set(&self->ambiguity, ERROR_INPUT,
                   "line %zu: '%s' is ambiguous, as its %s may mark decimals or thousands: give "
                   "--decimal point or --decimal comma",
-                  self->line, slice_excerpt(cell).text,
+                  self->piece.line, slice_excerpt(cell).text,
                   entry->mark == MARK_COMMA ? "comma" : "point");
 }
 
 static bool add_entry(Table *self, Slice cell, Error *error) {
-    if (self->separator == ',' && holds(cell, " "))
+    MatrixEntry *entry = &self->entry;
+    if (self->cells.separator == ',' && slice_holds(cell, " ") && !cell_is_word(cell))
         return FAIL(error, ERROR_INPUT,
                     "'%s' is ambiguous, or not a number: if spaces part the entries, and commas "
                     "do not, give --decimal point or --decimal comma",
                     slice_excerpt(cell).text);
-    entry_read(&self->entry, cell, self->mark);
+    entry_read(entry, cell, self->mark);
     note_mark(self, cell);
-    if (entry_pack(&self->entry, cell, self->packer, error)) return !self->must_restart;
-    if (self->entry.kind == ENTRY_OTHER && self->mark &&
-        holds(cell, self->mark == MARK_POINT ? "," : "."))
+    if (self->factor_line && entry->kind == ENTRY_NUMBER)
+        mpq_mul(entry->fraction, entry_as_fraction(entry), self->factor);
+    if (entry_pack(entry, cell, self->packer, error)) return !self->must_restart;
+    if (entry->kind == ENTRY_OTHER && self->mark &&
+        slice_holds(cell, self->mark == MARK_POINT ? "," : "."))
         error_set(error, ERROR_INPUT, "%s where the decimal mark is '%c'", error->message,
                   self->mark);
     return false;
 }
 
-static bool add_row(Table *self, Error *error) {
-    size_t count = self->cell_count - self->has_labels;
-    if (count > MOST_ORDER)
-        return FAIL(error, ERROR_INPUT, "a row has over %d entries, which is the limit",
-                    MOST_ORDER);
-    if (!self->rows) self->order = count, self->first_line = self->line;
-    if (!self->rows && !packer_begin(self->packer, count, error)) return false;
+static bool begin_matrix(Table *self, size_t order, Error *error) {
+    if (order > 1 && self->lone_number == (int64_t)order)
+        notes_add(self->notes, LOG_WARNING, self->first_row.line,
+                  text_of("is read as a matrix of order 1. If it is the order of the next matrix, "
+                          "put # before it"));
+    if (self->has_labels)
+        notes_add(self->notes, LOG_INFO, self->piece.line,
+                  text_of("begins a matrix whose first column is taken as labels"));
+    self->order = order, self->first_row = self->piece;
+    return packer_begin(self->packer, order, error) || fail_at_line(self->piece.line, error);
+}
+
+static bool check_shape(const Table *self, size_t count, Error *error) {
+    size_t line = self->piece.line, first = self->first_row.line;
+    const Piece *shorter = count < self->order ? &self->piece : &self->first_row;
+    if (count != self->order && shorter->ends_in_separator && self->cells.separator != ' ')
+        return FAIL(error, ERROR_INPUT,
+                    "line %zu: an entry is empty at the end of the row (write 0 for zero)",
+                    shorter->line);
     if (count != self->order)
-        return FAIL(error, ERROR_INPUT,
-                    "the matrix is ragged: this row has %zu entries, and line %zu has %zu", count,
-                    self->first_line, self->order);
-    if (self->rows++ == self->order)
-        return FAIL(error, ERROR_INPUT,
-                    "the matrix from line %zu is not square: it has more rows than its %zu "
-                    "columns (leave a blank line between matrices, and put # before a header of "
-                    "numbers)",
-                    self->first_line, self->order);
-    for (size_t i = self->has_labels; i < self->cell_count; i++)
-        if (!add_entry(self, self->cells[i], error)) return false;
+        return FAIL(
+            error, ERROR_INPUT,
+            "line %zu: the matrix is ragged: this row has %zu entries, and line %zu has %zu", line,
+            count, first, self->order);
+    return self->rows < self->order ||
+           FAIL(error, ERROR_INPUT,
+                "line %zu: the matrix from line %zu is not square: it has more rows than its %zu "
+                "columns%s (leave a blank line between matrices, and put # before a header of "
+                "numbers)",
+                line, first, self->order, self->has_labels ? " and its labels" : "");
+}
+
+static bool add_row(Table *self, Error *error) {
+    Cells *cells = &self->cells;
+    if (self->has_signs)
+        cells_split_signs(cells, self->piece.text);
+    else
+        cells_split(cells, self->piece.text, self->pieces.mark, self->has_labels);
+    size_t count = cells->count - self->has_labels;
+    if (count > MOST_ORDER)
+        return FAIL(error, ERROR_INPUT, "line %zu: a row has over %d entries, which is the limit",
+                    self->piece.line, MOST_ORDER);
+    if (!(self->rows ? check_shape(self, count, error) : begin_matrix(self, count, error)))
+        return false;
+    self->rows++, self->last_row = self->piece;
+    for (size_t i = self->has_labels; i < cells->count; i++)
+        if (!add_entry(self, cells->items[i], error))
+            return !self->must_restart && fail_at_line(self->piece.line, error);
+    self->lone_number = count == 1 && self->entry.is_plain ? self->entry.plain : 0;
     return true;
 }
 
-static bool end_matrix(Table *self, bool has_more, Error *error) {
+static bool end_matrix(Table *self, Error *error) {
+    const Piece *piece = &self->piece;
+    Titles *titles = &self->titles;
     if (!self->rows) return true;
-    if (self->rows + 1 == self->order && self->doubtful_title.kind)
+    if (self->rows + 1 == self->order && titles->as_row.kind)
         return FAIL(error, ERROR_INPUT, "%s, and without that row the matrix is not square",
-                    self->doubtful_title.message);
+                    titles->as_row.message);
+    bool is_cut = piece->kind == PIECE_BLANK && *self->pieces.rest;
     if (self->rows < self->order)
         return FAIL(error, ERROR_INPUT, "line %zu: the matrix is not square: it is %zu by %zu%s",
-                    self->first_line, self->rows, self->order,
-                    has_more ? text_of(", as the blank line %zu ends it", self->line).text : "");
-    self->rows = 0, self->has_labels = false, self->doubtful_title.kind = ERROR_NONE;
+                    self->first_row.line, self->rows, self->order,
+                    is_cut ? text_of(", as the blank line %zu ends it", piece->line).text : "");
+    self->rows = self->factor_line = 0;
+    titles->last.kind = PIECE_END, titles->has_labels = false, titles->width = 0;
+    titles->as_row.kind = titles->as_matrix.kind = ERROR_NONE;
     return true;
 }
 
-// A comment or a title after a matrix's last row ends it, as a blank line does.
-static bool read_line(Table *self, Slice whole, bool was_mark_given, Error *error) {
-    Slice uncommented = without_comment(whole), line = trim(uncommented, "[{", "]},;");
-    bool is_between = self->rows == self->order || !self->rows;
-    if (trim(line, "\",;", "").begin == line.end)
-        return (!is_between && uncommented.end < whole.end) ||
-               end_matrix(self, *whole.end && whole.end[1], error);
-    self->separator = separator_of(line, was_mark_given);
-    split(self, line);
-    if (!is_between || !(counts_columns(self) || is_title(self)))
-        return add_row(self, error) || self->must_restart || fail_at_line(self->line, error);
-    self->rows = 0;
-    // A header whose first cell is empty stands above a column of labels.
-    self->has_labels = self->cell_count > 1 && (self->cells[0].begin == self->cells[0].end ||
-                                                (*whole.begin == '\t' && holds(line, "\t")));
-    return true;
+// Titles that could be a matrix of letters or of TRUE and FALSE are refused, unless rows follow
+// directly and so show them to be headers.
+static void skip_title(Table *self, Role role) {
+    Titles *titles = &self->titles;
+    const Piece *piece = &self->piece;
+    notes_skip(self->notes, piece->line, piece->whole);
+    titles->rows =
+        role.words == titles->words && role.width == titles->width ? titles->rows + 1 : 1;
+    if (titles->rows == 1) titles->width_above = titles->width;
+    titles->words = role.words, titles->width = role.width, titles->has_prose = role.has_prose;
+    titles->has_labels = role.has_labels || (titles->has_labels && !role.has_prose &&
+                                             titles->last.line + 1 == piece->line);
+    titles->last = *piece;
+    titles->as_row.kind = ERROR_NONE;
+    Text word = role.detail.begin ? slice_excerpt(role.detail) : (Text){""};
+    if (titles->rows == 1 || piece->kind == PIECE_ROW) titles->first = (Remark){piece->line, word};
+    if (role.has_number)
+        error_set(&titles->as_row, ERROR_INPUT, "line %zu: '%s' is not a number", piece->line,
+                  word.text);
+    size_t order = role.width - (role.width > 2 && role.width == titles->width_above + 1);
+    if (!titles->as_matrix.kind &&
+        (piece->kind == PIECE_ROW || (order > 1 && titles->rows == order)))
+        error_set(&titles->as_matrix, ERROR_INPUT,
+                  "line %zu: '%s' is not a number, though it stands in what looks like a matrix "
+                  "(put # before a title)",
+                  titles->first.line, titles->first.text.text);
 }
 
-static bool read_lines(Table *self, const char *text, bool was_mark_given, Blob *blob,
-                       Error *error) {
-    for (Slice line; !self->must_restart && text_next_line(&text, &line, &self->line);)
-        if (!read_line(self, line, was_mark_given, error)) return false;
-    if (self->must_restart || !end_matrix(self, false, error)) return false;
-    // A last line with a number in it is more likely a mistyped row than a title.
-    const Error *fault = self->ambiguity.kind ? &self->ambiguity : &self->doubtful_title;
-    if (fault->kind) return *error = *fault, false;
+static bool set_factor(Table *self, Slice number, Error *error) {
+    MatrixEntry *entry = &self->entry;
+    entry_read(entry, number, self->mark);
+    note_mark(self, number);
+    if (entry->kind != ENTRY_NUMBER || self->factor_line)
+        return FAIL(error, ERROR_INPUT,
+                    "line %zu: '%s' would change a matrix, and is not understood (a scale factor "
+                    "stands once, above its matrix, as in: 1.0e+03 *)",
+                    self->piece.line, slice_excerpt(self->piece.text).text);
+    mpq_set(self->factor, entry_as_fraction(entry));
+    self->factor_line = self->piece.line;
+    notes_add(self->notes, LOG_INFO, self->piece.line,
+              text_of("multiplies the matrix below it by %s", slice_excerpt(number).text));
+    return !self->must_restart;
+}
+
+// Reads a piece that stands where a matrix could begin. After a title that holds a number, a line
+// that begins with a number is taken as a row with a typing error in it.
+static bool read_between(Table *self, Error *error) {
+    const Titles *titles = &self->titles;
+    bool is_first = !self->rows, follows_signs = !is_first && self->has_signs;
+    if (follows_signs && signs_count(self->piece.text) == self->order) return add_row(self, error);
+    const Surroundings around = {self->pieces,
+                                 is_first ? titles->last : (Piece){0},
+                                 is_first && titles->has_labels,
+                                 &self->cells,
+                                 &self->entry,
+                                 self->mark};
+    Role role = role_of(self->piece, &around);
+    if (role.kind == ROLE_TITLE && !role.has_labels && is_first && titles->as_row.kind &&
+        cell_looks_like_number(*self->cells.items))
+        role.kind = ROLE_ROW;
+    if (role.kind == ROLE_SIGNS && signs_count(self->piece.text) == 1)
+        return FAIL(error, ERROR_INPUT,
+                    "line %zu: a lone sign is ambiguous (write 1 or -1, or put # before it)",
+                    self->piece.line);
+    if (role.kind == ROLE_ROW && !is_first) return add_row(self, error);
+    if (!end_matrix(self, error)) return false;
+    if (role.kind == ROLE_FACTOR) return set_factor(self, role.detail, error);
+    if (role.kind == ROLE_TITLE || role.kind == ROLE_SIZE) return skip_title(self, role), true;
+    self->has_labels = role.has_labels, self->has_signs = role.kind == ROLE_SIGNS;
+    self->titles.as_matrix.kind = ERROR_NONE;
+    return add_row(self, error);
+}
+
+// Triplets of a row, a column and an entry would pass for a matrix of order 3.
+static bool check_comment(Slice comment, size_t line, Error *error) {
+    if (slice_holds(comment, "type: sparse"))
+        return FAIL(error, ERROR_INPUT,
+                    "line %zu: Octave's sparse format is not read (save full(S) instead)", line);
+    return !slice_holds(comment, "MatrixMarket matrix ") ||
+           FAIL(error, ERROR_INPUT, "line %zu: a Matrix Market banner must be the first line",
+                line);
+}
+
+// A comment or a title after a matrix's last row ends it, as a blank line does. PARI leaves a blank
+// line after each row, which stands in brackets.
+static bool read_piece(Table *self, Error *error) {
+    const Piece *piece = &self->piece;
+    bool is_inside = self->rows && self->rows < self->order;
+    if (piece->kind == PIECE_FORMULA)
+        return FAIL(error, ERROR_INPUT, "line %zu: '%s' beside a bracket is not understood",
+                    piece->line, slice_excerpt(slice_strip(piece->text, "", "")).text);
+    if (!is_inside && (piece->kind == PIECE_COMMENT || piece->kind == PIECE_LINE) &&
+        !check_comment(piece->whole, piece->line, error))
+        return false;
+    if (piece_has_text(*piece)) return is_inside ? add_row(self, error) : read_between(self, error);
+    if (piece->kind == PIECE_COMMENT) notes_skip(self->notes, piece->line, piece->whole);
+    Pieces after = self->pieces;
+    if (is_inside && (piece->kind == PIECE_COMMENT ||
+                      (piece->kind == PIECE_BLANK && self->last_row.kind == PIECE_ROW &&
+                       pieces_next_past_comments(&after).kind == PIECE_ROW)))
+        return true;
+    if (self->titles.as_matrix.kind) return *error = self->titles.as_matrix, false;
+    return end_matrix(self, error);
+}
+
+static bool read_pieces(Table *self, Blob *blob, Error *error) {
+    do {
+        self->piece = pieces_next(&self->pieces);
+        if (!read_piece(self, error)) return false;
+    } while (self->piece.kind != PIECE_END);
+    if (self->ambiguity.kind) return *error = self->ambiguity, false;
+    // A last line with a number in it, and no real word, is more likely a mistyped row.
+    if (self->titles.as_row.kind && !self->titles.has_prose)
+        return *error = self->titles.as_row, false;
+    if (self->factor_line)
+        return FAIL(error, ERROR_INPUT, "line %zu: no matrix follows this scale factor",
+                    self->factor_line);
     return packer_finish(self->packer, blob, error);
 }
 
-bool matrices_read_table(const char *text, DecimalMark mark, Blob *blob, Error *error) {
+bool matrices_read_table(const char *text, DecimalMark mark, Blob *blob, ReadNotes *notes,
+                         Error *error) {
     Table *self = malloc(sizeof *self);
     if (!self) return FAIL_MEMORY(error);
-    bool ok, was_mark_given = mark;
+    const Pieces start = {.rest = text, .mark = mark};
+    bool ok;
     do {
-        *self = (Table){.packer = packer_open(error), .mark = mark};
-        mpq_init(self->entry.fraction);
-        ok = self->packer && read_lines(self, text, was_mark_given, blob, error);
-        mpq_clear(self->entry.fraction);
+        *notes = (ReadNotes){0};
+        *self =
+            (Table){.packer = packer_open(error), .notes = notes, .pieces = start, .mark = mark};
+        mpq_inits(self->entry.fraction, self->factor, NULL);
+        ok = self->packer && read_pieces(self, blob, error);
+        mpq_clears(self->entry.fraction, self->factor, NULL);
         if (self->packer) packer_close(self->packer);
         mark = self->mark;
     } while (self->must_restart);

@@ -5,7 +5,8 @@
 #include "searches/determinant/determinant.h"
 #include "searches/determinant/read.h"
 
-static bool read_input(const char *path, const Arguments *arguments, Blob *input, Error *error) {
+static bool read_input(const char *path, const Arguments *arguments, const Log *log, Blob *input,
+                       Error *error) {
     const char *mark = arguments_get(arguments, "decimal", NULL);
     if (mark && strcmp(mark, "point") != 0 && strcmp(mark, "comma") != 0)
         return FAIL(error, ERROR_INPUT, "--decimal takes point or comma, not '%s'",
@@ -14,7 +15,7 @@ static bool read_input(const char *path, const Arguments *arguments, Blob *input
                               !mark          ? MARK_UNKNOWN
                               : *mark == 'p' ? MARK_POINT
                                              : MARK_COMMA,
-                              input, error);
+                              log, input, error);
 }
 
 // An entry comes from a coordinator, and is shown only if it is a number.

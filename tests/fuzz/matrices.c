@@ -42,9 +42,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         blob_name(&blob);
         loads(&blob, &error);
     } else {
-        if (matrices_read(file, size, mark, &blob, &error) && blob.size < MOST_LOADED_BYTES &&
-            !loads(&blob, &error))
-            abort();
+        ReadNotes notes;
+        bool ok = matrices_read(file, size, mark, &blob, &notes, &error);
+        if (ok) notes_log(&notes, &blob, "file", &(Log){.least = LOG_NOTHING});
+        if (ok && blob.size < MOST_LOADED_BYTES && !loads(&blob, &error)) abort();
         free(file);
     }
     blob_clear(&blob);

@@ -1,5 +1,6 @@
 """Files of matrices as people save them, and the ones that must be refused."""
 
+import gzip
 import struct
 from fractions import Fraction
 
@@ -69,6 +70,36 @@ READINGS = [
     (npy("<u8", (1, 1), b"\xff" * 8), "", [2**64 - 1]),
     (npy("|b1", (2, 2), b"\0\1\1\1"), "", [-1]),
     (npy("|u1", (2, 2, 2), bytes([1, 5, 3, 7, 2, 6, 4, 9]), fortran=True), "", [-2, 3]),
+    ("A =\n\n   1.0e+03 *\n\n    1.5000    0.2500\n    0.5000    2.0000\n", "", [2875000]),
+    ("1/2 *\n2 0\n0 2\n\n2 0\n0 2\n", "", [1, 4]),
+    ("+++\n+-+\n++-\n", "", [4]),
+    ("1 2\n3 4\n\n+++\n+-+\n++-\n\n2 0\n0 5\n", "", [-2, 4, 10]),
+    ("3\n+++\n+-+\n++-\n", "", [4]),
+    ("H\n---\n\n--\n--\n\n0+\n-0\n\n-0\n", "", [0, 1, 0]),
+    ("3 3\n2 7 1\n1 8 2\n0 3 5\ndet = 36\n", "", [36]),
+    ("[1,2;3,4]\n[5,6;7,9]\n", "", [-2, 3]),
+    ("[1;2]\n[3;4]\n", "", [-2]),
+    ("[1,5;2,5]\n[1,0;3,0]\n", "comma", [2]),
+    ("[[2, 7], [1, 8]]\n", "", [9]),
+    ("[[[2, 7], [1, 8]], [[5]]]", "", [9, 5]),
+    ('{"n": 2, "matrix": [[2, 7], [1, 8]], "rows": [[5]]}', "", [9, 5]),
+    ("int a[2][2] = {\n    {2, 7},\n    {1, 8}\n};\n", "", [9]),
+    ("A = [2 7; 1 8];\n", "", [9]),
+    ("\n[2 7]\n\n[1 8]\n\n%2 = Mat(5)\n", "", [9, 5]),
+    ("array([[2, 7, 1],\n       [1, 8, 2],\n       [0, 3, 5]])\n", "", [36]),
+    ("name,a,b,c\na,2,7,1\nb,1,8,2\nc,0,3,5\n", "", [36]),
+    ("\ta\tb\tc\nNorth side\t2\t7\t1\nSouth side\t1\t8\t2\nEast side\t0\t3\t5\n", "", [36]),
+    ("  a b c\nNorth side 2 7 1\nSouth side 1 8 2\nEast 0 3 5\n", "", [36]),
+    (",1,2\n1,2,7\n2,1,8\n", "", [9]),
+    (",2025,2026\nin,2,7\nout,1,8\n", "", [9]),
+    ('"V1" "V2"\n"1" 2 7\n"2" 1 8\n', "", [9]),
+    ("  My matrix\n1 2 3\n2 5 6\n3 8 8\n", "", [-1]),
+    ("true,false\n2,7\n1,8\n", "", [9]),
+    (MARKET[1:] + "coordinate integer general\n2 2 2\n1 1 5\n2 2 7\n", "", [35]),
+    (MARKET + "coordinate integer skew-symmetric\n2 2 3\n1 1 0\n2 1 3\n2 2 0\n", "", [9]),
+    (MARKET + "coordinate integer general\n2 2 3\n1 1 1\n1 1 2\n2 2 5\n", "", [15]),
+    (MARKET + "coordinate real skew-symmetric\n2 2 5\n" + "2 1 0.5\n" * 5, "", ["25/4"]),
+    (MARKET + "array real hermitian\n2 2\n1\n2\n3\n", "", [-1]),
 ]
 
 
@@ -77,6 +108,31 @@ def test_entries_count_at_their_exact_value(machine, content, mark, expected):
     done = run(machine, content, *(["--decimal", mark] if mark else []))
     lines = done.stdout.splitlines()[:-2]
     assert [line.split()[0] for line in lines] == [str(value) for value in expected], done.stderr
+
+
+def notes(machine, content):
+    done = run(machine, content)
+    return [line for line in done.stderr.splitlines() if "m: " in line], done.stdout.split()[:2]
+
+
+def test_the_user_is_told_what_was_skipped_and_what_was_read(machine):
+    assert notes(machine, "Title\n\n,a,b\nx,1,2\n# a\tnote\ny,3,4\n\n5\n\n1 0\n0 1\n")[0] == [
+        "m: skipped line 1: Title",
+        "m: skipped line 3: ,a,b",
+        "m: skipped line 5: # a note",
+        "m: line 4 begins a matrix whose first column is taken as labels.",
+        "m: read 3 matrices: 1 of order 1, 2 of order 2.",
+    ]
+    assert notes(machine, "#\n" * 13 + "7\n#\n")[0][-2:] == [
+        "m: skipped 4 more lines: 11-13, 15",
+        "m: read 1 matrix of order 1.",
+    ]
+
+
+def test_a_number_that_may_be_an_order_is_read_with_a_warning(machine):
+    (warning, _), answers = notes(machine, "2\n\n1 2\n3 4\n")
+    assert warning.startswith("Warning: m: line 1 is read as a matrix of order 1")
+    assert answers == ["2", "-2"]
 
 
 def test_a_fraction_has_its_rounded_value_beside_it(machine):
@@ -115,6 +171,26 @@ REFUSALS = [
     ("1e300000" + " 1" * 99, "line 1: the matrices take over 256 MiB"),
     ("1 " * 2049, "line 1: a row has over 2048 entries"),
     ("1\n\n" * 1000001, "line 2000001: a job takes at most 1000000 matrices"),
+    ("2 . .\n. 3 .\n. . 4\n\n1 2\n3 4\n", "line 1: '.' is not a number"),
+    ("TRUE,FALSE\nFALSE,TRUE\n\n1,2\n3,4\n", "line 1: 'FALSE' is not a number"),
+    ("[[alpha, beta], [gamma, delta]]\n\n5", "line 1: 'beta' is not a number"),
+    (",a,b,c\na,2,7,about 1\nb,1,8,2\nc,0,3,5\n", "line 2: 'about 1' is not a number"),
+    ("2,7,\n1,8,2\n0,3,5\n", "line 1: an entry is empty"),
+    ("Two equations\n1 2 3\n2 5 6\n", "line 2: the matrix is not square: it is 2 by 3"),
+    ("+++\n+-+\n\n5", "line 1: the matrix is not square"),
+    ("+++\n+-+\n+x-\n", "line 3: '+x-' is not a number"),
+    ("5\n\n-\n\n6", "line 3: a lone sign is ambiguous"),
+    ("A = -[1 2; 3 4]", "line 1: 'A = -' beside a bracket"),
+    ("inv([[1, 2], [3, 4]])", "line 1: 'inv' beside a bracket"),
+    ("[[1, 2],\n [3, 4]] / 2", "line 2: '/ 2' beside a bracket"),
+    ("[1 2 3; 4 5 6]", "line 1: the matrix is not square: it is 2 by 3"),
+    ("matrix(c(1,2,3,4), nrow=2)\n\n5", "line 1: 'matrix(c(1' is not a number"),
+    ("1 2\n3 4\nx 1000\n", "line 3: 'x 1000' would change a matrix"),
+    ("1 2\n3 4\n\n1e3 *\n", "line 4: no matrix follows"),
+    ("# name: S\n# type: sparse matrix\n1 1 5\n2 2 6\n3 3 7\n", "line 2: Octave's sparse format"),
+    ("% mine\n" + MARKET + "coordinate real general\n2 2 2\n1 1 5\n2 2 7", "line 2: a Matrix Market"),
+    (gzip.compress(PLAIN.encode(), mtime=0), "unpack it first"),
+    (MARKET + "coordinate real skew-symmetric\n2 2 1\n1 1 4\n", "line 3: a skew-symmetric"),
     (b"PK\3\4\0\0", "neither text nor a .npy file"),
     (MARKET + "coordinate complex general\n1 1 1\n1 1 1 1\n", "line 1: the entries must be"),
     (MARKET + "array real general\n2 3\n", "line 2: the matrix is not square"),
