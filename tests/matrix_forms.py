@@ -108,6 +108,6 @@ def determinant(matrix):
     if not matrix:
         return Fraction(1)
     return sum(
-        (-1) ** column * entry * determinant([row[:column] + row[column:][1:] for row in matrix[1:]])
-        for column, entry in enumerate(matrix[0])
+        (-1) ** at * entry * determinant([row[:at] + row[at:][1:] for row in matrix[1:]])
+        for at, entry in enumerate(matrix[0])
     )

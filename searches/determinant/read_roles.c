@@ -129,6 +129,7 @@ static size_t labelled_order(Piece piece, Pieces after, bool may_count,
     Text above = {""};
     bool has_two_labels = false; // A column that is all one word is more likely an unknown.
     for (size_t row = 0; !row || row < order; row++, piece = pieces_next_past_comments(&after)) {
+        while (row && piece.kind == PIECE_BLANK) piece = pieces_next_past_comments(&after);
         if (!piece_has_text(piece)) return 0;
         cells_split(cells, piece.text, after.mark, true);
         if (!row) order = cells->count - 1;

@@ -194,6 +194,17 @@ static bool set_factor(Table *self, Slice number, Error *error) {
     return !self->must_restart;
 }
 
+// A label and a typing error can make a row look like a title. The next row's label shows it up.
+static bool is_below_mistyped_row(Table *self) {
+    if (!self->titles.as_row.kind) return false;
+    cells_split(&self->cells, self->titles.last.text, self->pieces.mark, false);
+    size_t above = self->cells.count;
+    cells_split(&self->cells, self->piece.text, self->pieces.mark, false);
+    Slice first = *self->cells.items;
+    return above > 2 && above == self->cells.count && cell_is_word(first) &&
+           !cell_looks_like_number(first);
+}
+
 // Reads a piece that stands where a matrix could begin. After a title that holds a number, a line
 // that begins with a number is taken as a row with a typing error in it.
 static bool read_between(Table *self, Error *error) {
@@ -214,6 +225,8 @@ static bool read_between(Table *self, Error *error) {
         return FAIL(error, ERROR_INPUT,
                     "line %zu: a lone sign is ambiguous (write 1 or -1, or put # before it)",
                     self->piece.line);
+    if (role.kind == ROLE_ROW && !role.has_labels && is_first && is_below_mistyped_row(self))
+        return *error = titles->as_row, false;
     if (role.kind == ROLE_ROW && !is_first) return add_row(self, error);
     if (!end_matrix(self, error)) return false;
     if (role.kind == ROLE_FACTOR) return set_factor(self, role.detail, error);
@@ -233,8 +246,23 @@ static bool check_comment(Slice comment, size_t line, Error *error) {
                 line);
 }
 
-// A comment or a title after a matrix's last row ends it, as a blank line does. PARI leaves a blank
-// line after each row, which stands in brackets.
+// A blank line within a matrix is passed over if a row of the right length follows, unless the rows
+// above it could be one of several equal blocks. PARI leaves one after each row in brackets.
+static bool is_stray_blank(Table *self) {
+    Pieces after = self->pieces;
+    Piece next = pieces_next(&after);
+    if (next.kind == PIECE_BLANK || (next.kind == PIECE_ROW && self->last_row.kind == PIECE_ROW))
+        return true;
+    if (next.kind != PIECE_LINE || (self->rows > 1 && self->order % self->rows == 0)) return false;
+    cells_split(&self->cells, next.text, after.mark, self->has_labels);
+    size_t count = self->has_signs ? signs_count(next.text) : self->cells.count - self->has_labels;
+    if (count == self->order)
+        notes_add(self->notes, LOG_WARNING, self->piece.line,
+                  text_of("is blank, but the matrix above it is short of rows, and so goes on"));
+    return count == self->order;
+}
+
+// A comment or a title after a matrix's last row ends it, as a blank line does.
 static bool read_piece(Table *self, Error *error) {
     const Piece *piece = &self->piece;
     bool is_inside = self->rows && self->rows < self->order;
@@ -246,11 +274,8 @@ static bool read_piece(Table *self, Error *error) {
         return false;
     if (piece_has_text(*piece)) return is_inside ? add_row(self, error) : read_between(self, error);
     if (piece->kind == PIECE_COMMENT) notes_skip(self->notes, piece->line, piece->whole);
-    Pieces after = self->pieces;
-    if (is_inside && (piece->kind == PIECE_COMMENT ||
-                      (piece->kind == PIECE_BLANK && self->last_row.kind == PIECE_ROW &&
-                       pieces_next_past_comments(&after).kind == PIECE_ROW)))
-        return true;
+    if (is_inside && piece->kind == PIECE_COMMENT) return true;
+    if (is_inside && piece->kind == PIECE_BLANK && is_stray_blank(self)) return true;
     if (self->titles.as_matrix.kind) return *error = self->titles.as_matrix, false;
     return end_matrix(self, error);
 }

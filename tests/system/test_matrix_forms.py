@@ -43,7 +43,8 @@ def test_every_form_is_read_between_titles_and_comments(machine, seed):
     for form in draw.sample([*EVERY_FORM] * 4, 4 * len(EVERY_FORM)):
         matrix = plant(draw, form)
         planted.append(forms.determinant(matrix))
-        text += draw.choice(TITLES) + draw.choice(["\n", "\n\n"]) + EVERY_FORM[form](matrix) + "\n\n"
+        text += draw.choice(TITLES) + draw.choice(["\n", "\n\n"])
+        text += EVERY_FORM[form](matrix) + "\n\n"
     assert answers(machine, text) == planted
 
 
@@ -52,8 +53,8 @@ def spoil(draw, matrix):
     word = draw.choice(["x", ".", "TRUE", "1O", "?", "a*b", "5%", "1+2i", "NA", "..."])
     row, column, reach = draw.randrange(len(matrix)), draw.randrange(len(matrix)), draw.randrange(3)
     return [
-        [word if (i == row, j == column).count(False) <= reach else e for j, e in enumerate(entries)]
-        for i, entries in enumerate(matrix)
+        [word if (i == row, j == column).count(False) <= reach else e for j, e in enumerate(cells)]
+        for i, cells in enumerate(matrix)
     ]
 
 
