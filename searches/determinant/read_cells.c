@@ -41,11 +41,11 @@ static bool holds_unquoted(Slice line, char mark) {
 // Markdown parts its cells with bars, and LaTeX with ampersands. Labels may hold those two as well.
 static char separator_of(Slice line, DecimalMark given) {
     if (holds_unquoted(line, ';')) return ';';
-    if (!holds_unquoted(line, ','))
-        return slice_holds(line, "\t")   ? ' '
-               : slice_holds(line, "|")  ? '|'
-               : slice_holds(line, " &") ? '&'
-                                         : ' ';
+    if (!holds_unquoted(line, ',')) {
+        if (slice_holds(line, "\t")) return ' ';
+        if (slice_holds(line, "|")) return '|';
+        return slice_holds(line, " &") ? '&' : ' ';
+    }
     if (slice_holds(line, ", ") || slice_holds(line, ",\t") || slice_holds(line, ",\n")) return ',';
     return slice_holds(line, "\t") || (given && slice_holds(line, " ")) ? ' ' : ',';
 }
@@ -69,7 +69,7 @@ static void split_at_separator(Cells *self, Slice line) {
 static const char *end_of_label(Slice line) {
     const char *tab = memchr(line.begin, '\t', (size_t)(line.end - line.begin)), *end = line.begin;
     if (tab) return tab;
-    for (Slice word = line; *line.begin != '"' && end < line.end; end = word.end) {
+    for (Slice word; *line.begin != '"' && end < line.end; end = word.end) {
         word = slice_strip((Slice){end, line.end}, "", "");
         const char *blank = word.begin + strcspn(word.begin, " \n");
         word.end = LESSER(word.end, blank);

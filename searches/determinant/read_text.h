@@ -42,8 +42,8 @@ typedef struct {
     bool is_named;       // The last bracket opened after a name.
 } Pieces;
 
-Piece pieces_next(Pieces *pieces);
-Piece pieces_next_past_comments(Pieces *pieces);
+Piece pieces_next(Pieces *self);
+Piece pieces_next_past_comments(Pieces *self);
 
 static inline bool piece_has_text(Piece piece) {
     return piece.kind == PIECE_LINE || piece.kind == PIECE_ROW;
@@ -58,10 +58,10 @@ typedef struct {
 
 // `given` is the decimal mark that the user gave, if any. If `has_label` is set, the first cell may
 // hold spaces.
-void cells_split(Cells *cells, Slice text, DecimalMark given, bool has_label);
+void cells_split(Cells *self, Slice text, DecimalMark given, bool has_label);
 
 // Makes a cell of each character in a row of signs, with 1 for + and -1 for -.
-void cells_split_signs(Cells *cells, Slice text);
+void cells_split_signs(Cells *self, Slice text);
 
 // Removes blanks, and the given characters, from the two ends.
 Slice slice_strip(Slice text, const char *at_begin, const char *at_end);
