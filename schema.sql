@@ -1,12 +1,15 @@
--- The ledger, version 4. The program runs this once, in one transaction, on an empty database.
+-- The ledger, version 5. The program runs this once, in one transaction, on an empty database.
 -- server/ledger/migrations/N.sql brings a ledger to version N from the one before.
 --
 -- A point on a job's line is a 24-byte BLOB: 8 bytes of row, then 16 of column, big-endian, so
 -- that points sort as they should. Counts that can pass 2^63 are decimal TEXT. Times are Unix time,
 -- and only ever shown: no deadline depends on them.
+--
+-- A number is its series and its index there (searches/coverage.h). An index is stored less 2^63, so
+-- that indices sort as they should.
 
 PRAGMA application_id = 1684633206; -- "divv"
-PRAGMA user_version = 4;
+PRAGMA user_version = 5;
 
 CREATE TABLE jobs (
     id              INTEGER PRIMARY KEY,
@@ -39,23 +42,39 @@ CREATE TABLE jobs (
 
     -- Triggers keep these, so that a lease is found without walking jobs that have nothing to give.
     has_open        INTEGER NOT NULL DEFAULT 0,
-    check_account   INTEGER NOT NULL DEFAULT 0  -- the account of all its rows in `checks`, or 0
+    check_account   INTEGER NOT NULL DEFAULT 0, -- the account of all its rows in `checks`, or 0
+
+    -- Its numbers. The series is 0 for a search whose jobs share no work.
+    series          INTEGER NOT NULL DEFAULT 0,
+    first_number    INTEGER NOT NULL DEFAULT 0,
+    last_number     INTEGER NOT NULL DEFAULT 0,
+    list            INTEGER NOT NULL DEFAULT 0, -- its rows in `listed`, if it is a list
+    work_reused     REAL NOT NULL DEFAULT 0, -- the part of work_done that other jobs did
+    offsets_known   INTEGER NOT NULL DEFAULT 0, -- the offsets of its window with a factor from any job
+    is_relied_on    INTEGER NOT NULL DEFAULT 0  -- an active job rests on some of its results
 ) STRICT;
 CREATE INDEX jobs_open ON jobs (search, priority DESC, id) WHERE state = 'active' AND has_open;
 CREATE INDEX jobs_waiting ON jobs (search, priority, check_account)
-    WHERE state = 'active' AND checks_waiting;
+    WHERE (state = 'active' OR is_relied_on) AND checks_waiting;
+CREATE INDEX jobs_by_number ON jobs (series, first_number, last_number);
+CREATE INDEX jobs_with_lists ON jobs (series, first_number, last_number) WHERE list;
+CREATE INDEX jobs_with_windows ON jobs (series, first_number, last_number) WHERE offset_count;
 
 -- A job's units tile its line, with no gap and no overlap. A new job is one open unit; a lease cuts
--- off the front of it, and open neighbours are joined again.
+-- off the front of it, and open neighbours are joined again. A done unit was searched by its lease. A
+-- covered unit was searched by the results that its job has in `reliances`.
 CREATE TABLE units (
-    job   INTEGER NOT NULL REFERENCES jobs,
-    start BLOB NOT NULL,
-    stop  BLOB NOT NULL CHECK (stop > start),
-    state TEXT NOT NULL CHECK (state IN ('open', 'leased', 'done', 'skipped', 'parked')),
-    lease INTEGER REFERENCES leases CHECK ((lease IS NOT NULL) = (state IN ('leased', 'done'))),
+    job    INTEGER NOT NULL REFERENCES jobs,
+    start  BLOB NOT NULL,
+    stop   BLOB NOT NULL CHECK (stop > start),
+    state  TEXT NOT NULL CHECK (state IN ('open', 'leased', 'done', 'skipped', 'parked', 'covered')),
+    lease  INTEGER REFERENCES leases CHECK ((lease IS NOT NULL) = (state IN ('leased', 'done'))),
+    level  INTEGER NOT NULL DEFAULT 0, -- by level: nothing is left to scan in it below this one
+    canary TEXT CHECK ((canary IS NOT NULL) = (state = 'covered')),
+    reused REAL NOT NULL DEFAULT 0,    -- the work in a covered unit that other jobs did
     PRIMARY KEY (job, start)
 ) STRICT, WITHOUT ROWID;
-CREATE INDEX units_open ON units (job, start) WHERE state = 'open';
+CREATE INDEX units_open ON units (job, level, start) WHERE state = 'open';
 CREATE INDEX units_pending ON units (job, start) WHERE state IN ('open', 'leased', 'parked');
 CREATE INDEX units_parked ON units (job, start) WHERE state = 'parked';
 CREATE TRIGGER unit_added AFTER INSERT ON units BEGIN
@@ -150,21 +169,25 @@ CREATE TABLE leases (
     tag_width  INTEGER NOT NULL,           -- 0 until the ringers are drawn
     tags       BLOB NOT NULL,              -- 16 values of 8 bytes, big-endian
     ringers    BLOB NOT NULL,              -- secret
-    hits       BLOB
+    hits       BLOB,
+    scan       INTEGER NOT NULL DEFAULT 0  -- its row in `scans`, or 0 for the job's own spec
 ) STRICT;
+CREATE INDEX leases_standing ON leases (job, scan, start)
+    WHERE outcome IS 'accepted' AND withdrawn IS NULL AND repeats IS NULL;
 CREATE INDEX leases_held ON leases (worker) WHERE held;
 CREATE INDEX leases_failed ON leases (job, stop) WHERE failed;
 CREATE INDEX leases_doubted ON leases (job, stop) WHERE withdrawn = 'in doubt';
 CREATE INDEX leases_repeating ON leases (repeats) WHERE repeats IS NOT NULL;
 
 -- Parts of done units that wait for a second run by another account. Leases cut off their fronts.
+-- The key's columns come first, or SQLite 3.40's integrity check takes the others for NULL.
 CREATE TABLE checks (
     job     INTEGER NOT NULL REFERENCES jobs,
     account INTEGER NOT NULL REFERENCES accounts, -- of the first run
     start   BLOB NOT NULL,
-    stop    BLOB NOT NULL CHECK (stop > start),
     lease   INTEGER NOT NULL REFERENCES leases,   -- the first run
-    PRIMARY KEY (job, account, start)
+    stop    BLOB NOT NULL CHECK (stop > start),
+    PRIMARY KEY (job, account, start, lease)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX checks_by_lease ON checks (lease);
 CREATE TRIGGER check_added AFTER INSERT ON checks BEGIN
@@ -224,6 +247,9 @@ CREATE TABLE findings (
     entry    TEXT NOT NULL,    -- JSON, as it appears in that list
     ends_row INTEGER NOT NULL, -- the rest of its row is skipped
     found_at INTEGER NOT NULL,
+    worker   INTEGER REFERENCES workers,  -- whose result first brought it, in any job
+    factor   INTEGER,                     -- its row in `factors`, if it is a prime factor
+    is_repeat INTEGER NOT NULL DEFAULT 0, -- another job or a list had that factor first
     UNIQUE (job, point, entry)
 ) STRICT;
 CREATE INDEX findings_by_list ON findings (list, job);
@@ -237,6 +263,112 @@ CREATE TABLE offsets (
     smallest INTEGER NOT NULL REFERENCES findings,
     PRIMARY KEY (job, place)
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX offsets_by_smallest ON offsets (smallest);
+
+-- What a worker is told to scan, where that is only a part of what its job has in the lease's span.
+CREATE TABLE scans (
+    id     INTEGER PRIMARY KEY,
+    digest TEXT NOT NULL UNIQUE,
+    spec   TEXT NOT NULL
+) STRICT;
+
+-- What has been searched: the spans of the first runs that stand, joined where they have the same job
+-- and scan. The audit holds this against `leases`. Three columns are copied from `jobs`.
+CREATE TABLE coverage (
+    series       INTEGER NOT NULL,
+    class        INTEGER NOT NULL, -- the bits in the difference of its two ends' rows
+    start        BLOB NOT NULL,
+    job          INTEGER NOT NULL REFERENCES jobs,
+    scan         INTEGER NOT NULL,
+    stop         BLOB NOT NULL,
+    first_number INTEGER NOT NULL,
+    last_number  INTEGER NOT NULL,
+    PRIMARY KEY (series, class, start, job, scan)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX coverage_by_scan ON coverage (job, scan, start);
+
+-- The results that a job rests on, apart from those of its done units.
+CREATE TABLE reliances (
+    lease   INTEGER NOT NULL REFERENCES leases,
+    job     INTEGER NOT NULL REFERENCES jobs,
+    start   BLOB NOT NULL,              -- of the result, on this job's line
+    is_lost INTEGER NOT NULL DEFAULT 0, -- the result is withdrawn, and the job has yet to be reopened
+    PRIMARY KEY (lease, job)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX reliances_by_job ON reliances (job, start);
+CREATE INDEX reliances_lost ON reliances (lease) WHERE is_lost;
+
+-- The jobs whose results each job has relied on.
+CREATE TABLE donor_jobs (
+    donor INTEGER NOT NULL REFERENCES jobs,
+    job   INTEGER NOT NULL REFERENCES jobs,
+    PRIMARY KEY (donor, job)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX donor_jobs_by_job ON donor_jobs (job);
+CREATE TRIGGER reliance_added AFTER INSERT ON reliances BEGIN
+    INSERT OR IGNORE INTO donor_jobs SELECT job, new.job FROM leases WHERE id = new.lease AND job != new.job;
+END;
+CREATE TRIGGER donor_added AFTER INSERT ON donor_jobs BEGIN
+    UPDATE jobs SET is_relied_on = 1 WHERE id = new.donor;
+END;
+CREATE TRIGGER job_state_changed AFTER UPDATE OF state ON jobs WHEN new.state != old.state BEGIN
+    UPDATE jobs SET is_relied_on = EXISTS (SELECT 1 FROM donor_jobs JOIN jobs AS j ON j.id = job
+                                           WHERE donor = jobs.id AND j.state = 'active')
+    WHERE id IN (SELECT donor FROM donor_jobs WHERE job = new.id);
+END;
+
+-- Each prime factor of a number, once, whichever jobs list it.
+CREATE TABLE factors (
+    id          INTEGER PRIMARY KEY,
+    series      INTEGER NOT NULL,
+    number      INTEGER NOT NULL,
+    factor      TEXT NOT NULL,
+    worker      INTEGER REFERENCES workers, -- whose result first brought it
+    found_at    INTEGER,                    -- NULL until a result does
+    is_imported INTEGER NOT NULL DEFAULT 0, -- a list brought it before any result did
+    listed      INTEGER NOT NULL DEFAULT 0, -- how many jobs have it in their list of factors
+    UNIQUE (series, number, factor)
+) STRICT;
+
+-- One row: how many factors are listed by any job.
+CREATE TABLE distinct_factors (count INTEGER NOT NULL) STRICT;
+INSERT INTO distinct_factors VALUES (0);
+
+-- The numbers of each list, and the depths that it gives them. Those are believed, and never checked.
+CREATE TABLE listed (
+    list   INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    bits   INTEGER NOT NULL,
+    PRIMARY KEY (list, number)
+) STRICT, WITHOUT ROWID;
+
+-- How many of a job's numbers have reached each bit level. 0 stands for those that a finding ended.
+CREATE TABLE levels (
+    job     INTEGER NOT NULL REFERENCES jobs,
+    bits    INTEGER NOT NULL,
+    numbers INTEGER NOT NULL,
+    PRIMARY KEY (job, bits)
+) STRICT, WITHOUT ROWID;
+
+CREATE TRIGGER finding_added AFTER INSERT ON findings WHEN new.list = 'factors' BEGIN
+    UPDATE factors SET listed = listed + 1 WHERE id = new.factor;
+END;
+CREATE TRIGGER finding_moved AFTER UPDATE OF list ON findings BEGIN
+    UPDATE factors SET listed = listed + (new.list = 'factors') - (old.list = 'factors') WHERE id = new.factor;
+END;
+CREATE TRIGGER finding_removed AFTER DELETE ON findings WHEN old.list = 'factors' BEGIN
+    UPDATE factors SET listed = listed - 1 WHERE id = old.factor;
+    DELETE FROM factors WHERE id = old.factor AND NOT listed AND NOT is_imported;
+END;
+CREATE TRIGGER factor_listed AFTER UPDATE OF listed ON factors WHEN (new.listed > 0) != (old.listed > 0) BEGIN
+    UPDATE distinct_factors SET count = count + new.listed - old.listed;
+END;
+CREATE TRIGGER number_factored AFTER INSERT ON factors WHEN NOT EXISTS
+    (SELECT 1 FROM factors WHERE series = new.series AND number = new.number AND id != new.id) BEGIN
+    UPDATE jobs SET offsets_known = offsets_known + 1 WHERE id IN
+        (SELECT id FROM jobs INDEXED BY jobs_with_windows WHERE offset_count AND series = new.series
+         AND first_number <= new.number AND last_number >= new.number);
+END;
 
 -- Result lines for another project, as they were first written. A line is stored here, then appended
 -- to the results file, and closed once its assignment has left the work file.

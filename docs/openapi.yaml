@@ -171,6 +171,34 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/SmallestFactorPage"}}}
         default: {$ref: "#/components/responses/Error"}
 
+  /v1/numbers:
+    get:
+      operationId: listNumbers
+      summary: Each number of the ledger's jobs, factored or not
+      tags: [status]
+      parameters:
+        - $ref: "#/components/parameters/OneJob"
+        - {name: from, in: query, description: The `next` of the page before., schema: {type: string}}
+        - {name: limit, in: query, description: A page holds 1000 at most., schema: {type: integer, minimum: 1}}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/NumberPage"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/numbers/{name}:
+    get:
+      operationId: getNumber
+      summary: All that the ledger knows about a number
+      tags: [status]
+      parameters:
+        - {name: name, in: path, required: true, description: Such as M67 or 10^^10+23., schema: {type: string}}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/NumberDetail"}}}
+        default: {$ref: "#/components/responses/Error"}
+
   /v1/rows:
     get:
       operationId: getRow
@@ -285,6 +313,36 @@ paths:
         "200":
           description: OK
           content: {application/json: {schema: {$ref: "#/components/schemas/Reopened"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/snapshots:
+    post:
+      operationId: makeSnapshot
+      summary: Have a copy of the ledger made, to fetch
+      tags: [operator]
+      security: [{token: []}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object}}}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Snapshot"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/snapshot-reads:
+    post:
+      operationId: readSnapshot
+      summary: Fetch up to 512 KiB of that copy, as a blob of one page
+      tags: [operator]
+      security: [{token: []}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/SnapshotPlace"}}}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/BlobPage"}}}
         default: {$ref: "#/components/responses/Error"}
 
   /v1/leases:
@@ -552,7 +610,8 @@ components:
 
     Status:
       type: object
-      required: [version, job_count, jobs_complete, units_done, units_leased, workers_busy, factor_count]
+      required: [version, job_count, jobs_complete, units_done, units_leased, workers_busy, factor_count,
+        distinct_factor_count]
       properties:
         version: {type: string}
         job_count: {type: integer}
@@ -561,12 +620,13 @@ components:
         units_leased: {type: integer}
         workers_busy: {type: integer}
         factor_count: {type: integer}
+        distinct_factor_count: {type: integer, description: A factor that several jobs list counts once.}
 
     Job:
       description: command-line.md gives the meaning of each key.
       type: object
       required: [id, search, title, complete, state, priority, canary, progress, double_checked, unconfirmed, work,
-        work_done, work_checked, rate, eta_seconds, factor_count, last_factor_id, ringers_found,
+        work_done, work_reused, work_checked, rate, eta_seconds, factor_count, last_factor_id, ringers_found,
         checks_waiting, units_done, units_leased, units_parked, units_rejected, units_reopened,
         units_unchecked, added_at, finished_at]
       properties:
@@ -582,6 +642,7 @@ components:
         unconfirmed: {type: number, minimum: 0, maximum: 1}
         work: {type: number}
         work_done: {type: number}
+        work_reused: {type: number}
         work_checked: {type: number}
         rate: {type: number}
         eta_seconds: {type: [number, "null"]}
@@ -619,6 +680,9 @@ components:
             composites: {type: array, items: {$ref: "#/components/schemas/Composite"}}
             determinants:
               {type: array, items: {type: string}, description: An integer or a fraction for each matrix.}
+            known_factors: {type: array, items: {$ref: "#/components/schemas/Factor"}}
+            levels: {type: array, items: {$ref: "#/components/schemas/Level"}}
+            numbers_ended: {type: integer}
             offsets: {$ref: "#/components/schemas/Offsets"}
             parked: {type: array, items: {$ref: "#/components/schemas/ParkedSpan"}}
             next: {$ref: "#/components/schemas/Next"}
@@ -626,11 +690,100 @@ components:
     Offsets:
       description: For a job with a window.
       type: object
-      required: [count, without_factor, first_without_factor]
+      required: [count, without_factor, first_without_factor, searched, without_factor_in_job]
       properties:
         count: {$ref: "#/components/schemas/Decimal"}
         without_factor: {$ref: "#/components/schemas/Decimal"}
         first_without_factor: {type: array, items: {$ref: "#/components/schemas/Decimal"}}
+        searched: {$ref: "#/components/schemas/Ranges"}
+        without_factor_in_job: {$ref: "#/components/schemas/Decimal"}
+
+    Level:
+      type: object
+      required: [bits, numbers]
+      properties:
+        bits: {type: integer}
+        numbers: {type: integer}
+
+    Ranges:
+      description: Ranges of divisors that have been searched, in order.
+      type: array
+      items:
+        type: object
+        required: [from, below]
+        properties:
+          from: {$ref: "#/components/schemas/Decimal"}
+          below: {$ref: "#/components/schemas/Decimal"}
+
+    Bound: {oneOf: [{$ref: "#/components/schemas/Decimal"}, {type: "null"}]}
+
+    Finder:
+      {oneOf: [{$ref: "#/components/schemas/Label"}, {type: "null"}], description: Whose result first brought a finding.}
+
+    Number:
+      description: command-line.md gives the meaning of each key.
+      type: object
+      required: [number, search, searched_below, searched_bits, imported_below, imported_bits, reached_below,
+        reached_bits, factors, searched]
+      properties:
+        number: {type: string}
+        search: {type: string}
+        searched_below: {$ref: "#/components/schemas/Bound"}
+        searched_bits: {type: [number, "null"]}
+        imported_below: {$ref: "#/components/schemas/Bound"}
+        imported_bits: {type: [number, "null"]}
+        reached_below: {$ref: "#/components/schemas/Bound"}
+        reached_bits: {type: [number, "null"]}
+        factors: {type: array, items: {$ref: "#/components/schemas/FactorOfNumber"}}
+        searched: {$ref: "#/components/schemas/Ranges"}
+
+    FactorOfNumber:
+      type: object
+      required: [factor, volunteer, worker, found_at, imported]
+      properties:
+        factor: {$ref: "#/components/schemas/Decimal"}
+        volunteer: {$ref: "#/components/schemas/Finder"}
+        worker: {$ref: "#/components/schemas/Finder"}
+        found_at: {oneOf: [{$ref: "#/components/schemas/Time"}, {type: "null"}]}
+        imported: {type: boolean}
+
+    NumberDetail:
+      allOf:
+        - $ref: "#/components/schemas/Number"
+        - type: object
+          required: [prime, jobs_to_come]
+          properties:
+            prime: {type: boolean}
+            jobs_to_come:
+              type: array
+              items:
+                type: object
+                required: [id, title, state]
+                properties:
+                  id: {type: integer}
+                  title: {type: string}
+                  state: {enum: [active, paused]}
+
+    NumberPage:
+      type: object
+      required: [numbers, next]
+      properties:
+        numbers: {type: array, items: {$ref: "#/components/schemas/Number"}}
+        next: {type: [string, "null"]}
+
+    Snapshot:
+      type: object
+      required: [snapshot, size]
+      properties:
+        snapshot: {$ref: "#/components/schemas/Key"}
+        size: {type: integer}
+
+    SnapshotPlace:
+      type: object
+      required: [snapshot, offset]
+      properties:
+        snapshot: {$ref: "#/components/schemas/Key"}
+        offset: {type: integer, minimum: 0}
 
     ParkedSpan:
       type: object
@@ -663,10 +816,12 @@ components:
       allOf:
         - $ref: "#/components/schemas/Factor"
         - type: object
-          required: [id, job, found_at]
+          required: [id, job, found_at, volunteer, worker]
           properties:
             id: {type: integer}
             job: {type: integer}
+            volunteer: {$ref: "#/components/schemas/Finder"}
+            worker: {$ref: "#/components/schemas/Finder"}
             found_at: {$ref: "#/components/schemas/Time"}
 
     FactorPage:
@@ -926,11 +1081,12 @@ components:
       allOf:
         - $ref: "#/components/schemas/View"
         - type: object
-          required: [version, factor_count, factors_unannounced, volunteers, units_done, units_leased,
+          required: [version, factor_count, distinct_factor_count, factors_unannounced, volunteers, units_done, units_leased,
             units_parked, results_accepted, results_rejected, jobs, workers, searches]
           properties:
             version: {type: string}
             factor_count: {type: integer}
+            distinct_factor_count: {type: integer}
             factors_unannounced: {type: integer}
             volunteers: {type: integer}
             units_done: {type: integer}
@@ -1046,7 +1202,7 @@ components:
 
     FindingRow:
       type: object
-      required: [id, job, search, list, point, entry, found_at]
+      required: [id, job, search, list, point, entry, found_at, volunteer, worker]
       properties:
         id: {type: integer}
         job: {type: integer}
@@ -1055,6 +1211,8 @@ components:
         point: {$ref: "#/components/schemas/Point"}
         entry:
           {$ref: "#/components/schemas/Entry", description: Long text loses its middle. A finding that only its position identifies comes as its export's columns.}
+        volunteer: {$ref: "#/components/schemas/Finder"}
+        worker: {$ref: "#/components/schemas/Finder"}
         found_at: {$ref: "#/components/schemas/Time"}
 
     WorkersView:

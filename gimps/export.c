@@ -5,6 +5,7 @@
 
 #include "gimps/row_result.h"
 #include "searches/progression/job.h"
+#include "server/ledger/blobs.h"
 
 typedef struct {
     Ledger *ledger;
@@ -42,7 +43,10 @@ static void take_levels_of_factors(Levels *levels, json_t *row) {
 
 static bool print_result(const Export *self, uint64_t p, json_t *row, Error *error) {
     const ProgressionJob *job = progression_of(self->job);
-    Assignment assignment = {.levels = {p, (unsigned)job->from, (unsigned)job->to}};
+    // A list's depth is not this ledger's work, so the line begins above it.
+    Assignment assignment = {
+        .levels = {p, (unsigned)progression_first_level(job, p), (unsigned)job->to}};
+    if (job->by_bits && assignment.levels.lo >= assignment.levels.hi) return true;
     if (!job->by_bits) take_levels_of_factors(&assignment.levels, row);
     RowResult result;
     bool ok = row_result_make(&result, row, &assignment, &self->preferences, false, error);
@@ -82,21 +86,22 @@ static bool print_job(const Export *self, Error *error) {
     return ok;
 }
 
-void gimps_export(Ledger *ledger, SearchTable searches, const Arguments *arguments,
+void gimps_export(Ledger *ledger, SearchTable searches, int64_t only, const Arguments *arguments,
                   const Log *log) {
     Export self = {.ledger = ledger, .log = log};
     Error error;
     bool ok = preferences_read(&self.preferences, arguments, NULL, &error);
     while (ok && (self.id = ledger_job_next_of(ledger, "mersenne", self.id))) {
+        if (only && self.id != only) continue;
         json_t *spec = ledger_job_spec(ledger, self.id);
-        Job *job = job_open(searches, spec, &error);
+        JobCache scratch = JOB_CACHE_EMPTY;
+        Job *job = ledger_job_open(ledger, searches, &scratch, spec, &error);
+        job_cache_clear(&scratch);
         self.job = job;
         ok = job && print_job(&self, &error);
         job_close(job);
         json_decref(spec);
     }
-    if (ok)
-        print_receipts(ledger_receipts_from_elsewhere(ledger));
-    else
-        ledger_fail(ledger, &error);
+    if (ok && !only) print_receipts(ledger_receipts_from_elsewhere(ledger));
+    if (!ok) ledger_fail(ledger, &error);
 }

@@ -6,4 +6,6 @@
 
 // Prints the lines, with the names that --user and --computer give. Call this inside a transaction,
 // which it marks as failed if anything goes wrong.
-void gimps_export(Ledger *ledger, SearchTable searches, const Arguments *arguments, const Log *log);
+// It prints only the job `only`, unless that is 0.
+void gimps_export(Ledger *ledger, SearchTable searches, int64_t only, const Arguments *arguments,
+                  const Log *log);

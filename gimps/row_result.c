@@ -9,6 +9,7 @@
 #include "common/base/clock.h"
 #include "common/protocol/reply.h"
 #include "gimps/result_line.h"
+#include "searches/finding.h"
 
 #if defined(__x86_64__)
 #define ARCHITECTURE "x86_64"
@@ -109,6 +110,7 @@ static bool sort_findings(const json_t *row, const Assignment *assignment, json_
             return FAIL(error, ERROR_SYSTEM, "%s: the ledger lists %s, which is not a factor",
                         levels_text(assignment->levels).text, reply_clean(factor).text);
         *is_cut_short |= json_is_true(json_object_get(finding, "ends_row"));
+        if (!strcmp(reply_text(finding, "list").text, LIST_KNOWN_FACTORS)) continue;
         unsigned level = level_of_factor(digits);
         bool is_inside = level > assignment->levels.lo && level <= assignment->levels.hi &&
                          !json_object_get(entry, "composite");

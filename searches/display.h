@@ -34,6 +34,11 @@ typedef struct {
     const char *const *bench_specs; // The jobs that `divvy bench` times, in JSON. NULL ends them.
 } SearchCommand;
 
+// Every search that shares work between its jobs has this option.
+// clang-format off
+#define OPTION_AGAIN {"again", NULL, "search again, and take over no other job's work"}
+// clang-format on
+
 // How one of a search's lists of findings is put into words.
 typedef struct {
     const char *name, *noun;

@@ -1,5 +1,5 @@
 // The optional parts of the search interface. Each is a small table that a search fills in only if
-// it needs the feature.
+// it needs the feature. Those through which jobs share their work are in coverage.h.
 #pragma once
 
 #include <gmp.h>
@@ -7,6 +7,7 @@
 #include "common/base/log.h"
 #include "common/protocol/blob.h"
 #include "common/protocol/tally.h"
+#include "searches/coverage.h"
 #include "searches/finding.h"
 
 typedef struct Job Job;

@@ -12,6 +12,9 @@
 #define LIST_OTHER_FACTORS "other_factors" // These divisors lie outside the job's range.
 #define LIST_PRIMES "primes"
 
+// These factors were known already, so a job that skips factored numbers left their numbers.
+#define LIST_KNOWN_FACTORS "known_factors"
+
 // For a job with a window, this list has the smallest factor of each offset.
 #define LIST_SMALLEST "smallest_factors"
 

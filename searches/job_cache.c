@@ -28,7 +28,7 @@ Job *job_cache_find(JobCache *job_cache, const json_t *spec) {
 }
 
 void job_cache_keep(JobCache *job_cache, const Job *job) {
-    if (!job->search->input) return;
+    if (!job->input.bytes) return;
     pthread_mutex_lock(&job_cache->lock);
     Job *displaced = push(job_cache, place_of(job_cache, job->spec), job_share(job));
     pthread_mutex_unlock(&job_cache->lock);

@@ -2,8 +2,10 @@
 #include "searches/search.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "common/base/key.h"
 #include "common/base/spelling.h"
 #include "common/protocol/wire.h"
 
@@ -24,11 +26,35 @@ const Search *search_find(SearchTable searches, const char *name, Error *error) 
                      spelling_hint(&spelling, "", known.text).text);
 }
 
+int64_t series_id(const char *description) {
+    Key digest = key_digest(description);
+    digest.text[12] = '\0'; // SQLite stores 47 bits in six bytes.
+    return strtoll(digest.text, NULL, 16) / 2 + 1;
+}
+
+static Job *open_again(const Search *search, const json_t *spec, json_t *again, Error *error) {
+    if (!json_is_true(again) && json_integer_value(again) < 1)
+        return FAIL_NULL(error, ERROR_INPUT, "\"again\" must be true, or left out");
+    json_t *rest = json_copy((json_t *)spec);
+    json_object_del(rest, "again");
+    Job *job = rest ? search->jobs->open(rest, error) : NO_MEMORY(error);
+    json_decref(rest);
+    if (!job) return NULL;
+    job->is_again = true;
+    if (json_object_set(job->spec, "again", again) == 0) return job;
+    job_close(job);
+    return NO_MEMORY(error);
+}
+
 Job *job_open(SearchTable searches, const json_t *spec, Error *error) {
     const char *name;
     if (!wire_string(spec, "search", &name, error)) return NULL;
     const Search *search = search_find(searches, name, error);
-    return search ? search->jobs->open(spec, error) : NULL;
+    if (!search) return NULL;
+    json_t *again = search->reuse ? json_object_get(spec, "again") : NULL;
+    Job *job = again ? open_again(search, spec, again, error) : search->jobs->open(spec, error);
+    if (job && !search->reuse) job->scan_spec = json_incref(job->spec);
+    return job;
 }
 
 Job *job_open_text(SearchTable searches, const char *spec, Error *error) {
@@ -41,7 +67,7 @@ Job *job_open_text(SearchTable searches, const char *spec, Error *error) {
 void job_close(Job *job) {
     if (!job || __atomic_fetch_sub(&job->shares, 1, __ATOMIC_ACQ_REL)) return;
     blob_clear(&job->input);
-    json_decref(job->lease_spec);
+    json_decref(job->scan_spec);
     job->search->jobs->close(job);
 }
 
@@ -61,7 +87,27 @@ bool job_load(Job *job, Blob *input, Error *error) {
                     input->hash.text);
     job->input = *input;
     *input = (Blob){0};
-    return job->search->input->load(job, error);
+    return (job->search->lists ? job->search->lists->load : job->search->input->load)(job, error);
+}
+
+Point job_convert_point(const Job *from, const Job *to, Point at) {
+    const SearchReuse *reuse = to->search->reuse;
+    return reuse && reuse->convert ? reuse->convert(from, to, at) : at;
+}
+
+Span job_convert(const Job *from, const Job *to, Span span) {
+    return (Span){job_convert_point(from, to, span.begin), job_convert_point(from, to, span.end)};
+}
+
+bool job_has_candidate(const Job *job, Point at) {
+    const SearchReuse *reuse = job->search->reuse;
+    return !reuse || !reuse->is_candidate || reuse->is_candidate(job, at);
+}
+
+bool job_serves(const Job *scan, const Job *job) {
+    const SearchReuse *reuse = job->search->reuse;
+    return (job->keeps_smallest || !scan->keeps_smallest) &&
+           (!reuse->serves || reuse->serves(scan, job));
 }
 
 bool job_halve(const Job *job, Span span, Point *middle) {

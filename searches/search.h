@@ -19,14 +19,21 @@ typedef struct Search Search;
 // changes once it is loaded, so threads may share it.
 struct Job {
     const Search *search;
-    json_t *spec; // The spec is canonical: two ways of asking for one job give the same text.
-    // Leases carry this in the spec's place, unless it is NULL. It asks for the same scan, in words
-    // that workers of earlier releases can read.
-    json_t *lease_spec;
+    json_t *spec;    // The spec is canonical: two ways of asking for one job give the same text.
     Text title;      // The job in words, as "M67, bits 1:40".
     Span line;       // The line holds all of the job's candidates, and is never empty.
     Blob input;      // If the spec names an input, the title and line are set by job_load.
     unsigned shares; // This counts the job's owners beyond the first, and changes atomically.
+
+    // A worker is given this spec, which asks for the same scan in words that every release reads.
+    // It is NULL for a list, each of whose leases has a spec of its own.
+    json_t *scan_spec;
+
+    bool is_again;        // The job takes over no other job's work.
+    bool by_level;        // All of its numbers finish one bit level before any begins the next.
+    bool stops_at_factor; // A factor ends its row.
+    bool skips_factored;  // So does any factor that the ledger has of the row's number.
+    bool keeps_smallest;  // It stores only the smallest factor at each place in its window.
 };
 
 // How a search opens its jobs, and divides them into units. The coordinator trusts these functions.
@@ -98,6 +105,12 @@ struct Search {
     const SearchInput *input;
     const SearchWindow *window;
     const SearchProofs *proofs;
+    const SearchCoverage *coverage; // A search has both this and `reuse`, or neither.
+    const SearchReuse *reuse;
+    const SearchLists *lists;
+
+    const struct Family
+        *family; // The searches that searches/progression/ serves describe themselves here.
 };
 
 typedef struct {
@@ -108,7 +121,8 @@ typedef struct {
 const Search *search_find(SearchTable searches, const char *name, Error *error);
 Text search_names(SearchTable searches); // The names have commas between them.
 
-// These open a spec with the search that its "search" key names.
+// These open a spec with the search that its "search" key names. They read the key "again", which
+// any search that shares work may have: true, or the number that the ledger gave that run.
 Job *job_open(SearchTable searches, const json_t *spec, Error *error);
 Job *job_open_text(SearchTable searches, const char *spec, Error *error);
 
@@ -130,6 +144,21 @@ static inline Point job_cut(const Job *job, Span within, double work) {
 
 static inline bool job_canary(const Job *job, Span span, u128 *canary, Error *error) {
     return job->search->jobs->canary(job, span, canary, error);
+}
+
+// Moves a point or a span from one job's line to that of another in the same series.
+Point job_convert_point(const Job *from, const Job *to, Point at);
+Span job_convert(const Job *from, const Job *to, Span span);
+
+// Says whether a point of a job's line, which is a candidate of some job, is one of this job's.
+bool job_has_candidate(const Job *job, Point at);
+
+// Says whether a job may rely on scans of another, in the same series.
+bool job_serves(const Job *scan, const Job *job);
+
+// A job has levels if its status counts its numbers at each bit level.
+static inline bool job_has_levels(const Job *job) {
+    return job->search->lists && (job->by_level || !job->scan_spec);
 }
 
 // Draws the challenge for a lease of the span. The caller clears it, whatever happens.

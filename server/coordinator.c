@@ -2,6 +2,7 @@
 #include "server/coordinator.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "server/ledger/offline.h"
 #include "server/ledger/views.h"
@@ -34,6 +35,7 @@ Coordinator *coordinator_open(const CoordinatorConfig *config, Moment now, Error
                                  .loading_lock = PTHREAD_MUTEX_INITIALIZER,
                                  .keyring.lock = PTHREAD_MUTEX_INITIALIZER,
                                  .job_cache = JOB_CACHE_EMPTY,
+                                 .snapshot.lock = PTHREAD_MUTEX_INITIALIZER,
                                  .reviewing_lock = PTHREAD_MUTEX_INITIALIZER};
     flag_set(&coordinator->has_recalls, !config->read_only);
     ledger_begin(ledger, now);
@@ -53,6 +55,7 @@ void coordinator_close(Coordinator *coordinator) {
     close_mirror(coordinator, coordinator->mirror);
     close_mirror(coordinator, coordinator->public_mirror);
     ledger_close(coordinator->ledger);
+    if (*coordinator->snapshot.key.text) close(coordinator->snapshot.descriptor);
     job_cache_clear(&coordinator->job_cache);
     free(coordinator->keyring.items);
     free(coordinator);

@@ -1,6 +1,4 @@
 // `divvy status` shows how jobs stand, by asking a coordinator or by reading a ledger or an export.
-#include <unistd.h>
-
 #include "cli/output/answer.h"
 #include "cli/output/pages.h"
 #include "cli/output/report.h"
@@ -8,6 +6,7 @@
 #include "cli/output/watch.h"
 #include "cli/support/export_connection.h"
 #include "common/math/number.h"
+#include "searches/names.h"
 
 static bool show_all(const Context *context, Link *link, Error *error) {
     json_t *status = pages_all_jobs(link, error);
@@ -33,20 +32,29 @@ static bool open_source(Connection *connection, const Context *context, Error *e
                : connection_open(connection, context, false, error);
 }
 
+static bool read_job(const Context *context, const char *word, u128 *job, Error *error) {
+    NumberName name;
+    Error ignored;
+    bool is_number = number_name_read(&name, context->searches, word, &ignored);
+    if (is_number)
+        error_set(error, ERROR_INPUT,
+                  "status takes the id of a job. For a number, run: divvy show %s",
+                  text_excerpt(name.text).text);
+    number_name_clear(&name);
+    return !is_number && number_parse_within(job, word, "the job's id", 1, INT64_MAX, error);
+}
+
 static bool run(Context *context, Error *error) {
     const Arguments *arguments = &context->arguments;
     u128 job = 0;
     Connection connection;
     if (arguments_has(arguments, "watch") && arguments_has(arguments, "json"))
         return FAIL(error, ERROR_INPUT, "give either --watch or --json, not both");
-    if ((arguments->word_count &&
-         !number_parse_within(&job, arguments->words[0], "the job's id", 1, INT64_MAX, error)) ||
+    if ((arguments->word_count && !read_job(context, arguments->words[0], &job, error)) ||
         !open_source(&connection, context, error))
         return false;
     bool ok = show(context, connection.link, (int64_t)job, error);
-    // If no server was named and none answers, the user means the ledger of `divvy run`.
-    bool unnamed = !arguments_has(arguments, "server") && !environment_value("DIVVY_SERVER");
-    if (!ok && unnamed && error->kind == ERROR_NETWORK && access(DEFAULT_LEDGER, F_OK) == 0)
+    if (!ok && connection_means_local_ledger(context, error))
         ok = connection_open_ledger(&connection, context, DEFAULT_LEDGER, false, error) &&
              show(context, connection.link, (int64_t)job, error);
     connection_close(&connection);

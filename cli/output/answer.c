@@ -2,9 +2,11 @@
 // page as they arrive, so that they need not fit in memory.
 #include "cli/output/answer.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/output/number.h"
 #include "cli/output/pages.h"
 #include "cli/output/report.h"
 #include "common/math/number.h"
@@ -76,6 +78,25 @@ static void print_offsets(const json_t *offsets) {
                         : ". The first are ",
                reply_clean(offset).text);
     puts(".");
+    const json_t *searched = json_object_get(offsets, "searched");
+    if (!json_array_size(searched)) return;
+    fputs("That is for all jobs in the ledger, which have tried the primes ", stdout);
+    number_print_ranges(searched);
+    puts(" on every offset.");
+}
+
+static void print_levels(const json_t *status) {
+    const json_t *levels = json_object_get(status, "levels"), *level;
+    if (!levels) return;
+    fputs("Numbers at each level:", stdout);
+    size_t i;
+    json_array_foreach (levels, i, level)
+        printf("%s %.0f at %.0f bits", i ? "," : "", reply_number(level, "numbers"),
+               reply_number(level, "bits"));
+    double ended = reply_number(status, "numbers_ended");
+    if (ended > 0)
+        printf("%s %.0f left as factored or prime", json_array_size(levels) ? "," : "", ended);
+    puts(".");
 }
 
 // These two print a job's lists, and return a few words for the summary on what was found.
@@ -86,6 +107,9 @@ static Text print_factor_lists(const json_t *lists, const json_t *status) {
         printf("Also seen: %s\n", reply_factor(entry).text);
     json_array_foreach (json_object_get(lists, LIST_PRIMES), i, entry)
         printf("%s is prime\n", reply_clean(entry).text);
+    size_t known = json_array_size(json_object_get(lists, LIST_KNOWN_FACTORS));
+    if (known)
+        printf("Skipped, as factored already: %s.\n", text_count((double)known, "number").text);
     double factors = reply_number(status, "factor_count");
     return factors > 0 ? text_count(factors, "factor") : text_of("no factor");
 }
@@ -119,6 +143,10 @@ static void print_summary(const json_t *status, const Job *job, Text found) {
            reply_text(status, "canary").text,
            text_count(reply_number(status, "ringers_found"), method->test_noun).text,
            method->test_verb);
+    double reused = reply_number(status, "work_reused");
+    if (reused > 0)
+        printf("Taken over from other jobs: %g%% of what is done.\n",
+               floor(1000 * fmin(reused / reply_number(status, "work_done") + 1e-12, 1)) / 10);
     double rejected = reply_number(status, "units_rejected"),
            unchecked = reply_number(status, "units_unchecked");
     if (rejected > 0)
@@ -159,6 +187,7 @@ static bool print_words(SearchTable searches, Link *link, int64_t id, const json
     // rate is shown with no unit of measure.
     Job *job = job_open(searches, json_object_get(status, "spec"), error);
     print_summary(status, job, found);
+    print_levels(status);
     print_trust(status);
     job_close(job);
     return true;

@@ -35,7 +35,7 @@ static bool is_safe(const char *text) {
 }
 
 // Semicolons and tabs are quoted too, since in some countries a spreadsheet splits there.
-static void print_text(const char *text) {
+void csv_print_cell(const char *text, char end) {
     bool is_quoted = strpbrk(text, ",;\"\t\r\n");
     if (is_quoted) putchar('"');
     if (!is_safe(text)) putchar('\'');
@@ -43,7 +43,12 @@ static void print_text(const char *text) {
         if (*text == '"') putchar('"');
         putchar(*text);
     }
-    fputs(is_quoted ? "\"," : ",", stdout);
+    if (is_quoted) putchar('"');
+    putchar(end);
+}
+
+static void print_text(const char *text) {
+    csv_print_cell(text, ',');
 }
 
 static bool print_cell(const json_t *value, Error *error) {
@@ -87,14 +92,14 @@ static bool print_row(void *keys, const json_t *record, Error *error) {
     return ok;
 }
 
-void csv_export(Ledger *ledger, const Context *context) {
+void csv_export(Ledger *ledger, const Context *context, int64_t job) {
     json_t *keys = json_array();
-    ledger_list_findings(ledger, context->searches, (RecordSink){note_keys, keys});
+    ledger_list_findings(ledger, context->searches, job, (RecordSink){note_keys, keys});
     for (size_t i = 0; i < COUNT_OF(BEFORE); i++) print_text(BEFORE[i]);
     for (size_t i = 0; i < json_array_size(keys); i++)
         print_text(json_string_value(json_array_get(keys, i)));
     for (size_t i = 0; i < COUNT_OF(AFTER); i++) print_text(AFTER[i]);
     puts("found_at");
-    ledger_list_findings(ledger, context->searches, (RecordSink){print_row, keys});
+    ledger_list_findings(ledger, context->searches, job, (RecordSink){print_row, keys});
     json_decref(keys);
 }

@@ -6,4 +6,7 @@
 
 // Prints the table. Call this inside a transaction, which it marks as failed if anything goes
 // wrong.
-void csv_export(Ledger *ledger, const Context *context);
+void csv_export(Ledger *ledger, const Context *context, int64_t job);
+
+// Prints one cell so that a spreadsheet shows it as it is, and then `end`.
+void csv_print_cell(const char *text, char end);

@@ -30,9 +30,10 @@ bool proof_report_add(ProofReport *report, const AuditedUnit *unit, Error *error
     WorkProof proof;
     return work_proof_of(&proof, unit, error) &&
            add_line(&report->jobs, report->jobs.count ? report->jobs.count - 1 : 0,
-                    (struct ProofLine){unit->job_id, unit->job->title, search, proof}, error) &&
-           add_line(&report->volunteers, 0, (struct ProofLine){0, unit->volunteer, search, proof},
-                    error);
+                    (struct ProofLine){unit->job_id, *unit->title, search, proof}, error) &&
+           (unit->is_reused ||
+            add_line(&report->volunteers, 0, (struct ProofLine){0, unit->volunteer, search, proof},
+                     error));
 }
 
 // A share is rounded down, so that the report never claims too much.

@@ -32,6 +32,11 @@ void connection_close(Connection *connection) {
     if (connection->coordinator) coordinator_close(connection->coordinator);
 }
 
+bool connection_means_local_ledger(const Context *context, const Error *error) {
+    return !arguments_has(&context->arguments, "server") && !environment_value("DIVVY_SERVER") &&
+           error->kind == ERROR_NETWORK && access(DEFAULT_LEDGER, F_OK) == 0;
+}
+
 json_t *connection_post(Link *link, const char *path, json_t *body, Error *error) {
     if (!body) return FAIL_NULL(error, ERROR_INPUT, "a name is not valid UTF-8");
     for (double until = clock_seconds() + 2;; clock_sleep(0.1)) {

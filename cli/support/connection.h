@@ -19,6 +19,10 @@ bool connection_open_ledger(Connection *connection, const Context *context, cons
                             bool writes, Error *error);
 void connection_close(Connection *connection);
 
+// If no server was named and none has answered, the user means the ledger of `divvy run`. This says
+// whether that is so, given the error of a call that only reads.
+bool connection_means_local_ledger(const Context *context, const Error *error);
+
 // Posts, and tries again for two seconds if the coordinator is starting or busy. It takes over
 // `body`.
 json_t *connection_post(Link *link, const char *path, json_t *body, Error *error);

@@ -26,11 +26,22 @@ static bool refuse_other_options(const Context *context, const Search *search, E
     return true;
 }
 
+static json_t *parse_spec(const Search *search, const Arguments *arguments, Blob *input,
+                          Error *error) {
+    json_t *spec =
+        search->command.parse(arguments->words + 1, arguments->word_count - 1, arguments, error);
+    const char *list = arguments_get(arguments, "list", NULL);
+    bool ok = spec && (!list || search->lists->read(search, list, input, error));
+    if (ok &&
+        ((list && json_object_set_new(spec, "input", json_string(input->hash.text)) != 0) ||
+         (arguments_has(arguments, "again") && json_object_set(spec, "again", json_true()) != 0)))
+        ok = FAIL_MEMORY(error);
+    return ok ? spec : (json_decref(spec), NULL);
+}
+
 static json_t *read_spec(const Context *context, const Search *search, Blob *input, Error *error) {
     const Arguments *arguments = &context->arguments;
-    if (search->command.parse)
-        return search->command.parse(arguments->words + 1, arguments->word_count - 1, arguments,
-                                     error);
+    if (search->command.parse) return parse_spec(search, arguments, input, error);
     if (arguments->word_count != 2)
         return FAIL_NULL(error, ERROR_INPUT, "give one file (usage: %s %s)", search->name,
                          search->command.usage);
@@ -49,7 +60,7 @@ Job *settings_job(const Context *context, Error *error) {
     Job *job = NULL;
     if (spec)
         job = json_object_set_new(spec, "search", json_string(search->name)) == 0
-                  ? search->jobs->open(spec, error)
+                  ? job_open(context->searches, spec, error)
                   : NO_MEMORY(error);
     if (job && job_lacks_input(job) && !job_load(job, &input, error)) job_close(job), job = NULL;
     const char *remark = job && search->command.remark ? search->command.remark(spec) : NULL;

@@ -29,18 +29,23 @@ bool file_fail_to_read(const char *path, Error *error) {
     return FAIL(error, ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
 }
 
-char *file_read(const char *path, size_t limit, size_t *size, Error *error) {
-    FILE *file = fopen(path, "rbe");
+char *file_read_stream(FILE *file, const char *name, size_t limit, size_t *size, Error *error) {
     char *bytes = file ? malloc(limit + 1) : NULL;
     *size = bytes ? fread(bytes, 1, limit + 1, file) : 0;
-    bool ok = (bytes && !ferror(file)) || file_fail_to_read(path, error);
-    if (ok && *size > limit) ok = FAIL(error, ERROR_INPUT, "%s is over %zu bytes", path, limit);
-    if (file) fclose(file);
+    bool ok = (bytes && !ferror(file)) || file_fail_to_read(name, error);
+    if (ok && *size > limit) ok = FAIL(error, ERROR_INPUT, "%s is over %zu bytes", name, limit);
     if (!ok) {
         free(bytes);
         return NULL;
     }
     bytes[*size] = '\0';
+    return bytes;
+}
+
+char *file_read(const char *path, size_t limit, size_t *size, Error *error) {
+    FILE *file = fopen(path, "rbe");
+    char *bytes = file_read_stream(file, path, limit, size, error);
+    if (file) fclose(file);
     return bytes;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <limits.h>
+#include <stdio.h>
 
 #include "common/base/error.h"
 
@@ -21,6 +22,7 @@ bool path_format(Path *path, Error *error, const char *format, ...) PRINTF_LIKE(
 // Returns the whole file with a NUL after it, for the caller to free. Returns NULL if the file
 // cannot be read or holds more than `limit` bytes.
 char *file_read(const char *path, size_t limit, size_t *size, Error *error);
+char *file_read_stream(FILE *file, const char *name, size_t limit, size_t *size, Error *error);
 
 // Sets the error for a file that the user named, with the cause in errno, and returns false.
 bool file_fail_to_read(const char *path, Error *error);

@@ -1,6 +1,7 @@
 // Compares points and spans, and writes and reads their text.
 #include "common/protocol/span.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/math/number.h"
@@ -44,6 +45,27 @@ bool span_holds(Span span, Point at) {
 
 bool span_is_empty(Span span) {
     return !point_before(span.begin, span.end);
+}
+
+Span span_whole_rows(Span span) {
+    return (Span){span_of_row(span.begin.row).begin,
+                  span.end.column ? span_of_row(span.end.row).end : span.end};
+}
+
+static int compare_begins(const void *a, const void *b) {
+    return point_compare(((const Span *)a)->begin, ((const Span *)b)->begin);
+}
+
+void spans_merge(SpanList *spans) {
+    if (!spans->count) return;
+    qsort(spans->items, spans->count, sizeof *spans->items, compare_begins);
+    Span *kept = spans->items;
+    for (const Span *next = kept + 1; next < spans->items + spans->count; next++)
+        if (point_before(kept->end, next->begin))
+            *++kept = *next;
+        else
+            kept->end = point_greater(kept->end, next->end);
+    spans->count = (size_t)(kept - spans->items) + 1;
 }
 
 Text point_text(Point at) {

@@ -15,6 +15,11 @@ typedef struct {
     Point begin, end;
 } Span;
 
+typedef struct {
+    Span *items;
+    size_t count, capacity;
+} SpanList;
+
 int point_compare(Point a, Point b);
 bool point_before(Point a, Point b);
 bool point_equal(Point a, Point b);
@@ -25,6 +30,9 @@ Span span_of_row(uint64_t row);
 Span span_overlap(Span a, Span b); // The overlap may be empty.
 bool span_holds(Span span, Point at);
 bool span_is_empty(Span span);
+Span span_whole_rows(
+    Span span); // This reaches from the start of its first row to the end of its last.
+void spans_merge(SpanList *spans); // Sorts the spans, and joins those that overlap or touch.
 
 Text span_text(Span span); // This gives "BEGIN to END".
 

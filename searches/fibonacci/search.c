@@ -57,7 +57,7 @@ static const Family FAMILY = {
 };
 
 static Job *open_job(const json_t *spec, Error *error) {
-    return progression_open(&FIBONACCI, &FAMILY, spec, error);
+    return progression_open(&FIBONACCI, spec, error);
 }
 
 static char *name_of(const char *plain, Error *error) {
@@ -89,9 +89,10 @@ static const SearchNumbers NUMBERS = {
 const Search FIBONACCI = {
     .name = "fibonacci",
     PROGRESSION_SEARCH(open_job),
+    .family = &FAMILY,
     .scan = &FIBONACCI_SCAN,
     .first_work = 1e7,
-    .command.usage = "INDEX... (--bits A:B | --k A:B) [--stop-after-factor]",
+    .command.usage = "INDEX... (--bits A:B | --k A:B) [OPTION...]",
     .command.summary = "Prime factors q = 2kn +- 1 of Fibonacci numbers, F(n).",
     .command.details = "An INDEX is a prime, or a range A:B of them. " HELP_ON_RANGES,
     .command.example = "3:100 --bits 30",

@@ -18,7 +18,7 @@ static const Family FAMILY = {
 };
 
 static Job *open_job(const json_t *spec, Error *error) {
-    return progression_open(&MERSENNE, &FAMILY, spec, error);
+    return progression_open(&MERSENNE, spec, error);
 }
 
 static char *name_of(const char *plain, Error *error) {
@@ -40,9 +40,10 @@ static const SearchNumbers NUMBERS = {
 const Search MERSENNE = {
     .name = "mersenne",
     PROGRESSION_SEARCH(open_job),
+    .family = &FAMILY,
     .scan = &MERSENNE_SCAN,
     .first_work = 3e7,
-    .command.usage = "EXPONENT... (--bits A:B | --k A:B) [--stop-after-factor]",
+    .command.usage = "EXPONENT... (--bits A:B | --k A:B) [OPTION...]",
     .command.summary = "Prime factors q = 2kp + 1 of Mersenne numbers, 2^p - 1.",
     .command.details = "An EXPONENT is a prime, or a range A:B of them. " HELP_ON_RANGES,
     .command.example = "67 --bits 30",

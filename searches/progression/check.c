@@ -54,7 +54,7 @@ static bool add_divisor(const Job *job, Row row, u128 q, FindingList *findings, 
     Finding finding = {.list = listed ? LIST_FACTORS : LIST_OTHER_FACTORS,
                        .entry = entry,
                        .at = {row.p, k},
-                       .ends_row = listed && progression_of(job)->stop_after_factor};
+                       .ends_row = listed && job->stops_at_factor};
     return findings_add(findings, finding, error);
 }
 
@@ -87,6 +87,18 @@ static bool verify(const Job *job, const Tags *tags, Hit hit, FindingList *findi
     if (!residue && !add_parts(job, row, q, findings, error)) return false;
     return ((uint64_t)residue == hit.value && tags_match(tags, hit.value)) ||
            FAIL(error, ERROR_INPUT, "the hit at %s does not recompute", point_text(hit.at).text);
+}
+
+// A residue's low bits may be 0 though the residue is not, so the hit is recomputed.
+bool progression_adopt(const Job *job, const Job *scan, Hit hit, FindingList *findings,
+                       Error *error) {
+    (void)scan;
+    const ProgressionJob *self = progression_of(job);
+    uint64_t p = hit.at.row;
+    u128 q = family_candidate(self->family, p, hit.at.column);
+    return hit.value || !progression_has_prime(self, p) ||
+           self->family->residue(self->family, p, q) ||
+           add_parts(job, progression_whole_row(self, p), q, findings, error);
 }
 
 static bool is_always_tested(const Job *job, Point at) {

@@ -5,18 +5,6 @@
 #include "common/math/number.h"
 #include "searches/progression/job.h"
 
-enum {
-    // An exponent has about one factor in any range worth running, so this bounds a unit's hits.
-    MAX_ROWS_PER_CUT = 4096,
-    // Setting up for an exponent costs about as much as one turn of the wheel.
-    ROW_WORK = 4620,
-};
-
-// Returns the first k whose q is 2^bits or more, for bits >= 1.
-static u128 k_at_level(uint64_t p, u128 bits) {
-    return u128_ones((unsigned)bits - 1) / p + 1;
-}
-
 u128 progression_k_past(const Family *family, uint64_t p, mpz_t bound) {
     mpz_add_ui(bound, bound, 1);
     unsigned long rest = mpz_fdiv_q_ui(bound, bound, 2 * p);
@@ -40,12 +28,6 @@ static u128 k_limit(const Family *family, uint64_t p) {
     return limit;
 }
 
-static Row whole_row(const ProgressionJob *job, uint64_t p) {
-    u128 begin = job->by_bits ? k_at_level(p, job->from) : job->from;
-    u128 end = job->by_bits ? k_at_level(p, job->to) : job->to, limit = k_limit(job->family, p);
-    return (Row){p, begin, GREATER(begin, LESSER(end, limit))};
-}
-
 // Returns the first of the job's ranges of exponents that ends at p or later.
 static size_t find_item(const ProgressionJob *job, uint64_t p) {
     size_t low = 0, high = job->exponents.count;
@@ -59,6 +41,28 @@ static size_t find_item(const ProgressionJob *job, uint64_t p) {
     return low;
 }
 
+bool progression_has_prime(const ProgressionJob *job, uint64_t p) {
+    size_t item = find_item(job, p);
+    return item < job->exponents.count && job->exponents.items[item].first <= p;
+}
+
+u128 progression_first_level(const ProgressionJob *job, uint64_t p) {
+    return job->listed.count ? GREATER(job->from, job->listed.items[find_item(job, p)].bits)
+                             : job->from;
+}
+
+Row progression_asked_row(const ProgressionJob *job, uint64_t p) {
+    if (!job->by_bits) return (Row){p, job->from, job->to};
+    u128 from = progression_first_level(job, p);
+    return (Row){p, k_at_level(p, LESSER(from, job->to)), k_at_level(p, job->to)};
+}
+
+Row progression_whole_row(const ProgressionJob *job, uint64_t p) {
+    Row row = progression_asked_row(job, p);
+    u128 limit = k_limit(job->family, p);
+    return (Row){p, row.k_begin, GREATER(row.k_begin, LESSER(row.k_end, limit))};
+}
+
 bool progression_row(const Job *job, uint64_t p, Row *row) {
     const ProgressionJob *self = progression_of(job);
     size_t item = find_item(self, p);
@@ -66,17 +70,22 @@ bool progression_row(const Job *job, uint64_t p, Row *row) {
     // This runs for every hit of a result, so it does not test `first`, which is known to be prime.
     uint64_t first = self->exponents.items[item].first;
     if (p < first || (p > first && !prime_test(p))) return false;
-    *row = whole_row(self, p);
+    *row = progression_whole_row(self, p);
     return true;
 }
 
-// Returns the part of the walk's current range of exponents that is still ahead, inside the span,
-// and small enough for 2p + 1 to be in the job's range. That part may be empty.
+// Past this exponent, even 2p + 1 is beyond the job's range.
+static uint64_t largest_with_candidates(const ProgressionJob *job) {
+    return (uint64_t)(job->by_bits ? LESSER(u128_ones((unsigned)job->to - 1), UINT64_MAX)
+                                   : UINT64_MAX);
+}
+
+// Returns the part of the walk's current range of exponents that is still ahead and inside the
+// span. That part may be empty.
 static Exponents ahead(const RowWalk *walk) {
     Exponents item = walk->job->exponents.items[walk->item];
     Point end = walk->span.end;
     uint64_t last = LESSER(item.last, end.column || !end.row ? end.row : end.row - 1);
-    if (walk->job->by_bits) last = (uint64_t)LESSER(last, u128_ones((unsigned)walk->job->to - 1));
     return (Exponents){GREATER(item.first, walk->next), last};
 }
 
@@ -87,19 +96,30 @@ static bool has_items(const RowWalk *walk) {
 
 RowWalk rows_begin(const Job *job, Span span) {
     const ProgressionJob *self = progression_of(job);
-    return (RowWalk){self, span, find_item(self, span.begin.row), span.begin.row, {0}};
+    return (RowWalk){self, span, find_item(self, span.begin.row), span.begin.row, {0}, false};
+}
+
+bool exponents_next(RowWalk *walk, uint64_t *p) {
+    for (const ProgressionJob *job = walk->job; has_items(walk); walk->item++) {
+        Exponents left = ahead(walk);
+        bool is_first = left.first == job->exponents.items[walk->item].first;
+        *p = is_first && left.first <= left.last
+                 ? left.first
+                 : prime_walk_next(&walk->primes, left.first, left.last);
+        if (!*p) continue;
+        walk->next = *p + 1;
+        walk->is_next = job->listed.count ? job->listed.items[walk->item].is_next : !is_first;
+        return true;
+    }
+    return false;
 }
 
 bool rows_next(RowWalk *walk, Row *row) {
-    while (has_items(walk)) {
-        Exponents left = ahead(walk);
-        uint64_t p = prime_walk_next(&walk->primes, left.first, left.last);
-        if (!p) {
-            walk->item++;
-            continue;
-        }
-        walk->next = p + 1;
-        *row = whole_row(walk->job, p);
+    uint64_t p;
+    for (bool has_skipped = false;
+         exponents_next(walk, &p) && p <= largest_with_candidates(walk->job); has_skipped = true) {
+        walk->is_next &= !has_skipped;
+        *row = progression_whole_row(walk->job, p);
         if (p == walk->span.begin.row)
             row->k_begin = GREATER(row->k_begin, walk->span.begin.column);
         if (p == walk->span.end.row) row->k_end = LESSER(row->k_end, walk->span.end.column);
@@ -112,22 +132,22 @@ void rows_clear(RowWalk *walk) {
     prime_walk_clear(&walk->primes);
 }
 
-static double row_work(Row row) {
-    return (double)(row.k_end - row.k_begin) + ROW_WORK;
-}
-
 // Estimates the work of a range of exponents by the prime number theorem, with the midpoint rule in
 // log p.
 static double estimate_work(const ProgressionJob *job, Exponents range) {
     const int slices = 64;
+    range.last = LESSER(range.last, largest_with_candidates(job));
     if (range.first > range.last) return 0;
-    if (range.first == range.last) return row_work(whole_row(job, range.first));
+    if (range.first == range.last) {
+        Row row = progression_whole_row(job, range.first);
+        return row.k_begin < row.k_end ? row_work(row) : 0;
+    }
     double first = (double)range.first, total = 0;
     double width = log1p((double)(range.last - range.first) / first) / slices;
     for (int i = 0; i < slices; i++) {
         double p = first * exp((i + 0.5) * width);
         uint64_t nearest = p < (double)range.last ? (uint64_t)p : range.last;
-        total += row_work(whole_row(job, nearest)) * p * width / log(p);
+        total += row_work(progression_whole_row(job, nearest)) * p * width / log(p);
     }
     return total;
 }
@@ -141,7 +161,7 @@ double progression_work(const Job *job, Span span) {
     for (int rows = 0; rows <= MAX_ROWS_PER_CUT && rows_next(&walk, &row); rows++) {
         // Only the span with a row's first candidate has the row's fixed cost. Otherwise a worker
         // could earn that cost again and again with tiny units.
-        bool has_start = rows || row.k_begin == whole_row(walk.job, row.p).k_begin;
+        bool has_start = rows || row.k_begin == progression_whole_row(walk.job, row.p).k_begin;
         total += has_start ? row_work(row) : (double)(row.k_end - row.k_begin);
     }
     for (; has_items(&walk); walk.item++) total += estimate_work(walk.job, ahead(&walk));
@@ -155,7 +175,7 @@ static bool cut_row(const ProgressionJob *job, Row row, double work, double left
     double size = (double)(row.k_end - row.k_begin);
     // Factors are spread evenly in log k. So if the first factor ends the row, a long row gets
     // units of its own that start small and grow fourfold, and little is searched in vain.
-    bool starts_small = job->stop_after_factor && size > work / 64;
+    bool starts_small = job->base.stops_at_factor && size > work / 64;
     if (starts_small && left < work) {
         *end = span_of_row(row.p).begin;
         return true;

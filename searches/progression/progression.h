@@ -3,6 +3,10 @@
 //
 //     family.h    what a search says about its numbers
 //     job.h       the job: spec.c reads it, and line.c walks, measures and cuts it
+//     canonical.c writing the job's spec and title, and the specs that workers are given
+//     list.h      lists of exponents: reading them from files, and storing them as a job's input
+//     numbers.c   what has been searched for a number, and how many numbers are at each bit level
+//     plan.c      what a job has left to scan, once the work of other jobs is counted
 //     name.c      reading the name of a number, such as M67 or 2^67-1
 //     check.c     the canary, checking hits and proving primes, all on GMP
 //     ringers.c   drawing a lease's ringers
@@ -12,6 +16,7 @@
 #pragma once
 
 #include "searches/progression/job.h"
+#include "searches/progression/list.h"
 #include "searches/progression/map.h"
 
 // These are in check.c and ringers.c.
@@ -20,12 +25,21 @@ bool progression_challenge(const Job *job, Span span, Random *random, Challenge 
                            Error *error);
 extern const SearchRingers PROGRESSION_RINGERS;
 extern const SearchProofs PROGRESSION_PROOFS;
+bool progression_adopt(const Job *job, const Job *scan, Hit hit, FindingList *findings,
+                       Error *error);
+
+// These are in numbers.c and plan.c.
+extern const SearchCoverage PROGRESSION_COVERAGE;
+extern const SearchReuse PROGRESSION_REUSE;
+void progression_count_levels(const Job *job, Span rows, const PendingList *pending,
+                              const SpanList *tails, LevelCounts *counts);
 
 // The members of a Search that are the same for every family. `open_job` calls progression_open.
 #define PROGRESSION_SEARCH(open_job)                                                               \
     .jobs = &(const SearchJobs){(open_job), progression_close, progression_work, progression_cut,  \
                                 progression_canary},                                               \
     .method = &CHECK_BY_RINGERS, .ringers = &PROGRESSION_RINGERS, .proofs = &PROGRESSION_PROOFS,   \
+    .coverage = &PROGRESSION_COVERAGE, .reuse = &PROGRESSION_REUSE, .lists = &PROGRESSION_LISTS,   \
     .command.options = PROGRESSION_OPTIONS, .command.parse = progression_parse,                    \
     .display.work_unit = "k", .display.map = progression_map
 

@@ -1,5 +1,4 @@
-// Reads a job over q = 2kp +- 1 from a command's words or from JSON, checks it, and writes its
-// canonical spec, in which every way of asking for the same job has the same text.
+// Reads a job over q = 2kp +- 1 from a command's words or from JSON, and checks it.
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +12,8 @@
 // The spec travels with every lease, and must fit a message.
 enum { MAX_EXPONENT_ITEMS = 10000 };
 
+enum { WIDEST_BY_LEVEL = 1000000000 };
+
 // GIMPS credits one GHz-day for this many values of k above 2^64, whatever the exponent.
 static const double K_PER_GHZ_DAY = 2.4685e12;
 
@@ -20,17 +21,30 @@ const Option PROGRESSION_OPTIONS[] = {
     {"bits", "A:B", "search the candidates with 2^A <= q < 2^B"},
     {"k", "A:B", "search the candidates with A <= k < B"},
     {"stop-after-factor", NULL, "search each number only up to its smallest factor"},
+    {"list", "FILE", "take the numbers from a list, a CSV or a worktodo.txt"},
+    {"by-level", NULL, "finish each bit level for all numbers before the next"},
+    {"skip-factored", NULL, "leave a number once the ledger has any factor of it"},
+    OPTION_AGAIN,
     {NULL, NULL, NULL},
 };
 
 json_t *progression_parse(const char *const *words, size_t count, const Arguments *arguments,
                           Error *error) {
+    bool is_list = arguments_has(arguments, "list");
+    if (is_list && count)
+        return FAIL_NULL(error, ERROR_INPUT, "give either --list or numbers such as '%s', not both",
+                         text_excerpt(words[0]).text);
+    if (is_list && !arguments_has(arguments, "bits"))
+        return FAIL_NULL(error, ERROR_INPUT, "--list needs --bits A:B");
     json_t *exponents = json_array();
     for (size_t i = 0; i < count; i++) wire_append(&exponents, json_string(words[i]));
     json_t *spec =
-        json_pack("{s:o, s:s*, s:s*, s:b}", "exponents", exponents, "bits",
+        json_pack("{s:o, s:s*, s:s*, s:b, s:b, s:b}", "exponents", exponents, "bits",
                   arguments_get(arguments, "bits", NULL), "k", arguments_get(arguments, "k", NULL),
-                  "stop_after_factor", arguments_has(arguments, "stop-after-factor"));
+                  "stop_after_factor", arguments_has(arguments, "stop-after-factor"), "by_level",
+                  arguments_has(arguments, "by-level"), "skip_factored",
+                  arguments_has(arguments, "skip-factored"));
+    if (is_list) json_object_del(spec, "exponents");
     return spec ? spec : FAIL_NULL(error, ERROR_INPUT, "an exponent or range is not valid UTF-8");
 }
 
@@ -111,6 +125,10 @@ static void merge_exponents(ProgressionJob *job) {
 }
 
 static bool read_all_exponents(ProgressionJob *job, const json_t *spec, Error *error) {
+    if (json_object_get(spec, "input"))
+        return blob_hash_read(spec, "input", &job->base.input.hash, error) &&
+               (json_object_get(spec, "bits") ||
+                FAIL(error, ERROR_INPUT, "--list needs --bits A:B"));
     json_t *words;
     if (!wire_array(spec, "exponents", MAX_EXPONENT_ITEMS, &words, error)) return false;
     for (size_t i = 0; i < json_array_size(words); i++) {
@@ -154,43 +172,37 @@ static bool read_range(ProgressionJob *job, const json_t *spec, Error *error) {
 
 // A key that is not understood could mean a different job, so it is refused.
 static bool read_switches(ProgressionJob *job, const json_t *spec, Error *error) {
-    const json_t *stop = json_object_get(spec, "stop_after_factor");
-    job->stop_after_factor = json_is_true(stop);
-    if (stop && !json_is_boolean(stop))
-        return FAIL(error, ERROR_INPUT, "\"stop_after_factor\" must be true or false");
-    return json_object_size(spec) == (stop ? 4 : 3) ||
+    const struct {
+        const char *key;
+        bool *value;
+    } switches[] = {{"stop_after_factor", &job->stop_after_factor},
+                    {"by_level", &job->base.by_level},
+                    {"skip_factored", &job->base.skips_factored}};
+    size_t known = 3;
+    for (size_t i = 0; i < COUNT_OF(switches); i++) {
+        const json_t *value = json_object_get(spec, switches[i].key);
+        if (value && !json_is_boolean(value))
+            return FAIL(error, ERROR_INPUT, "\"%s\" must be true or false", switches[i].key);
+        *switches[i].value = json_is_true(value);
+        known += value != NULL;
+    }
+    job->base.stops_at_factor = job->stop_after_factor || job->base.skips_factored;
+    return json_object_size(spec) == known ||
            FAIL(error, ERROR_INPUT,
-                "a job has no keys but search, exponents, bits or k, and stop_after_factor");
+                "a job has no keys but search, exponents or input, bits or k, stop_after_factor, "
+                "by_level, skip_factored and again");
 }
 
-static Text exponents_text(Exponents item) {
-    if (item.first == item.last) return number_text(item.first);
-    return text_of("%s:%s", number_text(item.first).text, number_text(item.last + 1).text);
-}
-
-// Fills in the job's canonical spec, its title and its line.
-static bool describe(ProgressionJob *job, Error *error) {
-    const char prefix = job->family->prefix;
-    const char *range_key = job->by_bits ? "bits" : "k";
-    Text range = text_of("%s:%s", number_text(job->from).text, number_text(job->to).text);
-    json_t *exponents = json_array();
+// A job that goes by level counts its numbers when it is added.
+static bool check_levels(const ProgressionJob *job, Error *error) {
+    if (!job->base.by_level) return true;
+    uint64_t width = 0;
     for (size_t i = 0; i < job->exponents.count; i++)
-        wire_append(&exponents, json_string(exponents_text(job->exponents.items[i]).text));
-    job->base.spec =
-        json_pack("{s:s, s:o, s:s, s:b}", "search", job->base.search->name, "exponents", exponents,
-                  range_key, range.text, "stop_after_factor", job->stop_after_factor);
-
-    uint64_t first = job->exponents.items[0].first, last = last_exponent(job);
-    Text numbers = text_of("%c%s", prefix, number_text(first).text);
-    const Exponents *items = job->exponents.items;
-    bool is_pair = job->exponents.count == 2 && items[0].last == first && items[1].first == last;
-    const char *joint = job->exponents.count == 1 ? " to " : is_pair ? ", " : ", ..., ";
-    if (first != last)
-        numbers = text_of("%s%s%c%s", numbers.text, joint, prefix, number_text(last).text);
-    job->base.title = text_of("%s, %s %s%s", numbers.text, range_key, range.text,
-                              job->stop_after_factor ? ", to the first factor" : "");
-    job->base.line = (Span){span_of_row(first).begin, span_of_row(last).end};
-    return job->base.spec || FAIL_MEMORY(error);
+        width += job->exponents.items[i].last - job->exponents.items[i].first;
+    if (!job->by_bits) return FAIL(error, ERROR_INPUT, "--by-level needs --bits A:B");
+    return width <= WIDEST_BY_LEVEL ||
+           FAIL(error, ERROR_INPUT, "with --by-level, the %s ranges may be 10^9 wide in all",
+                job->family->row_name);
 }
 
 double progression_ghz_days_per_work(const Job *base) {
@@ -201,21 +213,24 @@ double progression_ghz_days_per_work(const Job *base) {
     return is_credited ? 1 / K_PER_GHZ_DAY : 0;
 }
 
-Job *progression_open(const Search *search, const Family *family, const json_t *spec,
-                      Error *error) {
+Job *progression_open(const Search *search, const json_t *spec, Error *error) {
     ProgressionJob *job = calloc(1, sizeof *job);
     if (!job) return NO_MEMORY(error);
     job->base.search = search;
-    job->family = family;
+    job->family = search->family;
     if (read_all_exponents(job, spec, error) && read_range(job, spec, error) &&
-        read_switches(job, spec, error) && describe(job, error))
+        read_switches(job, spec, error) && check_levels(job, error) &&
+        (progression_write_specs(job) || FAIL_MEMORY(error))) {
+        if (job->exponents.count) progression_describe(job);
         return &job->base;
-    progression_close(&job->base);
+    }
+    job_close(&job->base);
     return NULL;
 }
 
 void progression_close(Job *job) {
     json_decref(job->spec);
     free(((ProgressionJob *)job)->exponents.items);
+    free(((ProgressionJob *)job)->listed.items);
     free(job);
 }

@@ -27,7 +27,7 @@ static bool canary(const Job *job, Span span, u128 *total, Error *error) {
     return ok;
 }
 
-static bool add_factor(const TrimodJob *job, Point at, FindingList *findings, Error *error) {
+bool trimod_add_factor(const TrimodJob *job, Point at, FindingList *findings, Error *error) {
     int64_t offset = job->offset + (int64_t)(at.column - 1);
     json_t *entry =
         json_pack("{s:o, s:o, s:s}", "number", json_sprintf("%s%+" PRId64, job->tower.text, offset),
@@ -45,7 +45,7 @@ static bool verify(const Job *job, const Tags *tags, Hit hit, FindingList *findi
     if (!trimod_residue(self, p, &residue, error)) return false;
     bool is_factor = hit.at.column && (residue + hit.at.column - 1) % p == 0 &&
                      trimod_can_be_proper(self, hit.at);
-    if (is_factor && !add_factor(self, hit.at, findings, error)) return false;
+    if (is_factor && !trimod_add_factor(self, hit.at, findings, error)) return false;
     return (residue == hit.value && (hit.at.column ? is_factor : tags_match(tags, residue))) ||
            FAIL(error, ERROR_INPUT, "the hit at %s does not recompute", point_text(hit.at).text);
 }
@@ -73,7 +73,8 @@ static bool implied(const Job *job, Hit hit, Span span, size_t most, HitList *hi
 
 static Window window_of(const Job *job) {
     const TrimodJob *self = trimod_of(job);
-    return self->width > 1 ? (Window){self->offset, (int64_t)self->width} : (Window){0, 0};
+    return self->width > 1 || job->keeps_smallest ? (Window){self->offset, (int64_t)self->width}
+                                                  : (Window){0, 0};
 }
 
 const SearchJobs TRIMOD_JOBS = {trimod_open, trimod_close, trimod_work, trimod_cut, canary};

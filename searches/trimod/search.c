@@ -83,4 +83,6 @@ const Search TRIMOD = {
     .display = {.work_unit = "primes"},
     .window = &TRIMOD_WINDOW,
     .numbers = &NUMBERS,
+    .coverage = &TRIMOD_COVERAGE,
+    .reuse = &TRIMOD_REUSE,
 };

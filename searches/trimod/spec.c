@@ -12,10 +12,13 @@
 // Each factor is recomputed and stored. This many take minutes, and 3 GB of ledger.
 static const double MOST_FACTORS = 1e7;
 
+// The options that take a value come first, and each is a key of the spec.
 const Option TRIMOD_OPTIONS[] = {
     {"primes", "A:B", "try the primes with A <= p < B"},
     {"tower", "T", "B^^H, 10^10^100, 3^^^3 or graham (default: " DEFAULT_TOWER ")"},
     {"offset", "C", "a signed number, or a window A:B of them (default: " DEFAULT_OFFSET ")"},
+    {"smallest", NULL, "keep only each offset's smallest factor"},
+    OPTION_AGAIN,
     {NULL, NULL, NULL},
 };
 
@@ -24,8 +27,8 @@ json_t *trimod_parse(const char *const *words, size_t count, const Arguments *ar
     if (count > 1)
         return FAIL_NULL(error, ERROR_INPUT, "unexpected '%s' (usage: trimod %s)",
                          text_excerpt(words[1]).text, TRIMOD.command.usage);
-    json_t *spec = json_object();
-    for (const Option *option = TRIMOD_OPTIONS; option->name; option++) {
+    json_t *spec = json_pack("{s:b}", "smallest", arguments_has(arguments, "smallest"));
+    for (const Option *option = TRIMOD_OPTIONS; option->value; option++) {
         const char *value = arguments_get(arguments, option->name, NULL);
         if (!value || json_object_set_new(spec, option->name, json_string(value)) == 0) continue;
         json_decref(spec);
@@ -117,12 +120,17 @@ static bool check_size(const TrimodJob *job, Error *error) {
 }
 
 // A key that is not understood could mean a different job, so it is refused.
-static bool check_keys(const json_t *spec, Error *error) {
-    size_t known = 1;
-    for (const Option *option = TRIMOD_OPTIONS; option->name; option++)
+static bool read_keys(TrimodJob *job, const json_t *spec, Error *error) {
+    const json_t *smallest = json_object_get(spec, "smallest");
+    job->base.keeps_smallest = json_is_true(smallest);
+    if (smallest && !json_is_boolean(smallest))
+        return FAIL(error, ERROR_INPUT, "\"smallest\" must be true or false");
+    size_t known = smallest ? 2 : 1;
+    for (const Option *option = TRIMOD_OPTIONS; option->value; option++)
         known += json_object_get(spec, option->name) != NULL;
     return json_object_size(spec) == known ||
-           FAIL(error, ERROR_INPUT, "a job has no keys but search, primes, tower and offset");
+           FAIL(error, ERROR_INPUT,
+                "a job has no keys but search, primes, tower, offset, smallest and again");
 }
 
 // Fills in the job's title and its canonical spec.
@@ -135,10 +143,15 @@ static bool describe(TrimodJob *job, Text primes, Error *error) {
                          number_text((u128)GREATER(end, -end)).text);
         numbers = text_of("%s, offsets %s", tower.text, offset.text);
     }
-    job->base.title = text_of("%s, primes %s", numbers.text, primes.text);
+    job->base.title = text_of("%s, primes %s%s", numbers.text, primes.text,
+                              job->base.keeps_smallest ? ", smallest factors" : "");
     job->base.spec = json_pack("{s:s, s:s, s:s, s:s}", "search", TRIMOD.name, "tower",
                                job->tower.text, "offset", offset.text, "primes", primes.text);
-    return (job->base.spec && trimod_set_lease_spec(job)) || FAIL_MEMORY(error);
+    job->base.scan_spec = json_copy(job->base.spec);
+    return (job->base.scan_spec && trimod_simplify_scan_spec(job) &&
+            (!job->base.keeps_smallest ||
+             json_object_set(job->base.spec, "smallest", json_true()) == 0)) ||
+           FAIL_MEMORY(error);
 }
 
 Job *trimod_open(const json_t *spec, Error *error) {
@@ -146,11 +159,11 @@ Job *trimod_open(const json_t *spec, Error *error) {
     if (!job) return NO_MEMORY(error);
     job->base.search = &TRIMOD;
     Text primes;
-    if (check_keys(spec, error) && read_tower(job, spec, error) && read_offsets(job, spec, error) &&
-        read_primes(job, spec, &primes, error) && check_size(job, error) &&
-        describe(job, primes, error))
+    if (read_keys(job, spec, error) && read_tower(job, spec, error) &&
+        read_offsets(job, spec, error) && read_primes(job, spec, &primes, error) &&
+        check_size(job, error) && describe(job, primes, error))
         return &job->base;
-    trimod_close(&job->base);
+    job_close(&job->base);
     return NULL;
 }
 

@@ -9,6 +9,7 @@
 //     spec.c      reading a job; tower_text.c reads its tower, and words.c a typed number
 //     line.c      measuring and cutting the line
 //     check.c     the canary and checking hits, with the arithmetic of tower.c
+//     numbers.c   what has been searched for a number, and which work a job can take over
 //     ringers.c   drawing a lease's ringers
 //     scan.c      the scanner, which calls kernels/trimod/
 //     search.c    the search's row in the table
@@ -21,6 +22,8 @@ extern const Search TRIMOD;
 extern const SearchJobs TRIMOD_JOBS;
 extern const SearchRingers TRIMOD_RINGERS;
 extern const SearchWindow TRIMOD_WINDOW;
+extern const SearchCoverage TRIMOD_COVERAGE;
+extern const SearchReuse TRIMOD_REUSE;
 extern const SearchScan TRIMOD_SCAN;
 
 // The numbers from `begin` up to `end`. A range cannot hold 2^64 - 1, but that is not prime.
@@ -64,7 +67,7 @@ void trimod_close(Job *job);
 // What follows is in words.c.
 bool trimod_add_number(json_t *spec, const char *word, Error *error);
 const char *trimod_remark(const json_t *spec);
-bool trimod_set_lease_spec(TrimodJob *job); // This fails only for lack of memory.
+bool trimod_simplify_scan_spec(TrimodJob *job); // This fails only for lack of memory.
 
 // What follows is in line.c.
 // Returns the rows whose column 0 is in the span.
@@ -89,6 +92,9 @@ bool trimod_add_divisors(const TrimodJob *job, uint64_t p, uint64_t residue, Spa
 
 // check.c finds (T + first offset) mod p, on GMP.
 bool trimod_residue(const TrimodJob *job, uint64_t p, uint64_t *residue, Error *error);
+
+// check.c adds the finding that a point's prime divides its number.
+bool trimod_add_factor(const TrimodJob *job, Point at, FindingList *findings, Error *error);
 
 // What follows is in ringers.c.
 bool trimod_challenge(const Job *job, Span span, Random *random, Challenge *challenge,

@@ -27,7 +27,7 @@ const char *trimod_remark(const json_t *spec) {
 
 // A worker of release 0.2.0 reads only ^ and ^^, up to a height of 100. It is given the tower's
 // entries, which have the same residues.
-bool trimod_set_lease_spec(TrimodJob *job) {
+bool trimod_simplify_scan_spec(TrimodJob *job) {
     const Tower *tower = &job->tower;
     if (tower->height < TOWER_MAX_HEIGHT && !strstr(tower->text, "^^^")) return true;
     size_t top = tower->height - 1;
@@ -36,6 +36,5 @@ bool trimod_set_lease_spec(TrimodJob *job) {
     for (size_t i = 0; i <= top; i++)
         to = stpcpy(number_write(to, tower->entries[i]), i < top ? "^" : "^^");
     *number_write(to, tower->height - top) = '\0';
-    job->base.lease_spec = json_copy(job->base.spec);
-    return json_object_set_new(job->base.lease_spec, "tower", json_string(text)) == 0;
+    return json_object_set_new(job->base.scan_spec, "tower", json_string(text)) == 0;
 }

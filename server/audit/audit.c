@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/audit/job.h"
+#include "server/audit/methods.h"
 #include "server/ledger/ledger.h"
 
 struct Audit {
@@ -53,8 +53,13 @@ static bool take_job(Audit *audit, const json_t *record, Error *error) {
         !wire_decimal(record, "canary", &job->claimed.canary, error) ||
         !(job->job = export_open_job(audit->searches, record, &audit->input, error)))
         return false;
+    Error wrong;
+    job->counts = &audit->counts, job->report = audit->report;
+    if (job->job->search->lists && job->job->input.bytes &&
+        !job->job->search->lists->verify(job->job, &wrong))
+        job_audit_fault(job, "%s", wrong.message);
     job->random = random_secret();
-    job->counts = &audit->counts, job->report = audit->report, job->units = audit->units;
+    job->units = audit->units;
     job->claimed.is_complete = json_is_true(json_object_get(record, "complete"));
     job->claimed.units = json_integer_value(json_object_get(record, "units_done"));
     job->claimed.factors = json_integer_value(json_object_get(record, "factor_count"));
@@ -83,6 +88,8 @@ bool audit_take(void *argument, const json_t *record, Error *error) {
     if (!strcmp(type, "end")) return take_end(audit, record, error);
     if (audit->job.job && !strcmp(type, "finding"))
         return job_audit_finding(&audit->job, record, error);
+    if (audit->job.job && !strcmp(type, "result"))
+        return job_audit_result(&audit->job, audit->searches, record, error);
     if (audit->job.job && !strcmp(type, "unit")) return job_audit_unit(&audit->job, record, error);
     return FAIL(error, ERROR_INPUT, "a record of the type '%s' does not belong here",
                 text_excerpt(type).text);

@@ -18,11 +18,13 @@ Audit *audit_begin(SearchTable searches, void (*report)(const char *fault), Erro
 // A done unit, after its hits have been checked.
 typedef struct {
     int64_t job_id;
-    const Job *job;
+    const Text *title; // This is the title of the job with that id.
+    const Job *job;    // This is what was scanned, which may be only a part of the job.
     Span span;
     const Tags *tags;
     const Tally *tally;
-    bool is_sound; // No fault was found in its hits.
+    bool is_sound;  // No fault was found in its hits.
+    bool is_reused; // It was leased for another job, and this one relies on it.
     Text volunteer;
     // This many of its hits are ringers with a tag of their own. If the record does not say, it is
     // the most that there can be.

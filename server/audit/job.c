@@ -11,8 +11,6 @@
 #include "common/protocol/reply.h"
 #include "server/audit/methods.h"
 
-enum { LONGEST_RUN = 4096 };
-
 static const AuditMethod *method_of(const JobAudit *audit) {
     static const AuditMethod *const methods[CHECK_KIND_COUNT] = {
         [CHECK_KIND_RINGERS] = &AUDIT_OF_RINGERS, [CHECK_KIND_REVIEW] = &AUDIT_OF_REVIEWS};
@@ -47,35 +45,8 @@ bool job_audit_finding(JobAudit *audit, const json_t *record, Error *error) {
     return method_of(audit)->take_finding(audit, listed, record, error);
 }
 
-// Halves a run whose sum is wrong until the units at fault are found.
-// NOLINTNEXTLINE(misc-no-recursion): twelve levels deep
-static bool check_run(JobAudit *audit, const struct Counted *units, size_t count, Error *error) {
-    if (!count) return true;
-    u128 claimed = 0, truth;
-    for (size_t i = 0; i < count; i++) claimed += units[i].canary;
-    Span span = {units[0].span.begin, units[count - 1].span.end};
-    if (!job_canary(audit->job, span, &truth, error)) return false;
-    if (claimed == truth) return true;
-    if (count > 1)
-        return check_run(audit, units, count / 2, error) &&
-               check_run(audit, units + count / 2, count - count / 2, error);
-    job_audit_fault(audit, "the unit %s has the canary %s, not %s", span_text(span).text,
-                    number_text(claimed).text, number_text(truth).text);
-    return true;
-}
-
-static bool end_run(JobAudit *audit, Error *error) {
-    size_t count = audit->run.count;
-    audit->run.count = 0;
-    return check_run(audit, audit->run.items, count, error);
-}
-
 // Adds a unit's canary to the job's. Whatever lies past a finding that ends its row is left out.
 static bool add_canary(JobAudit *audit, Span span, u128 canary, Error *error) {
-    size_t count = audit->run.count;
-    bool goes_on = count && count < LONGEST_RUN &&
-                   point_equal(audit->run.items[count - 1].span.end, span.begin);
-    if (!goes_on && !end_run(audit, error)) return false;
     audit->found.canary += canary;
     for (size_t i = audit->next_tail;
          i < audit->tails.count && point_before(audit->tails.items[i].begin, span.end); i++) {
@@ -84,12 +55,12 @@ static bool add_canary(JobAudit *audit, Span span, u128 canary, Error *error) {
             return false;
         audit->found.canary -= dropped;
     }
-    return LIST_PUSH(&audit->run, ((struct Counted){span, canary})) || FAIL_MEMORY(error);
+    return canary_run_add(audit, &audit->run, audit->job, span, canary, error);
 }
 
 static bool send_unit(const JobAudit *audit, AuditedUnit unit, const json_t *record, Error *error) {
     if (!audit->units.take) return true;
-    unit.job_id = audit->id, unit.job = audit->job;
+    unit.job_id = audit->id, unit.title = &audit->job->title;
     unit.volunteer = reply_text(record, "volunteer");
     for (size_t slot = 1; slot < TAG_SLOTS; slot++) unit.ringers += unit.tags->slots[slot] != 0;
     const json_t *count = json_object_get(record, "ringer_count");
@@ -98,32 +69,60 @@ static bool send_unit(const JobAudit *audit, AuditedUnit unit, const json_t *rec
     return audit->units.take(audit->units.context, &unit, error);
 }
 
-static bool check_result(JobAudit *audit, Span span, const json_t *record, Error *error) {
+// Checks the result of a done unit or, if `donor` is given, one that the job relies on.
+static bool check_result(JobAudit *audit, Span span, const Donor *donor, const json_t *record,
+                         Error *error) {
     Tags tags;
     Tally tally = {0};
     HitList ringers = {0};
     Judgement judgement = {0};
+    const Claim claim = {.span = span,
+                         .tags = &tags,
+                         .hits = &tally.hits,
+                         .random = &audit->random,
+                         .is_audit = true};
     bool ok = wire_tags(record, "tags", &tags, error) &&
               wire_decimal(record, "canary", &tally.canary, error) &&
               wire_hits(record, "hits", RESULT_MAX_HITS, &tally.hits, error) &&
               (!json_object_get(record, "ringers") ||
                wire_hits(record, "ringers", SIZE_MAX, &ringers, error)) &&
-              method_of(audit)->judge_unit(
-                  audit, (Claim){span, &tags, &tally.hits, &audit->random, .is_audit = true},
-                  &judgement, error) &&
-              add_canary(audit, span, tally.canary, error);
+              (donor ? judge_hits(donor->scan, &claim, &judgement, error) &&
+                           reuse_audit_hits(audit, donor, &tally.hits, error) &&
+                           canary_run_add(audit, &audit->donor_run, donor->scan, span, tally.canary,
+                                          error)
+                     : method_of(audit)->judge_unit(audit, claim, &judgement, error) &&
+                           add_canary(audit, span, tally.canary, error));
     judge_ringers(span, &ringers, &tally.hits, &judgement);
     if (ok && judgement.fault.kind)
         job_audit_fault(audit, "in the unit %s, %s", span_text(span).text, judgement.fault.message);
-    AuditedUnit unit = {
-        .span = span, .tags = &tags, .tally = &tally, .is_sound = !judgement.fault.kind};
+    AuditedUnit unit = {.job = donor ? donor->scan : audit->job,
+                        .span = span,
+                        .tags = &tags,
+                        .tally = &tally,
+                        .is_sound = !judgement.fault.kind,
+                        .is_reused = donor && !donor->is_own};
     ok = ok && send_unit(audit, unit, record, error);
     audit->counts->units++, audit->counts->hits += tally.hits.count;
-    audit->found.units++;
+    audit->found.units += !unit.is_reused;
     judgement_clear(&judgement);
     hits_clear(&ringers);
     tally_clear(&tally);
     return ok;
+}
+
+bool job_audit_result(JobAudit *audit, SearchTable searches, const json_t *record, Error *error) {
+    Span span;
+    const Donor *donor;
+    return wire_point(record, "begin", &span.begin, error) &&
+           wire_point(record, "end", &span.end, error) &&
+           reuse_audit_add(audit, searches, record, span, &donor, error) &&
+           (!donor || check_result(audit, span, donor, record, error));
+}
+
+static bool check_covered(JobAudit *audit, Span span, const json_t *record, Error *error) {
+    u128 canary;
+    return wire_decimal(record, "canary", &canary, error) &&
+           add_canary(audit, span, canary, error) && reuse_audit_covered(audit, span, error);
 }
 
 // Skipped spans of rows that follow each other are stored as one.
@@ -167,8 +166,11 @@ bool job_audit_unit(JobAudit *audit, const json_t *record, Error *error) {
     while (audit->next_tail < audit->tails.count &&
            !point_before(span.begin, audit->tails.items[audit->next_tail].end))
         audit->next_tail++;
-    bool is_done = !strcmp(state, "done");
-    if (is_done && !check_result(audit, span, record, error)) return false;
+    bool is_covered = !strcmp(state, "covered"), is_done = is_covered || !strcmp(state, "done");
+    if (is_done && !(is_covered ? check_covered(audit, span, record, error)
+                                : check_result(audit, span, NULL, record, error)))
+        return false;
+    reuse_audit_pass(audit, span.end);
     if (!strcmp(state, "skipped"))
         check_skipped(audit, span);
     else if (!is_done)
@@ -179,7 +181,9 @@ bool job_audit_unit(JobAudit *audit, const json_t *record, Error *error) {
 }
 
 bool job_audit_finish(JobAudit *audit, Error *error) {
-    if (!end_run(audit, error)) return false;
+    if (!canary_run_end(audit, &audit->run, error) ||
+        !canary_run_end(audit, &audit->donor_run, error))
+        return false;
     check_joint(audit, audit->job->line.end);
     if (method_of(audit)->finish) method_of(audit)->finish(audit);
     const struct JobClaims *claimed = &audit->claimed, *found = &audit->found;
@@ -199,7 +203,9 @@ void job_audit_clear(JobAudit *audit) {
     job_close(audit->job);
     free(audit->findings.items);
     free(audit->tails.items);
-    free(audit->run.items);
+    job_close(audit->run.job), job_close(audit->donor_run.job);
+    free(audit->run.items), free(audit->donor_run.items);
+    reuse_audit_clear(audit);
     hits_clear(&audit->row);
     *audit = (JobAudit){0};
 }

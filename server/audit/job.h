@@ -11,10 +11,15 @@ typedef struct {
     bool is_seen; // A done unit's hits have shown it.
 } StoredFinding;
 
+// Consecutive spans of one job, with the canaries that are claimed for them.
 typedef struct {
-    Span *items;
+    Job *job;
+    struct Counted {
+        Span span;
+        u128 canary;
+    } * items;
     size_t count, capacity;
-} SpanList;
+} CanaryRun;
 
 typedef struct {
     Job *job;
@@ -43,17 +48,15 @@ typedef struct {
     HitList row;
     Random random;
 
-    // The canaries of consecutive done units are checked together, since counting primes is slow.
-    struct {
-        struct Counted {
-            Span span;
-            u128 canary;
-        } * items;
-        size_t count, capacity;
-    } run;
+    CanaryRun run, donor_run; // These are of the job's units, and of the results that it relies on.
+
+    DonorList donors; // The job relies on these results, and the units so far have not passed them.
+    HitList unlisted; // They have these factors of the job's, which it does not list.
+    HitList smallest; // In a job that keeps only the smallest factors, these are its own, by place.
 } JobAudit;
 
 bool job_audit_finding(JobAudit *audit, const json_t *record, Error *error);
+bool job_audit_result(JobAudit *audit, SearchTable searches, const json_t *record, Error *error);
 bool job_audit_unit(JobAudit *audit, const json_t *record, Error *error);
 bool job_audit_finish(JobAudit *audit, Error *error);
 void job_audit_clear(JobAudit *audit);

@@ -28,3 +28,26 @@ bool job_audit_digest(const json_t *entry, Key *digest, Error *error);
 // Looks for a unit's finding among the stored ones, from `*next` on, and moves `*next` up to it.
 // Returns NULL if it is not there.
 StoredFinding *job_audit_find(JobAudit *audit, const Finding *found, size_t *next);
+
+// canaries.c checks a run when the next span does not continue it, and at its end.
+bool canary_run_add(JobAudit *audit, CanaryRun *run, const Job *job, Span span, u128 canary,
+                    Error *error);
+bool canary_run_end(JobAudit *audit, CanaryRun *run, Error *error);
+
+// What follows is in reuse.c.
+
+// Adds a result that the job relies on. `*donor` is NULL if the job has no right to, which is a
+// fault.
+bool reuse_audit_add(JobAudit *audit, SearchTable searches, const json_t *record, Span span,
+                     const Donor **donor, Error *error);
+
+// Matches the factors among a donor's hits with those that the job lists.
+bool reuse_audit_hits(JobAudit *audit, const Donor *donor, const HitList *hits, Error *error);
+
+// Requires the donors to have searched all of the job's candidates in a covered unit.
+bool reuse_audit_covered(JobAudit *audit, Span span, Error *error);
+void reuse_audit_pass(JobAudit *audit, Point end); // It forgets the donors that end by then.
+void reuse_audit_clear(JobAudit *audit);
+
+// Says whether the job may leave a factor out, because it keeps a smaller one at the same place.
+bool job_audit_has_smaller(JobAudit *audit, Point at);

@@ -49,13 +49,22 @@ static bool is_genuine(const Job *job, const StoredFinding *listed, bool ends_ro
     return is_made;
 }
 
+// A known factor stands at the start of its own number's row, in a job that skips such numbers.
+static bool leaves_its_number(const Job *job, Point at, const json_t *entry) {
+    json_t *name = job->skips_factored ? job->search->coverage->name(job, at.row) : NULL;
+    bool is_right = !at.column && json_equal(name, json_object_get(entry, "number"));
+    json_decref(name);
+    return is_right;
+}
+
 static bool take_finding(JobAudit *audit, StoredFinding listed, const json_t *record,
                          Error *error) {
     const char *list = json_string_value(json_object_get(record, "list"));
     const json_t *entry = json_object_get(record, "entry");
     size_t count = audit->findings.count;
     listed.is_factor = !strcmp(list, LIST_FACTORS);
-    listed.is_conclusion = !listed.is_factor && strcmp(list, LIST_OTHER_FACTORS) != 0;
+    bool is_known = !strcmp(list, LIST_KNOWN_FACTORS);
+    listed.is_conclusion = !listed.is_factor && !is_known && strcmp(list, LIST_OTHER_FACTORS) != 0;
     audit->found.factors += listed.is_factor;
     if (!listed.is_conclusion) recompute_divisor(audit, entry, listed.at, listed.is_factor);
 
@@ -63,8 +72,9 @@ static bool take_finding(JobAudit *audit, StoredFinding listed, const json_t *re
     bool is_in_tail =
         audit->tails.count && span_holds(audit->tails.items[audit->tails.count - 1], listed.at);
     bool ends_row = json_is_true(json_object_get(record, "ends_row"));
-    if ((listed.is_factor || listed.is_conclusion || ends_row) &&
-        !is_genuine(audit->job, &listed, ends_row, entry))
+    if (is_known ? !leaves_its_number(audit->job, listed.at, entry)
+                 : (listed.is_factor || listed.is_conclusion || ends_row) &&
+                       !is_genuine(audit->job, &listed, ends_row, entry))
         job_audit_fault(audit, "the finding at %s is not what the search finds there",
                         point_text(listed.at).text);
     const StoredFinding *before = count ? &audit->findings.items[count - 1] : NULL;
@@ -86,7 +96,7 @@ static bool judge_unit(JobAudit *audit, Claim claim, Judgement *judgement, Error
         previous = found->at;
         StoredFinding *stored = job_audit_find(audit, found, &next);
         if (stored) stored->is_seen = true;
-        if (!stored)
+        if (!stored && !job_audit_has_smaller(audit, found->at))
             job_audit_fault(audit, "the factor at %s is in a result, but is not listed",
                             point_text(found->at).text);
     }

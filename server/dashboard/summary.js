@@ -32,7 +32,7 @@ export function showSummary({ jobs, workers, searches, ...totals }) {
   update(find("#summary"), [
     tile(
       "Factors found",
-      count(totals.factor_count),
+      count(totals.distinct_factor_count),
       "",
       counted(jobs.active, "active job"),
       ifAny(jobs.complete, "complete"),

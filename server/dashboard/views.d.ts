@@ -18,6 +18,7 @@ interface Summary {
   as_of: number;
   version: string;
   factor_count: number;
+  distinct_factor_count: number;
   units_done: number;
   units_parked: number;
   results_rejected: number;

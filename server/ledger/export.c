@@ -2,48 +2,6 @@
 #include "server/ledger/blobs.h"
 #include "server/ledger/objects.h"
 
-// These queries check what the tables must agree on among themselves. Each row that one returns is
-// a fault, in words.
-static const char *const INVARIANTS[] = {
-    "SELECT 'the file is damaged: ' || integrity_check FROM pragma_integrity_check "
-    "WHERE integrity_check != 'ok'",
-
-    "SELECT 'a row of ' || \"table\" || ' refers to a missing one of ' || parent "
-    "FROM pragma_foreign_key_check",
-
-    "SELECT 'job ' || l.job || ': lease ' || l.id || ' and its unit disagree' FROM leases AS l "
-    "LEFT JOIN units AS u ON (u.job, u.start, u.lease) = (l.job, l.start, l.id) "
-    "WHERE repeats IS NULL AND (held != (state IS 'leased' AND u.stop IS l.stop) "
-    "OR (" STANDS ") != (state IS 'done' AND u.stop IS reached))",
-
-    "SELECT 'job ' || u.job || ': a unit rests on lease ' || l.id || ', which is of another span' "
-    "FROM units AS u JOIN leases AS l ON l.id = u.lease "
-    "WHERE (u.job, u.start) != (l.job, l.start) OR repeats IS NOT NULL",
-
-    "SELECT 'worker ' || id || ' is credited with ' || units_done || ' units, not its ' || "
-    "coalesce(n, 0) FROM workers LEFT JOIN (SELECT worker, count(*) AS n FROM leases WHERE " STANDS
-    " GROUP BY worker) ON worker = id WHERE units_done != coalesce(n, 0)",
-
-    "SELECT name || ' is not credited with the units of its workers' FROM accounts WHERE "
-    "units_done != (SELECT total(units_done) FROM workers WHERE account = accounts.id)",
-
-    // Sums of doubles differ in their last digits.
-    "SELECT 'worker ' || worker || ' is not credited with the work that it did' FROM ("
-    "SELECT worker, search, -work AS part, 0 AS size FROM credits UNION ALL "
-    "SELECT worker, search, l.work * (" STANDS
-    "), l.work FROM leases AS l JOIN jobs ON jobs.id = job) "
-    "GROUP BY worker, search HAVING abs(total(part)) > 1e-9 * total(size)",
-
-    "SELECT 'job ' || id || ': it miscounts its second runs' FROM jobs WHERE checks_waiting != "
-    "(SELECT count(*) FROM checks WHERE job = jobs.id) OR abs(work_checked - (SELECT total(work) "
-    "FROM leases AS l INDEXED BY leases_repeating WHERE repeats NOT NULL AND job = jobs.id "
-    "AND " STANDS " AND (SELECT " STANDS " FROM leases WHERE id = l.repeats))) > 1e-9 * jobs.work",
-
-    "SELECT 'job ' || id || ': its offsets do not add up to its factors' FROM jobs WHERE "
-    "offset_count AND (offsets_hit, factor_count) != "
-    "(SELECT count(*), total(factors) FROM offsets WHERE job = jobs.id)",
-};
-
 // Takes over `record`.
 static void emit(Ledger *ledger, RecordSink sink, json_t *record) {
     Error error;
@@ -119,17 +77,43 @@ static void export_findings(Ledger *ledger, int64_t job, const Search *search, R
     }
 }
 
+// Sends the results that a job relies on, from the one at hand, for as long as they begin before a
+// point. So each comes once, before the first unit that may rest on it.
+static bool export_results(Ledger *ledger, sqlite3_stmt *rows, Point before, bool for_audit,
+                           RecordSink sink) {
+    for (bool has_row = true; has_row; has_row = query_step(ledger, rows)) {
+        if (!point_before(column_point(ledger, rows, 0), before)) return true;
+        Span span = column_span(ledger, rows, 1);
+        json_t *record =
+            json_pack("{s:s, s:I, s:o, s:s, s:s}", "type", "result", "job",
+                      sqlite3_column_int64(rows, 4), "spec", column_json(ledger, rows, 5), "begin",
+                      point_text(span.begin).text, "end", point_text(span.end).text);
+        add_result(ledger, record, span, sqlite3_column_int64(rows, 3), for_audit);
+        emit(ledger, sink, record);
+    }
+    return false;
+}
+
 static void export_units(Ledger *ledger, int64_t job, bool for_audit, RecordSink sink) {
+    sqlite3_stmt *results = SELECT_ALL(
+        ledger,
+        "SELECT r.start, l.start, reached, lease, l.job, iif(scan, (SELECT spec FROM scans WHERE "
+        "id = "
+        "scan), (SELECT spec FROM jobs WHERE id = l.job)) FROM reliances AS r "
+        "CROSS JOIN leases AS l ON l.id = lease WHERE r.job = ? AND " COVERS " ORDER BY r.start",
+        INTEGER(job));
     sqlite3_stmt *rows =
         SELECT_ALL(ledger,
-                   "SELECT start, stop, state, iif(state = 'done', lease, 0) FROM units "
+                   "SELECT start, stop, state, iif(state = 'done', lease, 0), canary FROM units "
                    "WHERE job = ? ORDER BY start",
                    INTEGER(job));
-    while (query_step(ledger, rows)) {
+    for (bool has_result = query_step(ledger, results); query_step(ledger, rows);) {
         Span span = column_span(ledger, rows, 0);
+        has_result = has_result && export_results(ledger, results, span.end, for_audit, sink);
         json_t *record =
-            json_pack("{s:s, s:s, s:s, s:s}", "type", "unit", "begin", point_text(span.begin).text,
-                      "end", point_text(span.end).text, "state", column_text(rows, 2));
+            json_pack("{s:s, s:s, s:s, s:s, s:s*}", "type", "unit", "begin",
+                      point_text(span.begin).text, "end", point_text(span.end).text, "state",
+                      column_text(rows, 2), "canary", sqlite3_column_text(rows, 4));
         add_result(ledger, record, span, sqlite3_column_int64(rows, 3), for_audit);
         emit(ledger, sink, record);
     }
@@ -140,14 +124,14 @@ static json_t *job_history(Ledger *ledger, int64_t job) {
     sqlite3_stmt *row = SELECT_ONE(ledger,
                                    "SELECT state, priority, added_at, finished_at, units_rejected, "
                                    "units_unchecked, units_reopened, ringers_found, work_checked, "
-                                   "checks_waiting FROM jobs WHERE id = ?",
+                                   "checks_waiting, work_reused FROM jobs WHERE id = ?",
                                    INTEGER(job));
     return row ? row_object(ledger, row) : NULL;
 }
 
-static void export_all(Ledger *ledger, SearchTable searches, bool for_audit, RecordSink sink) {
+void ledger_export_jobs(Ledger *ledger, int64_t job, bool for_audit, RecordSink sink) {
     emit(ledger, sink, json_pack("{s:s, s:i}", "type", "divvy", "format", EXPORT_FORMAT));
-    for (size_t i = 0; for_audit && i < COUNT_OF(INVARIANTS); i++)
+    for (size_t i = 0; for_audit && i < INVARIANT_COUNT; i++)
         for (sqlite3_stmt *rows = SELECT_ALL(ledger, INVARIANTS[i], NO_VALUES);
              query_step(ledger, rows);)
             emit(ledger, sink,
@@ -155,9 +139,10 @@ static void export_all(Ledger *ledger, SearchTable searches, bool for_audit, Rec
 
     sqlite3_stmt *jobs = SELECT_ALL(ledger,
                                     "SELECT id, spec, finished_at IS NOT NULL, canary, units_done, "
-                                    "factor_count, search FROM jobs ORDER BY id",
-                                    NO_VALUES);
-    while (query_step(ledger, jobs)) {
+                                    "factor_count, search FROM jobs WHERE ? IN (0, id) ORDER BY id",
+                                    INTEGER(job));
+    json_int_t count = 0;
+    for (; query_step(ledger, jobs); count++) {
         int64_t id = sqlite3_column_int64(jobs, 0);
         json_t *spec = column_json(ledger, jobs, 1);
         export_input(ledger, spec, sink);
@@ -168,14 +153,12 @@ static void export_all(Ledger *ledger, SearchTable searches, bool for_audit, Rec
                        "factor_count", sqlite3_column_int64(jobs, 5), "history",
                        job_history(ledger, id)));
         Error ignored;
-        export_findings(ledger, id,
-                        for_audit ? NULL : search_find(searches, column_text(jobs, 6), &ignored),
-                        sink);
+        export_findings(
+            ledger, id,
+            for_audit ? NULL : search_find(ledger->searches, column_text(jobs, 6), &ignored), sink);
         export_units(ledger, id, for_audit, sink);
     }
-    emit(ledger, sink,
-         json_pack("{s:s, s:I}", "type", "end", "jobs",
-                   (json_int_t)SELECT_INTEGER(ledger, "SELECT count(*) FROM jobs", NO_VALUES)));
+    emit(ledger, sink, json_pack("{s:s, s:I}", "type", "end", "jobs", count));
 }
 
 bool ledger_export(const char *path, SearchTable searches, bool for_audit, RecordSink sink,
@@ -183,7 +166,7 @@ bool ledger_export(const char *path, SearchTable searches, bool for_audit, Recor
     Ledger *ledger = ledger_open(path, false, searches, error);
     if (!ledger) return false;
     ledger_begin(ledger, clock_now());
-    export_all(ledger, searches, for_audit, sink);
+    ledger_export_jobs(ledger, 0, for_audit, sink);
     bool ok = ledger_end(ledger, error);
     ledger_close(ledger);
     return ok;

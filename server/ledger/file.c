@@ -166,7 +166,7 @@ Ledger *ledger_open_mirror(const Ledger *ledger, Error *error) {
     Ledger *mirror = allocate(ledger->path, false, error);
     if (!mirror) return NULL;
     if (open_database(mirror, false, error)) {
-        schema_set_up(mirror, SCHEMA_VERSION, (SearchTable){0});
+        schema_set_up(mirror, SCHEMA_VERSION, ledger->searches);
         if (!mirror->failure.kind) return mirror;
         *error = mirror->failure;
     }
@@ -216,6 +216,7 @@ void ledger_close(Ledger *ledger) {
     if (ledger->descriptor >= 0) close(ledger->descriptor);
     pthread_cond_destroy(&ledger->settled);
     pthread_mutex_destroy(&ledger->lock);
+    scans_close(ledger);
     free(ledger->prepared.items);
     free(ledger->path);
     free(ledger);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/math/number.h"
+#include "server/ledger/coverage.h"
 #include "server/ledger/query.h"
 
 static bool take_header(Import *import, const json_t *record, Error *error) {
@@ -26,10 +27,20 @@ static void store_history(Import *import, const json_t *history) {
         "finished_at = finished_at + coalesce(" KEY(finished_at) ", 0), "
         "units_unchecked = " KEY(units_unchecked) ", units_reopened = " KEY(units_reopened) ", "
         "ringers_found = " KEY(ringers_found) ", work_checked = " KEY(work_checked) ", "
-        "checks_waiting = " KEY(checks_waiting) " WHERE id = ?1",
+        "checks_waiting = " KEY(checks_waiting) ", work_reused = coalesce(" KEY(work_reused) ", 0) "
+        "WHERE id = ?1",
         INTEGER(import->id), TEXT(text));
     // clang-format on
     free(text);
+}
+
+static void store_numbers(Import *import, NumberRange numbers) {
+    RUN(import->ledger,
+        "UPDATE jobs SET series = ?2, first_number = ?3, last_number = ?4, offsets_known = (SELECT "
+        "count(DISTINCT number) FROM factors WHERE offset_count AND series = ?2 AND number BETWEEN "
+        "?3 "
+        "AND ?4) WHERE id = ?1",
+        INTEGER(import->id), INTEGER(numbers.series), INDEX(numbers.first), INDEX(numbers.last));
 }
 
 static bool take_job(Import *import, const json_t *record, Error *error) {
@@ -53,6 +64,7 @@ static bool take_job(Import *import, const json_t *record, Error *error) {
         INTEGER(json_integer_value(json_object_get(record, "factor_count"))),
         INTEGER(json_is_true(json_object_get(record, "complete"))));
     free(spec);
+    if (job->search->coverage) store_numbers(import, job->search->coverage->range(job));
     store_history(import, json_object_get(record, "history"));
     return true;
 }
@@ -64,7 +76,7 @@ static bool take_finding(Import *import, const json_t *record, Error *error) {
         !wire_string(record, "list", &finding.list, error))
         return false;
     if (!finding.entry) return FAIL(error, ERROR_INPUT, "\"entry\" is missing");
-    int64_t id = ledger_finding_add(import->ledger, import->id, &finding);
+    int64_t id = ledger_finding_add(import->ledger, import->job, import->id, &finding, (Finder){0});
     const SearchWindow *window = import->job->search->window;
     if (id && window && window->of(import->job).count &&
         ledger_offset_hit(import->ledger, import->id, &finding, id))
@@ -82,7 +94,11 @@ static bool take_unit(Import *import, const json_t *record, Error *error) {
         return false;
     span = span_overlap(span, import->job->line);
     if (span_is_empty(span)) return true;
-    if (!strcmp(state, "done") || !strcmp(state, "skipped"))
+    // The status of a job with a window says how far that has been searched.
+    bool is_searched = !strcmp(state, "done") || !strcmp(state, "covered");
+    if (is_searched && import->job->search->window)
+        ledger_coverage_add(import->ledger, (Searched){import->id, 0, span});
+    if (is_searched || !strcmp(state, "skipped"))
         RUN(import->ledger, "UPDATE jobs SET work_done = work_done + ? WHERE id = ?",
             REAL(job_work(import->job, span)), INTEGER(import->id));
     else if (!strcmp(state, "parked"))

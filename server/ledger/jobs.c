@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "common/math/number.h"
+#include "server/ledger/numbers.h"
 #include "server/ledger/query.h"
 
 int64_t ledger_job_find(Ledger *ledger, const char *spec) {
@@ -10,15 +11,27 @@ int64_t ledger_job_find(Ledger *ledger, const char *spec) {
 
 int64_t ledger_job_add(Ledger *ledger, const Job *job, const char *spec, double work) {
     Window window = job->search->window ? job->search->window->of(job) : (Window){0, 0};
+    NumberRange numbers =
+        job->search->coverage ? job->search->coverage->range(job) : (NumberRange){0};
     RUN(ledger,
         "INSERT INTO jobs (search, spec, title, work, offset_first, offset_count, added_at, "
-        "frontier) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        "frontier, series, first_number, last_number, list, offsets_known) "
+        "VALUES (?, ?, ?, ?, ?, ?6, ?, ?, ?9, ?10, ?11, ?, (SELECT count(DISTINCT number) FROM "
+        "factors "
+        "WHERE ?6 AND series = ?9 AND number BETWEEN ?10 AND ?11))",
         TEXT(job->search->name), TEXT(spec), TEXT(job->title.text), REAL(work),
         INTEGER(window.first), INTEGER(window.count), INTEGER(ledger->now.wall),
-        POINT(job->line.begin));
+        POINT(job->line.begin), INTEGER(numbers.series), INDEX(numbers.first), INDEX(numbers.last),
+        INTEGER(ledger_list_id(job)));
     int64_t id = sqlite3_last_insert_rowid(ledger->database);
-    ledger_unit_set(ledger, (Unit){id, job->line, UNIT_OPEN, 0});
+    ledger_unit_set(ledger, unit_of(id, job->line, UNIT_OPEN, 0));
     return id;
+}
+
+bool ledger_job_is_to_come(Ledger *ledger, int64_t job) {
+    return SELECT_INTEGER(
+        ledger, "SELECT finished_at IS NULL AND state != 'cancelled' FROM jobs WHERE id = ?",
+        INTEGER(job));
 }
 
 json_t *ledger_job_spec(Ledger *ledger, int64_t job) {
@@ -31,7 +44,7 @@ JobTotals ledger_job_totals(Ledger *ledger, int64_t job) {
         SELECT_ONE(ledger,
                    "SELECT frontier, work_done, work_checked, canary, units_done, units_rejected, "
                    "units_unchecked, units_reopened, ringers_found, factor_count, offsets_hit, "
-                   "finished_at IS NOT NULL FROM jobs WHERE id = ?",
+                   "finished_at IS NOT NULL, work_reused FROM jobs WHERE id = ?",
                    INTEGER(job));
     if (!row) return (JobTotals){0};
     return (JobTotals){.frontier = column_point(ledger, row, 0),
@@ -45,7 +58,8 @@ JobTotals ledger_job_totals(Ledger *ledger, int64_t job) {
                        .ringers_found = sqlite3_column_int64(row, 8),
                        .factor_count = sqlite3_column_int64(row, 9),
                        .offsets_hit = sqlite3_column_int64(row, 10),
-                       .finished = sqlite3_column_int(row, 11)};
+                       .finished = sqlite3_column_int(row, 11),
+                       .work_reused = sqlite3_column_double(row, 12)};
 }
 
 void ledger_job_update(Ledger *ledger, int64_t job, const JobTotals *totals) {
@@ -53,13 +67,14 @@ void ledger_job_update(Ledger *ledger, int64_t job, const JobTotals *totals) {
         "UPDATE jobs SET frontier = ?, work_done = max(?, 0), work_checked = max(?, 0), "
         "canary = ?, units_done = ?, units_rejected = ?, units_unchecked = ?, "
         "units_reopened = ?, ringers_found = ?, factor_count = ?, offsets_hit = ?, "
-        "finished_at = iif(?, coalesce(finished_at, ?), NULL) WHERE id = ?",
+        "finished_at = iif(?, coalesce(finished_at, ?), NULL), work_reused = max(?, 0) WHERE id = "
+        "?",
         POINT(totals->frontier), REAL(totals->work_done), REAL(totals->work_checked),
         TEXT(number_text(totals->canary).text), INTEGER(totals->units_done),
         INTEGER(totals->units_rejected), INTEGER(totals->units_unchecked),
         INTEGER(totals->units_reopened), INTEGER(totals->ringers_found),
         INTEGER(totals->factor_count), INTEGER(totals->offsets_hit), INTEGER(totals->finished),
-        INTEGER(ledger->now.wall), INTEGER(job));
+        INTEGER(ledger->now.wall), REAL(totals->work_reused), INTEGER(job));
 }
 
 bool ledger_job_control(Ledger *ledger, int64_t job, const char *state, const int64_t *priority) {

@@ -6,12 +6,12 @@
 #include "server/ledger/query.h"
 
 bool ledger_lease_find(Ledger *ledger, const Key *key, LeaseRecord *lease) {
-    sqlite3_stmt *row =
-        SELECT_ONE(ledger,
-                   "SELECT l.id, job, worker, session, start, stop, tag_width, tags, ringers, "
-                   "exhaustive, outcome, digest, reason, account, repeats, withdrawn NOT NULL "
-                   "FROM leases AS l JOIN workers ON workers.id = worker WHERE key = ?",
-                   TEXT(key->text));
+    sqlite3_stmt *row = SELECT_ONE(
+        ledger,
+        "SELECT l.id, job, worker, session, start, stop, tag_width, tags, ringers, "
+        "exhaustive, outcome, digest, reason, account, repeats, withdrawn NOT NULL, scan "
+        "FROM leases AS l JOIN workers ON workers.id = worker WHERE key = ?",
+        TEXT(key->text));
     if (!row) return false;
     *lease = (LeaseRecord){.id = sqlite3_column_int64(row, 0),
                            .job = sqlite3_column_int64(row, 1),
@@ -24,7 +24,8 @@ bool ledger_lease_find(Ledger *ledger, const Key *key, LeaseRecord *lease) {
                            .outcome = text_of("%s", column_text(row, 10)),
                            .account = sqlite3_column_int64(row, 13),
                            .first_run = sqlite3_column_int64(row, 14),
-                           .is_void = sqlite3_column_int(row, 15)};
+                           .is_void = sqlite3_column_int(row, 15),
+                           .scan = sqlite3_column_int64(row, 16)};
     column_tags(ledger, row, 7, &lease->challenge.tags);
     column_hits(ledger, row, 8, lease->span, &lease->challenge.ringers);
     key_read(&lease->digest, column_text(row, 11));
@@ -32,15 +33,24 @@ bool ledger_lease_find(Ledger *ledger, const Key *key, LeaseRecord *lease) {
     return true;
 }
 
+// The span lies in one unit, and keeps that unit's level.
+static void set_state(Ledger *ledger, int64_t job, Span span, UnitState state, int64_t lease) {
+    Span rest = span;
+    Unit unit;
+    if (ledger_unit_next(ledger, job, &rest, &unit))
+        ledger_unit_set(ledger, unit_part(unit, span, state, lease));
+}
+
 void ledger_lease_add(Ledger *ledger, LeaseRecord *lease, LeaseTerm term, double size,
                       double rate) {
     RUN(ledger,
         "INSERT INTO leases (key, job, start, stop, worker, session, setup, repeats, leased_at, "
-        "held, tag_width, tags, ringers, exhaustive) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, 1, 0, zeroblob(128), x'', 0)",
+        "held, tag_width, tags, ringers, exhaustive, scan) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, 1, 0, zeroblob(128), x'', 0, ?)",
         TEXT(lease->key.text), INTEGER(lease->job), POINT(lease->span.begin),
         POINT(lease->span.end), INTEGER(lease->worker), INTEGER(lease->session),
-        INTEGER(lease->setup), INTEGER(lease->first_run), INTEGER(ledger->now.wall));
+        INTEGER(lease->setup), INTEGER(lease->first_run), INTEGER(ledger->now.wall),
+        INTEGER(lease->scan));
     lease->id = sqlite3_last_insert_rowid(ledger->database);
     RUN(ledger, "INSERT INTO heartbeats VALUES (?, ?, ?, ?, ?, ?, 0, ?, ?, ?)", INTEGER(lease->id),
         INTEGER(lease->job), INTEGER(lease->account), INTEGER(lease->worker), REAL(term.due),
@@ -48,7 +58,7 @@ void ledger_lease_add(Ledger *ledger, LeaseRecord *lease, LeaseTerm term, double
     if (lease->first_run)
         ledger_second_run_take(ledger, lease->first_run, lease->span);
     else
-        ledger_unit_set(ledger, (Unit){lease->job, lease->span, UNIT_LEASED, lease->id});
+        set_state(ledger, lease->job, lease->span, UNIT_LEASED, lease->id);
 }
 
 void ledger_lease_challenge(Ledger *ledger, LeaseRecord *lease) {
@@ -129,12 +139,12 @@ int ledger_lease_end(Ledger *ledger, int64_t lease) {
         SELECT_ONE(ledger, "SELECT job, start, stop, repeats FROM leases WHERE id = ? AND held",
                    INTEGER(lease));
     if (!row) return 0;
-    Unit unit = {sqlite3_column_int64(row, 0), column_span(ledger, row, 1), UNIT_OPEN, 0};
-    int64_t first_run = sqlite3_column_int64(row, 3);
+    Span span = column_span(ledger, row, 1);
+    int64_t job = sqlite3_column_int64(row, 0), first_run = sqlite3_column_int64(row, 3);
     if (first_run)
-        ledger_second_run_add(ledger, first_run, unit.span);
+        ledger_second_run_add(ledger, first_run, span);
     else
-        ledger_unit_set(ledger, unit);
+        set_state(ledger, job, span, UNIT_OPEN, 0);
     return RUN(ledger, "UPDATE leases SET held = 0 WHERE id = ?", INTEGER(lease));
 }
 

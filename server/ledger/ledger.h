@@ -35,7 +35,7 @@ double ledger_busy_seconds(const Ledger *ledger);
 
 typedef struct {
     Point frontier;
-    double work_done, work_checked;
+    double work_done, work_checked, work_reused;
     u128 canary;
     int64_t units_done, units_rejected, units_unchecked, units_reopened;
     int64_t ringers_found, factor_count, offsets_hit;
@@ -51,6 +51,7 @@ typedef struct {
 
 int64_t ledger_job_find(Ledger *ledger, const char *spec); // It returns 0 if there is none.
 int64_t ledger_job_add(Ledger *ledger, const Job *job, const char *spec, double work);
+bool ledger_job_is_to_come(Ledger *ledger, int64_t job); // It is neither complete nor cancelled.
 json_t *ledger_job_spec(Ledger *ledger, int64_t job);
 JobTotals ledger_job_totals(Ledger *ledger, int64_t job);
 void ledger_job_update(Ledger *ledger, int64_t job, const JobTotals *totals);
@@ -81,20 +82,44 @@ void ledger_job_note_work_limit(Ledger *ledger, int64_t job, int64_t account, do
 
 // units.c
 
-typedef enum { UNIT_OPEN, UNIT_LEASED, UNIT_DONE, UNIT_SKIPPED, UNIT_PARKED } UnitState;
+typedef enum {
+    UNIT_OPEN,
+    UNIT_LEASED,
+    UNIT_DONE,
+    UNIT_SKIPPED,
+    UNIT_PARKED,
+    UNIT_COVERED
+} UnitState;
 
 typedef struct {
     int64_t job;
     Span span;
     UnitState state;
-    int64_t lease; // The lease is set if the unit is leased or done.
+    int64_t lease;  // The lease is set if the unit is leased or done.
+    unsigned level; // In a job that goes by level, a pending unit has nothing left below this one.
+    u128 canary;    // These two are set if the unit is covered. `reused` is other jobs' work in it.
+    double reused;
 } Unit;
+
+static inline Unit unit_of(int64_t job, Span span, UnitState state, int64_t lease) {
+    return (Unit){.job = job, .span = span, .state = state, .lease = lease};
+}
+
+// Returns the part of a pending unit that lies in a span, in another state that is pending.
+static inline Unit unit_part(Unit unit, Span span, UnitState state, int64_t lease) {
+    return (Unit){unit.job, span_overlap(unit.span, span), state, lease, unit.level, 0, 0};
+}
+
+static inline bool unit_is_pending(Unit unit) {
+    return unit.state == UNIT_OPEN || unit.state == UNIT_LEASED || unit.state == UNIT_PARKED;
+}
 
 // Yields the units that overlap `*rest` one by one, whole, and shortens `*rest` as it goes.
 bool ledger_unit_next(Ledger *ledger, int64_t job, Span *rest, Unit *unit);
-// It goes by the unit's start.
-bool ledger_unit_first_open(Ledger *ledger, int64_t job, Point from, Unit *unit);
-// A pending unit is one that is neither done nor skipped.
+// Yields the open units, by level and then along the line. Zero `*unit` to start.
+bool ledger_unit_next_open(Ledger *ledger, int64_t job, Unit *unit);
+// Lists the pending units that overlap a span.
+void ledger_units_pending(Ledger *ledger, int64_t job, Span span, PendingList *pending);
 bool ledger_unit_first_pending(Ledger *ledger, int64_t job, Unit *unit);
 
 // Gives a span a state, cutting and joining neighbours to keep the tiling.
@@ -144,6 +169,7 @@ int64_t ledger_weak_prefix_first(Ledger *ledger, int64_t job);
 typedef struct {
     int64_t id, job, account, worker, session, setup;
     int64_t first_run; // For a second run this is the first run's lease, and otherwise it is 0.
+    int64_t scan;      // The worker scans this row of `scans`, or the job itself if this is 0.
     Key key;
     Span span;
     Challenge challenge;
@@ -200,7 +226,7 @@ void ledger_leases_resume(Ledger *ledger, LeaseTerm term);
 
 // An accepted result that still counts.
 typedef struct {
-    int64_t lease, job, account, worker, first_run;
+    int64_t lease, job, account, worker, first_run, scan;
     Span span;
     u128 canary;
     double work;
@@ -285,11 +311,29 @@ int64_t ledger_session_add(Ledger *ledger, const Key *session);
 
 // findings.c
 
-// Returns the finding's id, or 0 if it is not new.
-int64_t ledger_finding_add(Ledger *ledger, int64_t job, const Finding *finding);
+// Who brought a finding, and when. The worker is 0 if no one did, and the time is 0 for now.
+typedef struct {
+    int64_t worker, found_at;
+} Finder;
+
+Finder ledger_lease_finder(Ledger *ledger, int64_t lease);
+
+// Returns the finding's id, or 0 if it is not new. A factor that the ledger has had keeps its
+// finder.
+int64_t ledger_finding_add(Ledger *ledger, const Job *job, int64_t id, const Finding *finding,
+                           Finder finder);
 
 // Enters a new factor under its place in the job's window. Returns true if it is the first there.
 bool ledger_offset_hit(Ledger *ledger, int64_t job, const Finding *factor, int64_t id);
+
+// Finds the smallest factor at a place in the job's window.
+bool ledger_offset_smallest(Ledger *ledger, int64_t job, u128 place, Point *at);
+// Removes a factor, once a smaller one at its place has been entered.
+void ledger_offset_forget(Ledger *ledger, int64_t job, Point at);
+
+// Lists the tails of the rows that a span touches. A tail is what follows a finding that ends a
+// row.
+void ledger_tails(Ledger *ledger, int64_t job, Span span, SpanList *tails);
 
 // Returns where the search of a row ends: just past the first finding that ends it, or at the row's
 // end.
@@ -297,11 +341,11 @@ Point ledger_row_end(Ledger *ledger, int64_t job, uint64_t row);
 
 // These give the first such point in a span. A conclusion is a finding that is not a divisor.
 bool ledger_first_factor(Ledger *ledger, int64_t job, Span span, Point *at);
-// It looks in both lists.
+// It looks in every list of divisors.
 bool ledger_first_divisor(Ledger *ledger, int64_t job, Span span, Point *at);
 bool ledger_first_ending(Ledger *ledger, int64_t job, Span span, Point *at);
-// It removes it too.
-bool ledger_take_conclusion(Ledger *ledger, int64_t job, Span span, Point *at);
+bool ledger_first_conclusion(Ledger *ledger, int64_t job, Span span, Point *at);
+void ledger_conclusion_remove(Ledger *ledger, int64_t job, Point at);
 
 // Moves the factors in a span to the list of other factors, or back, and returns how many.
 int ledger_factors_demote(Ledger *ledger, int64_t job, Span span);
@@ -345,8 +389,8 @@ int64_t ledger_job_next_of(Ledger *ledger, const char *search,
 
 // Sends every finding to the sink, by job and in the order of its line, and a record for each job
 // that has none. A finding is given as "columns": its search's columns, or else its entry's keys,
-// or else "value".
-void ledger_list_findings(Ledger *ledger, SearchTable searches, RecordSink sink);
+// or else "value". Job 0 means every job.
+void ledger_list_findings(Ledger *ledger, SearchTable searches, int64_t job, RecordSink sink);
 
 // receipts.c
 //
@@ -372,6 +416,10 @@ enum { EXPORT_FORMAT = 1 };
 // `input`, which holds the "blob" records before it.
 bool export_check_header(const json_t *record, Error *error);
 Job *export_open_job(SearchTable searches, const json_t *record, BlobDraft *input, Error *error);
+
+// Sends the records of one job, or of all if `job` is 0. A job comes with the results that it
+// relies on.
+void ledger_export_jobs(Ledger *ledger, int64_t job, bool for_audit, RecordSink sink);
 
 // Reads one snapshot of the file. With `for_audit`, done units carry their ringers, and "fault"
 // records say what is wrong with the tables themselves.

@@ -6,6 +6,12 @@
 
 #define DATE(column) "strftime('%Y-%m-%dT%H:%M:%SZ', " #column ", 'unixepoch') AS " #column
 
+// These two columns name the finder of a row of `findings`.
+#define FINDER                                                                                     \
+    "(SELECT a.name FROM workers AS w JOIN accounts AS a ON a.id = account WHERE w.id = "          \
+    "findings.worker) "                                                                            \
+    "AS volunteer, (SELECT name FROM workers WHERE id = findings.worker) AS worker"
+
 // Work in hand counts toward progress, which reaches 1 only when the job is complete. A worker
 // with two leases counts once toward the rate.
 // clang-format off
@@ -18,7 +24,7 @@
     "SELECT id, search, title, iif(finished_at IS NULL, 'false', 'true') AS \"complete:json\", "   \
     "  canary, "                                                                                   \
     "  iif(finished_at IS NULL, min((work_done + in_hand) / work, 0.9999), 1.0) AS progress, "     \
-    "  work, work_done, rate, "                                                                    \
+    "  work, work_done, work_reused, rate, "                                                        \
     "  max(work - work_done - in_hand, 0) / nullif(rate, 0) AS eta_seconds, "                      \
     "  (SELECT coalesce(max(id), 0) FROM findings WHERE list = '" LIST_FACTORS "' AND job = j.id) "\
     "    AS last_factor_id, factor_count, "                                                        \

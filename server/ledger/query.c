@@ -138,6 +138,10 @@ u128 column_count(sqlite3_stmt *row, int column) {
     return number_read_decimal(&text, &count) ? count : 0;
 }
 
+uint64_t column_index(sqlite3_stmt *row, int column) {
+    return (uint64_t)sqlite3_column_int64(row, column) ^ (uint64_t)1 << 63;
+}
+
 json_t *column_json(Ledger *ledger, sqlite3_stmt *row, int column) {
     json_t *json = json_loads(column_text(row, column), JSON_DECODE_ANY, NULL);
     if (!json) query_fail(ledger, "it holds damaged JSON");

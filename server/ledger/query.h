@@ -8,7 +8,7 @@
 #include "server/ledger/ledger.h"
 
 // These two are set by schema.sql.
-enum { APPLICATION_ID = 0x64697676, SCHEMA_VERSION = 4 };
+enum { APPLICATION_ID = 0x64697676, SCHEMA_VERSION = 5 };
 
 // This condition holds for a row of `leases` whose result was accepted, and still counts.
 #define STANDS "outcome IS 'accepted' AND withdrawn IS NULL"
@@ -16,6 +16,11 @@ enum { APPLICATION_ID = 0x64697676, SCHEMA_VERSION = 4 };
 // This condition holds for a row of `jobs` that passes the JobFilter in ?1 and ?2.
 #define PASSES_FILTER                                                                              \
     "state = 'active' AND ?2 IN (0, id) AND search IN (SELECT key FROM json_each(?1)) "
+
+// This one holds for a first run among those. Such a result is what coverage is made of.
+#define COVERS STANDS " AND repeats IS NULL"
+
+enum { OPEN_SCANS = 64 };
 
 typedef struct GroupMember GroupMember;
 
@@ -46,6 +51,11 @@ struct Ledger {
     size_t group_size;
     Moment now;
     Error failure;
+    SearchTable searches;
+    struct OpenScan {
+        char *spec;
+        Job *job;
+    } scans[OPEN_SCANS]; // coverage.c keeps the scans that it has opened lately.
     HealthState health;
     struct {
         struct Prepared {
@@ -82,6 +92,7 @@ typedef struct {
 #define POINT(x) ((Value){VALUE_POINT, .point = (x)})
 #define HITS(x) ((Value){VALUE_HITS, .hits = (x)})
 #define TAGS(x) ((Value){VALUE_TAGS, .tags = (x)})
+#define INDEX(x) INTEGER((int64_t)((x) ^ (uint64_t)1 << 63)) // It binds the index of a number.
 #define NO_VALUES ((Value){VALUE_END, .integer = 0})
 
 // Binds the values to ?1, ?2 and so on. `sql` must be a string literal, since prepared statements
@@ -112,12 +123,28 @@ void query_fail_memory(Ledger *ledger);
 
 const char *column_text(sqlite3_stmt *row, int column); // NULL gives "".
 u128 column_count(sqlite3_stmt *row, int column);       // The column is decimal text.
+uint64_t column_index(sqlite3_stmt *row, int column);
 json_t *column_json(Ledger *ledger, sqlite3_stmt *row, int column);
 Point column_point(Ledger *ledger, sqlite3_stmt *row, int column);
 Span column_span(Ledger *ledger, sqlite3_stmt *row, int column); // It reads two columns.
 void column_tags(Ledger *ledger, sqlite3_stmt *row, int column, Tags *tags);
 void column_hits(Ledger *ledger, sqlite3_stmt *row, int column, Span within, HitList *hits);
 bool value_point(sqlite3_value *value, Point *point);
+
+// These are in coverage.c. The first gives a span's value for the column `class`.
+unsigned span_class(Span span);
+void scans_close(Ledger *ledger);
+
+// Opens the spec of a scan, or of a job if `key` is not above 0. The key picks its place in the
+// cache.
+Job *ledger_spec_open(Ledger *ledger, int64_t key, const char *spec, Error *error);
+
+// These queries are in invariants.c. Each row that one returns is a fault.
+extern const char *const INVARIANTS[];
+extern const size_t INVARIANT_COUNT;
+
+// Defines the SQL functions of functions.c, which the migrations and the audit use.
+void functions_define(Ledger *ledger);
 
 // Creates or upgrades the schema, in schema.c. `version` is the database's, or 0 if it is empty.
 void schema_set_up(Ledger *ledger, int64_t version, SearchTable searches);

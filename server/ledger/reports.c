@@ -1,7 +1,7 @@
 // The JSON that the status routes return.
-#include <inttypes.h>
-
 #include "common/base/version.h"
+#include "server/ledger/coverage.h"
+#include "server/ledger/numbers.h"
 #include "server/ledger/objects.h"
 
 enum { LISTED_WITHOUT_FACTOR = 100, LISTED_PARKED = 100 };
@@ -9,7 +9,8 @@ enum { PAGE_BYTES = 4 << 20 }; // A page of findings ends at this size. A client
 
 #define FOUND_AT DATE(found_at)
 #define SEEN_AT DATE(seen_at)
-#define SELECT_FINDINGS "SELECT id, job, entry AS \":json\", " FOUND_AT " FROM findings "
+#define SELECT_FINDINGS                                                                            \
+    "SELECT id, job, entry AS \":json\", " FOUND_AT ", " FINDER " FROM findings "
 
 // Sets the key that leads to the next page, if this one is full and rows remain.
 static void set_next(Ledger *ledger, json_t *report, sqlite3_stmt *rows, bool full, int64_t last) {
@@ -37,8 +38,8 @@ json_t *ledger_report_status(Ledger *ledger) {
         "count(finished_at) AS jobs_complete, coalesce(sum(units_done), 0) AS units_done, "
         "(SELECT count(*) FROM leases WHERE held) AS units_leased, "
         "(SELECT count(DISTINCT worker) FROM leases WHERE held) AS workers_busy, "
-        "coalesce(sum(factor_count), 0) AS factor_count "
-        "FROM jobs",
+        "coalesce(sum(factor_count), 0) AS factor_count, "
+        "(SELECT count FROM distinct_factors) AS distinct_factor_count FROM jobs",
         NO_VALUES);
     return row ? row_object(ledger, row) : NULL;
 }
@@ -72,33 +73,24 @@ static void add_findings(Ledger *ledger, json_t *report, int64_t job, Page page)
     set_next(ledger, report, rows, count == page.limit || bytes >= PAGE_BYTES, last);
 }
 
-// A job leaves over 1% of a window without a factor, so the first of those are never far in.
-static json_t *list_without_factor(Ledger *ledger, int64_t job, Window window) {
-    sqlite3_stmt *rows =
-        SELECT_ALL(ledger, "SELECT place FROM offsets WHERE job = ? ORDER BY place", INTEGER(job));
-    json_t *list = json_array();
-    int64_t next_hit = 0;
-    for (int64_t before = 0;
-         before < window.count && list && json_array_size(list) < LISTED_WITHOUT_FACTOR; before++) {
-        if (next_hit <= before)
-            next_hit = query_step(ledger, rows) ? sqlite3_column_int64(rows, 0) : INT64_MAX;
-        if (next_hit > before + 1)
-            wire_append(&list, json_sprintf("%" PRId64, window.first + before));
-    }
-    return list;
-}
-
-static void add_offsets(Ledger *ledger, json_t *report, int64_t job) {
-    sqlite3_stmt *row = SELECT_ONE(ledger,
-                                   "SELECT offset_first, offset_count, offset_count - offsets_hit "
-                                   "FROM jobs WHERE id = ? AND offset_count",
-                                   INTEGER(job));
-    if (!row) return;
-    Window window = {sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)};
+// The offsets without a factor are those for which no job has found one.
+static void add_offsets(Ledger *ledger, json_t *report, int64_t id) {
+    sqlite3_stmt *row =
+        SELECT_ONE(ledger,
+                   "SELECT offset_count, offset_count - offsets_known, "
+                   "offset_count - offsets_hit FROM jobs WHERE id = ? AND offset_count",
+                   INTEGER(id));
+    Job *job = row ? ledger_scan_open(ledger, id, 0) : NULL;
+    if (!job) return;
+    json_t *first =
+        ledger_offsets_without_factor(ledger, job->search->coverage->range(job),
+                                      job->search->window->of(job), LISTED_WITHOUT_FACTOR);
     row_set(ledger, report, "offsets",
-            json_pack("{s:s, s:s, s:o}", "count", column_text(row, 1), "without_factor",
-                      column_text(row, 2), "first_without_factor",
-                      list_without_factor(ledger, job, window)));
+            json_pack("{s:s, s:s, s:o, s:o, s:s}", "count", column_text(row, 0), "without_factor",
+                      column_text(row, 1), "first_without_factor", first, "searched",
+                      ledger_report_window(ledger, job), "without_factor_in_job",
+                      column_text(row, 2)));
+    job_close(job);
 }
 
 static json_t *list_parked(Ledger *ledger, int64_t job) {
@@ -123,6 +115,7 @@ json_t *ledger_report_job(Ledger *ledger, int64_t job, Page findings) {
     json_t *report = row_object(ledger, row);
     row_set(ledger, report, "spec", ledger_job_spec(ledger, job));
     add_offsets(ledger, report, job);
+    ledger_levels_report(ledger, job, report);
     row_set(ledger, report, "parked", findings.after ? json_array() : list_parked(ledger, job));
     add_findings(ledger, report, job, findings);
     return report;

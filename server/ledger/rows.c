@@ -8,13 +8,15 @@
 // `u` is a unit of job ?1 that overlaps the span from ?2 to ?3.
 #define OVERLAPS "u.job = ?1 AND u.start >= " FIRST_START " AND u.start < ?3 AND u.stop > ?2 "
 
-// `l` is the lease of such a unit that is done. Unless ?4, the unit also holds one of the row's
-// findings.
+// `l` is a result that the span rests on: that of a done unit, or one that the job relies on.
+// Unless ?4, it also holds one of the row's findings.
 #define BASIS                                                                                      \
-    "FROM units AS u CROSS JOIN leases AS l ON l.id = u.lease "                                    \
+    "FROM (SELECT lease FROM units AS u WHERE " OVERLAPS "AND u.state = 'done' UNION "             \
+    "SELECT lease FROM reliances WHERE job = ?1 AND start < ?3 AND (SELECT reached FROM leases "   \
+    "WHERE id = lease) > ?2) CROSS JOIN leases AS l ON l.id = lease "                              \
     "CROSS JOIN workers AS w ON w.id = l.worker CROSS JOIN setups AS s ON s.id = l.setup "         \
-    "WHERE " OVERLAPS "AND u.state = 'done' AND (?4 OR EXISTS (SELECT 1 FROM findings "            \
-    "WHERE job = ?1 AND point >= max(u.start, ?2) AND point < min(u.stop, ?3))) "
+    "WHERE (?4 OR EXISTS (SELECT 1 FROM findings "                                                 \
+    "WHERE job = ?1 AND point >= max(l.start, ?2) AND point < min(l.reached, ?3))) "
 
 #define FINDINGS_IN_SPAN "FROM findings WHERE job = ?1 AND point >= ?2 AND point < ?3 "
 
@@ -49,7 +51,9 @@ json_t *ledger_report_row(Ledger *ledger, int64_t job, uint64_t row) {
     const Span whole = span_of_row(row);
     const Value *span = VALUES(INTEGER(job), POINT(whole.begin), POINT(whole.end));
     bool is_settled = query_integer(
-        ledger, "SELECT min(state IN ('done', 'skipped')) FROM units AS u WHERE " OVERLAPS, span);
+        ledger,
+        "SELECT min(state IN ('done', 'skipped', 'covered')) FROM units AS u WHERE " OVERLAPS,
+        span);
     const Value *basis =
         VALUES(INTEGER(job), POINT(whole.begin), POINT(whole.end), INTEGER(is_settled));
     json_int_t last_lease = query_integer(ledger, "SELECT max(l.id) " BASIS, basis);
@@ -70,8 +74,8 @@ bool ledger_row_next_searched(Ledger *ledger, int64_t job, uint64_t *row) {
         ledger,
         "SELECT at FROM (SELECT min(point) AS at FROM findings WHERE job = ?1 AND point >= ?2 "
         "UNION ALL SELECT (SELECT max(start, ?2) FROM units WHERE job = ?1 AND start "
-        ">= " FIRST_START
-        " AND stop > ?2 AND state = 'done' ORDER BY start LIMIT 1)) WHERE at NOT NULL ORDER BY at",
+        ">= " FIRST_START " AND stop > ?2 AND state IN ('done', 'covered') ORDER BY start LIMIT "
+        "1)) WHERE at NOT NULL ORDER BY at",
         INTEGER(job), POINT(span_of_row(*row).begin));
     if (first) *row = column_point(ledger, first, 0).row;
     return first;
@@ -93,19 +97,16 @@ static json_t *columns_of(const Search *search, Point at, const char *list, json
     return columns;
 }
 
-// The volunteer and the worker are those whose done unit holds the finding, if one does.
-void ledger_list_findings(Ledger *ledger, SearchTable searches, RecordSink sink) {
+void ledger_list_findings(Ledger *ledger, SearchTable searches, int64_t job, RecordSink sink) {
     sqlite3_stmt *rows = SELECT_ALL(
         ledger,
-        "SELECT j.id, search, title, finished_at IS NOT NULL, list, coalesce(entry, 'null'), "
+        "SELECT j.id, search, title, finished_at IS NOT NULL, f.list, coalesce(entry, 'null'), "
         "a.name, w.name, strftime('%Y-%m-%dT%H:%M:%SZ', found_at, 'unixepoch'), "
         "coalesce(point, frontier) FROM jobs AS j "
-        "LEFT JOIN findings AS f ON f.job = j.id LEFT JOIN leases AS l ON l.id = ("
-        "  SELECT iif(state = 'done', lease, NULL) FROM units WHERE job = j.id AND start <= point "
-        "  ORDER BY start DESC LIMIT 1) "
-        "LEFT JOIN workers AS w ON w.id = l.worker LEFT JOIN accounts AS a ON a.id = w.account "
-        "ORDER BY j.id, point, entry",
-        NO_VALUES);
+        "LEFT JOIN findings AS f ON f.job = j.id AND f.list != '" LIST_KNOWN_FACTORS "' "
+        "LEFT JOIN workers AS w ON w.id = f.worker LEFT JOIN accounts AS a ON a.id = w.account "
+        "WHERE ? IN (0, j.id) ORDER BY j.id, point, entry",
+        INTEGER(job));
     while (query_step(ledger, rows)) {
         Error error;
         json_t *columns = columns_of(search_find(searches, column_text(rows, 1), &error),

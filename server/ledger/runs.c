@@ -3,7 +3,7 @@
 
 #define SELECT_RUN                                                                                 \
     "SELECT job, account, worker, repeats, start, reached, canary, work, "                         \
-    "(SELECT " STANDS " FROM leases WHERE id = l.repeats), l.id, exhaustive "                      \
+    "(SELECT " STANDS " FROM leases WHERE id = l.repeats), l.id, exhaustive, scan "                \
     "FROM leases AS l JOIN workers ON workers.id = worker WHERE "
 
 static bool read_run(Ledger *ledger, sqlite3_stmt *row, AcceptedResult *run) {
@@ -17,7 +17,8 @@ static bool read_run(Ledger *ledger, sqlite3_stmt *row, AcceptedResult *run) {
                             .canary = column_count(row, 6),
                             .work = sqlite3_column_double(row, 7),
                             .is_confirming = sqlite3_column_int(row, 8),
-                            .is_exhaustive = sqlite3_column_int(row, 10)};
+                            .is_exhaustive = sqlite3_column_int(row, 10),
+                            .scan = sqlite3_column_int64(row, 11)};
     sqlite3_reset(row);
     return true;
 }

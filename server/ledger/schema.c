@@ -17,7 +17,12 @@ static const char TO_4[] = {
 #include "server/ledger/migrations/4.sql.inc"
     0};
 
-static const char *const MIGRATIONS[SCHEMA_VERSION + 1] = {[2] = TO_2, [3] = TO_3, [4] = TO_4};
+static const char TO_5[] = {
+#include "server/ledger/migrations/5.sql.inc"
+    0};
+
+static const char *const MIGRATIONS[SCHEMA_VERSION + 1] = {
+    [2] = TO_2, [3] = TO_3, [4] = TO_4, [5] = TO_5};
 
 // These tables are in memory alone. Heartbeats are many, and worth nothing after a restart. A job's
 // work limit is learnt again from its next result.
@@ -33,27 +38,8 @@ static const char IN_MEMORY[] =
     "CREATE TEMP TABLE work_limits (job INTEGER, account INTEGER, work REAL NOT NULL, "
     "PRIMARY KEY (job, account)) STRICT, WITHOUT ROWID";
 
-// This is the SQL function span_work(spec, start, stop), which migrations use.
-static void span_work(sqlite3_context *context, int count, sqlite3_value **values) {
-    (void)count;
-    const SearchTable *searches = sqlite3_user_data(context);
-    const char *spec = (const char *)sqlite3_value_text(values[0]);
-    Error error = {.message = "it holds a damaged value"};
-    Span span;
-    Job *job = spec && value_point(values[1], &span.begin) && value_point(values[2], &span.end)
-                   ? job_open_text(*searches, spec, &error)
-                   : NULL;
-    if (job)
-        sqlite3_result_double(context, job_work(job, span));
-    else
-        sqlite3_result_error(context, error.message, -1);
-    job_close(job);
-}
-
 // All steps are one transaction: if any fails, the ledger is as it was.
-static void migrate(Ledger *ledger, int64_t version, SearchTable searches) {
-    sqlite3_create_function(ledger->database, "span_work", 3, SQLITE_UTF8, &searches, span_work,
-                            NULL, NULL);
+static void migrate(Ledger *ledger, int64_t version) {
     query_script(ledger, "BEGIN IMMEDIATE");
     if (!version) query_script(ledger, SCHEMA);
     for (int64_t next = version + 1; version && next <= SCHEMA_VERSION; next++)
@@ -61,18 +47,19 @@ static void migrate(Ledger *ledger, int64_t version, SearchTable searches) {
     if (SELECT_INTEGER(ledger, "SELECT count(*) FROM pragma_foreign_key_check", NO_VALUES))
         query_fail(ledger, "it refers to rows that it lacks");
     query_script(ledger, text_of("PRAGMA user_version = %d; COMMIT", SCHEMA_VERSION).text);
-    sqlite3_create_function(ledger->database, "span_work", 3, SQLITE_UTF8, NULL, NULL, NULL, NULL);
     if (version && ledger->failure.kind)
         error_set(&ledger->failure, ledger->failure.kind,
                   "%s; it was not upgraded, and is unchanged", ledger->failure.message);
 }
 
 void schema_set_up(Ledger *ledger, int64_t version, SearchTable searches) {
+    ledger->searches = searches;
+    functions_define(ledger);
     query_script(ledger, "PRAGMA synchronous = FULL; PRAGMA cache_size = -32768; "
                          "PRAGMA wal_autocheckpoint = 2000; "
                          "PRAGMA journal_size_limit = 67108864");
     // The schema comes before the write-ahead log, so that it puts our id in the header at once.
-    if (version < SCHEMA_VERSION) migrate(ledger, version, searches);
+    if (version < SCHEMA_VERSION) migrate(ledger, version);
     if (ledger->writable) query_script(ledger, "PRAGMA journal_mode = WAL");
     query_script(ledger, "PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY");
     query_script(ledger, IN_MEMORY);

@@ -4,7 +4,7 @@
 void ledger_second_run_add(Ledger *ledger, int64_t first_run, Span span) {
     if (span_is_empty(span)) return;
     RUN(ledger,
-        "INSERT INTO checks SELECT job, account, ?2, ?3, ?1 FROM leases "
+        "INSERT INTO checks SELECT job, account, ?2, ?1, ?3 FROM leases "
         "JOIN workers ON workers.id = worker WHERE leases.id = ?1 AND withdrawn IS NULL",
         INTEGER(first_run), POINT(span.begin), POINT(span.end));
 }
@@ -37,7 +37,9 @@ bool ledger_second_runs_confirm(Ledger *ledger, int64_t first_run, Span span) {
     return !find_gap(ledger, first_run, false, &span);
 }
 
-#define WAITING "FROM jobs INDEXED BY jobs_waiting WHERE state = 'active' AND checks_waiting "
+#define WAITING                                                                                    \
+    "FROM jobs INDEXED BY jobs_waiting WHERE (state = 'active' OR is_relied_on) AND "              \
+    "checks_waiting "
 #define WAITING_FOR(comparison)                                                                    \
     "SELECT * FROM (SELECT id " WAITING "AND search IN (SELECT key FROM json_each(?1)) "           \
     "AND priority = ?2 AND check_account " comparison " ?3 LIMIT ?4 / 2) "
@@ -88,7 +90,7 @@ bool ledger_second_run_first(Ledger *ledger, int64_t job, int64_t worker, Unit *
     sqlite3_stmt *row =
         SELECT_ONE(ledger, OTHERS(">") "UNION ALL " OTHERS("<"), INTEGER(job), INTEGER(worker));
     if (!row) return false;
-    *unit = (Unit){job, column_span(ledger, row, 0), UNIT_DONE, sqlite3_column_int64(row, 2)};
+    *unit = unit_of(job, column_span(ledger, row, 0), UNIT_DONE, sqlite3_column_int64(row, 2));
     sqlite3_reset(row);
     return true;
 }

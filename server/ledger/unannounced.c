@@ -4,7 +4,7 @@
 #include "server/ledger/objects.h"
 
 #define ENTER_FACTOR                                                                               \
-    " ON main.findings WHEN new.list = '" LIST_FACTORS "' "                                        \
+    " ON main.findings WHEN new.list = '" LIST_FACTORS "' AND NOT new.is_repeat "                  \
     "BEGIN INSERT OR IGNORE INTO unannounced VALUES (new.id); END;"
 
 // The triggers are temporary, so that a ledger collects nothing while no one is listening. A

@@ -60,6 +60,7 @@ json_t *ledger_view_summary(Ledger *ledger) {
     // clang-format off
     json_t *summary = first_row(ledger, SELECT_ALL(ledger,
         "SELECT '" DIVVY_VERSION "' AS version, coalesce(sum(factor_count), 0) AS factor_count, "
+        "(SELECT count FROM distinct_factors) AS distinct_factor_count, "
         "coalesce(sum(units_done), 0) AS units_done, "
         "coalesce(sum(units_done + units_reopened), 0) AS results_accepted, "
         "coalesce(sum(units_rejected), 0) AS results_rejected, "
@@ -105,8 +106,8 @@ json_t *ledger_view_findings(Ledger *ledger, const RowFilter *filter) {
     // clang-format off
     sqlite3_stmt *rows = SELECT_ALL(ledger,
         "SELECT id, job, (SELECT search FROM jobs WHERE id = job) AS search, point, list, "
-        "entry AS \"entry:json\", " DATE(found_at) " FROM findings "
-        "WHERE ?4 IN (0, job) AND " MATCHES("entry") " ORDER BY id DESC" PAGED,
+        "entry AS \"entry:json\", " DATE(found_at) ", " FINDER " FROM findings "
+        "WHERE iif(?4, job = ?4 AND list != '" LIST_KNOWN_FACTORS "', NOT is_repeat) AND " MATCHES("entry") " ORDER BY id DESC" PAGED,
         FILTER_VALUES(filter), INTEGER(filter->job));
     // clang-format on
     return page_of(ledger, "findings", rows, filter);

@@ -9,6 +9,7 @@ typedef struct {
     int64_t job; // The job comes from the path, or from ?job=.
     Page page;
     int64_t row;
+    const char *rest; // This is what follows the route's own path, with the parameters.
 } Query;
 
 typedef struct {
@@ -28,11 +29,17 @@ typedef json_t *PostHandler(Coordinator *coordinator, const Post *post, Error *e
 GetHandler get_health, get_status, get_jobs, get_job, get_row, get_factors, get_smallest,
     get_workers, get_volunteers;
 
+// numbers.c
+GetHandler get_number, get_numbers;
+
 // jobs.c
 PostHandler handle_add_job, handle_control_job, handle_reopen;
 
 // inputs.c
 PostHandler handle_add_blob, handle_read_blob;
+
+// snapshots.c
+PostHandler handle_snapshot, handle_read_snapshot;
 
 // work.c
 PostHandler handle_lease, handle_heartbeat, handle_result;

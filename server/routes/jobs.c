@@ -1,42 +1,13 @@
 // The operator's routes for jobs: adding one, pausing or cancelling it, and reopening work.
-#include <stdlib.h>
 #include <string.h>
 
-#include "server/ledger/blobs.h"
 #include "server/routes/handlers.h"
+#include "server/rules/adding.h"
 #include "server/rules/job_inputs.h"
 #include "server/rules/reopening.h"
 
 // One call reopens or looks at no more than this, so that workers are not held up.
 enum { REOPENED_AT_ONCE = 200, EXAMINED_AT_ONCE = 20000, LARGEST_PRIORITY = 1000000 };
-
-// Each page is a transaction of its own, so that workers are served in between. A sample job makes
-// up its own input, which is not stored.
-static bool store_input(Coordinator *coordinator, const Job *job, Moment now, Error *error) {
-    if (!json_object_get(job->spec, "input")) return true;
-    for (size_t page = 0; page < blob_page_count(&job->input); page++) {
-        ledger_begin(coordinator->ledger, now);
-        ledger_blob_store(coordinator->ledger, blob_page(&job->input, page));
-        if (!ledger_end(coordinator->ledger, error)) return false;
-    }
-    return true;
-}
-
-static json_t *store_job(Coordinator *coordinator, const Job *job, const char *spec, Moment now,
-                         Error *error) {
-    if (!store_input(coordinator, job, now, error)) return NULL;
-    double work = job_work(job, job->line);
-    ledger_begin(coordinator->ledger, now);
-    int64_t id = ledger_job_find(coordinator->ledger, spec);
-    bool created = !id;
-    if (created) id = ledger_job_add(coordinator->ledger, job, spec, work);
-    json_t *reply = coordinator_commit(
-        coordinator, json_pack("{s:I, s:b}", "id", (json_int_t)id, "created", created), error);
-    if (reply && created)
-        log_line(&coordinator->config.log, LOG_INFO, "job %lld added: %s", (long long)id,
-                 job->title.text);
-    return reply;
-}
 
 // Only a job whose input was sent ahead needs the ledger to open.
 static Job *open_new_job(Coordinator *coordinator, const Post *post, Error *error) {
@@ -53,11 +24,13 @@ static Job *open_new_job(Coordinator *coordinator, const Post *post, Error *erro
 json_t *handle_add_job(Coordinator *coordinator, const Post *post, Error *error) {
     Job *job = open_new_job(coordinator, post, error);
     if (!job) return NULL;
-    char *spec = wire_dump(job->spec);
-    json_t *reply = spec ? store_job(coordinator, job, spec, post->now, error) : NO_MEMORY(error);
-    free(spec);
+    bool is_new;
+    json_int_t id = adding_store(coordinator, job, post->now, &is_new, error);
+    if (id && is_new)
+        log_line(&coordinator->config.log, LOG_INFO, "job %lld added: %s", id, job->title.text);
     job_close(job);
-    return reply;
+    json_t *reply = id ? json_pack("{s:I, s:b}", "id", id, "created", is_new) : NULL;
+    return reply || !id ? reply : NO_MEMORY(error);
 }
 
 static bool read_control(const json_t *body, const char **state, int64_t *priority, Error *error) {

@@ -22,6 +22,7 @@ typedef struct {
     bool for_volunteers;   // Volunteers may post to it, as well as the operator.
     bool is_costly;        // A GET can take seconds, so only the operator may make one.
     bool shows_heartbeats; // A GET shows rates or leases that are out, which are not in the file.
+    bool takes_name;       // Its path is followed by a number's name, and not by a job's id.
 } Route;
 
 static const Route ROUTES[] = {
@@ -32,6 +33,8 @@ static const Route ROUTES[] = {
     {"/v1/blobs", .post = handle_add_blob},
     {"/v1/factors", .get = get_factors},
     {"/v1/smallest-factors", .get = get_smallest},
+    {"/v1/numbers", .get = get_numbers},
+    {"/v1/numbers/", .get = get_number, .takes_name = true},
     {"/v1/rows", .get = get_row, .is_costly = true},
     {"/v1/workers", .get = get_workers, .shows_heartbeats = true},
     {"/v1/volunteers", .get = get_volunteers, .post = handle_add_volunteer,
@@ -40,6 +43,8 @@ static const Route ROUTES[] = {
     {"/v1/pardons", .post = handle_pardon},
     {"/v1/allowances", .post = handle_allowance},
     {"/v1/reopenings", .post = handle_reopen},
+    {"/v1/snapshots", .post = handle_snapshot},
+    {"/v1/snapshot-reads", .post = handle_read_snapshot},
     {"/v1/leases", .post = handle_lease, QUEUE_LEASES, .for_volunteers = true},
     {"/v1/blob-reads", .post = handle_read_blob, QUEUE_READS, .for_volunteers = true},
     {"/v1/heartbeats", .post = handle_heartbeat, QUEUE_BRIEF, .for_volunteers = true},
@@ -53,6 +58,8 @@ static const Route *find_route(const char *path, Query *query) {
         size_t length = strlen(route->path);
         if (strncmp(path, route->path, length) != 0) continue;
         const char *rest = path + length;
+        query->rest = rest;
+        if (route->takes_name) return route;
         u128 job = 0;
         if (rest[-1] == '/' && !(number_read_decimal(&rest, &job) && job <= INT64_MAX)) continue;
         if (*rest && *rest != '?') continue;

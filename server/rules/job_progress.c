@@ -1,17 +1,10 @@
-// Keeping a job's units, totals and findings in step. A finding may end its row. The part of the
-// row after that finding is called its tail, and is not searched.
+// Counting a result for its job, taking it back, and moving the job's frontier.
 #include "server/rules/job_progress.h"
 
-JobProgress progress_open(Ledger *ledger, const Job *job, int64_t id) {
-    return (JobProgress){ledger, job, id, ledger_job_totals(ledger, id), {0}};
-}
+#include <stdlib.h>
 
-static u128 canary_of(const JobProgress *progress, Span span) {
-    u128 canary = 0;
-    Error error;
-    if (!job_canary(progress->job, span, &canary, &error)) ledger_fail(progress->ledger, &error);
-    return canary;
-}
+#include "server/ledger/coverage.h"
+#include "server/ledger/numbers.h"
 
 static void end_leases_in(JobProgress *progress, Span span) {
     for (Unit unit; ledger_unit_next(progress->ledger, progress->id, &span, &unit);)
@@ -26,127 +19,78 @@ static bool may_displace(const JobProgress *progress, Unit unit, const LeaseReco
            ledger_lease_account(progress->ledger, unit.lease) == lease->account;
 }
 
+// A result with a scan of its own does only a part of its span, so its unit stays open until the
+// job's search finds nothing left there.
 bool progress_complete(JobProgress *progress, Span span, const LeaseRecord *lease, u128 canary) {
     Span rest = span;
     for (Unit unit; ledger_unit_next(progress->ledger, progress->id, &rest, &unit);)
-        if (unit.state == UNIT_DONE || unit.state == UNIT_SKIPPED ||
+        if (!unit_is_pending(unit) ||
             (unit.state == UNIT_LEASED && !may_displace(progress, unit, lease, span)))
             return false;
     end_leases_in(progress, span);
-    ledger_unit_set(progress->ledger, (Unit){progress->id, span, UNIT_DONE, lease->id});
-    progress->totals.canary += canary;
-    progress->totals.work_done += job_work(progress->job, span);
     progress->totals.units_done++;
+    if (progress->job->search->coverage)
+        ledger_coverage_add(progress->ledger, (Searched){progress->id, lease->scan, span});
+    if (lease->scan)
+        return ledger_reliance_add(progress->ledger, progress->id, lease->id, span.begin), true;
+    progress_set_unit(progress, unit_of(progress->id, span, UNIT_DONE, lease->id));
+    progress->totals.canary += canary - progress_canary_in_tails(progress, span);
+    progress->totals.work_done += job_work(progress->job, span);
     return true;
 }
 
-bool progress_confirm(JobProgress *progress, Span span, int64_t first_run) {
+bool progress_confirm(JobProgress *progress, Span span, int64_t first_run, double work) {
     if (!ledger_second_run_take(progress->ledger, first_run, span)) return false;
-    progress->totals.work_checked += job_work(progress->job, span);
+    progress->totals.work_checked += work;
     return true;
 }
 
-// Takes the tail of a row out of the job. Whatever was done there stops counting, so that the
-// job's canary and factors do not depend on how its units happened to be cut.
-static void drop_tail(JobProgress *progress, Span tail) {
-    end_leases_in(progress, tail);
-    Span rest = tail;
-    for (Unit unit; ledger_unit_next(progress->ledger, progress->id, &rest, &unit);) {
-        Span part = span_overlap(unit.span, tail);
-        if (unit.state == UNIT_DONE) progress->totals.canary -= canary_of(progress, part);
-        if (unit.state == UNIT_DONE || unit.state == UNIT_SKIPPED) continue;
-        ledger_unit_set(progress->ledger, (Unit){progress->id, part, UNIT_SKIPPED, 0});
-        progress->totals.work_done += job_work(progress->job, part);
-    }
-    progress->totals.factor_count -= ledger_factors_demote(progress->ledger, progress->id, tail);
-}
-
-static void restore_tail(JobProgress *progress, Span tail) {
-    Span rest = tail;
-    for (Unit unit; ledger_unit_next(progress->ledger, progress->id, &rest, &unit);) {
-        Span part = span_overlap(unit.span, tail);
-        if (unit.state == UNIT_DONE) progress->totals.canary += canary_of(progress, part);
-        if (unit.state != UNIT_SKIPPED) continue;
-        ledger_unit_set(progress->ledger, (Unit){progress->id, part, UNIT_OPEN, 0});
-        progress->totals.work_done -= job_work(progress->job, part);
-    }
-    progress->totals.factor_count += ledger_factors_promote(progress->ledger, progress->id, tail);
-}
-
-static void retract(JobProgress *progress, Span span) {
-    for (Point at; ledger_take_conclusion(progress->ledger, progress->id, span, &at);)
-        restore_tail(progress, (Span){point_next(at),
-                                      ledger_row_end(progress->ledger, progress->id, at.row)});
-}
-
-void progress_refute(JobProgress *progress, const FindingList *divisors) {
-    for (size_t i = 0; progress->job->search->proofs && i < divisors->count; i++)
-        retract(progress, span_of_row(divisors->items[i].at.row));
-}
-
-// Widens a span to reach from the start of its first row to the end of its last.
-static Span whole_rows(Span span) {
-    return (Span){span_of_row(span.begin.row).begin,
-                  span.end.column ? span_of_row(span.end.row).end : span.end};
+void progress_uncover(JobProgress *progress, Span span) {
+    span = span_overlap(span, progress->job->line);
+    progress_set_level(progress, span, 0);
+    for (Unit unit; ledger_unit_next(progress->ledger, progress->id, &span, &unit);)
+        if (unit.state == UNIT_COVERED) progress_open_covered(progress, unit);
 }
 
 static void reopen(JobProgress *progress, const AcceptedResult *run) {
-    Ledger *ledger = progress->ledger;
-    Span rows = whole_rows(run->span);
-    Point at;
-    retract(progress, (Span){run->span.begin, rows.end});
-
-    ledger_unit_set(ledger, (Unit){progress->id, run->span, UNIT_OPEN, 0});
-    progress->totals.canary -= run->canary;
+    progress_retract(progress, (Span){run->span.begin, span_whole_rows(run->span).end});
+    progress->totals.canary -= run->canary - progress_canary_in_tails(progress, run->span);
+    progress_set_unit(progress, unit_of(progress->id, run->span, UNIT_OPEN, 0));
     progress->totals.work_done -= run->work;
-    progress->totals.units_done--, progress->totals.units_reopened++;
     progress->totals.frontier = point_lesser(progress->totals.frontier, run->span.begin);
-    // Whatever lies in the tail of a row was out of the canary already, and must not be searched.
-    for (; ledger_first_ending(ledger, progress->id, rows, &at);
-         rows.begin = span_of_row(at.row).end) {
-        Span part = span_overlap(run->span, (Span){point_next(at), span_of_row(at.row).end});
-        if (span_is_empty(part)) continue;
-        progress->totals.canary += canary_of(progress, part);
-        drop_tail(progress, part);
+    // Whatever lies in the tail of a row must not be searched.
+    SpanList tails = {0};
+    ledger_tails(progress->ledger, progress->id, run->span, &tails);
+    for (size_t i = 0; i < tails.count; i++) {
+        Span part = span_overlap(run->span, tails.items[i]);
+        if (!span_is_empty(part)) progress_drop_tail(progress, part);
     }
+    free(tails.items);
+}
+
+static void withdraw_first_run(JobProgress *progress, const AcceptedResult *run) {
+    Ledger *ledger = progress->ledger;
+    ledger_weak_prefix_remove(ledger, progress->id, run->lease);
+    progress->totals.work_checked -= ledger_second_runs_drop(ledger, run->lease);
+    progress->totals.units_done--, progress->totals.units_reopened++;
+    if (progress->job->search->coverage) {
+        ledger_coverage_remove(ledger, (Searched){progress->id, run->scan, run->span});
+        ledger_reliances_lose(ledger, progress->id, run->lease);
+    }
+    if (run->scan)
+        progress_uncover(progress, run->span);
+    else
+        reopen(progress, run);
 }
 
 void progress_withdraw(JobProgress *progress, const AcceptedResult *run, const char *why) {
     ledger_run_withdraw(progress->ledger, run->lease, why);
     if (!run->first_run) {
-        ledger_weak_prefix_remove(progress->ledger, progress->id, run->lease);
-        progress->totals.work_checked -= ledger_second_runs_drop(progress->ledger, run->lease);
-        reopen(progress, run);
+        withdraw_first_run(progress, run);
     } else if (run->is_confirming) {
         progress->totals.work_checked -= run->work;
         ledger_second_run_add(progress->ledger, run->first_run, run->span);
     }
-}
-
-static void add_finding(JobProgress *progress, Finding finding, bool is_news) {
-    Point row_end = ledger_row_end(progress->ledger, progress->id, finding.at.row);
-    if (!point_before(finding.at, row_end)) finding.list = LIST_OTHER_FACTORS;
-    int64_t id = ledger_finding_add(progress->ledger, progress->id, &finding);
-    if (!id) return;
-    progress->totals.factor_count += finding_is_factor(&finding);
-    const SearchWindow *window = progress->job->search->window;
-    if (window && window->of(progress->job).count)
-        progress->totals.offsets_hit +=
-            ledger_offset_hit(progress->ledger, progress->id, &finding, id);
-    Span tail = {point_next(finding.at), row_end};
-    if (finding.ends_row && !span_is_empty(tail)) drop_tail(progress, tail);
-    if (!is_news) return;
-    Error error;
-    json_incref(finding.entry);
-    if (!findings_add(&progress->news, finding, &error)) ledger_fail(progress->ledger, &error);
-}
-
-void progress_add_findings(JobProgress *progress, const FindingList *findings) {
-    for (size_t i = 0; i < findings->count; i++) add_finding(progress, findings->items[i], true);
-}
-
-void progress_add_provisional(JobProgress *progress, const FindingList *findings) {
-    for (size_t i = 0; i < findings->count; i++) add_finding(progress, findings->items[i], false);
 }
 
 // A divisor past the milestone shows that a result before it was false.
@@ -207,4 +151,6 @@ void progress_close(JobProgress *progress) {
         progress->totals.frontier = find_frontier(progress);
     progress->totals.finished = point_equal(progress->totals.frontier, progress->job->line.end);
     ledger_job_update(progress->ledger, progress->id, &progress->totals);
+    if (job_has_levels(progress->job))
+        ledger_levels_add(progress->ledger, progress->id, &progress->levels);
 }

@@ -26,7 +26,7 @@ static double heartbeat_seconds(Coordinator *coordinator) {
 static json_t *describe(Coordinator *coordinator, const LeaseRecord *record, const Job *job) {
     Lease lease = {.key = record->key,
                    .job = record->job,
-                   .spec = job->lease_spec ? job->lease_spec : job->spec,
+                   .spec = job->scan_spec,
                    .span = record->span,
                    .tags = record->challenge.tags,
                    .heartbeat_seconds = heartbeat_seconds(coordinator)};
@@ -51,12 +51,32 @@ static double unit_work(Coordinator *coordinator, const LeaseGrant *grant, const
         work, ledger_job_work_limit(coordinator->ledger, grant->record.job, grant->record.account));
 }
 
-void leasing_grant(Coordinator *coordinator, LeaseGrant *grant, Unit unit, double work,
+// Sets the lease's span and scan, and makes `grant->job` the job that the worker is to scan. A
+// second run has the scan of its first.
+static bool plan_scan(Coordinator *coordinator, LeaseGrant *grant, Unit unit, double work) {
+    LeaseRecord *record = &grant->record;
+    const bool is_planned = !unit.lease && grant->job->search->reuse;
+    AcceptedResult first;
+    record->scan =
+        unit.lease && ledger_run_find(coordinator->ledger, unit.lease, &first) ? first.scan : 0;
+    grant->must_choose_again = is_planned && !reuse_plan_lease(coordinator, grant->job, unit, work,
+                                                               &grant->wanted, record);
+    if (grant->must_choose_again) return false;
+    if (record->scan) {
+        job_close(grant->job);
+        grant->job = coordinator_scan(coordinator, record);
+    }
+    if (grant->job && !is_planned)
+        record->span = (Span){unit.span.begin, job_cut(grant->job, unit.span, work)};
+    return grant->job;
+}
+
+bool leasing_grant(Coordinator *coordinator, LeaseGrant *grant, Unit unit, double work,
                    double rate) {
     LeaseRecord *record = &grant->record;
     record->job = unit.job, record->first_run = unit.lease;
+    if (!plan_scan(coordinator, grant, unit, work)) return false;
     record->setup = ledger_setup_of(coordinator->ledger, &grant->request);
-    record->span = (Span){unit.span.begin, job_cut(grant->job, unit.span, work)};
     // A search may have no unit as small as a slow worker asks for, and then the lease must be
     // allowed to last longer. No one is believed to be slower than a fifth of a core.
     const double size = job_work(grant->job, record->span),
@@ -64,17 +84,18 @@ void leasing_grant(Coordinator *coordinator, LeaseGrant *grant, Unit unit, doubl
     if (grant->term.last > grant->term.due)
         grant->term.last += LONGEST_IN_UNITS * fmax(seconds - coordinator->config.unit_seconds, 0);
     ledger_lease_add(coordinator->ledger, record, grant->term, size, rate);
+    return true;
 }
 
 // Cuts the front off a unit, to suit the worker's speed.
 static bool cut_lease(Coordinator *coordinator, LeaseGrant *grant, Unit unit) {
+    job_close(grant->job);
     const Job *job = grant->job = coordinator_job(coordinator, unit.job);
     if (!job) return false;
     double rate = json_number_value(json_object_get(grant->request.rates, job->search->name));
     grant->record.key = random_key(&coordinator->config.random);
     grant->record.job = unit.job;
-    leasing_grant(coordinator, grant, unit, unit_work(coordinator, grant, job, rate), rate);
-    return true;
+    return leasing_grant(coordinator, grant, unit, unit_work(coordinator, grant, job, rate), rate);
 }
 
 // Returns the request's session. A new session means that the worker was restarted, so the units
@@ -109,11 +130,11 @@ bool leasing_admit(Coordinator *coordinator, LeaseGrant *grant, Account *account
 // A machine passes over a span on which it has failed twice, unless the job has nothing else. So
 // one bad span cannot get it quarantined.
 static bool choose_open_unit(Ledger *ledger, int64_t job, int64_t worker, Unit *unit) {
-    const Point start = {0, 0};
-    for (Point from = start; ledger_unit_first_open(ledger, job, from, unit); from = unit->span.end)
+    for (*unit = (Unit){0}; ledger_unit_next_open(ledger, job, unit);)
         while (!span_is_empty(unit->span))
             if (!ledger_failed_twice(ledger, job, worker, &unit->span.begin)) return true;
-    return ledger_unit_first_open(ledger, job, start, unit);
+    *unit = (Unit){0};
+    return ledger_unit_next_open(ledger, job, unit);
 }
 
 static bool offer_second_runs(Coordinator *coordinator, LeaseGrant *grant, int64_t least_priority,
@@ -139,7 +160,8 @@ bool leasing_offer(Coordinator *coordinator, LeaseGrant *grant, LeaseTaker *take
     bool has_open = ledger_job_next_open(ledger, grant->filter, &job);
     if (offer_second_runs(coordinator, grant, has_open ? job.priority : INT64_MIN, take))
         return true;
-    for (Unit unit; has_open; has_open = ledger_job_next_open(ledger, grant->filter, &job))
+    for (Unit unit; has_open && !grant->must_choose_again;
+         has_open = ledger_job_next_open(ledger, grant->filter, &job))
         if (choose_open_unit(ledger, job.id, grant->record.worker, &unit) &&
             take(coordinator, grant, unit))
             return true;
@@ -160,7 +182,7 @@ static bool find_lease(Coordinator *coordinator, LeaseGrant *grant) {
             return ledger_lease_renew(ledger, account.id, &(LeaseProgress){.lease = held.items[i]},
                                       grant->term.due) &&
                    ledger_lease_find(ledger, &held.items[i], record) &&
-                   (grant->job = coordinator_job(coordinator, record->job));
+                   (job_close(grant->job), grant->job = coordinator_scan(coordinator, record));
 
     grant->is_capped = held.count == WORKER_MAX_LEASES ||
                        (account.most_leases && account.leases_held >= account.most_leases);
@@ -193,15 +215,25 @@ static void load_first_run(Ledger *ledger, LeaseGrant *grant) {
 static json_t *answer(Coordinator *coordinator, LeaseGrant *grant, LeaseFinder *find, Moment now,
                       Error *error) {
     recall_advance(coordinator, now);
-    ledger_begin(coordinator->ledger, now);
-    if (find(coordinator, grant)) {
+    bool is_found;
+    // Each piece of work that is taken over is a transaction of its own.
+    for (double until = clock_seconds() + REUSE_SECONDS;;) {
+        ledger_begin(coordinator->ledger, now);
+        grant->must_choose_again = false;
+        is_found = find(coordinator, grant);
+        if (!grant->must_choose_again || clock_seconds() > until) break;
+        if (!ledger_end(coordinator->ledger, error) || !wanted_canary_find(&grant->wanted, error))
+            return NULL;
+    }
+    if (is_found) {
         load_first_run(coordinator->ledger, grant);
         Random random = random_fork(&coordinator->config.random);
         return ledger_end(coordinator->ledger, error)
                    ? give_lease(coordinator, grant, &random, now, error)
                    : NULL;
     }
-    bool is_idle = !grant->is_capped && !flag_is_raised(&coordinator->has_recalls) &&
+    bool is_idle = !grant->is_capped && !grant->must_choose_again &&
+                   !flag_is_raised(&coordinator->has_recalls) &&
                    !ledger_jobs_are_leased(coordinator->ledger, grant->filter);
     return coordinator_commit(coordinator,
                               json_pack("{s:n, s:b, s:o*}", "lease", "idle", is_idle, "capped",
@@ -218,6 +250,7 @@ json_t *leasing_answer(Coordinator *coordinator, LeaseGrant *grant, LeaseFinder 
     challenge_clear(&grant->record.challenge);
     hits_clear(&grant->first.hits);
     job_close(grant->job);
+    wanted_canary_clear(&grant->wanted);
     free(searches);
     return reply;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "searches/matches.h"
-#include "server/rules/state.h"
+#include "server/rules/reuse.h"
 
 // Answers a connected worker's request, with a lease or with the reason why there is none.
 json_t *leasing_serve(Coordinator *coordinator, int64_t account, const LeaseRequest *request,
@@ -20,9 +20,12 @@ typedef struct {
     JobFilter filter;
     LeaseTerm term;
     LeaseRecord record;
-    Job *job;       // This is the job of the record.
-    FirstRun first; // It is loaded for a second run that has no challenge yet.
-    bool is_capped; // The worker or its account holds all the leases that it may.
+    Job *job;               // This is the job of the record.
+    FirstRun first;         // It is loaded for a second run that has no challenge yet.
+    bool is_capped;         // The worker or its account holds all the leases that it may.
+    bool must_choose_again; // The unit that was chosen had work to take over, so there is no lease
+                            // yet.
+    WantedCanary wanted;
 } LeaseGrant;
 
 // If there is a lease to give, a finder fills in the record and the job, and returns true.
@@ -43,5 +46,6 @@ typedef bool LeaseTaker(Coordinator *coordinator, LeaseGrant *grant, Unit unit);
 bool leasing_offer(Coordinator *coordinator, LeaseGrant *grant, LeaseTaker *take);
 
 // Leases the front of a unit of `grant->job` under the record's key. `rate` is the worker's speed.
-void leasing_grant(Coordinator *coordinator, LeaseGrant *grant, Unit unit, double work,
+// It then makes `grant->job` the job that the worker scans. It returns false if it gave no lease.
+bool leasing_grant(Coordinator *coordinator, LeaseGrant *grant, Unit unit, double work,
                    double rate);

@@ -32,7 +32,7 @@ static bool give_again(Coordinator *coordinator, LeaseGrant *grant, int64_t acco
         coordinator_refuse(coordinator, ERROR_CONFLICT, "the lease id %s is used up",
                            grant->record.key.text);
     else
-        grant->job = coordinator_job(coordinator, grant->record.job);
+        job_close(grant->job), grant->job = coordinator_scan(coordinator, &grant->record);
     return grant->job;
 }
 
@@ -56,8 +56,8 @@ static bool cut_within_share(Coordinator *coordinator, LeaseGrant *grant, Unit u
         work = fmin(work, most);
     }
     grant->record.key = self->wanted->key;
-    leasing_grant(coordinator, grant, unit, work, 0);
-    ledger_offline_add(ledger, grant->record.id, job_work(job, grant->record.span),
+    if (!leasing_grant(coordinator, grant, unit, work, 0)) return false;
+    ledger_offline_add(ledger, grant->record.id, job_work(grant->job, grant->record.span),
                        self->wanted->seconds);
     return true;
 }

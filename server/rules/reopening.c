@@ -1,12 +1,29 @@
 // Taking back the work of a lease, and carrying out recalls.
 #include "server/rules/reopening.h"
 
+#include "server/ledger/coverage.h"
 #include "server/rules/job_inputs.h"
 #include "server/rules/job_progress.h"
 
 // A recall may cover years of work, so it is done in transactions of a few milliseconds. Each step
 // looks at some leases, and acts on at most one.
 enum { STEPS_AT_ONCE = 32, EXAMINED_IN_A_STEP = 256 };
+
+void reliances_follow_up(Coordinator *coordinator) {
+    Ledger *ledger = coordinator->ledger;
+    Searched lost;
+    for (int64_t id; ledger_reliance_take_lost(ledger, &id, &lost);) {
+        Job *job = coordinator_job(coordinator, id),
+            *scan = ledger_scan_open(ledger, lost.job, lost.scan);
+        if (job && scan) {
+            JobProgress progress = progress_open(ledger, job, id);
+            progress_uncover(&progress, job_convert(scan, job, lost.span));
+            progress_close(&progress);
+            findings_clear(&progress.news);
+        }
+        job_close(job), job_close(scan);
+    }
+}
 
 bool reopen_lease(Coordinator *coordinator, int64_t lease, const char *why) {
     AcceptedResult run;
@@ -19,6 +36,7 @@ bool reopen_lease(Coordinator *coordinator, int64_t lease, const char *why) {
     progress_close(&progress);
     findings_clear(&progress.news);
     job_close(job);
+    reliances_follow_up(coordinator);
     return true;
 }
 

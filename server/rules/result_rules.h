@@ -11,9 +11,12 @@ typedef struct {
     const Result *result;
     Key digest; // The digest tells a repeat of the result from a changed one.
     LeaseRecord lease;
-    Job *job;
+    Job *job;   // The worker scanned this job.
+    Job *owner; // The lease belongs to this job, which is the same unless the lease has its own
+                // scan.
     const ResultRules *rules;
     Span span;        // This is the part of the lease that the result covers.
+    bool is_late;     // Its lease had ended before it came.
     bool is_unjudged; // Its worker was quarantined, so nothing was spent on checking it.
     Judgement judgement;
     ChanceMatches matches;

@@ -2,9 +2,11 @@
 #include "server/rules/results.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "server/rules/reopening.h"
 #include "server/rules/result_rules.h"
+#include "server/rules/reuse.h"
 #include "server/rules/standing.h"
 #include "server/rules/trust.h"
 
@@ -32,11 +34,31 @@ static bool is_quarantined(Coordinator *coordinator, const LeaseRecord *lease) {
            *ledger_quarantine_of(coordinator->ledger, lease->worker).text;
 }
 
+// A divisor's list depends on the job's range and not on the scan's. One that is in the scan's
+// range is in the job's too.
+static bool restate_findings(Submission *self, Error *error) {
+    const Job *job = self->owner;
+    FindingList of_scan = self->judgement.findings, *of_job = &self->judgement.findings;
+    *of_job = (FindingList){0};
+    bool ok = true;
+    for (const Finding *found = of_scan.items; ok && found < of_scan.items + of_scan.count; found++)
+        ok = finding_is_factor(found)
+                 ? findings_add(of_job,
+                                (Finding){LIST_FACTORS, json_incref(found->entry), found->at,
+                                          job->stops_at_factor},
+                                error)
+                 : job->search->reuse->adopt(job, self->job, (Hit){found->at, 0}, of_job, error);
+    findings_clear(&of_scan);
+    return ok;
+}
+
 static bool load_and_judge(Coordinator *coordinator, Submission *self, Moment now, Error *error) {
     ledger_begin(coordinator->ledger, now);
     // A result that was sent before needs no job, which may be costly to load.
-    if (load_lease(coordinator, self) && !*self->lease.outcome.text)
-        self->job = coordinator_job(coordinator, self->lease.job);
+    if (load_lease(coordinator, self) && !*self->lease.outcome.text &&
+        (self->owner = coordinator_job(coordinator, self->lease.job)))
+        self->job =
+            self->lease.scan ? coordinator_scan(coordinator, &self->lease) : job_share(self->owner);
     self->is_unjudged = is_quarantined(coordinator, &self->lease);
     // Copies of a result that are sent at once must not race each other with different spot checks.
     self->random = random_for(&coordinator->config.random, &self->result->lease);
@@ -56,7 +78,7 @@ static bool load_and_judge(Coordinator *coordinator, Submission *self, Moment no
                      &self->judgement, error))
         return false;
     if (self->rules->note_matches && !self->judgement.fault.kind) self->rules->note_matches(self);
-    return true;
+    return !self->lease.scan || restate_findings(self, error);
 }
 
 static void decide(LeaseRecord *lease, const char *outcome, const char *reason) {
@@ -80,7 +102,12 @@ static bool is_proven(const Submission *self) {
 // A second run whose first was withdrawn meanwhile may take its place.
 static bool count_span(JobProgress *progress, Submission *self) {
     LeaseRecord *lease = &self->lease;
-    if (lease->first_run && progress_confirm(progress, self->span, lease->first_run)) return true;
+    if (lease->first_run &&
+        progress_confirm(progress, self->span, lease->first_run, job_work(self->job, self->span)))
+        return true;
+    if ((self->is_late || lease->first_run) &&
+        reuse_is_done_already(progress->ledger, progress->job, self->job, progress->id, self->span))
+        return false;
     if (!progress_complete(progress, self->span, lease, self->result->tally.canary)) return false;
     lease->first_run = 0;
     progress->totals.units_unchecked += self->rules->proof(self) == PROOF_NONE;
@@ -92,7 +119,7 @@ static bool decide_outcome(Coordinator *coordinator, JobProgress *progress, Subm
     LeaseRecord *lease = &self->lease;
     Error *fault = &self->judgement.fault;
     if (!self->is_unjudged && !fault->kind &&
-        !trust_has_known_factors(progress, self->span, &self->judgement.findings))
+        !trust_has_known_factors(progress, self->job, self->span, &self->judgement.findings))
         error_set(fault, ERROR_INPUT, "a known factor is missing");
     lease->failed = !self->is_unjudged && (fault->kind || *self->result->failure.text);
     if (fault->kind) {
@@ -138,7 +165,8 @@ static void note_success(Coordinator *coordinator, const Submission *self, int64
 static void apply_result(Coordinator *coordinator, JobProgress *progress, Submission *self) {
     LeaseRecord *lease = &self->lease;
     const int64_t first_run = lease->first_run;
-    ledger_lease_end(progress->ledger, lease->id);
+    progress->finder.worker = lease->worker, progress->leaves_tails_open = lease->scan;
+    self->is_late = !ledger_lease_end(progress->ledger, lease->id);
     progress_refute(progress, &self->judgement.findings);
     trust_expose(coordinator, progress, &self->judgement.findings);
     bool is_accepted = decide_outcome(coordinator, progress, self);
@@ -174,6 +202,18 @@ static void announce(const Log *log, const Submission *self, const JobProgress *
         log_line(log, LOG_INFO, "job %lld is complete", job);
 }
 
+// A result bears on more than its own unit: on other results that it shows to be false, on the jobs
+// that relied on whatever it has had withdrawn, and on the rest of its span.
+static void follow_up(Coordinator *coordinator, const Submission *self, JobProgress *progress) {
+    if (!self->owner->search->reuse) return;
+    trust_expose_donors(coordinator, self->owner, progress->id, self->span,
+                        &self->judgement.findings);
+    reliances_follow_up(coordinator);
+    if (!self->lease.scan || strcmp(self->lease.outcome.text, "accepted") != 0) return;
+    reuse_after_result(coordinator, self->owner, progress->id, self->span);
+    progress->totals = ledger_job_totals(coordinator->ledger, progress->id);
+}
+
 // Records the outcome and returns the reply. If the result must first be compared with others, it
 // records nothing and sets `*has_peers`.
 static json_t *record(Coordinator *coordinator, Submission *self, Moment now, bool *has_peers,
@@ -181,13 +221,14 @@ static json_t *record(Coordinator *coordinator, Submission *self, Moment now, bo
     ledger_begin(coordinator->ledger, now);
     // The lease is loaded again, since the same result may have come in twice at once.
     bool is_new = load_lease(coordinator, self) && !*self->lease.outcome.text;
-    JobProgress progress = progress_open(coordinator->ledger, self->job, self->lease.job);
+    JobProgress progress = progress_open(coordinator->ledger, self->owner, self->lease.job);
     bool was_finished = progress.totals.finished;
     *has_peers =
         is_new && !self->is_unjudged && !self->rules->is_ready(coordinator, &progress, self);
     if (is_new) {
         if (!*has_peers) apply_result(coordinator, &progress, self);
         progress_close(&progress);
+        follow_up(coordinator, self, &progress);
     }
     json_t *reply = coordinator_commit(
         coordinator,
@@ -224,7 +265,7 @@ json_t *results_take(Coordinator *coordinator, int64_t account, const Result *re
     cross_check_clear(&self.cross_check);
     judgement_clear(&self.judgement);
     challenge_clear(&self.lease.challenge);
-    job_close(self.job);
+    job_close(self.job), job_close(self.owner);
     recall_advance(coordinator, now);
     return reply;
 }

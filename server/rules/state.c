@@ -3,6 +3,7 @@
 
 #include <stdarg.h>
 
+#include "server/ledger/coverage.h"
 #include "server/rules/job_inputs.h"
 
 Job *coordinator_job(Coordinator *coordinator, int64_t job) {
@@ -14,6 +15,11 @@ Job *coordinator_job(Coordinator *coordinator, int64_t job) {
         coordinator_refuse(coordinator, ERROR_SYSTEM, "cannot open job %lld: %s", (long long)job,
                            error.message);
     return opened;
+}
+
+Job *coordinator_scan(Coordinator *coordinator, const LeaseRecord *lease) {
+    return lease->scan ? ledger_scan_open(coordinator->ledger, lease->job, lease->scan)
+                       : coordinator_job(coordinator, lease->job);
 }
 
 json_t *coordinator_commit(Coordinator *coordinator, json_t *reply, Error *error) {

@@ -15,6 +15,14 @@ typedef struct Reviewing {
     struct Reviewing *next;
 } Reviewing;
 
+// The copy of the ledger that the operator is fetching. The key is empty if there is none.
+typedef struct {
+    pthread_mutex_t lock;
+    Key key;
+    int descriptor;
+    int64_t size;
+} Snapshot;
+
 typedef struct CallInputs CallInputs;
 
 typedef struct Coordinator {
@@ -28,6 +36,7 @@ typedef struct Coordinator {
     pthread_mutex_t calls_lock, loading_lock; // These two and `calls` belong to job_inputs.c.
     CallInputs *calls;
     Key expiry_failure; // This digest of its last error keeps coordinator_expire from repeating it.
+    Snapshot snapshot;
     Keyring keyring;
     JobCache job_cache;
     pthread_mutex_t reviewing_lock;
@@ -36,9 +45,10 @@ typedef struct Coordinator {
     Flag has_recalls; // It changes under the ledger's lock, and is lowered only if there is none.
 } Coordinator;
 
-// Call these three inside a transaction. The first two fail the transaction if they find nothing,
-// and the third fails it with the given message.
+// Call these four inside a transaction. The first three fail the transaction if they find nothing,
+// and the last fails it with the given message.
 Job *coordinator_job(Coordinator *coordinator, int64_t job);
+Job *coordinator_scan(Coordinator *coordinator, const LeaseRecord *lease); // The worker scans this.
 bool coordinator_account(Coordinator *coordinator, const char *name, Account *account);
 void coordinator_refuse(Coordinator *coordinator, ErrorKind kind, const char *format, ...)
     PRINTF_LIKE(3, 4);

@@ -1,6 +1,9 @@
 // Counting failures, quarantining workers and accounts, and parking spans.
 #include "server/rules/trust.h"
 
+#include <stdlib.h>
+
+#include "server/ledger/coverage.h"
 #include "server/rules/reopening.h"
 #include "server/rules/standing.h"
 
@@ -12,10 +15,12 @@ enum {
 };
 
 // Both lists ascend, apart from the parts of composite divisors, which may be passed over.
-bool trust_has_known_factors(const JobProgress *progress, Span span, const FindingList *findings) {
+bool trust_has_known_factors(const JobProgress *progress, const Job *scan, Span span,
+                             const FindingList *findings) {
     size_t next = 0;
     for (Point at; ledger_first_factor(progress->ledger, progress->id, span, &at);
          span.begin = point_next(at)) {
+        if (!job_has_candidate(scan, at)) continue;
         while (next < findings->count && !point_equal(findings->items[next].at, at)) next++;
         if (next == findings->count) return false;
     }
@@ -68,13 +73,62 @@ void trust_expose(Coordinator *coordinator, JobProgress *progress, const Finding
         Span point = {found->at, point_next(found->at)}, rest = point;
         Unit unit;
         Point known;
-        if (finding_is_factor(found) &&
+        if (finding_is_factor(found) && !progress->job->keeps_smallest &&
             ledger_unit_next(progress->ledger, progress->id, &rest, &unit) &&
             unit.state == UNIT_DONE &&
             !ledger_first_factor(progress->ledger, progress->id, point, &known) &&
             point_before(found->at, ledger_row_end(progress->ledger, progress->id, found->at.row)))
             expose(coordinator, progress, unit.lease);
     }
+}
+
+static int compare_points(const void *a, const void *b) {
+    return point_compare(((const Hit *)a)->at, ((const Hit *)b)->at);
+}
+
+// Says whether a result leaves out one of these factors of a job, though its scan had to test it.
+static bool lacks_factor(Ledger *ledger, const Job *job, const Donor *donor,
+                         const FindingList *findings) {
+    HitList hits = {0};
+    bool lacks = false;
+    for (size_t i = 0; !lacks && i < findings->count; i++) {
+        const Finding *found = &findings->items[i];
+        Hit hit = {job_convert_point(job, donor->scan, found->at), 0};
+        if (!finding_is_factor(found) || !span_holds(donor->span, found->at) ||
+            !job_has_candidate(donor->scan, hit.at))
+            continue;
+        if (!hits.count)
+            ledger_lease_hits(ledger, donor->lease, job_convert(job, donor->scan, donor->span),
+                              &hits);
+        lacks =
+            !(hits.count && bsearch(&hit, hits.items, hits.count, sizeof hit, compare_points)) &&
+            job->search->ringers->is_always_tested(donor->scan, hit.at);
+    }
+    hits_clear(&hits);
+    return lacks;
+}
+
+void trust_expose_donors(Coordinator *coordinator, const Job *job, int64_t id, Span span,
+                         const FindingList *findings) {
+    Ledger *ledger = coordinator->ledger;
+    const size_t most = 1024;
+    DonorList donors = {0};
+    if (findings->count)
+        ledger_donors_find(ledger, job, id, span, DONORS_OWN | DONORS_FOREIGN, most, &donors);
+    for (const Donor *donor = donors.items; donor < donors.items + donors.count; donor++) {
+        AcceptedResult run;
+        Job *owner = lacks_factor(ledger, job, donor, findings) &&
+                             ledger_run_find(ledger, donor->lease, &run)
+                         ? coordinator_job(coordinator, run.job)
+                         : NULL;
+        if (!owner) continue;
+        JobProgress progress = progress_open(ledger, owner, run.job);
+        expose(coordinator, &progress, run.lease);
+        progress_close(&progress);
+        findings_clear(&progress.news);
+        job_close(owner);
+    }
+    donors_clear(&donors);
 }
 
 // A failure proves nothing about anyone else's result, so only open units are parked.
@@ -84,7 +138,7 @@ static void park_if_failing(Coordinator *coordinator, JobProgress *progress, Spa
     for (Unit unit; ledger_unit_next(progress->ledger, progress->id, &rest, &unit);) {
         if (unit.state != UNIT_OPEN) continue;
         Span part = span_overlap(unit.span, span);
-        ledger_unit_set(progress->ledger, (Unit){progress->id, part, UNIT_PARKED, 0});
+        ledger_unit_set(progress->ledger, unit_part(unit, part, UNIT_PARKED, 0));
         log_line(&coordinator->config.log, LOG_WARNING,
                  "job %lld: parked %s, which failed on %d machines", (long long)progress->id,
                  span_text(part).text, PARKING_PARTIES);

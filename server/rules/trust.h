@@ -7,11 +7,17 @@
 #include "server/rules/state.h"
 
 // Says whether a result lists every factor that is already known in its span.
-bool trust_has_known_factors(const JobProgress *progress, Span span, const FindingList *findings);
+bool trust_has_known_factors(const JobProgress *progress, const Job *scan, Span span,
+                             const FindingList *findings);
 
 // A new factor inside a done unit proves that unit's result false. This withdraws each such result
 // and quarantines its source. Call it before the findings are added.
 void trust_expose(Coordinator *coordinator, JobProgress *progress, const FindingList *findings);
+
+// Does the same to the results that job `id` could rely on in a span, in whichever job they are.
+// Call it with no JobProgress open.
+void trust_expose_donors(Coordinator *coordinator, const Job *job, int64_t id, Span span,
+                         const FindingList *findings);
 
 // Withdraws a result that is proved false, if it still stands, and quarantines its source, whose
 // other unconfirmed work is then reopened too.

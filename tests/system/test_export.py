@@ -136,8 +136,11 @@ def test_csv_keeps_users_text_as_text(machine, server):
         "＝1",
     ]
     plain = ["rig", 'a,"b";=1', "Mary", "42"]
-    for number, name in enumerate(risky + plain):
-        machine.add("100393", "--bits", f"{number + 1}:21")
-        FakeWorker(machine, server, number, divisors=FACTORS, name=name).work()
-    rows = csv.DictReader(io.StringIO(export(machine, "csv")))
-    assert [row["worker"] for row in rows] == [f"'{name}" for name in risky] + plain
+    machine.add("100393", "--bits", "1:21")
+    FakeWorker(machine, server, divisors=FACTORS).work()
+    shown = []
+    for name in risky + plain:
+        FakeWorker(machine, server, name=name).try_lease()  # The finder takes a new name.
+        (row,) = csv.DictReader(io.StringIO(machine.divvy("export", "--format", "csv").stdout))
+        shown.append(row["worker"])
+    assert shown == [f"'{name}" for name in risky] + plain

@@ -80,6 +80,7 @@ def test_large_ids_and_bounds_keep_their_value_and_order(machine, edge):
         + "".join(
             f"UPDATE {table} SET {column} = {2**31 - 1};"
             for table, column in (
+                ("coverage", "job"),
                 ("jobs", "id"),
                 ("units", "job"),
                 ("leases", "job"),

@@ -17,6 +17,7 @@ OPERATIONS = {(method.upper(), path) for path, item in API["paths"].items() for 
 SEARCHES = [
     ("mersenne", "31", "67", "--bits", "1:28"),
     ("mersenne", "29", "--bits", "18:19"),
+    ("mersenne", "29", "101", "--bits", "1:14", "--by-level", "--skip-factored"),
     ("trimod", "--primes", "7:200", "--offset", "20:26"),
     ("wagstaff", "29", "31", "--bits", "1:17"),
     ("fibonacci", "19", "23", "--bits", "1:10"),
@@ -56,6 +57,7 @@ class Described:
     def call(self, method, target, body=None, status=200, **token):
         path, _, query = target.partition("?")
         path = re.sub(r"/\d+$", "/{id}", path)
+        path = re.sub(r"^/v1/numbers/.*", "/v1/numbers/{name}", path)
         operation = strict(API["paths"][path][method.lower()])
         names = {each["name"] for each in operation.get("parameters", [])}
         assert set(re.findall(r"(\w+)=", query)) <= names
@@ -77,6 +79,8 @@ class Described:
             wanted = strict(API["paths"][path]["get"]).get("parameters", [])
             if path != "/metrics" and not any(each.get("required") for each in wanted):
                 self.call("GET", path)
+        for name in ("M31", "M67", "M101", "10%5E%5E10+23"):
+            self.call("GET", f"/v1/numbers/{name}")
         for job in jobs:
             for target in ("jobs/", "smallest-factors?job=", "rows?row=67&job=", "views/map?job="):
                 self.call("GET", f"/v1/{target}{job}")
@@ -91,7 +95,7 @@ def test_every_route_is_described():
     routes = set()
     rows = table("server/routes/table.c", "ROUTES")
     for path, handlers in re.findall(r'{"(/.*?)",(.*?)}', rows, re.S):
-        path += "{id}" * path.endswith("/")
+        path += ("{name}" if "takes_name" in handlers else "{id}") * path.endswith("/")
         routes |= {
             (method, path)
             for method, prefix in (("GET", "get_"), ("POST", "handle_"))
@@ -117,6 +121,8 @@ def operate(api):
     place = {"hash": hashlib.blake2b(b"abc", digest_size=32).hexdigest(), "page": 0}
     api.post("/v1/blobs", {**place, "size": 3, "bytes": "YWJj"})
     api.post("/v1/blob-reads", place)
+    snapshot = api.post("/v1/snapshots", {"for": "a test"})["snapshot"]
+    api.post("/v1/snapshot-reads", {"snapshot": snapshot, "offset": 0})
     api.post("/v1/volunteers", {"name": "ann", "token_hash": "c" * 32, "leases": 4})
     api.post("/v1/allowances", {"name": "ann", "days": 2})
     api.post("/v1/revocations", {"name": "ann"})

@@ -70,8 +70,10 @@ def test_a_window_shows_each_offsets_smallest_factor_and_those_without(machine):
         for c, ps in sorted(found.items())
     ]
     without = [str(c) for c in offsets if c not in found]
+    assert len(status["offsets"].pop("searched")) == 1
     assert status["offsets"] == {
         "count": "6000",
+        "without_factor_in_job": str(len(without)),
         "without_factor": str(len(without)),
         "first_without_factor": without[:100],
     }

@@ -26,9 +26,7 @@ Fixture fixture_open(json_t *spec) {
     assert_non_null(mkdtemp(fixture.folder.text));
     OK(path_format(&fixture.ledger, &error, "%s/test.db", fixture.folder.text));
     start(&fixture);
-    json_t *reply;
-    OK(reply = fixture_post(&fixture, "/v1/jobs", spec, &error));
-    json_decref(reply);
+    if (spec) fixture_order(&fixture, "/v1/jobs", spec);
     return fixture;
 }
 

@@ -18,7 +18,7 @@ typedef struct {
     uint64_t opened;    // how many times
 } Fixture;
 
-// Takes over the spec, and adds it as job 1.
+// Takes over the spec, and adds it as job 1 unless it is NULL.
 Fixture fixture_open(json_t *spec);
 void fixture_restart(Fixture *fixture);
 

@@ -109,12 +109,9 @@ TEST(the_judge_names_each_kind_of_wrong_tally) {
     const struct {
         Hit hit;
         const char *words;
-    } lies[] = {{{{139, 4}, 136}, "a ringer is missing"},
-                {{{139, 5}, 136}, "does not recompute"},
-                {{{139, 5}, 135}, "does not recompute"},
-                {{{139, 4}, 0}, "does not recompute"},
-                {{{139, 143}, 136}, "not a candidate"},
-                {{{39, 4}, 36}, "not a candidate"},
+    } lies[] = {{{{139, 4}, 136}, "a ringer is missing"},  {{{139, 5}, 136}, "does not recompute"},
+                {{{139, 5}, 135}, "does not recompute"},   {{{139, 4}, 0}, "does not recompute"},
+                {{{139, 143}, 136}, "not a candidate"},    {{{39, 4}, 36}, "not a candidate"},
                 {{{400109, 4}, 400106}, "not a candidate"}};
     for (size_t i = 0; i < COUNT_OF(lies); i++) {
         Hit hit = lies[i].hit;
@@ -180,9 +177,10 @@ TEST(a_window_keeps_each_offsets_smallest_factor_in_whatever_order_units_come) {
     assert_string_equal(fixture_finish(&fixture, &first).text, "accepted");
     assert_string_equal(smallest_factors(&fixture).text,
                         "21:11/1 23:13/4 24:7/2 26:31/2 27:37/5 28:12329/1 29:19/3 ");
-    assert_string_equal(fixture_status(&fixture, "offsets").text,
-                        "{\"count\":\"10\",\"first_without_factor\":[\"20\",\"22\",\"25\"],"
-                        "\"without_factor\":\"3\"}");
+    assert_non_null(strstr(fixture_status(&fixture, "offsets").text,
+                           "{\"count\":\"10\",\"first_without_factor\":[\"20\",\"22\",\"25\"],"
+                           "\"searched\":[{\"below\":\"20000\",\"from\":\"7\"}],"
+                           "\"without_factor\":\"3\""));
     assert_string_equal(fixture_status(&fixture, "factor_count").text, "18");
     fixture_close(&fixture);
 }
