@@ -79,7 +79,7 @@ help:
 demo: $(BUILD)/divvy
 	@scripts/demo $(BUILD)/divvy
 
-test-programs: $(BUILD)/divvy $(UNIT_TESTS) $(BUILD)/tests/faults.so
+test-programs: $(BUILD)/divvy $(UNIT_TESTS) $(BUILD)/tests/faults.so $(BUILD)/tests/old-driver/libcuda.so.1
 
 test: test-programs
 	@$(PYTEST) $(PARALLEL) $(TESTS)
@@ -175,6 +175,10 @@ $(BUILD)/tests/nvml/libnvidia-ml.so.1: tests/faults/nvml.c $(BUILD)/settings
 	@mkdir -p $(@D)
 	@$(CC) $(C_NEEDS) $(C_WARNINGS) -O1 -shared -fPIC -Wl,-soname,$(@F) $< -o $@
 $(BUILD)/tests/unit/test_temperature: $(BUILD)/tests/nvml/libnvidia-ml.so.1
+
+$(BUILD)/tests/old-driver/libcuda.so.1: tests/faults/cuda_driver.c $(BUILD)/settings
+	@mkdir -p $(@D)
+	@$(CC) $(C_NEEDS) $(C_WARNINGS) -O1 -shared -fPIC $< -o $@
 
 include deploy/package/package.mk
 

@@ -30,7 +30,7 @@ static bool start_worker(FolderLoop *self, Error *error) {
     FolderConfig *config = self->config;
     DeviceList *devices = &config->devices;
     if (!devices->count && !devices_choose(devices, "auto", config->gentle, error)) return false;
-    devices_log_fallback(devices, &config->log);
+    devices_log_choice(devices, &config->log);
     self->worker = worker_start(&config->worker, error);
     if (self->worker) log_line(&config->log, LOG_INFO, "working on %s", devices_text(devices).text);
     return self->worker || flag_is_raised(self->queue.interrupt);

@@ -31,14 +31,14 @@ static size_t cpu_list(Device *devices, size_t most, Error *why) {
 }
 
 const Backend BACKENDS[BACKEND_COUNT] = {
-    [BACKEND_CPU] = {"cpu", cpu_list, NULL, NULL},
-    [BACKEND_CUDA] = {"gpu", IF_CUDA(cuda_list), IF_CUDA(cuda_toolkit),
+    [BACKEND_CPU] = {"cpu", cpu_list, NULL, NULL, NULL},
+    [BACKEND_CUDA] = {"gpu", IF_CUDA(cuda_list), IF_CUDA(cuda_check), IF_CUDA(cuda_toolkit),
                       "this divvy was built without CUDA: install nvcc and rebuild"},
 };
 
-size_t backend_list(BackendId backend, Device *devices, size_t most, Error *why) {
-    if (BACKENDS[backend].list) return BACKENDS[backend].list(devices, most, why);
-    return FAIL(why, ERROR_INPUT, "%s", BACKENDS[backend].if_absent);
+size_t backend_list(const Backend *backend, Device *devices, size_t most, Error *why) {
+    if (backend->list) return backend->list(devices, most, why);
+    return FAIL(why, ERROR_INPUT, "%s", backend->if_absent);
 }
 
 Text backends_toolkits(void) {

@@ -12,8 +12,13 @@ typedef struct {
     const char *name; // The word that --device takes, before any colon.
 
     // Fills in up to `most` devices, for most > 0, and returns how many. If there are none, `why`
-    // gives the cause.
+    // gives the cause. Its kind is ERROR_MISSING if the machine shows no sign of having any,
+    // ERROR_INPUT if its driver will never do, and ERROR_SYSTEM if the driver may yet start.
     size_t (*list)(Device *devices, size_t most, Error *why);
+
+    // Says whether this build can scan on a listed device now. If not, `why` gives the cause and
+    // the cure, with the kind ERROR_INPUT if that will not change. This is NULL if it always can.
+    bool (*check)(const Device *device, Error *why);
 
     // Returns the name and version of what the kernels were built with, as "CUDA 13.0".
     Text (*toolkit)(void);
@@ -24,7 +29,7 @@ typedef struct {
 extern const Backend BACKENDS[BACKEND_COUNT];
 
 // Calls the back end's `list`, or explains that this build lacks the back end.
-size_t backend_list(BackendId backend, Device *devices, size_t most, Error *why);
+size_t backend_list(const Backend *backend, Device *devices, size_t most, Error *why);
 
 // Describes the CPU as a device with this many threads.
 Device backend_cpu_device(unsigned threads);
@@ -49,4 +54,5 @@ Text backends_toolkits(void);
 
 // kernels/gpu.cu defines these.
 size_t cuda_list(Device *devices, size_t most, Error *why);
+bool cuda_check(const Device *device, Error *why);
 Text cuda_toolkit(void);

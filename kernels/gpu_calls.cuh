@@ -29,6 +29,7 @@ extern "C" {
 
 // Selects a GPU, and has the host sleep rather than spin while it waits for it.
 inline cudaError_t gpu_start(int device, cudaDeviceProp *card) {
+    cudaGetLastError(); // The first launch would otherwise report another card's failure.
     TRY(cudaSetDevice(device));
     TRY(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync));
     return cudaGetDeviceProperties(card, device);
@@ -44,16 +45,17 @@ inline cudaError_t gpu_rest(bool gentle) {
     return cudaSuccess;
 }
 
-// Turns a failure into an error that names the GPU and, where there is one, the cure.
+inline const char *gpu_cure(cudaError_t status) {
+    if (status == cudaErrorMemoryAllocation || status == cudaErrorDevicesUnavailable)
+        return " (close other programs that use the card)";
+    return " (see what nvidia-smi says of the card)";
+}
+
+// Turns a failure into an error that names the GPU and the cure.
 inline bool gpu_succeeds(cudaError_t status, int device, Error *error) {
     if (status == cudaSuccess) return true;
-    const char *cure = status == cudaErrorNoKernelImageForDevice
-                           ? " (rebuild without CUDA_ARCH, or with this card's)"
-                       : status == cudaErrorMemoryAllocation
-                           ? " (close other programs that use the card)"
-                           : "";
     return FAIL(error, ERROR_SYSTEM, "gpu:%d failed: %s%s", device, cudaGetErrorString(status),
-                cure);
+                gpu_cure(status));
 }
 
 // Every card has FP64, but GeForce cards run it at 1/32 or 1/64 of the single-precision rate, and

@@ -5,7 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include "common/base/clock.h"
 #include "worker/selftest.h"
@@ -29,8 +28,10 @@ static bool open_scanner(DeviceRunner *runner, const Search *search, Error *erro
 
 bool device_runner_open(DeviceRunner *runner, const Device *device, SearchTable searches,
                         const char *kernel, Error *error) {
-    *runner = (DeviceRunner){*device, searches, kernel,
-                             NULL,    NULL,     calloc(searches.count, sizeof(Speed))};
+    *runner = (DeviceRunner){.device = *device,
+                             .searches = searches,
+                             .kernel = kernel,
+                             .speeds = calloc(searches.count, sizeof(Speed))};
     if (!runner->speeds) return FAIL_MEMORY(error);
     for (size_t i = 0; i < searches.count; i++) {
         const Search *search = searches.items[i];
@@ -44,6 +45,7 @@ bool device_runner_open(DeviceRunner *runner, const Device *device, SearchTable 
 
 void device_runner_close(DeviceRunner *runner) {
     close_scanner(runner);
+    cooling_close(&runner->cooling);
     free(runner->speeds);
 }
 
@@ -94,6 +96,8 @@ static bool scan_blocks(DeviceRunner *runner, const Job *job, const Lease *lease
 
         Span rest = {result->reached, lease->span.end};
         double began = clock_seconds();
+        // A rest counts as part of the block, so a hot card's blocks and leases are shorter.
+        cooling_wait(&runner->cooling, options->cancel);
         status = scan_block(runner, job, blocks > 1 ? job_cut(job, rest, left / blocks) : rest.end,
                             options, result, &full, error);
         if (status != SCAN_DONE || full) break;
@@ -112,10 +116,10 @@ bool device_runner_scan(DeviceRunner *runner, const Job *job, const Lease *lease
                                  .kernel = runner->kernel,
                                  .gentle = runner->device.gentle,
                                  .cancel = cancel};
-    // A CPU scan's threads inherit this thread's priority, and the rest of the worker keeps its
-    // own.
+    // On Linux this sets one thread's priority. A CPU scan's threads inherit it, and the rest of
+    // the worker keeps its own.
     if (runner->device.gentle && runner->device.backend == BACKEND_CPU)
-        setpriority(PRIO_PROCESS, (id_t)gettid(), PRIO_MAX);
+        setpriority(PRIO_PROCESS, 0, PRIO_MAX);
     *result = result_empty(lease);
     bool is_open = open_scanner(runner, job->search, error);
     if (is_open && scan_blocks(runner, job, lease, &options, watcher, result, error)) return true;

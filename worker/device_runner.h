@@ -4,6 +4,7 @@
 
 #include "common/protocol/message.h"
 #include "searches/search.h"
+#include "worker/cooling.h"
 
 // A speed sums the work and the seconds of recent blocks. Each block counts half as much as the
 // next.
@@ -17,7 +18,8 @@ typedef struct {
     const char *kernel;   // This is passed on as ScanOptions.kernel.
     const Search *search; // Only this search has an open scanner, to spare the GPU's memory.
     Scanner *scanner;
-    Speed *speeds; // There is one speed for each search.
+    Speed *speeds;   // There is one speed for each search.
+    Cooling cooling; // The caller may open this, and the runner closes it.
 } DeviceRunner;
 
 // A watcher is called before each block, unless `call` is NULL. `ending` is true once the lease is

@@ -25,6 +25,11 @@ Text worker_build(void) {
     return text_of("divvy " DIVVY_VERSION " (%s)", backends_toolkits().text);
 }
 
+static void close_device(DeviceThreads *threads) {
+    device_runner_close(&threads->runner);
+    json_decref(threads->rates);
+}
+
 static bool open_device(Worker *worker, const Device *device, Error *error) {
     const WorkerConfig *config = &worker->shared.config;
     DeviceThreads *threads = &worker->devices[worker->device_count++];
@@ -37,6 +42,20 @@ static bool open_device(Worker *worker, const Device *device, Error *error) {
         return false;
     log_line(&config->log, LOG_INFO, "%s (%s) passed its self-test", device->name.text,
              device->model.text);
+    threads->runner.cooling = cooling_open(device, config->max_celsius, &config->log);
+    return true;
+}
+
+// Skips a device that cannot be opened or fails its self-test, unless no other is left.
+static bool open_devices(Worker *worker, Error *error) {
+    const WorkerConfig *config = &worker->shared.config;
+    for (size_t i = 0; i < config->devices->count; i++) {
+        const Device *device = &config->devices->items[i];
+        if (open_device(worker, device, error)) continue;
+        close_device(&worker->devices[--worker->device_count]);
+        if (!worker->device_count && i + 1 == config->devices->count) return false;
+        devices_log_skipped(device, error, &config->log);
+    }
     return true;
 }
 
@@ -84,10 +103,9 @@ Worker *worker_start(const WorkerConfig *config, Error *error) {
     pthread_mutex_init(&shared->lock, NULL);
     clock_condition_init(&shared->changed);
 
-    bool ok = true;
-    for (size_t i = 0; ok && i < config->devices->count; i++)
-        ok = open_device(worker, &config->devices->items[i], error);
-    if (ok && deliver_old_results(shared, error) && start_devices(worker, error)) return worker;
+    if (open_devices(worker, error) && deliver_old_results(shared, error) &&
+        start_devices(worker, error))
+        return worker;
     Error ignored;
     worker_stop(worker, &ignored);
     return NULL;
@@ -124,8 +142,7 @@ bool worker_stop(Worker *worker, Error *error) {
     for (size_t i = 0; i < worker->device_count; i++) {
         DeviceThreads *threads = &worker->devices[i];
         if (ok && threads->failure.kind) *error = threads->failure, ok = false;
-        device_runner_close(&threads->runner);
-        json_decref(threads->rates);
+        close_device(threads);
     }
     pthread_cond_destroy(&shared->changed);
     pthread_mutex_destroy(&shared->lock);

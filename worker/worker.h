@@ -8,7 +8,7 @@
 //     saver_thread.c    writes each result to the disk before it is sent
 //     device_runner.c   scans a lease in blocks, once selftest.c has passed the device
 //     spool.c           keeps results until they are acknowledged, in state_folder.c's folder
-//     temperature.c     reads a GPU's temperature
+//     temperature.c     reads a GPU's temperature; cooling.c rests a card that is too hot
 //     client.c          calls the coordinator over HTTP; backoff.c says when to try again
 //
 // offline/ scans leases that come in files, for a machine with no network.
@@ -29,6 +29,7 @@ typedef struct {
     int64_t job;            // The worker takes this job only, or any if this is 0.
     bool exit_when_idle;    // It finishes once no work is open or leased to anyone.
     double leasing_seconds; // After this long it takes no new lease, and finishes. 0 is no limit.
+    unsigned max_celsius;   // A card rests while it is hotter than this. 0 is no limit.
     const Flag *interrupt;  // Raising this makes worker_start give up.
     Log log;
 } WorkerConfig;

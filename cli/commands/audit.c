@@ -36,6 +36,7 @@ static bool prepare_rescan(const Context *context, Rescan *rescan, Error *error)
     if (!arguments_real(arguments, "rescan", percentage, &percent, error) ||
         !settings_devices(context, &devices, error))
         return false;
+    devices_log_choice(&devices, &(Log){.least = LOG_WARNING});
     rescan->share = percent / 100, rescan->device = devices.items[0];
     return true;
 }

@@ -16,6 +16,7 @@ static const Option OPTIONS[] = {
     OPTION_DEVICE,
     OPTION_KERNEL,
     OPTION_GENTLE,
+    OPTION_MAX_TEMPERATURE,
     OPTION_SERVER,
     OPTION_TOKEN_FILE,
     OPTION_CA_FILE,
@@ -30,7 +31,7 @@ typedef struct {
 
 static const Verb VERBS[] = {
     {"lease", batch_lease, " size units days job name server token-file ca-file "},
-    {"compute", batch_compute, " checkpoint-seconds device kernel gentle "},
+    {"compute", batch_compute, " checkpoint-seconds device kernel gentle max-temperature "},
     {"return", batch_return, " give-back server token-file ca-file "},
 };
 

@@ -9,7 +9,7 @@
 
 static bool compute(Context *context, WorkerConfig *config, const FilePairs *pairs,
                     double checkpoint_seconds, Error *error) {
-    devices_log_fallback(config->devices, &config->log);
+    devices_log_choice(config->devices, &config->log);
     config->interrupt = signals_catch();
     ComputeCounts counts;
     if (!offline_compute(config, pairs, checkpoint_seconds, &counts, error)) return false;

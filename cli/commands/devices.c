@@ -28,12 +28,17 @@ static void print_devices(const Context *context, const DeviceList *devices) {
         for (size_t i = 0; i < context->searches.count; i++)
             print_choices(context->searches.items[i], device);
     }
+    for (size_t i = 0; i < devices->skipped_count; i++) {
+        const Device *device = &devices->skipped[i].device;
+        printf("%-8s %s: %s\n  cannot be used: %s\n", device->name.text, device->model.text,
+               device->details.text, devices->skipped[i].why.message);
+    }
 }
 
 static bool run(Context *context, Error *error) {
     if (arguments_has(&context->arguments, "retime")) disk_cache_clear();
     DeviceList devices;
-    if (devices_choose(&devices, "gpu", false, error))
+    if (devices_choose(&devices, "gpu", false, error) || devices.skipped_count)
         print_devices(context, &devices);
     else
         printf("%-8s %s\n", "gpu", error->message);

@@ -57,7 +57,8 @@ static bool check_folder(const char *path, Error *error) {
 
 // An option for work on this machine outweighs $DIVVY_SERVER.
 static bool wants_server(const Arguments *arguments, bool *wants, Error *error) {
-    static const char *const local[] = {"device", "kernel", "gentle", "unit-seconds", "on-factor"};
+    static const char *const local[] = {"device",          "kernel",       "gentle",
+                                        "max-temperature", "unit-seconds", "on-factor"};
     *wants = arguments_has(arguments, "server") || environment_value("DIVVY_SERVER");
     for (size_t i = 0; i < COUNT_OF(local); i++) {
         if (!arguments_has(arguments, local[i])) continue;
@@ -105,6 +106,7 @@ static const Option OPTIONS[] = {
     OPTION_DEVICE,
     OPTION_KERNEL,
     OPTION_GENTLE,
+    OPTION_MAX_TEMPERATURE,
     {"unit-seconds", "S", "how much work a crash may cost (default: 6)"},
     OPTION_ON_FACTOR,
     OPTION_ON_FACTOR_SECONDS,

@@ -99,6 +99,7 @@ static const Option OPTIONS[] = {
     OPTION_DEVICE,
     OPTION_KERNEL,
     OPTION_GENTLE,
+    OPTION_MAX_TEMPERATURE,
     {"unit-seconds", "S", "how much work a crash may cost (default: 6)"},
     OPTION_ON_FACTOR,
     OPTION_ON_FACTOR_SECONDS,

@@ -22,10 +22,18 @@ static bool test_search(const Search *search, const Device *device, Error *error
 static bool run(Context *context, Error *error) {
     DeviceList devices;
     if (!settings_devices(context, &devices, error)) return false;
-    for (size_t d = 0; d < devices.count; d++)
-        for (size_t s = 0; s < context->searches.count; s++)
-            if (!test_search(context->searches.items[s], &devices.items[d], error)) return false;
-    return true;
+    devices_log_choice(&devices, &(Log){.least = LOG_WARNING});
+    size_t failures = 0;
+    for (const Device *device = devices.items; device < devices.items + devices.count; device++) {
+        bool ok = true;
+        for (size_t s = 0; ok && s < context->searches.count; s++)
+            ok = test_search(context->searches.items[s], device, error);
+        if (!ok && devices.count == 1) return false;
+        if (!ok) printf("%s: %s\n", device->name.text, error->message);
+        failures += !ok;
+    }
+    return !failures ||
+           FAIL(error, ERROR_SYSTEM, "%zu of %zu GPUs failed", failures, devices.count);
 }
 
 static const Option OPTIONS[] = {OPTION_DEVICE, OPTIONS_END};

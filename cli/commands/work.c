@@ -4,7 +4,7 @@
 #include "worker/state_folder.h"
 
 static bool work(Context *context, WorkerConfig *config, Error *error) {
-    devices_log_fallback(config->devices, &config->log);
+    devices_log_choice(config->devices, &config->log);
     config->interrupt = signals_catch();
     Worker *worker = worker_start(config, error);
     while (worker && !flag_is_raised(config->interrupt) && !worker_wait(worker, 0.1)) continue;
@@ -13,6 +13,14 @@ static bool work(Context *context, WorkerConfig *config, Error *error) {
     // A signal is the normal end of a worker, unless it was told to see the work through.
     if (interrupted && config->exit_when_idle) context->exit_status = signals_exit_status();
     return worker ? worker_stop(worker, error) : interrupted;
+}
+
+// A worker that starts with its machine may come before the GPU's driver. So the lack of one is a
+// failure, after which a service manager starts the worker again, and not bad usage.
+static bool choose_devices(const Context *context, DeviceList *devices, Error *error) {
+    if (settings_devices(context, devices, error)) return true;
+    if (error->kind == ERROR_MISSING) error->kind = ERROR_SYSTEM;
+    return false;
 }
 
 static bool run(Context *context, Error *error) {
@@ -24,7 +32,7 @@ static bool run(Context *context, Error *error) {
                            .spool = state.spool.text,
                            .log = context->log,
                            .exit_when_idle = arguments_has(&context->arguments, "exit-when-idle")};
-    if (!settings_worker(context, &config, error) || !settings_devices(context, &devices, error) ||
+    if (!settings_worker(context, &config, error) || !choose_devices(context, &devices, error) ||
         !settings_client(context, true, &client, error) ||
         !state_folder_open(&state, arguments_get(&context->arguments, "state", NULL), error))
         return false;
@@ -41,6 +49,7 @@ static const Option OPTIONS[] = {
     OPTION_DEVICE,
     OPTION_KERNEL,
     OPTION_GENTLE,
+    OPTION_MAX_TEMPERATURE,
     {"state", "DIR", "where unsent results are kept (default: ~/.local/state/divvy/worker-N)"},
     {"name", "NAME", "what the coordinator calls this worker (default: the host's name)"},
     {"exit-when-idle", NULL, "exit once no work is open, or leased except in a batch"},

@@ -17,8 +17,8 @@
 // The ledger sees every worker that runs beside its coordinator as the same one.
 static const Key LOCAL_IDENTITY = {"00000000000000000000000000000000"};
 
-// A bad choice of device must fail before the ledger is touched. "auto" cannot fail, and is put
-// off, because starting CUDA takes a second that a finished job should not have to wait.
+// A bad choice of device must fail before the ledger is touched. "auto" is never a bad choice, and
+// is put off, because starting CUDA takes a second that a finished job should not have to wait.
 bool local_worker(const Context *context, WorkerConfig *config, DeviceList *devices, Error *error) {
     config->devices = devices;
     config->identity = LOCAL_IDENTITY;
@@ -42,7 +42,8 @@ static bool work(const Log *log, const Job *job, WorkerConfig *config, LocalOutc
     ProgressBar progress =
         progress_bar_begin(config->link, job, config->job, log->least > LOG_INFO);
     outcome->devices = devices_text(config->devices);
-    if (config->devices->no_gpu.kind)
+    devices_log_choice(config->devices, &(Log){.least = LOG_WARNING});
+    if (config->devices->no_gpu.kind && !config->devices->is_gpu_expected)
         log_note(log, LOG_INFO, "Using the CPU, as %s.", config->devices->no_gpu.message);
     log_note(log, LOG_INFO, "Searching %s on %s.", job->title.text, outcome->devices.text);
     config->log =

@@ -132,6 +132,12 @@ bool settings_worker(const Context *context, WorkerConfig *config, Error *error)
         return FAIL(error, ERROR_INPUT, "--name must be under 128 bytes");
     text_copy_clean(config->name.text, sizeof config->name.text, name);
     config->searches = context->searches;
+    // The upper bound also refuses a limit that was meant in Fahrenheit.
+    const Quantity temperature = {"a temperature in Celsius, from 20 to 110", 20, 110, "C"};
+    double celsius = 0;
+    if (!arguments_real(&context->arguments, "max-temperature", temperature, &celsius, error))
+        return false;
+    config->max_celsius = (unsigned)celsius;
     config->kernel = arguments_get(&context->arguments, "kernel", NULL);
     return !config->kernel || check_kernel(context->searches, config->kernel, error);
 }

@@ -13,22 +13,27 @@
 #include "kernels/arith/montgomery.h"
 
 // The ladder works up to the pair at k = (n - 1) / 2, starting from the pair at the top bits of
-// that goal.
+// that goal. The pair is not kept here: for cards before Volta, nvcc 12.0 and 12.1 crash on an
+// array of u128 in a kernel's parameter.
 typedef struct {
     uint64_t goal;
     int steps;
-    u128 start[2];
 } Ladder;
 
 // Starts at the highest k whose pair is below 2^bits, for bits from 2 to 127.
 static inline Ladder ladder_plan(uint64_t n, unsigned bits) {
-    Ladder ladder = {n / 2, 0, {2, 1}};
+    Ladder ladder = {n / 2, 0};
     uint64_t highest = 0;
     for (u128 a = 2, b = 1; a + b <= u128_ones(bits); highest++) b += a, a = b - a;
     while (ladder.goal >> ladder.steps > highest) ladder.steps++;
-    for (uint64_t k = 0; k < ladder.goal >> ladder.steps; k++)
-        ladder.start[1] += ladder.start[0], ladder.start[0] = ladder.start[1] - ladder.start[0];
     return ladder;
+}
+
+// Returns the first or the second number of the starting pair: L(k + which).
+static inline u128 ladder_start(Ladder ladder, int which) {
+    u128 a = 2, b = 1;
+    for (uint64_t k = 0; k < ladder.goal >> ladder.steps; k++) b += a, a = b - a;
+    return which ? b : a;
 }
 
 // Calls step(arguments, is_odd, goes_up, lane) for each step and lane. `is_odd` says whether k is
@@ -63,7 +68,7 @@ static inline LucasFp64 lucas_fp64_plan(uint64_t n, unsigned least_bits, unsigne
     plan.ladder = ladder_plan(n, least_bits - 2);
     plan.arithmetic = fp64_plan(most_bits, least_bits, most_bits);
     for (int i = 0; i < 2; i++) {
-        Fp64Base start = fp64_base(&plan.arithmetic, plan.ladder.start[i], 0);
+        Fp64Base start = fp64_base(&plan.arithmetic, ladder_start(plan.ladder, i), 0);
         plan.start[i] = fp64_candidate(&plan.arithmetic, &start, 0);
     }
     return plan;
@@ -144,7 +149,7 @@ static inline LucasMixed lucas_mixed_plan(uint64_t n, unsigned least_bits) {
     LucasMixed plan;
     plan.ladder = ladder_plan(n, least_bits - 1 - MIXED_RADIX_BITS);
     plan.constants = mixed_constants();
-    for (int i = 0; i < 2; i++) plan.start[i] = (double)plan.ladder.start[i];
+    for (int i = 0; i < 2; i++) plan.start[i] = (double)ladder_start(plan.ladder, i);
     return plan;
 }
 
@@ -211,7 +216,7 @@ typedef struct {
 static inline LucasInteger lucas_integer_plan(uint64_t n, unsigned least_bits) {
     LucasInteger plan;
     plan.ladder = ladder_plan(n, least_bits - 1);
-    for (int i = 0; i < 2; i++) plan.start[i] = mont_limbs(plan.ladder.start[i]);
+    for (int i = 0; i < 2; i++) plan.start[i] = mont_limbs(ladder_start(plan.ladder, i));
     plan.seed_bits = (int)least_bits - 1;
     plan.seed = mont_limbs((u128)1 << plan.seed_bits);
     return plan;

@@ -16,7 +16,7 @@ static inline LucasNarrow lucas_narrow_plan(uint64_t n, unsigned least_bits, uns
     LucasNarrow plan = {.ladder = ladder_plan(n, least_bits - 2),
                         .arithmetic = narrow_plan(most_bits, least_bits, most_bits)};
     for (int i = 0; i < 2; i++)
-        plan.start[i] = narrow_split(plan.ladder.start[i], plan.arithmetic.ladder.split);
+        plan.start[i] = narrow_split(ladder_start(plan.ladder, i), plan.arithmetic.ladder.split);
     return plan;
 }
 

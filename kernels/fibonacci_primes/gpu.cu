@@ -1,5 +1,5 @@
-// Trial factoring of Fibonacci numbers on a GPU (see trial.h). One launch covers all the indices of
-// a batch, and gives each index the same number of blocks.
+// Trial factoring of Fibonacci numbers on a GPU (see trial.h). A launch covers several indices of a
+// batch, and gives each index the same number of blocks.
 #include "kernels/gpu_calls.cuh"
 
 extern "C" {
@@ -13,6 +13,10 @@ namespace {
 // A few dozen indices with this many blocks each fill the largest card.
 constexpr uint32_t THREADS = 256, MOST_BLOCKS_EACH = 64;
 
+// A launch tries about this many values of k for each multiprocessor, or one index if that is more.
+// So it is short on any card, and --gentle can rest the card between launches.
+constexpr uint64_t LAUNCH_DEPTH = 1 << 22;
+
 template <bool FP64>
 __global__ void __launch_bounds__(THREADS) try_divisors(IndexTrial *trials, uint32_t blocks_each) {
     IndexTrial *trial = trials + blockIdx.x / blocks_each;
@@ -25,21 +29,26 @@ __global__ void __launch_bounds__(THREADS) try_divisors(IndexTrial *trials, uint
 
 struct GpuFactorer : TrialFactorer {
     int device;
+    uint32_t multiprocessors;
     GpuBuffer<IndexTrial> trials;
 };
 
 cudaError_t run_batch(GpuFactorer &self, const TrialBatch &batch) {
     // The last index is the deepest. If even that one is shallow, more blocks would only be idle.
-    uint32_t blocks_each =
-        LESSER(batch.trials[batch.count - 1].depth / (64 * THREADS) + 1, MOST_BLOCKS_EACH);
-    uint32_t blocks = (uint32_t)batch.count * blocks_each;
+    const uint32_t deepest = batch.trials[batch.count - 1].depth;
+    const uint32_t blocks_each = LESSER(deepest / (64 * THREADS) + 1, MOST_BLOCKS_EACH);
+    const size_t per_launch = LAUNCH_DEPTH * self.multiprocessors / ((uint64_t)deepest + 1) + 1;
     TRY(cudaSetDevice(self.device));
     TRY(self.trials.fill(batch.trials, batch.count));
-    if (batch.fp64)
-        try_divisors<true><<<blocks, THREADS>>>(self.trials.items, blocks_each);
-    else
-        try_divisors<false><<<blocks, THREADS>>>(self.trials.items, blocks_each);
-    TRY(cudaGetLastError());
+    for (size_t first = 0; first < batch.count; first += per_launch) {
+        const uint32_t blocks = (uint32_t)LESSER(per_launch, batch.count - first) * blocks_each;
+        if (batch.fp64)
+            try_divisors<true><<<blocks, THREADS>>>(self.trials.items + first, blocks_each);
+        else
+            try_divisors<false><<<blocks, THREADS>>>(self.trials.items + first, blocks_each);
+        TRY(cudaGetLastError());
+        TRY(gpu_rest(batch.gentle));
+    }
     return cudaMemcpy(batch.trials, self.trials.items, batch.count * sizeof(IndexTrial),
                       cudaMemcpyDeviceToHost);
 }
@@ -49,7 +58,8 @@ bool run_gpu(TrialFactorer *base, const TrialBatch *batch, Error *error) {
     return gpu_succeeds(run_batch(self, *batch), self.device, error);
 }
 
-cudaError_t set_up(GpuFactorer &self, const cudaDeviceProp &) {
+cudaError_t set_up(GpuFactorer &self, const cudaDeviceProp &card) {
+    self.multiprocessors = (uint32_t)card.multiProcessorCount;
     self.run = run_gpu;
     return gpu_fp64_support(self.device, &self.fp64);
 }

@@ -45,6 +45,7 @@ typedef struct {
     size_t count;
     bool fp64;
     const Flag *cancel;
+    bool gentle;
 } TrialBatch;
 
 // The kernels on one device. Each back end's own struct begins with this one.

@@ -131,6 +131,17 @@ SieveArguments plan_sweep(const GpuSweeper &self, const Sweep &sweep, const Scan
     return a;
 }
 
+// The deepest sieve's roots take 380 MB, so room is made only when a sweep needs it. The launches
+// that use the old room must end first, so it grows by doubling.
+cudaError_t reserve_roots(GpuSweeper &self, uint32_t prime_count) {
+    const size_t room = LESSER((size_t)1 << u128_bits(prime_count), (size_t)self.primes.count);
+    for (Stream &stream : self.streams) {
+        if (stream.roots.capacity < room) TRY(cudaDeviceSynchronize());
+        TRY(stream.roots.reserve(room));
+    }
+    return cudaSuccess;
+}
+
 cudaError_t queue_sweep(GpuSweeper &self, const Sweep &sweep, size_t number,
                         const ScanOptions &options, bool *cancelled) {
     OpenClasses open = {};
@@ -138,6 +149,7 @@ cudaError_t queue_sweep(GpuSweeper &self, const Sweep &sweep, size_t number,
     GpuLaunch launch = {plan_sweep(self, sweep, options), nullptr};
     SieveArguments &a = launch.arguments;
     a.sweep = number;
+    TRY(reserve_roots(self, a.prime_count));
     bool deep = a.prime_count > a.small_count;
     uint32_t per_launch = self.launch_segments * (deep ? 1 : SHALLOW_LAUNCH_FACTOR) / a.segments;
 
@@ -218,7 +230,6 @@ cudaError_t allocate(GpuSweeper &self) {
         TRY(stream.create());
         for (cudaEvent_t &event : stream.events)
             TRY(cudaEventCreateWithFlags(&event, cudaEventBlockingSync | cudaEventDisableTiming));
-        TRY(stream.roots.reserve(self.primes.count));
         TRY(stream.classes.reserve(MAX_OPEN_CLASSES));
         TRY(stream.bitmaps.reserve(2 * self.bitmap_words()));
     }

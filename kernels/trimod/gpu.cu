@@ -114,7 +114,7 @@ cudaError_t build_table(GpuEngine &self, uint32_t limit) {
     self.table_limit = 0;
     TRY(self.table.reserve(limit / 2));
     for (uint32_t first = 0, end; first < limit / 2; first = end) {
-        end = std::min(3 * first + 1, limit / 2);
+        end = std::min({3 * first + 1, limit / 2, first + self.budget.launch_size});
         fill_table<<<blocks_for(end - first, SEGMENT_WORDS), SIEVE_THREADS>>>(
             self.table.items, first, end, small_primes(self, 2 * (uint64_t)end));
     }
@@ -128,10 +128,11 @@ cudaError_t prepare_streams(GpuEngine &self, const TowerRequest &request, uint32
                             uint64_t *window) {
     const size_t each = schedule_bytes_per_prime(&request, table_limit), spare = 1024;
     const size_t room = self.budget.batch_bytes / STREAMS / each;
-    const double length = (double)std::min<uint64_t>(request.end - request.begin, WINDOW_NUMBERS);
+    const uint64_t longest = self.budget.launch_size;
+    const double length = (double)std::min<uint64_t>(request.end - request.begin, longest);
     const double density = most_density(fmax((double)request.begin, fmin(length, (double)room)));
     const size_t capacity = std::min(room, (size_t)(length * density) + 2 * spare);
-    *window = std::min<uint64_t>((uint64_t)((double)(capacity - spare) / density), WINDOW_NUMBERS);
+    *window = std::min<uint64_t>((uint64_t)((double)(capacity - spare) / density), longest);
     for (Stream &stream : self.streams) {
         TRY(stream.memory.reserve(capacity * each));
         PrimeBatch batch = {};
@@ -215,7 +216,8 @@ cudaError_t set_up(GpuEngine &self, const cudaDeviceProp &card) {
     TRY(gpu_fp64_support(self.device, &self.fp64));
     size_t free_bytes = 0, all_bytes = 0, count = 0;
     TRY(cudaMemGetInfo(&free_bytes, &all_bytes));
-    self.budget = plan_gpu_budget(free_bytes);
+    self.budget = plan_gpu_budget(free_bytes, self.multiprocessors);
+    self.budget.launch_size = std::min(self.budget.launch_size, WINDOW_NUMBERS);
 
     self.small_on_host =
         static_cast<uint32_t *>(primesieve_generate_primes(3, SEGMENT_BITS, &count, UINT32_PRIMES));

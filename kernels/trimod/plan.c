@@ -63,9 +63,12 @@ uint32_t plan_table_limit(const TowerRequest *request, uint32_t most, double *se
 // The budget is half of the free memory, and at most 4 GiB. A quarter of it is for the table, at
 // two bytes a number, and just over half is for the batches. In the full 4 GiB, the rest holds the
 // bitmaps and the sieving primes up to 2^32.
-GpuBudget plan_gpu_budget(size_t free_bytes) {
+//
+// A launch has a share for each multiprocessor, so that it takes no longer on a small card than on
+// a large one. A display's watchdog ends a launch that takes seconds.
+GpuBudget plan_gpu_budget(size_t free_bytes, uint32_t multiprocessors) {
     size_t bytes = LESSER(free_bytes / 2, (size_t)4 << 30);
-    GpuBudget budget = {1 << TABLE_MOST_BITS, bytes / 32 * 17};
+    GpuBudget budget = {1 << TABLE_MOST_BITS, bytes / 32 * 17, LESSER(multiprocessors, 64) << 21};
     while (budget.table_limit > 1 << TABLE_LEAST_BITS && budget.table_limit > bytes / 8)
         budget.table_limit /= 2;
     return budget;

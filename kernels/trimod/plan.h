@@ -106,6 +106,7 @@ uint32_t plan_table_limit(const TowerRequest *request, uint32_t most, double *se
 typedef struct {
     uint32_t table_limit;
     size_t batch_bytes;
+    uint32_t launch_size; // One launch takes at most this many numbers, or entries of the table.
 } GpuBudget;
 
-GpuBudget plan_gpu_budget(size_t free_bytes);
+GpuBudget plan_gpu_budget(size_t free_bytes, uint32_t multiprocessors);

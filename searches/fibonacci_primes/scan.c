@@ -79,7 +79,7 @@ static ScanStatus scan(Scanner *scanner, const Job *job, Span span, const ScanOp
     if (!hits->count) return SCAN_DONE;
     const TrialBatch batch = {calloc(hits->count, sizeof(IndexTrial)), hits->count,
                               word_picks_fp64(self->factorer->fp64, options->kernel),
-                              options->cancel};
+                              options->cancel, options->gentle};
     bool ok = batch.trials || FAIL_MEMORY(error);
     for (size_t i = 0; ok && i < batch.count; i++) {
         uint32_t n = (uint32_t)hits->items[i].at.row;

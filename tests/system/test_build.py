@@ -98,6 +98,14 @@ def test_the_source_uses_nothing_that_the_oldest_libraries_lack():
     ] == []
 
 
+def test_no_struct_of_the_kernels_holds_an_array_of_u128():
+    """For cards before Volta, nvcc 12.0 and 12.1 crash on one in a kernel's parameter."""
+    text = "".join(path.read_text() for path in (ROOT / "kernels").rglob("*.*"))
+    structs = re.findall(r"^(?:typedef )?struct.*\{\n(?:.*\n)+?\}", text, re.MULTILINE)
+    assert len(structs) > 50
+    assert [each for each in structs if re.search(r"^    u128 [^(;]*\[", each, re.MULTILINE)] == []
+
+
 def test_the_other_tests_run_where_there_is_chromedriver_but_no_selenium(tmp_path):
     (tmp_path / "chromedriver").touch(0o755)
     hide = "import sys, pytest; sys.modules['selenium'] = None; sys.exit(pytest.main())"

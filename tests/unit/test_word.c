@@ -143,10 +143,17 @@ TEST(rho_gives_up_on_a_prime) {
     assert_true(matches.stuck);
 }
 
+TEST(a_small_card_gets_launches_in_proportion) {
+    const size_t free_bytes = (size_t)2 << 30;
+    assert_int_equal(plan_gpu_budget(free_bytes, 3).launch_size, 3 << 21);   // GT 1030
+    assert_int_equal(plan_gpu_budget(free_bytes, 28).launch_size, 28 << 21); // RTX 3060
+    assert_int_equal(plan_gpu_budget(free_bytes, 132).launch_size, 1 << 27); // H100
+}
+
 TEST(gpu_tables_fit_four_gib_and_shrink_with_the_card) {
     const size_t mib = 1 << 20, sieves = 870 * mib;
     for (size_t free_bytes = 64 * mib; free_bytes < 200000 * mib; free_bytes += free_bytes / 7) {
-        GpuBudget budget = plan_gpu_budget(free_bytes);
+        GpuBudget budget = plan_gpu_budget(free_bytes, 132);
         size_t used = 2 * (size_t)budget.table_limit + budget.batch_bytes;
         assert_true(used <= free_bytes / 2 && used + sieves <= 4096 * mib);
         assert_true(used >= LESSER(free_bytes / 4, 2048 * mib));

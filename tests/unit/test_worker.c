@@ -20,12 +20,19 @@ static struct {
     const char *kernel;
     uint64_t exponent;
     unsigned scans;
+    const char *full_device; // The device of this name cannot be opened.
 } faulty;
 
 static Job *open_faulty(const json_t *spec, Error *error) {
     Job *job = MERSENNE.jobs->open(spec, error);
     if (job) job->search = &faulty.search;
     return job;
+}
+
+static Scanner *open_unless_full(const Device *device, Error *error) {
+    if (faulty.full_device && !strcmp(device->name.text, faulty.full_device))
+        return FAIL_NULL(error, ERROR_SYSTEM, "the card is full");
+    return MERSENNE.scan->open(device, error);
 }
 
 static ScanStatus scan_faultily(Scanner *scanner, const Job *job, Span span,
@@ -47,9 +54,10 @@ static Error work(Fixture *fixture, size_t device_count, Fault fault, const char
     faulty.search = MERSENNE, faulty.jobs = *MERSENNE.jobs, faulty.scan = *MERSENNE.scan;
     faulty.search.jobs = &faulty.jobs, faulty.search.scan = &faulty.scan;
     faulty.jobs.open = open_faulty, faulty.scan.scan = scan_faultily;
+    faulty.scan.open = open_unless_full;
     faulty.fault = fault, faulty.kernel = kernel, faulty.exponent = exponent;
     const Search *search = &faulty.search;
-    DeviceList devices = {{test_device(), test_device()}, device_count, {0}};
+    DeviceList devices = {.items = {test_device(), test_device()}, .count = device_count};
     devices.items[1].name = text_of("twin");
     WorkerConfig config = {.link = coordinator_link(fixture->coordinator),
                            .searches = {&search, 1},
@@ -91,6 +99,19 @@ TEST(two_sound_devices_share_a_job) {
     assert_string_equal(fixture_status(&fixture, "units_done").text, text_of("%lld", units).text);
     json_decref(reply);
     fixture_close(&fixture);
+}
+
+TEST(a_device_that_cannot_be_opened_leaves_the_job_to_the_other) {
+    const Text names[] = {{"twin"}, test_device().name};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        Fixture fixture = open_fixture();
+        faulty.full_device = names[i].text;
+        if (i) assert_string_equal(work(&fixture, 1, FAILS, NULL, 0).message, "the card is full");
+        assert_int_equal(work(&fixture, 2, FAILS, NULL, 0).kind, ERROR_NONE);
+        faulty.full_device = NULL;
+        assert_string_equal(fixture_status(&fixture, "complete").text, "true");
+        fixture_close(&fixture);
+    }
 }
 
 TEST(a_faulty_kernel_fails_the_self_test_by_name_and_takes_no_work) {

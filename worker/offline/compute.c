@@ -19,6 +19,7 @@ typedef struct {
     double checkpoint_seconds;
     ComputeCounts *counts;
     _Atomic size_t next; // This is the index of the next pair that no thread has taken.
+    _Atomic size_t next_device, skipped_devices;
 } ComputeShared;
 
 // Each device has one thread.
@@ -134,13 +135,33 @@ static bool lock_and_compute(ComputeThread *self, const FilePair *pair, Error *e
     return ok;
 }
 
+// Opens the next device that no thread has taken, and skips any that fail. If none is left, the
+// thread leaves the work to the others. Only the failure of the last device of all is an error.
+static bool open_next_device(ComputeThread *self) {
+    ComputeShared *shared = self->shared;
+    const WorkerConfig *config = shared->config;
+    for (size_t i; (i = shared->next_device++) < config->devices->count;) {
+        self->device = &config->devices->items[i];
+        Error why;
+        if (device_runner_open(&self->runner, self->device, config->searches, config->kernel, &why))
+            return true;
+        device_runner_close(&self->runner);
+        if (++shared->skipped_devices == config->devices->count)
+            self->failure = why;
+        else
+            devices_log_skipped(self->device, &why, &config->log);
+    }
+    return false;
+}
+
 static void *compute_thread_run(void *argument) {
     ComputeThread *self = argument;
     ComputeShared *shared = self->shared;
     const WorkerConfig *config = shared->config;
+    if (!open_next_device(self)) return NULL;
+    self->runner.cooling = cooling_open(self->device, config->max_celsius, &config->log);
     Error error;
-    bool ok =
-        device_runner_open(&self->runner, self->device, config->searches, config->kernel, &error);
+    bool ok = true;
     for (size_t i;
          ok && !flag_is_raised(config->interrupt) && (i = shared->next++) < shared->pairs->count;)
         ok = lock_and_compute(self, &shared->pairs->items[i], &error);
@@ -151,13 +172,13 @@ static void *compute_thread_run(void *argument) {
 
 bool offline_compute(const WorkerConfig *config, const FilePairs *pairs, double checkpoint_seconds,
                      ComputeCounts *counts, Error *error) {
-    ComputeShared shared = {config, pairs, checkpoint_seconds, counts, 0};
+    ComputeShared shared = {config, pairs, checkpoint_seconds, counts, 0, 0, 0};
     *counts = (ComputeCounts){0};
     size_t wanted = LESSER(config->devices->count, pairs->count), started = 0;
     ComputeThread *threads = calloc(config->devices->count, sizeof *threads);
     if (!threads) return FAIL_MEMORY(error);
     for (ComputeThread *each = threads; started < wanted; started++, each++) {
-        *each = (ComputeThread){.shared = &shared, .device = &config->devices->items[started]};
+        *each = (ComputeThread){.shared = &shared};
         if (pthread_create(&each->id, NULL, compute_thread_run, each) != 0) break;
     }
     bool ok = started == wanted || FAIL(error, ERROR_SYSTEM, "cannot start a thread");
