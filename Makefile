@@ -71,7 +71,7 @@ help:
 	@echo 'make lint       check formatting, types and shell scripts'
 	@echo 'make install    install under PREFIX ($(PREFIX)), staged in DESTDIR; make uninstall undoes it'
 	@echo 'make deb        make a Debian package, in $(PACKAGES)'
-	@echo 'make dist       make a tarball that needs only glibc, in $(PACKAGES)'
+	@echo 'make dist       make a tarball for old systems and most cards, in $(PACKAGES); needs micromamba'
 	@echo 'make clean      remove $(BUILD)'
 	@echo 'Each target installs the Debian or Ubuntu packages that it lacks.'
 	@echo 'Settings: CUDA_ARCH="80 90" (only these GPUs), NVCC= (no CUDA), WERROR=1, USE_CCACHE=1, BUILD=DIR'

@@ -1,6 +1,7 @@
 // Finds, starts and ends a user's program with posix_spawn.
 #include "common/base/program.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
@@ -57,6 +58,20 @@ static const char **make_environment(const char *const *variables) {
     return all;
 }
 
+// Keeps from the child any files that a library left open, or that divvy inherited. glibc has one
+// call for this only from 2.34 on.
+static int close_other_files(posix_spawn_file_actions_t *files) {
+    DIR *listing = opendir("/proc/self/fd");
+    int status = 0;
+    for (const struct dirent *entry; listing && !status && (entry = readdir(listing));) {
+        const int descriptor = (int)strtol(entry->d_name, NULL, 10);
+        if (descriptor > STDERR_FILENO)
+            status = posix_spawn_file_actions_addclose(files, descriptor);
+    }
+    if (listing) closedir(listing);
+    return status;
+}
+
 bool program_start(pid_t *child, const char *const *words, const char *const *variables,
                    Error *error) {
     const char **environment = make_environment(variables);
@@ -76,7 +91,7 @@ bool program_start(pid_t *child, const char *const *words, const char *const *va
                              POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
     int status = posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     if (!status) status = posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
-    if (!status) status = posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
+    if (!status) status = close_other_files(&files);
     if (!status)
         status = posix_spawn(child, words[0], &files, &attributes, (char *const *)words,
                              (char *const *)environment);

@@ -12,7 +12,9 @@ enum {
     // more connections than we serve, to refuse in words.
     SURPLUS_CONNECTIONS = 256,
     OTHER_FILES = 128,
-    CONNECTION_BYTES = 16 << 10, // This is also the limit on a request's headers.
+    // libmicrohttpd reads the headers into half of this memory, and copies the cookies into the
+    // rest.
+    CONNECTION_BYTES = 3 * MOST_HEADER_BYTES,
 };
 
 static void note_connection(void *argument, struct MHD_Connection *connection, void **state,

@@ -145,6 +145,9 @@ static void check_access(Request *request, const char *method) {
     Error error;
     if (request->guarded->is_surplus)
         request_refuse(request, 503, "the coordinator has too many connections");
+    else if (MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)
+                 ->header_size > MOST_HEADER_BYTES)
+        request_refuse(request, 431, "the headers are over 16 KiB: clear this site's cookies");
     else if (is_over_rate(request))
         request_refuse(request, 429, "too many requests: slow down");
     else if (!request->is_post && strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0)

@@ -8,6 +8,8 @@
 #include "server/http/pool.h"
 #include "server/views/cache.h"
 
+enum { MOST_HEADER_BYTES = 16 << 10 };
+
 struct HttpServer {
     PoolTask expiry;
     Moment expiry_at; // The task that expires leases was queued at this time.

@@ -69,6 +69,7 @@ def test_a_job_and_the_largest_request_pass_through(machine, through_nginx):
     assert "cannot trust the certificate" in machine.divvy("status", DIVVY_CA_FILE=None).stderr
     largest = b'{"leases": []}'.ljust(2**20)
     assert through_nginx("POST", "/v1/heartbeats", largest, Authorization=f"Bearer {TOKEN}") == 200
+    assert through_nginx("GET", "/healthz", source="127.0.0.2", Cookie="a=" + "x" * 15000) == 200
 
 
 def test_each_reader_has_a_rate_limit_of_its_own(through_nginx):

@@ -5,6 +5,8 @@ import re
 import shutil
 from pathlib import Path
 
+import pytest
+
 from deploying import call, do_the_main_job, make, make_from_tested, need, need_root
 from harness import DIVVY, ROOT, certify
 
@@ -71,7 +73,7 @@ def test_the_deb_installs_works_and_is_removed_without_a_trace(machine, tmp_path
 
 def test_the_tarball_needs_only_glibc_and_trusts_the_hosts_certificates(machine, tmp_path):
     need("patchelf")
-    tarball = make_from_tested(tmp_path, "dist").splitlines()[-1]
+    tarball = make_from_tested(tmp_path, "dist", "PORTABLE=").splitlines()[-1]
     host = tmp_path / "host"
     (home := host / "some where").mkdir(parents=True)
     call("tar", "-xzf", tarball, "-C", home, "--strip-components=1")
@@ -98,6 +100,28 @@ def test_the_tarball_needs_only_glibc_and_trusts_the_hosts_certificates(machine,
     assert "cannot trust the certificate" in machine.divvy("status").stderr
     shutil.copy(tmp_path / "site.pem", bundle)
     do_the_main_job(machine)
+
+
+def test_the_portable_build_asks_for_an_old_glibc_and_for_old_and_new_cards(tmp_path):
+    """The real thing takes minutes, so micromamba and the inner make are stand-ins here."""
+    (stand_in := tmp_path / "micromamba").write_text('#!/bin/sh\necho "$CONDA_OVERRIDE_GLIBC $*"\n')
+    stand_in.chmod(0o755)
+    words = ("make", "dist", f"BUILD={tmp_path}/build", "MAKE=echo")
+    said = call(*words, cwd=ROOT, env={"PATH": f"{tmp_path}:{os.environ['PATH']}"})
+    tools, libraries, inner = said.splitlines()[-3:]
+    assert re.match(r"2\.28 create .* sysroot_linux-64=2\.28 cuda-nvcc-impl=12\.", tools)
+    assert " CUDA_ARCH=60 70 75 80 86 90 100 120 " in inner
+
+    linked = re.search(r"^LIBS := (.*)", (ROOT / "Makefile").read_text(), re.MULTILINE)[1]
+    for name in set(re.findall(r"-l([a-z]+\d?[a-z]*)", linked)) - {"m", "dl"}:
+        assert re.search(rf" (lib)?{name.rstrip('3')}(lib)?\b", libraries), name
+
+
+def test_a_tarball_that_needs_too_new_a_glibc_is_not_made(tmp_path):
+    need("patchelf")
+    with pytest.raises(AssertionError, match=r"would need glibc 2\.\d+, but it must run on 2\.17"):
+        make_from_tested(tmp_path, "dist", "PORTABLE=", "NEWEST_GLIBC=2.17")
+    assert not list(tmp_path.rglob("*.tar.gz"))
 
 
 def test_sudo_installs_the_program_that_was_built(tmp_path):

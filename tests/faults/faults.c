@@ -38,7 +38,7 @@ static long steps_past(const char *variable) {
 }
 
 static bool count_step(void) {
-    return gettid() == getpid() && __atomic_add_fetch(&steps, 1, __ATOMIC_RELAXED);
+    return syscall(SYS_gettid) == getpid() && __atomic_add_fetch(&steps, 1, __ATOMIC_RELAXED);
 }
 
 static void die_if_due(void) {

@@ -77,6 +77,8 @@ def test_a_toolkit_that_cannot_do_is_named_likewise(tmp_path, release, on_compil
 
 # Debian 12, where CI runs, has these. The oldest versions that divvy supports do not.
 TOO_NEW = {
+    "glibc 2.29": r"\b(gettid|close_range|closefrom|\w+_add(closefrom|f?chdir)_np|arc4random\w*"
+    r"|(pthread_[a-z]+|sem)_clock[a-z]+|mallinfo2)\(",
     "jansson 2.14": r"\bjson_object_(getn|setn|deln|keylen_|iter_key_len)",
     "libcurl 7.75": r"\bcurl_(easy_(header|nextheader)|url_strerror|ws_)|_PROTOCOLS_STR",
     "libmicrohttpd 0.9.73": r"\bMHD_(create_response_from_iovec|HTTP_CONTENT_TOO_LARGE)",

@@ -118,8 +118,11 @@ def test_a_connection_too_many_is_refused_in_words(machine):
     wait_for(lambda: " 200 OK" in reply(send(server, "/v1/status")))
 
 
-def test_huge_headers_are_refused(server):
-    assert reply(send(server, "/v1/status HTTP/1.1\r\nX: " + "x" * 20000))[9:12] == "431"
+@pytest.mark.parametrize("name, piece", [("X", 10**6), ("Cookie", 10**6), ("Cookie", 200)])
+def test_headers_may_have_16_kib_even_as_cookies(server, name, piece):
+    for size, status in ((9000, "200"), (16200, "200"), (16400, "431"), (30000, "431")):
+        value = ("; ".join(["a=" + "x" * piece] * (size // piece + 1)))[:size]
+        assert reply(send(server, f"/v1/status HTTP/1.1\r\n{name}: {value}"))[9:12] == status
 
 
 @pytest.mark.parametrize("is_volunteer", [False, True])
