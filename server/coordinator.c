@@ -24,7 +24,8 @@ static void close_mirror(const Coordinator *coordinator, Ledger *mirror) {
 }
 
 Coordinator *coordinator_open(const CoordinatorConfig *config, Moment now, Error *error) {
-    Coordinator *coordinator = malloc(sizeof *coordinator);
+    Coordinator *coordinator =
+        calloc(1, sizeof *coordinator + config->searches.count * sizeof *coordinator->waiters);
     if (!coordinator) return NO_MEMORY(error);
     Ledger *ledger = ledger_open(config->ledger_path, !config->read_only, config->searches, error);
     if (!ledger) return free(coordinator), NULL;
@@ -37,10 +38,11 @@ Coordinator *coordinator_open(const CoordinatorConfig *config, Moment now, Error
                                  .job_cache = JOB_CACHE_EMPTY,
                                  .snapshot.lock = PTHREAD_MUTEX_INITIALIZER,
                                  .reviewing_lock = PTHREAD_MUTEX_INITIALIZER};
-    flag_set(&coordinator->has_recalls, !config->read_only);
     ledger_begin(ledger, now);
     ledger_leases_resume(ledger, leasing_term(config, ACCOUNT_NOBODY, now));
     ledger_offline_resume(ledger);
+    Recall recall;
+    flag_set(&coordinator->has_recalls, !config->read_only && ledger_recall_first(ledger, &recall));
     for (Account account = {0}; ledger_account_next(ledger, &account);)
         if (!keyring_put(&coordinator->keyring, &account))
             coordinator_refuse(coordinator, ERROR_SYSTEM, "out of memory");

@@ -200,7 +200,7 @@ int64_t ledger_leases_count(Ledger *ledger); // It counts the leases that are he
 // It keeps the hits only of a result that is accepted.
 void ledger_lease_record(Ledger *ledger, const LeaseRecord *lease, const Result *result);
 void ledger_lease_hits(Ledger *ledger, int64_t lease, Span within, HitList *hits);
-int64_t ledger_lease_account(Ledger *ledger, int64_t lease); // The lease must be held.
+int64_t ledger_lease_account(Ledger *ledger, int64_t lease); // It is 0 unless the lease is held.
 Tags ledger_lease_tags(Ledger *ledger, int64_t lease);
 LeaseKeys ledger_leases_held(Ledger *ledger, int64_t worker, int64_t session);
 

@@ -7,6 +7,7 @@
 #include "server/rules/reopening.h"
 #include "server/rules/result_rules.h"
 #include "server/rules/standing.h"
+#include "server/rules/waiting.h"
 
 // A volunteer could claim any speed, and then sit on a whole job. So its unit is at most this many
 // times the work that its device has done, and its lease lasts at most so many units' time.
@@ -75,7 +76,9 @@ bool leasing_grant(Coordinator *coordinator, LeaseGrant *grant, Unit unit, doubl
                    double rate) {
     LeaseRecord *record = &grant->record;
     record->job = unit.job, record->first_run = unit.lease;
-    if (!plan_scan(coordinator, grant, unit, work)) return false;
+    grant->must_wait =
+        waiting_goes_first(coordinator, record->account, grant->job, unit.span, work, grant->now);
+    if (grant->must_wait || !plan_scan(coordinator, grant, unit, work)) return false;
     record->setup = ledger_setup_of(coordinator->ledger, &grant->request);
     // A search may have no unit as small as a slow worker asks for, and then the lease must be
     // allowed to last longer. No one is believed to be slower than a fifth of a core.
@@ -160,7 +163,7 @@ bool leasing_offer(Coordinator *coordinator, LeaseGrant *grant, LeaseTaker *take
     bool has_open = ledger_job_next_open(ledger, grant->filter, &job);
     if (offer_second_runs(coordinator, grant, has_open ? job.priority : INT64_MIN, take))
         return true;
-    for (Unit unit; has_open && !grant->must_choose_again;
+    for (Unit unit; has_open && !grant->must_choose_again && !grant->must_wait;
          has_open = ledger_job_next_open(ledger, grant->filter, &job))
         if (choose_open_unit(ledger, job.id, grant->record.worker, &unit) &&
             take(coordinator, grant, unit))
@@ -214,7 +217,6 @@ static void load_first_run(Ledger *ledger, LeaseGrant *grant) {
 
 static json_t *answer(Coordinator *coordinator, LeaseGrant *grant, LeaseFinder *find, Moment now,
                       Error *error) {
-    recall_advance(coordinator, now);
     bool is_found;
     // Each piece of work that is taken over is a transaction of its own.
     for (double until = clock_seconds() + REUSE_SECONDS;;) {
@@ -232,9 +234,11 @@ static json_t *answer(Coordinator *coordinator, LeaseGrant *grant, LeaseFinder *
                    ? give_lease(coordinator, grant, &random, now, error)
                    : NULL;
     }
-    bool is_idle = !grant->is_capped && !grant->must_choose_again &&
-                   !flag_is_raised(&coordinator->has_recalls) &&
-                   !ledger_jobs_are_leased(coordinator->ledger, grant->filter);
+    const bool found_nothing = !grant->is_capped && !grant->must_choose_again && !grant->must_wait,
+               is_idle = found_nothing && !flag_is_raised(&coordinator->has_recalls) &&
+                         !ledger_jobs_are_leased(coordinator->ledger, grant->filter);
+    if (found_nothing && !is_idle && !grant->filter.job)
+        waiting_note(coordinator, grant->record.account, grant->request.rates, now);
     return coordinator_commit(coordinator,
                               json_pack("{s:n, s:b, s:o*}", "lease", "idle", is_idle, "capped",
                                         grant->is_capped ? json_true() : NULL),
@@ -246,7 +250,15 @@ json_t *leasing_answer(Coordinator *coordinator, LeaseGrant *grant, LeaseFinder 
     char *searches = wire_dump(grant->request.rates);
     if (!searches) return NO_MEMORY(error);
     grant->filter = (JobFilter){searches, grant->request.job};
+    grant->now = now;
     json_t *reply = answer(coordinator, grant, find, now, error);
+    // A recall may have work to give, and should not keep an idle worker waiting for the next tick.
+    if (json_is_null(json_object_get(reply, "lease")) &&
+        flag_is_raised(&coordinator->has_recalls)) {
+        recall_advance(coordinator, now);
+        json_decref(reply);
+        reply = answer(coordinator, grant, find, now, error);
+    }
     challenge_clear(&grant->record.challenge);
     hits_clear(&grant->first.hits);
     job_close(grant->job);

@@ -20,8 +20,10 @@ typedef struct {
     JobFilter filter;
     LeaseTerm term;
     LeaseRecord record;
-    Job *job;               // This is the job of the record.
-    FirstRun first;         // It is loaded for a second run that has no challenge yet.
+    Job *job;       // This is the job of the record.
+    FirstRun first; // It is loaded for a second run that has no challenge yet.
+    Moment now;
+    bool must_wait;         // Another account goes first.
     bool is_capped;         // The worker or its account holds all the leases that it may.
     bool must_choose_again; // The unit that was chosen had work to take over, so there is no lease
                             // yet.

@@ -86,7 +86,8 @@ static bool is_cross_checked(Coordinator *coordinator, JobProgress *progress, Su
 
 const ResultRules *result_rules(const Job *job) {
     static const ResultRules rules[CHECK_KIND_COUNT] = {
-        [CHECK_KIND_RINGERS] = {.note_matches = count_matches,
+        [CHECK_KIND_RINGERS] = {.checks_late_hits = true,
+                                .note_matches = count_matches,
                                 .proof = proof_by_ringers,
                                 .is_ready = compare_with_first_run,
                                 .follow = matches_keep_tags,

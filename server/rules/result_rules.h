@@ -17,7 +17,8 @@ typedef struct {
     const ResultRules *rules;
     Span span;        // This is the part of the lease that the result covers.
     bool is_late;     // Its lease had ended before it came.
-    bool is_unjudged; // Its worker was quarantined, so nothing was spent on checking it.
+    bool is_too_late; // Its lease had ended, and its span was done, when it came in.
+    bool is_unjudged; // It was too late, or its worker was quarantined, so it was not checked.
     Judgement judgement;
     ChanceMatches matches;
     Random random; // This picks the spot checks.
@@ -38,6 +39,9 @@ typedef enum {
 // There is one such table for ringers and one for review. A function that is NULL has nothing to
 // do.
 struct ResultRules {
+    bool
+        checks_late_hits; // Hits are cheap to check, and may hold a factor that others have missed.
+
     // These are called outside the lock, before the result is judged and after it is recorded.
     bool (*begin)(Coordinator *coordinator, Submission *submission, Error *error);
     void (*end)(Coordinator *coordinator, const Submission *submission);

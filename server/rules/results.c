@@ -52,6 +52,26 @@ static bool restate_findings(Submission *self, Error *error) {
     return ok;
 }
 
+// A volunteer can keep any number of ended leases for a span, and answer them all from one scan. So
+// a late result that can no longer count must cost little.
+static bool is_too_late(Ledger *ledger, const LeaseRecord *lease) {
+    if (lease->account == ACCOUNT_OPERATOR || ledger_lease_account(ledger, lease->id)) return false;
+    if (lease->first_run) return ledger_second_runs_confirm(ledger, lease->first_run, lease->span);
+    Span first = {lease->span.begin, point_next(lease->span.begin)};
+    Unit unit;
+    return ledger_unit_next(ledger, lease->job, &first, &unit) && unit.state == UNIT_DONE;
+}
+
+// Only the factors of a result that is too late are of any use.
+static bool judge_late_hits(Submission *self, Error *error) {
+    const Claim claim = {self->span, &self->lease.challenge.tags,
+                         .hits = &self->result->tally.hits};
+    bool ok =
+        !self->rules->checks_late_hits || judge_hits(self->job, &claim, &self->judgement, error);
+    self->judgement.fault.kind = ERROR_NONE;
+    return ok && (!self->lease.scan || restate_findings(self, error));
+}
+
 static bool load_and_judge(Coordinator *coordinator, Submission *self, Moment now, Error *error) {
     ledger_begin(coordinator->ledger, now);
     // A result that was sent before needs no job, which may be costly to load.
@@ -59,7 +79,9 @@ static bool load_and_judge(Coordinator *coordinator, Submission *self, Moment no
         (self->owner = coordinator_job(coordinator, self->lease.job)))
         self->job =
             self->lease.scan ? coordinator_scan(coordinator, &self->lease) : job_share(self->owner);
-    self->is_unjudged = is_quarantined(coordinator, &self->lease);
+    const bool is_barred = is_quarantined(coordinator, &self->lease);
+    self->is_too_late = self->job && !is_barred && is_too_late(coordinator->ledger, &self->lease);
+    self->is_unjudged = is_barred || self->is_too_late;
     // Copies of a result that are sent at once must not race each other with different spot checks.
     self->random = random_for(&coordinator->config.random, &self->result->lease);
     if (!ledger_end(coordinator->ledger, error)) return false;
@@ -70,7 +92,7 @@ static bool load_and_judge(Coordinator *coordinator, Submission *self, Moment no
     if (point_before(self->span.end, leased.begin) || point_before(leased.end, self->span.end))
         return FAIL(error, ERROR_INPUT, "\"reached\" lies outside the lease");
     self->rules = result_rules(self->job);
-    if (self->is_unjudged) return true;
+    if (self->is_unjudged) return is_barred || judge_late_hits(self, error);
     if (self->rules->begin && !self->rules->begin(coordinator, self, error)) return false;
     self->lease.challenge.random = random_fork(&self->random);
     self->lease.challenge.is_for_stranger = self->account != ACCOUNT_OPERATOR;
@@ -127,11 +149,11 @@ static bool decide_outcome(Coordinator *coordinator, JobProgress *progress, Subm
         progress->totals.units_rejected++;
     } else if (*self->result->failure.text || span_is_empty(self->span)) {
         decide(lease, "released", self->result->failure.text);
-    } else if (self->is_unjudged || is_quarantined(coordinator, lease)) {
+    } else if ((self->is_unjudged && !self->is_too_late) || is_quarantined(coordinator, lease)) {
         decide(lease, "unproven", "this worker is quarantined");
-    } else if (!is_proven(self)) {
+    } else if (!self->is_too_late && !is_proven(self)) {
         decide(lease, "unproven", "too little of the unit was done to check it");
-    } else if (lease->is_void || !count_span(progress, self)) {
+    } else if (self->is_too_late || lease->is_void || !count_span(progress, self)) {
         decide(lease, "superseded",
                "part of the unit is done already, given to someone else, or no longer needed");
     } else {
@@ -257,6 +279,7 @@ static json_t *record_among_peers(Coordinator *coordinator, Submission *self, Mo
 json_t *results_take(Coordinator *coordinator, int64_t account, const Result *result, Moment now,
                      Error *error) {
     Submission self = {.account = account, .result = result};
+    const bool had_recalls = flag_is_raised(&coordinator->has_recalls);
     json_t *reply =
         result_digest(result, &self.digest, error) && load_and_judge(coordinator, &self, now, error)
             ? record_among_peers(coordinator, &self, now, error)
@@ -266,6 +289,7 @@ json_t *results_take(Coordinator *coordinator, int64_t account, const Result *re
     judgement_clear(&self.judgement);
     challenge_clear(&self.lease.challenge);
     job_close(self.job), job_close(self.owner);
-    recall_advance(coordinator, now);
+    // A recall that this result has ordered is begun at once. The rest is left to the ticks.
+    if (!had_recalls) recall_advance(coordinator, now);
     return reply;
 }

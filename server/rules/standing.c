@@ -28,6 +28,11 @@ bool standing_is_suspect(Ledger *ledger, Source source) {
     return ledger_source_wrong(ledger, source);
 }
 
+bool standing_has_dropped_much(Ledger *ledger, int64_t account, const Job *job, double work) {
+    return ledger_standing_get(ledger, source_of(account, 0), job->search->name).dropped >=
+           REDRAWS * work;
+}
+
 // A result may come in long after its lease was given, and is not sound merely because it is late.
 static Standing standing_for(Ledger *ledger, const Job *job, const LeaseRecord *lease,
                              double work) {

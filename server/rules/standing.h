@@ -22,3 +22,6 @@ int64_t standing_note_wrong(Coordinator *coordinator, const Job *job, const Leas
 
 // A source with a wrong result against it has all its work run again, and confirms no one else's.
 bool standing_is_suspect(Ledger *ledger, Source source);
+
+// Says whether a volunteer has lately leased and left several times this much work.
+bool standing_has_dropped_much(Ledger *ledger, int64_t account, const Job *job, double work);

@@ -25,6 +25,12 @@ typedef struct {
 
 typedef struct CallInputs CallInputs;
 
+// An account that asked for a lease and got none counts as waiting until this time.
+typedef struct {
+    int64_t account;
+    double until;
+} Waiter;
+
 typedef struct Coordinator {
     Link link;
     CoordinatorConfig config; // The ledger's lock guards `config.random`.
@@ -43,6 +49,7 @@ typedef struct Coordinator {
     Reviewing *reviewing;
     double deadlines_saved_at; // This is by the steady clock, and the ledger's lock guards it.
     Flag has_recalls; // It changes under the ledger's lock, and is lowered only if there is none.
+    Waiter waiters[][2]; // There are two for each search, the later first. See waiting.h.
 } Coordinator;
 
 // Call these four inside a transaction. The first three fail the transaction if they find nothing,

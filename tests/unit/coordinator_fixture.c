@@ -81,7 +81,9 @@ int64_t fixture_volunteer(Fixture *fixture, const char *name) {
 
 Text fixture_status(Fixture *fixture, const char *key) {
     json_t *status;
-    OK(status = fixture_post(fixture, "/v1/jobs/1", NULL, &error));
+    // Only the operator is sure to see the leases as they are at this moment.
+    OK(status = routes_call(fixture->coordinator, (Call){"/v1/jobs/1", NULL, NULL},
+                            ACCOUNT_OPERATOR, fixture->now, &error));
     json_t *member = json_object_get(status, key);
     Text text = {""};
     for (size_t i = 0; i < json_array_size(member); i++) {

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "common/math/primes.h"
 #include "searches/table.h"
 #include "server/ledger/query.h"
 #include "server/ledger/standings.h"
@@ -304,6 +305,29 @@ TEST(a_late_result_never_costs_the_new_holder_its_work) {
     }
 }
 
+TEST(a_volunteer_that_keeps_giving_work_back_cannot_keep_it_from_another) {
+    Fixture fixture = open_with(3, "eve");
+    const int64_t eve = fixture.account, ann = fixture_volunteer(&fixture, "ann");
+    int turns = 0;
+    for (; turns < 20 && !strcmp(fixture_status(&fixture, "complete").text, "false"); turns++) {
+        fixture.account = eve;
+        TestWorker greedy =
+            fixture_worker(1, (uint64_t)turns, 1e30); // A new session drops the last.
+        Lease lease;
+        if (fixture_lease(&fixture, &greedy, &lease)) lease_clear(&lease);
+        fixture.account = ann;
+        work_until_idle(&fixture, 2, UNIT);
+        fixture_wait(&fixture, 5);
+    }
+    assert_int_equal(turns, 4);
+
+    // With no one waiting, she gets work as before.
+    fixture_wait(&fixture, 15);
+    fixture.account = eve;
+    assert_int_equal(work_until_idle(&fixture, 1, 2 * UNIT), 3);
+    fixture_close(&fixture);
+}
+
 TEST(made_up_identities_can_neither_undo_nor_park_anything) {
     Fixture fixture = open_with(4, "ann");
     do_units(&fixture, 1, 2, UNIT);
@@ -378,6 +402,15 @@ TEST(a_made_up_verdict_is_checked_however_short_the_result_and_large_the_index) 
     fixture_close(&fixture);
 }
 
+TEST(a_late_result_that_cannot_count_is_not_reviewed) {
+    Fixture fixture = fixture_open(fibonacci_primes_spec("1500:1600"));
+    fixture.account = fixture_volunteer(&fixture, "eve");
+    Lease ended = fixture_take(&fixture, 1, 1, 1);
+    assert_string_equal(finish(&fixture, fixture_take(&fixture, 1, 2, 1)).text, "accepted");
+    assert_string_equal(botch(&fixture, ended).text, "superseded"); // A review would reject it.
+    fixture_close(&fixture);
+}
+
 TEST(a_slow_volunteer_keeps_a_lease_that_could_not_be_cut_to_its_speed) {
     Fixture fixture = fixture_open(fibonacci_primes_spec("30000:30400"));
     fixture.account = fixture_volunteer(&fixture, "slow");
@@ -401,11 +434,12 @@ static int count_step(void *steps) {
 TEST(finished_jobs_that_wait_for_second_runs_add_nothing_to_the_cost_of_a_lease) {
     Fixture fixture = open_with(1, "ann");
     int steps[2] = {0, 0};
+    uint64_t p = P;
     for (int job = 1; job <= 41; job++) {
         if (job > 1)
-            fixture_order(
-                &fixture, "/v1/jobs",
-                mersenne_spec("7027303", "k", text_of("%de10:%de10+30000", job, job).text, false));
+            fixture_order(&fixture, "/v1/jobs",
+                          mersenne_spec(number_text(p = prime_first(p + 1, UINT64_MAX)).text, "k",
+                                        "1e10:1e10+30000", false));
         sqlite3 *database = coordinator_ledger(fixture.coordinator)->database;
         if (job == 2 || job == 41)
             sqlite3_progress_handler(database, 1, count_step, &steps[job > 2]);
