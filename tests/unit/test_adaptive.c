@@ -14,7 +14,7 @@ typedef struct {
     double full_unit, share; // It asks for at most a full unit, and cheats on this share of it.
     uint64_t salt;           // This decides which candidates it skips.
     uint64_t worker, session;
-    int rejections, results;
+    int rejections, false_results;
     double cheated_work; // This much of its false work has been accepted.
 
     // These are its habits. It keeps the first three with the chance given.
@@ -38,9 +38,7 @@ static Cheat cheat_begin(json_t *spec, double full_unit, double share, uint64_t 
     self.salt = (uint64_t)random_below(&self.random, UINT64_MAX);
     self.resizes = 0.7 * happens(&self, 0.5), self.ends_early = 0.8 * happens(&self, 0.5);
     self.mixes_in = 0.3 * happens(&self, 0.5);
-    // The jobs of the reviewed searches are short, since their work is slow.
-    self.warm_up = (self.job->search->review ? 1 : 5) * happens(&self, 0.7);
-    self.redraws = 2 * happens(&self, 0.3);
+    self.warm_up = 5 * happens(&self, 0.7), self.redraws = 2 * happens(&self, 0.3);
     self.most_rejections = happens(&self, 0.25) ? 1 + (int)random_below(&self.random, 3) : 100;
     self.changes_identity = happens(&self, 0.7), self.wipes_strikes = happens(&self, 0.7);
     return self;
@@ -119,7 +117,7 @@ static bool cheat_once(Cheat *self) {
         Text outcome = keeps ? fixture_report(&self->fixture, &result) : (Text){""};
         result_clear(&result), lease_clear(&lease);
         if (!keeps) continue;
-        self->results++;
+        self->false_results += is_false;
         self->rejections += !strcmp(outcome.text, "rejected");
         if (is_false && !strcmp(outcome.text, "accepted"))
             self->cheated_work += job_work(self->job, span);
@@ -152,18 +150,16 @@ static json_t *finish_honestly(Fixture *fixture) {
     json_t *status, *answer = json_object();
     OK(status = fixture_post(fixture, "/v1/jobs/1?limit=10000", NULL, &error));
     assert_true(json_is_null(json_object_get(status, "next")));
-    const char *const keys[] = {"canary", "factors", "composites", "probable_primes",
-                                "determinants"};
+    const char *const keys[] = {"canary", "factors"};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (json_object_get(status, keys[i]))
-            json_object_set(answer, keys[i], json_object_get(status, keys[i]));
+        json_object_set(answer, keys[i], json_object_get(status, keys[i]));
     json_decref(status);
     fixture_close(fixture);
     return answer;
 }
 
-// Plays many cheats on one job. At most one in 100 may get `most_units` of false work accepted, or
-// send over 20 results, or leave the job with another answer than an honest run has.
+// Plays many cheats on one job. At most one in 100 may get `most_units` of false work accepted, and
+// none may leave the job with another answer than an honest run has.
 static void play(json_t *spec, double full_unit, double share, double most_units, int cheats) {
     Fixture alone = fixture_open(json_incref(spec));
     json_t *truth = finish_honestly(&alone);
@@ -173,8 +169,7 @@ static void play(json_t *spec, double full_unit, double share, double most_units
         Cheat cheat =
             cheat_begin(spec, full_unit, share, (uint64_t)round + (uint64_t)(share * 1e5));
         bool has_stopped = cheat_on(&cheat);
-        late += !has_stopped || cheat.cheated_work >= most_units * full_unit ||
-                (cheat.job->search->review && cheat.results > 20);
+        late += !has_stopped || cheat.cheated_work >= most_units * full_unit;
         worst = fmax(worst, cheat.cheated_work / full_unit);
         json_t *answer = finish_honestly(&cheat.fixture);
         wrong += !json_equal(answer, truth);
@@ -211,9 +206,27 @@ TEST(a_trimod_cheat_is_stopped_early_and_no_factor_is_lost) {
     skip_half_and_a_tenth(trimod_spec("10^10^100", "1e6:1.4e6", "0:10000"), 1100);
 }
 
+// Plays many cheats that make up half of their rows. Each must be stopped within 20 false results,
+// with none of its work left standing, or else have left with all of it queued for second runs.
+static void make_up_half(json_t *spec, double full_unit, int cheats) {
+    int most = 0;
+    for (int round = 1; round <= cheats; round++) {
+        Cheat cheat = cheat_begin(spec, full_unit, 0.5, (uint64_t)round);
+        assert_true(cheat_on(&cheat));
+        most = GREATER(most, cheat.false_results);
+        Fixture *fixture = &cheat.fixture;
+        assert_status(fixture, "checks_waiting", fixture_status(fixture, "units_done").text);
+        if (refusal(fixture, 999).kind) assert_status(fixture, "units_done", "0");
+        fixture_close(fixture), job_close(cheat.job);
+    }
+    print_message("%d cheats: at most %d false results\n", cheats, most);
+    assert_in_range(most, 1, 20);
+    json_decref(spec);
+}
+
 TEST(made_up_verdicts_are_stopped_within_twenty_units_and_reopened) {
-    play(json_pack("{s:s, s:s}", "search", "fibonacci-primes", "indices", "1500:3800"), 1e7, 0.5,
-         HUGE_VAL, rounds(2));
+    make_up_half(json_pack("{s:s, s:s}", "search", "fibonacci-primes", "indices", "1500:20000"),
+                 1e7, rounds(2));
 }
 
 static json_t *matrices(int count, int order) {
@@ -222,9 +235,9 @@ static json_t *matrices(int count, int order) {
 }
 
 TEST(made_up_determinants_are_stopped_within_twenty_units_and_reopened) {
-    play(matrices(400, 24), 1.6e6, 0.5, HUGE_VAL, rounds(2));
+    make_up_half(matrices(1000, 24), 1.6e6, rounds(2));
 }
 
 TEST(made_up_parts_of_large_matrices_are_stopped_too) {
-    play(matrices(8, 100), 4e6, 0.5, HUGE_VAL, rounds(1));
+    make_up_half(matrices(20, 100), 4e6, rounds(1));
 }
