@@ -135,6 +135,20 @@ static bool admit(Request *request, Error *error) {
     return true;
 }
 
+static enum MHD_Result add_header_bytes(void *total, enum MHD_ValueKind kind, const char *name,
+                                        const char *value) {
+    (void)kind;
+    *(size_t *)total += strlen(name) + strlen(": \r\n") + (value ? strlen(value) : 0);
+    return MHD_YES;
+}
+
+// libmicrohttpd has a figure for this, but version 0.9.72 gives a wrong one.
+static size_t header_bytes(const Request *request) {
+    size_t total = 0;
+    MHD_get_connection_values(request->connection, MHD_HEADER_KIND, add_header_bytes, &total);
+    return total;
+}
+
 static void check_access(Request *request, const char *method) {
     const char *problem;
     Caller caller = identify(request, &problem);
@@ -145,8 +159,7 @@ static void check_access(Request *request, const char *method) {
     Error error;
     if (request->guarded->is_surplus)
         request_refuse(request, 503, "the coordinator has too many connections");
-    else if (MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)
-                 ->header_size > MOST_HEADER_BYTES)
+    else if (header_bytes(request) > MOST_HEADER_BYTES)
         request_refuse(request, 431, "the headers are over 16 KiB: clear this site's cookies");
     else if (is_over_rate(request))
         request_refuse(request, 429, "too many requests: slow down");
