@@ -61,7 +61,8 @@ struct SweepThread {
 // strike about every other class.
 static uint64_t best_depth(const Sweep *sweep) {
     const uint64_t two_classes = 2 * sweep->count / WHEEL;
-    const bool bands_pay = sweep->row >= LEAST_BANDED_ROW && two_classes >= PATTERN_LIMIT;
+    const bool is_test_long = sweep->row >= LEAST_BANDED_ROW || sweep->multiplier.bits;
+    const bool bands_pay = is_test_long && two_classes >= PATTERN_LIMIT;
     return LESSER(sweep->depth, bands_pay ? sweep->count / BANDS : two_classes);
 }
 

@@ -30,6 +30,19 @@ PORTABLE void reduce_wide(const Primes *primes, u128 n, double *residues) {
     }
 }
 
+// Turns the first k of a wide sweep into its first candidate, and finds the step between
+// candidates.
+PORTABLE void apply_multiplier(const Primes *primes, Multiplier multiplier, double *first,
+                               double *step) {
+    enum { DIGIT_BITS = 26 };
+    for (int left = (int)multiplier.bits; left > 0; left -= DIGIT_BITS) {
+        const double factor = 1 << LESSER(left, DIGIT_BITS);
+        FOR_PRIMES (i) step[i] = reduce(primes, i, step[i] * factor);
+    }
+    FOR_PRIMES (i) step[i] = reduce(primes, i, step[i] - multiplier.less);
+    FOR_PRIMES (i) first[i] = reduce(primes, i, first[i] * step[i] + 1);
+}
+
 // Sets each power to base^(prime - 2), which is the base's inverse by Fermat's little theorem.
 // Neighbouring primes share their top bits, and a bit that is 0 in all of them needs no product.
 PORTABLE void invert(const Primes *primes, const uint32_t *whole, const double *bases,
@@ -62,6 +75,7 @@ PORTABLE void find(RootGroup *restrict group, const RootSeed *seed, uint32_t whe
     }
     reduce_wide(&primes, seed->first, first);
     reduce_wide(&primes, seed->step, step);
+    if (seed->multiplier.bits) apply_multiplier(&primes, seed->multiplier, first, step);
     FOR_PRIMES (i) stride[i] = reduce(&primes, i, step[i] * wheel);
     invert(&primes, group->prime, stride, inverse);
     FOR_PRIMES (i) {

@@ -32,11 +32,14 @@ typedef struct {
     u128 first, step;
     uint32_t short_step; // The step, or 2^32 - 1 if that is less.
     bool two_sided;
+    Multiplier multiplier;
 } RootSeed;
 
 static inline RootSeed root_seed(const Sweep *sweep) {
-    RootSeed seed = {sweep->first, sweep->step, (uint32_t)LESSER(sweep->step, UINT32_MAX),
-                     sweep->two_sided};
+    const Multiplier m = sweep->multiplier;
+    const u128 step = m.bits ? ((u128)1 << LESSER(m.bits, 64)) - m.less : sweep->step;
+    RootSeed seed = {sweep->first, sweep->step, (uint32_t)LESSER(step, UINT32_MAX),
+                     sweep->two_sided, m};
     return seed;
 }
 
@@ -58,7 +61,7 @@ PORTABLE uint64_t root_invert(uint32_t a, uint32_t prime) {
 }
 
 // A prime that has the form of a divisor could be one, so it does not sieve at all. Few primes have
-// that form, and in return no divisor, whether prime or composite, is ever struck.
+// that form, and in return no product of such primes is ever struck.
 PORTABLE bool root_may_divide(const RootSeed *seed, uint32_t prime) {
     uint32_t side = prime < seed->short_step ? prime : prime % seed->short_step;
     return side == 1 || (seed->two_sided && side == seed->short_step - 1);
@@ -67,10 +70,14 @@ PORTABLE bool root_may_divide(const RootSeed *seed, uint32_t prime) {
 // Finds a prime's places, counted in steps of `unit` modulo the prime. Returns false if the prime
 // does not sieve.
 PORTABLE bool root_places(const RootSeed *seed, uint32_t prime, uint32_t unit, RootPlaces *places) {
-    uint64_t step = root_reduce(seed->step, prime);
+    uint64_t first = root_reduce(seed->first, prime), step = root_reduce(seed->step, prime);
+    if (seed->multiplier.bits) {
+        step = multiplier_reduce(seed->multiplier, prime);
+        first = (first * step + 1) % prime;
+    }
     if (!step || root_may_divide(seed, prime)) return false;
     uint64_t minus_inverse = prime - root_invert((uint32_t)(step * WHEEL * unit % prime), prime);
-    places->first = (uint32_t)(root_reduce(seed->first, prime) * minus_inverse % prime);
+    places->first = (uint32_t)(first * minus_inverse % prime);
     places->per_class = (uint32_t)(step * minus_inverse % prime);
     return true;
 }

@@ -5,11 +5,16 @@
 #include <primesieve.h>
 
 void sweep_open_classes(const Sweep *sweep, OpenClasses *classes) {
-    const uint32_t period = 2 * WHEEL, step = (uint32_t)(sweep->step % period);
-    uint32_t q = (uint32_t)(sweep->first % period);
+    const uint32_t period = 2 * WHEEL;
+    uint32_t q = (uint32_t)(sweep->first % period), step = (uint32_t)(sweep->step % period);
+    if (sweep->multiplier.bits) {
+        step = (uint32_t)multiplier_reduce(sweep->multiplier, period);
+        q = (q * step + 1) % period;
+    }
     classes->count = 0;
     for (uint16_t c = 0; c < LESSER(sweep->count, WHEEL); c++, q = (q + step) % period)
-        if (sweep->open_mod_40 >> q % 40 & 1 && q % 3 && q % 7 && q % 11)
+        if (sweep->open_mod_40 >> q % 40 & 1 && q % 3 && q % 7 && q % 11 &&
+            (!sweep->has_only_odd_k || (sweep->first + c) % 2))
             classes->items[classes->count++] = c;
 }
 

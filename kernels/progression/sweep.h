@@ -24,8 +24,14 @@ enum {
 
 typedef struct SweepKernel SweepKernel;
 
+// The number 2^bits - less.
+typedef struct {
+    uint32_t bits, less;
+} Multiplier;
+
 // A sweep's candidates are first + offset * step, for each offset below `count`. All are below
-// 2^128.
+// 2^128. A wide sweep has a multiplier m, and its candidates may be of any size: `first` is then a
+// value of k, the step is 1, and the candidates are k m + 1.
 typedef struct {
     // The row is the exponent or index of the number whose factors are sought.
     uint64_t row;
@@ -36,6 +42,8 @@ typedef struct {
     int addend;           // The kernels for 2^p + addend read this: it is 1 or -1.
     uint32_t depth;       // Primes below this may sieve, where that saves time.
     const SweepKernel *kernel;
+    Multiplier multiplier; // Its bits are 0 unless the sweep is wide.
+    bool has_only_odd_k;   // In a wide sweep, this closes the classes of even k.
 } Sweep;
 
 typedef struct {
@@ -104,7 +112,7 @@ Sweeper *sweeper_open_cuda(const Device *device, const SweepKernel *kernels, siz
 // Lists the open classes that hold any of the sweep's candidates, in ascending order.
 void sweep_open_classes(const Sweep *sweep, OpenClasses *classes);
 
-// These return the sizes of the sweep's first and last candidates.
+// These return the sizes of the first and last candidates of a sweep that is not wide.
 unsigned sweep_least_bits(const Sweep *sweep);
 unsigned sweep_most_bits(const Sweep *sweep);
 
@@ -121,4 +129,11 @@ void sieving_primes_clear(SievingPrimes *primes);
 // Returns how many candidates a class has, in a sweep of `count`.
 PORTABLE uint32_t sweep_class_length(uint64_t count, uint32_t open_class) {
     return (uint32_t)((count + (WHEEL - 1) - open_class) / WHEEL);
+}
+
+// Returns the multiplier modulo a number from 3 to 2^31.
+PORTABLE uint64_t multiplier_reduce(Multiplier multiplier, uint32_t modulus) {
+    uint64_t power = (1U << multiplier.bits % 32) % modulus;
+    for (uint32_t words = multiplier.bits / 32; words; words--) power = (power << 32) % modulus;
+    return (power + modulus - multiplier.less) % modulus;
 }
