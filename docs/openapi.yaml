@@ -569,12 +569,14 @@ components:
       properties:
         search:
           type: string
-          description: mersenne, wagstaff, fibonacci, trimod, fibonacci-primes or determinant.
+          description: mersenne, wagstaff, fibonacci, fermat, double-mersenne, trimod, fibonacci-primes or determinant.
       additionalProperties: true
       examples:
         - {search: mersenne, exponents: ["67", "100:200"], bits: "1:40", stop_after_factor: false}
         - {search: wagstaff, exponents: ["29"], bits: "1:20"}
         - {search: fibonacci, exponents: ["19"], k: "1:1e6"}
+        - {search: fermat, exponents: ["30:221"], k: "1:1e9", depths: {"42": "1e6"}, factors: ["641"]}
+        - {search: double-mersenne, exponents: ["127"], bits: "184:185"}
         - {search: trimod, primes: "0:1e9", tower: 10^^10, offset: "-100:100"}
         - {search: fibonacci-primes, indices: "0:10000"}
 
@@ -714,6 +716,11 @@ components:
         properties:
           from: {$ref: "#/components/schemas/Decimal"}
           below: {$ref: "#/components/schemas/Decimal"}
+          search: {type: string, description: "The search that covered the range, if it is not the number's own."}
+          row_name: {type: string, description: "N or P, for a Fermat or double Mersenne number."}
+          row: {type: integer, description: The range holds only the candidates of this N or P.}
+          k_from: {$ref: "#/components/schemas/Decimal"}
+          k_below: {$ref: "#/components/schemas/Decimal"}
 
     Bound: {oneOf: [{$ref: "#/components/schemas/Decimal"}, {type: "null"}]}
 
@@ -736,6 +743,7 @@ components:
         reached_bits: {type: [number, "null"]}
         factors: {type: array, items: {$ref: "#/components/schemas/FactorOfNumber"}}
         searched: {$ref: "#/components/schemas/Ranges"}
+        imported: {$ref: "#/components/schemas/Ranges"}
 
     FactorOfNumber:
       type: object

@@ -23,6 +23,15 @@ typedef struct {
 // Returns the id of the series that a text describes.
 int64_t series_id(const char *description);
 
+// What a job's own spec says was done elsewhere. A job that is a list says it through SearchLists.
+typedef struct {
+    // Adds the stretches that are said to have been searched for a number.
+    bool (*stretches)(const Job *job, uint64_t index, SpanList *stretches);
+
+    // Returns the i-th known factor and gives its number, or returns NULL past the last.
+    const char *(*factor)(const Job *job, size_t i, uint64_t *index);
+} SearchImports;
+
 // What has been searched for one number is a list of stretches. A stretch is a span in coordinates
 // that are the same for every job: its row is one progression of candidates, of which a number may
 // have several, and its columns are places in that progression.
@@ -38,7 +47,7 @@ typedef struct {
     uint64_t (*index_of)(const Job *job, const Finding *divisor);
 
     // Returns the rows of a job's line in which a number can have candidates.
-    Span (*rows)(uint64_t index);
+    Span (*rows)(const Search *search, uint64_t index);
 
     // Adds the stretches that a scan of the job's span searches for a number.
     bool (*stretches)(const Job *job, Span span, uint64_t index, SpanList *stretches);
@@ -49,6 +58,12 @@ typedef struct {
     // Raises `bound`, below which all is taken as searched, as far as the merged stretches carry
     // it.
     void (*deepen)(const Search *search, uint64_t index, const SpanList *stretches, mpz_t bound);
+
+    // Optional: returns the keys that tell a stretch by its row and its k, for a search in which
+    // bounds on divisors would not say enough. docs/openapi.yaml lists them under Ranges.
+    json_t *(*label)(const Search *search, Span stretch);
+
+    const SearchImports *imports; // This is optional too.
 } SearchCoverage;
 
 // A donor is an accepted result, as a job that may rely on it sees it.

@@ -26,6 +26,9 @@ typedef struct {
 
     // `number` is a name that `name` returned.
     bool (*divides)(const char *number, const mpz_t divisor, bool *divides, Error *error);
+
+    // The numbers are a special case of another search's, as MM31 is of the Mersenne numbers.
+    bool is_asked_first;
 } SearchNumbers;
 
 // For a search whose job is a file. The spec of such a job is {"input": HASH}.

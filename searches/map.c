@@ -4,7 +4,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { PERCENTS = 100 };
+#include "common/math/number.h"
+
+enum { PERCENTS = 100, USUAL_SLICES = 64, TICKS_OF_K = 4 };
 
 typedef struct {
     Map base;
@@ -20,6 +22,22 @@ void map_spread(const Map *map, MapCells *cells, size_t band, double from, doubl
     for (size_t slice = (size_t)from; (double)slice < to; slice++)
         cells->at[band][slice] +=
             weight * (fmin(to, (double)slice + 1) - fmax(from, (double)slice));
+}
+
+// Bit levels are halved for as long as they fit, so that every level begins a slice.
+void map_cut_slices(Map *map, bool by_bits, u128 from, u128 to) {
+    const u128 length = to - from;
+    size_t parts = 1;
+    while (by_bits && 2 * length * parts <= USUAL_SLICES) parts *= 2;
+    const bool has_levels = by_bits && length <= MAP_MOST_SLICES;
+    const size_t count = has_levels ? (size_t)length * parts : (size_t)LESSER(length, USUAL_SLICES);
+    map->slice_axis = by_bits ? "bit level" : "k";
+    map->slice_count = count;
+    map->tick_every = has_levels ? LESSER(parts, USUAL_SLICES / 4) : GREATER(count / TICKS_OF_K, 1);
+    for (size_t i = 0; i <= count; i++)
+        map->edges[i] =
+            by_bits ? text_of("%.5g", (double)from + (double)length * (double)i / (double)count)
+                    : number_text(from + length / count * i + length % count * i / count);
 }
 
 static double percent_before(const WorkMap *map, Point at) {

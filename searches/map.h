@@ -28,6 +28,9 @@ struct Map {
 // Returns the search's own map or, if it has none, one band that runs through the job's work.
 Map *map_open(const Job *job, Error *error);
 
+// Sets the slices and their axis, for a range of bit levels or of k.
+void map_cut_slices(Map *map, bool by_bits, u128 from, u128 to);
+
 // A helper for `cover`. It adds `weight` times the overlap to each of a band's cells that the
 // stretch from `from` to `to`, measured in slices, overlaps. Even the shortest stretch adds a
 // little.

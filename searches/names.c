@@ -57,11 +57,15 @@ static void write_plain(char *plain, const char *at) {
 
 // Any search's number may be a tower plus an offset too, as 2^67-1 is. So a search that has a
 // window of such numbers is asked last.
+static int turn_of(const Search *search) {
+    return search->window ? 2 : !search->numbers->is_asked_first;
+}
+
 static bool ask_searches(NumberName *name, SearchTable searches, const char *plain, Error *error) {
-    for (int has_window = 0; has_window < 2; has_window++)
+    for (int turn = 0; turn < 3; turn++)
         for (size_t i = 0; i < searches.count; i++) {
             name->search = searches.items[i];
-            if (!name->search->numbers || (name->search->window != NULL) != has_window) continue;
+            if (!name->search->numbers || turn_of(name->search) != turn) continue;
             name->text = name->search->numbers->name(plain, error);
             if (name->text || error->kind != ERROR_MISSING) return name->text;
         }

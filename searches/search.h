@@ -109,8 +109,9 @@ struct Search {
     const SearchReuse *reuse;
     const SearchLists *lists;
 
-    const struct Family
-        *family; // The searches that searches/progression/ serves describe themselves here.
+    // The searches that searches/progression/ or searches/wide/ serves describe themselves here.
+    const struct Family *family;
+    const struct WideFamily *wide_family;
 };
 
 typedef struct {

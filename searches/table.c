@@ -3,6 +3,8 @@
 #include "searches/table.h"
 
 #include "searches/determinant/determinant.h"
+#include "searches/double_mersenne/double_mersenne.h"
+#include "searches/fermat/fermat.h"
 #include "searches/fibonacci/fibonacci.h"
 #include "searches/fibonacci_primes/fibonacci_primes.h"
 #include "searches/mersenne/mersenne.h"
@@ -10,7 +12,8 @@
 #include "searches/wagstaff/wagstaff.h"
 
 static const Search *const SEARCHES[] = {
-    &MERSENNE, &TRIMOD, &WAGSTAFF, &FIBONACCI, &FIBONACCI_PRIMES, &DETERMINANT,
+    &MERSENNE, &TRIMOD,          &WAGSTAFF,         &FIBONACCI,
+    &FERMAT,   &DOUBLE_MERSENNE, &FIBONACCI_PRIMES, &DETERMINANT,
 };
 
 SearchTable searches_all(void) {

@@ -44,6 +44,39 @@ void number_print_ranges(const json_t *ranges) {
     }
 }
 
+// Prints a line for each row of the ranges that are given in k, and returns the other ranges.
+static json_t *print_rows(const json_t *ranges, const char *words) {
+    json_t *others = json_array();
+    const json_t *row = NULL;
+    size_t i;
+    json_t *range;
+    json_array_foreach (ranges, i, range) {
+        if (!has(range, "k_from")) {
+            json_array_append(others, range);
+            continue;
+        }
+        if (!json_equal(row, json_object_get(range, "row")))
+            printf("%s  %s %s = %.0f: k", row ? "\n" : "", words,
+                   reply_text(range, "row_name").text, reply_number(range, "row"));
+        printf(" %s:%s", digits_of(range, "k_from"), digits_of(range, "k_below"));
+        row = json_object_get(range, "row");
+    }
+    if (row) putchar('\n');
+    return others;
+}
+
+static void print_searched(const json_t *number) {
+    json_t *ranges = print_rows(json_object_get(number, "searched"), "Searched for");
+    const json_t *other = json_array_get(ranges, 0);
+    if (json_array_size(ranges) > has(number, "searched_below") || has(other, "search")) {
+        printf("  Ranges searched%s%s: ", has(other, "search") ? " by " : "",
+               has(other, "search") ? reply_text(other, "search").text : "");
+        number_print_ranges(ranges);
+        putchar('\n');
+    }
+    json_decref(ranges);
+}
+
 static void print_depth(const json_t *number, const char *name, const char *words) {
     Text key = text_of("%s_below", name);
     if (has(number, key.text))
@@ -74,15 +107,12 @@ static Text headline(const json_t *number) {
 void number_print(const json_t *number) {
     printf("%s: %s\n", reply_number_name(number).text, headline(number).text);
     size_t i;
-    const json_t *item, *ranges = json_object_get(number, "searched");
+    const json_t *item;
     json_array_foreach (json_object_get(number, "factors"), i, item) print_factor(item);
     print_depth(number, "searched", "Searched");
-    if (json_array_size(ranges) > has(number, "searched_below")) {
-        fputs("  Ranges searched: ", stdout);
-        number_print_ranges(ranges);
-        putchar('\n');
-    }
+    print_searched(number);
     print_depth(number, "imported", "Imported as searched, and not checked,");
+    json_decref(print_rows(json_object_get(number, "imported"), "Imported for"));
     const json_t *reached = json_object_get(number, "reached_below");
     if (!json_equal(reached, json_object_get(number, "searched_below")) &&
         !json_equal(reached, json_object_get(number, "imported_below")))
@@ -106,7 +136,13 @@ static void write_ranges(FILE *cell, const json_t *number) {
     size_t i;
     const json_t *range;
     json_array_foreach (json_object_get(number, "searched"), i, range)
-        fprintf(cell, "%s%s:%s", i ? " " : "", digits_of(range, "from"), digits_of(range, "below"));
+        if (has(range, "k_from"))
+            fprintf(cell, "%s%s=%.0f;k=%s:%s", i ? " " : "", reply_text(range, "row_name").text,
+                    reply_number(range, "row"), digits_of(range, "k_from"),
+                    digits_of(range, "k_below"));
+        else
+            fprintf(cell, "%s%s:%s", i ? " " : "", digits_of(range, "from"),
+                    digits_of(range, "below"));
 }
 
 static void write_bound(FILE *cell, const json_t *number, const char *key) {

@@ -30,7 +30,8 @@ static json_t *parse_spec(const Search *search, const Arguments *arguments, Blob
                           Error *error) {
     json_t *spec =
         search->command.parse(arguments->words + 1, arguments->word_count - 1, arguments, error);
-    const char *list = arguments_get(arguments, "list", NULL);
+    // Any other search that takes a list has read it into the spec.
+    const char *list = search->lists ? arguments_get(arguments, "list", NULL) : NULL;
     bool ok = spec && (!list || search->lists->read(search, list, input, error));
     if (ok &&
         ((list && json_object_set_new(spec, "input", json_string(input->hash.text)) != 0) ||

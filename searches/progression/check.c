@@ -25,6 +25,10 @@ static u128 count_coprime(Row row, int sign, unsigned residue, unsigned modulus,
     return total;
 }
 
+u128 progression_count_coprime(Row row, int sign, unsigned residue) {
+    return count_coprime(row, sign, residue, 20, 3);
+}
+
 // The canary counts the candidates in open classes. It goes by k mod 20, which fixes q mod 40.
 bool progression_canary(const Job *job, Span span, u128 *total, Error *error) {
     (void)error;
@@ -36,7 +40,7 @@ bool progression_canary(const Job *job, Span span, u128 *total, Error *error) {
             bool is_below = family_is_below(family, k);
             unsigned q = (unsigned)family_candidate(family, row.p % 20, k);
             if ((is_below ? family->below : family->above) & MOD_40(q % 40))
-                *total += count_coprime(row, is_below ? -1 : 1, k, 20, 3);
+                *total += progression_count_coprime(row, is_below ? -1 : 1, k);
         }
     rows_clear(&walk);
     return true;

@@ -48,7 +48,6 @@ static void write_line(FILE *out, const ListDraft *draft, size_t *at, bool is_ne
 }
 
 bool list_write(const Family *family, ListDraft *draft, Blob *input, Error *error) {
-    if (!draft->count) return FAIL(error, ERROR_INPUT, "it lists no %s", family->row_name);
     qsort(draft->items, draft->count, sizeof *draft->items, compare_entries);
     FILE *out = open_memstream((char **)&input->bytes, &input->size);
     if (!out) return FAIL_MEMORY(error);

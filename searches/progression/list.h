@@ -31,10 +31,33 @@ extern const SearchLists PROGRESSION_LISTS;
 bool list_read(const Search *search, const char *path, Blob *input, Error *error);
 bool list_parse(const Search *search, Bytes text, Blob *input, Error *error);
 
-// list_cells.c reads the cells of one line into the draft. `bits` and `factors` may be empty.
+// list_cells.c reads the cells of one line into the draft. Any but the first may be empty.
 typedef struct {
-    char *exponent, *bits, *factors;
+    char *exponent, *bits, *k, *factors;
     uint32_t line;
 } ListCells;
 bool list_add_cells(const Search *search, ListDraft *draft, ListCells cells, Error *error);
 char *list_trim(char *cell); // It drops the blanks at both ends.
+
+// Takes the lines of a list, one at a time.
+typedef struct {
+    bool (*add)(void *context, ListCells cells, Error *error);
+    void *context;
+    const char *row_name, *header; // Messages use these, as "exponent" and "exponent,bits,factors".
+    bool has_k;                    // A column may give the depth as a value of k.
+    bool has_depth_in_k;           // A heading such as "depth", which names no unit, means k.
+} ListSink;
+
+// The rest serves any search whose lists are saved in the same forms. list_read_cells is in
+// list_file.c, and its errors name the file and the line. The others are in list_cells.c.
+bool list_read_cells(const char *path, const ListSink *sink, Error *error);
+char *list_plain_number(char *cell); // It undoes what a spreadsheet does to a whole number.
+bool list_is_blank(const char *cell);
+bool list_read_bits(char *cell, unsigned most, unsigned *bits, Error *error);
+
+// Calls `add` for each factor in a cell. It must fail for a text that is not a true factor.
+bool list_each_factor(char *cell, bool (*add)(void *context, const char *text, Error *error),
+                      void *context, Error *error);
+
+// Adds to the error about a wrong factor, if a spreadsheet seems to have rounded it.
+void list_explain_rounding(const mpz_t factor, Error *error);

@@ -40,7 +40,7 @@ static void ungroup(char *cell, const char *mark, size_t least) {
 
 // Undoes what a spreadsheet does to a whole number. One dot could be a decimal point, and one space
 // could part two numbers, so those are left to be refused.
-static char *plain_number(char *cell) {
+char *list_plain_number(char *cell) {
     cell = list_trim(cell);
     cell += *cell == '\'';
     static const char *const marks[] = {NO_BREAK_SPACE, "\u202f", "'", "\u2019"};
@@ -53,7 +53,7 @@ static char *plain_number(char *cell) {
     return cell;
 }
 
-static bool is_blank(const char *cell) {
+bool list_is_blank(const char *cell) {
     static const char *const words[] = {"", "-", "na", "n/a", "nan", "none", "null"};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (!strcasecmp(cell, words[i])) return true;
@@ -61,7 +61,7 @@ static bool is_blank(const char *cell) {
 }
 
 static bool read_exponent(const Family *family, char *cell, uint64_t *p, Error *error) {
-    const char *text = plain_number(cell), *rest = text;
+    const char *text = list_plain_number(cell), *rest = text;
     u128 value;
     if (!number_read_decimal(&rest, &value) || *rest) {
         mpz_t parsed;
@@ -80,15 +80,22 @@ static bool read_exponent(const Family *family, char *cell, uint64_t *p, Error *
 }
 
 // A depth of 74.6 bits is rounded down, which claims less.
-static bool read_bits(char *cell, unsigned *bits, Error *error) {
-    const char *text = plain_number(cell), *rest = text + (strncmp(text, "2^", 2) ? 0 : 2);
+bool list_read_bits(char *cell, unsigned most, unsigned *bits, Error *error) {
+    const char *text = list_plain_number(cell), *rest = text + (strncmp(text, "2^", 2) ? 0 : 2);
     u128 value = 0;
-    bool is_number = number_read_decimal(&rest, &value) && value < LEVEL_COUNT;
+    bool is_number = number_read_decimal(&rest, &value) && value <= most;
     if (*rest == '.' || *rest == ',') rest += 1 + strspn(rest + 1, DIGITS);
     *bits = (unsigned)value;
-    return (is_number && !*rest) || is_blank(text) ||
-           FAIL(error, ERROR_INPUT, "the depth '%s' must be a number of bits, from 0 to 128",
-                text_excerpt(text).text);
+    return (is_number && !*rest) || list_is_blank(text) ||
+           FAIL(error, ERROR_INPUT, "the depth '%s' must be a number of bits, from 0 to %u",
+                text_excerpt(text).text, most);
+}
+
+void list_explain_rounding(const mpz_t factor, Error *error) {
+    if (mpz_sizeinbase(factor, 10) > 11 && mpz_divisible_ui_p(factor, 10))
+        error_set(error, ERROR_INPUT,
+                  "%s. A spreadsheet seems to have rounded it: make that column text",
+                  error->message);
 }
 
 static bool read_factor(const Search *search, uint64_t p, const char *text, mpz_t factor,
@@ -100,10 +107,7 @@ static bool read_factor(const Search *search, uint64_t p, const char *text, mpz_
         return prime_test_mpz(factor) ||
                FAIL(error, ERROR_INPUT, "the factor %s is not prime: list its prime factors",
                     text_excerpt(text).text);
-    if (mpz_sizeinbase(factor, 10) > 11 && mpz_divisible_ui_p(factor, 10))
-        error_set(error, ERROR_INPUT,
-                  "%s. A spreadsheet seems to have rounded it: make that column text",
-                  error->message);
+    list_explain_rounding(factor, error);
     return false;
 }
 
@@ -115,30 +119,38 @@ static bool push(ListDraft *draft, struct ListEntry entry, const mpz_t factor, E
 }
 
 // A comma may mark thousands or part two factors, and only a true factor tells which.
-static bool add_factors(const Search *search, ListDraft *draft, struct ListEntry entry, char *cell,
-                        Error *error) {
+bool list_each_factor(char *cell, bool (*add)(void *context, const char *text, Error *error),
+                      void *context, Error *error) {
     const char *const between = " \t\r\n,;|*/\"'[]";
+    cell = list_plain_number(cell);
+    if (list_is_blank(cell) || (strchr(cell, ',') && add(context, cell, error))) return true;
+    for (char *rest, *word = strtok_r(cell, between, &rest); word;
+         word = strtok_r(NULL, between, &rest))
+        if (!add(context, word, error)) return false;
+    return true;
+}
+
+typedef struct {
+    const Search *search;
+    ListDraft *draft;
+    struct ListEntry entry;
+} ListLine;
+
+static bool add_factor(void *context, const char *text, Error *error) {
+    const ListLine *line = context;
     mpz_t factor;
     mpz_init(factor);
-    bool ok = true;
-    if (strchr(cell, ',') && read_factor(search, entry.p, cell, factor, error))
-        ok = push(draft, entry, factor, error);
-    else
-        for (char *rest, *word = strtok_r(cell, between, &rest); ok && word;
-             word = strtok_r(NULL, between, &rest))
-            ok = read_factor(search, entry.p, word, factor, error) &&
-                 push(draft, entry, factor, error);
+    bool ok = read_factor(line->search, line->entry.p, text, factor, error) &&
+              push(line->draft, line->entry, factor, error);
     mpz_clear(factor);
     return ok;
 }
 
 bool list_add_cells(const Search *search, ListDraft *draft, ListCells cells, Error *error) {
-    struct ListEntry entry = {.line = cells.line};
-    if (!read_exponent(search->family, cells.exponent, &entry.p, error) ||
-        !read_bits(cells.bits, &entry.bits, error))
-        return false;
-    size_t count = draft->count;
-    char *factors = plain_number(cells.factors);
-    return (is_blank(factors) || add_factors(search, draft, entry, factors, error)) &&
-           (draft->count > count || push(draft, entry, NULL, error));
+    ListLine line = {search, draft, {.line = cells.line}};
+    const size_t count = draft->count;
+    return read_exponent(search->family, cells.exponent, &line.entry.p, error) &&
+           list_read_bits(cells.bits, LEVEL_COUNT - 1, &line.entry.bits, error) &&
+           list_each_factor(cells.factors, add_factor, &line, error) &&
+           (draft->count > count || push(draft, line.entry, NULL, error));
 }

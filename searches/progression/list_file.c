@@ -11,7 +11,7 @@
 
 enum { MOST_CELLS = 256, MOST_TITLE_LINES = 20, NO_COLUMN = MOST_CELLS };
 
-typedef enum { COLUMN_EXPONENT, COLUMN_BITS, COLUMN_FACTORS, COLUMN_OTHER } ColumnKind;
+typedef enum { COLUMN_EXPONENT, COLUMN_BITS, COLUMN_K, COLUMN_FACTORS, COLUMN_OTHER } ColumnKind;
 
 typedef struct {
     char *items[MOST_CELLS];
@@ -19,13 +19,12 @@ typedef struct {
 } Cells;
 
 typedef struct {
-    const Search *search;
+    const ListSink *sink;
     char *at;           // The next line begins here.
     uint32_t line;      // This is the number of the line that is being read.
     uint32_t next_line; // A quoted cell may hold line breaks, so this may be more than one higher.
     char separator;     // It is 0 in a file with no header.
     size_t columns[COLUMN_OTHER], column_count;
-    ListDraft draft;
 } Reader;
 
 // Every line break becomes "\n".
@@ -69,7 +68,19 @@ static bool split(char **at, char separator, Cells *cells, uint32_t *line) {
     return false;
 }
 
-static ColumnKind column_kind(const char *heading) {
+// The heading is in lower case, with only its letters and digits.
+static bool names_k(const ListSink *sink, const char *heading) {
+    static const char *const with_k[] = {"maxk", "lastk", "tok", "depthk", "limitk"};
+    static const char *const depths[] = {"depth", "limit", "searched", "done", "factoredto"};
+    if (!sink->has_k || strstr(heading, "bit") || !strncmp(heading, "known", 5)) return false;
+    bool is_k = *heading == 'k';
+    for (size_t i = 0; i < COUNT_OF(with_k); i++) is_k |= strstr(heading, with_k[i]) != NULL;
+    for (size_t i = 0; i < COUNT_OF(depths); i++)
+        is_k |= sink->has_depth_in_k && strstr(heading, depths[i]);
+    return is_k;
+}
+
+static ColumnKind column_kind(const ListSink *sink, const char *heading) {
     static const char *const exponents[] = {"p", "n", "index", "number", "mersenne", "prime"};
     Text name = {""};
     for (size_t used = 0; *heading && used + 1 < sizeof name.text; heading++)
@@ -80,6 +91,7 @@ static ColumnKind column_kind(const char *heading) {
     const char *text = name.text;
     if (!strcmp(text, "exp") || !strncmp(text, "exponent", 8)) return COLUMN_EXPONENT;
     if (strstr(text, "count") || strstr(text, "date")) return COLUMN_OTHER;
+    if (names_k(sink, text)) return COLUMN_K;
     if (strstr(text, "bit") || strstr(text, "depth") || strstr(text, "level") ||
         strstr(text, "factoredto") || !strcmp(text, "tf"))
         return COLUMN_BITS;
@@ -93,10 +105,10 @@ static bool try_header(Reader *reader, Slice line, char separator, Error *error)
     if (!copy) return FAIL_MEMORY(error);
     Cells cells;
     uint32_t ignored = 0;
-    size_t found[COLUMN_OTHER + 1] = {NO_COLUMN, NO_COLUMN, NO_COLUMN, NO_COLUMN};
+    size_t found[COLUMN_OTHER + 1] = {NO_COLUMN, NO_COLUMN, NO_COLUMN, NO_COLUMN, NO_COLUMN};
     bool ok = true, is_split = split(&at, separator, &cells, &ignored);
     for (size_t i = 0; is_split && i < cells.count; i++) {
-        ColumnKind kind = column_kind(cells.items[i]);
+        ColumnKind kind = column_kind(reader->sink, cells.items[i]);
         if (kind != COLUMN_OTHER && found[kind] != NO_COLUMN)
             ok = FAIL(error, ERROR_INPUT, "the columns '%s' and '%s' mean the same: remove one",
                       text_excerpt(cells.items[found[kind]]).text,
@@ -158,7 +170,7 @@ static bool read_record(Reader *reader, ListCells *read, Error *error) {
     if (!split(&reader->at, reader->separator, &cells, &reader->next_line))
         return FAIL(error, ERROR_INPUT, "a quote is not closed, or there are over %d cells",
                     MOST_CELLS);
-    char **wanted[] = {&read->exponent, &read->bits, &read->factors};
+    char **wanted[] = {&read->exponent, &read->bits, &read->k, &read->factors};
     for (size_t kind = 0; kind < COLUMN_OTHER; kind++)
         if (reader->columns[kind] < cells.count) *wanted[kind] = cells.items[reader->columns[kind]];
     // Factors in the last column may run on without quotes.
@@ -207,7 +219,8 @@ static bool read_bare_line(Reader *reader, ListCells *read, Error *error) {
 }
 
 static bool read_lines(Reader *reader, Error *error) {
-    for (size_t numbers = 0; *reader->at;) {
+    size_t numbers = 0;
+    while (*reader->at) {
         reader->line = reader->next_line++;
         if (is_quiet(reader->at)) {
             take_line(reader);
@@ -217,42 +230,82 @@ static bool read_lines(Reader *reader, Error *error) {
             return FAIL(error, ERROR_INPUT, "a list may have %d numbers at most: split it",
                         LIST_MOST_NUMBERS);
         char none[] = "";
-        ListCells cells = {none, none, none, reader->line};
+        ListCells cells = {none, none, none, none, reader->line};
         if (!(reader->separator ? read_record : read_bare_line)(reader, &cells, error))
             return false;
         bool has_columns = !reader->separator && strpbrk(cells.exponent, ",;\t ");
-        if (list_add_cells(reader->search, &reader->draft, cells, error)) continue;
+        if (reader->sink->add(reader->sink->context, cells, error)) continue;
         if (has_columns)
-            error_set(error, error->kind,
-                      "%s. A file with columns needs a header, such as exponent,bits,factors",
-                      error->message);
+            error_set(error, error->kind, "%s. A file with columns needs a header, such as %s",
+                      error->message, reader->sink->header);
         return false;
     }
-    return true;
+    reader->line = 0;
+    return numbers || FAIL(error, ERROR_INPUT, "it lists no %s", reader->sink->row_name);
 }
 
-bool list_parse(const Search *search, Bytes text, Blob *input, Error *error) {
+static bool parse_cells(Bytes text, const ListSink *sink, Error *error) {
     if (strlen(text.bytes) != text.size)
         return FAIL(error, ERROR_INPUT, "it is not text: unpack it, or save it as CSV");
     unify_line_breaks(text.bytes);
-    Reader reader = {.search = search, .at = text.bytes, .next_line = 1};
+    Reader reader = {.sink = sink, .at = text.bytes, .next_line = 1};
     bool ok = find_header(&reader, error) && read_lines(&reader, error);
-    if (!ok) error_set(error, error->kind, "line %" PRIu32 ": %s", reader.line, error->message);
-    ok = ok && list_write(search->family, &reader.draft, input, error);
-    list_draft_clear(&reader.draft);
+    if (!ok && reader.line)
+        error_set(error, error->kind, "line %" PRIu32 ": %s", reader.line, error->message);
+    return ok;
+}
+
+static const char *name_of_file(const char *path) {
+    return strcmp(path, "-") ? path : "standard input";
+}
+
+static bool blame_file(const char *path, Error *error) {
+    return FAIL(error, error->kind, "%s%s %s", name_of_file(path),
+                strncmp(error->message, "line", 4) ? ":" : ",", error->message);
+}
+
+bool list_read_cells(const char *path, const ListSink *sink, Error *error) {
+    const char *name = name_of_file(path);
+    Bytes text = {0};
+    text.bytes = name != path ? file_read_stream(stdin, name, LIST_MOST_BYTES, &text.size, error)
+                              : file_read(path, LIST_MOST_BYTES, &text.size, error);
+    bool ok = text.bytes && encoding_decode(&text, name, error) &&
+              (parse_cells(text, sink, error) || blame_file(path, error));
+    free(text.bytes);
+    return ok;
+}
+
+typedef struct {
+    const Search *search;
+    ListDraft draft;
+} SearchDraft;
+
+static bool add_to_draft(void *context, ListCells cells, Error *error) {
+    SearchDraft *list = context;
+    return list_add_cells(list->search, &list->draft, cells, error);
+}
+
+static ListSink sink_of(SearchDraft *list) {
+    return (ListSink){.add = add_to_draft,
+                      .context = list,
+                      .row_name = list->search->family->row_name,
+                      .header = "exponent,bits,factors"};
+}
+
+bool list_parse(const Search *search, Bytes text, Blob *input, Error *error) {
+    SearchDraft list = {.search = search};
+    const ListSink sink = sink_of(&list);
+    bool ok =
+        parse_cells(text, &sink, error) && list_write(search->family, &list.draft, input, error);
+    list_draft_clear(&list.draft);
     return ok;
 }
 
 bool list_read(const Search *search, const char *path, Blob *input, Error *error) {
-    bool is_piped = !strcmp(path, "-");
-    const char *name = is_piped ? "standard input" : path;
-    Bytes text = {0};
-    text.bytes = is_piped ? file_read_stream(stdin, name, LIST_MOST_BYTES, &text.size, error)
-                          : file_read(path, LIST_MOST_BYTES, &text.size, error);
-    bool ok = text.bytes && encoding_decode(&text, name, error);
-    if (ok && !(ok = list_parse(search, text, input, error)))
-        error_set(error, error->kind, "%s%s %s", name,
-                  strncmp(error->message, "line", 4) ? ":" : ",", error->message);
-    free(text.bytes);
+    SearchDraft list = {.search = search};
+    const ListSink sink = sink_of(&list);
+    bool ok = list_read_cells(path, &sink, error) &&
+              (list_write(search->family, &list.draft, input, error) || blame_file(path, error));
+    list_draft_clear(&list.draft);
     return ok;
 }

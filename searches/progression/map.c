@@ -8,11 +8,7 @@
 #include "common/math/number.h"
 #include "searches/progression/job.h"
 
-enum {
-    MOST_LISTED = 4096, // A job with more exponents than this is drawn by their density.
-    USUAL_SLICES = 64,
-    TICKS_OF_K = 4,
-};
+enum { MOST_LISTED = 4096 }; // A job with more exponents than this is drawn by their density.
 
 // A stripe is a run of neighbouring exponents in one band. Each whole number from `first` to `last`
 // counts as `weight` of an exponent, and has its candidates from `left` to `right`, which are
@@ -72,24 +68,6 @@ static void cover(const Map *base, Span span, MapCells *cells) {
     }
     for (; low < map->count && map->stripes[low].first <= span.end.row; low++)
         cover_stripe(map, &map->stripes[low], span, cells);
-}
-
-// Bit levels are halved for as long as they fit, so that every level begins a slice.
-static void cut_slices(ProgressionMap *map) {
-    const ProgressionJob *job = map->job;
-    Map *base = &map->base;
-    u128 length = job->to - job->from;
-    size_t parts = 1;
-    while (job->by_bits && 2 * length * parts <= USUAL_SLICES) parts *= 2;
-    base->slice_axis = job->by_bits ? "bit level" : "k";
-    base->slice_count =
-        job->by_bits ? (size_t)length * parts : (size_t)LESSER(length, USUAL_SLICES);
-    base->tick_every =
-        job->by_bits ? LESSER(parts, USUAL_SLICES / 4) : GREATER(base->slice_count / TICKS_OF_K, 1);
-    for (size_t i = 0, count = base->slice_count; i <= count; i++)
-        base->edges[i] =
-            job->by_bits ? text_of("%.5g", (double)job->from + (double)i / (double)parts)
-                         : number_text(job->from + length / count * i + length % count * i / count);
 }
 
 // Both ends of the range must be exponents of the job, and stripes must be added in order.
@@ -163,7 +141,7 @@ Map *progression_map(const Job *job, Error *error) {
     map->job = progression_of(job);
     map->base.band_axis = map->job->family->row_name;
     map->base.cover = cover;
-    cut_slices(map);
+    map_cut_slices(&map->base, map->job->by_bits, map->job->from, map->job->to);
     if (!list_exponents(map)) estimate_exponents(map);
     return &map->base;
 }

@@ -38,6 +38,11 @@ static uint64_t index_of(const Job *job, const Finding *divisor) {
     return divisor->at.row;
 }
 
+static Span rows_of(const Search *search, uint64_t p) {
+    (void)search;
+    return span_of_row(p);
+}
+
 // Past a small number's last possible divisor there is nothing to find, so a scan that goes that
 // far has searched all that it was asked for.
 static bool stretches(const Job *job, Span span, uint64_t p, SpanList *found) {
@@ -71,8 +76,8 @@ static void deepen(const Search *search, uint64_t p, const SpanList *searched, m
         if (span_holds(searched->items[i], next)) bound(search, p, searched->items[i].end, below);
 }
 
-const SearchCoverage PROGRESSION_COVERAGE = {locate,      range,     list,  name,  index_of,
-                                             span_of_row, stretches, bound, deepen};
+const SearchCoverage PROGRESSION_COVERAGE = {locate,    range, list,   name, index_of, rows_of,
+                                             stretches, bound, deepen, NULL, NULL};
 
 // Returns the level that a row has reached, and adds the row's work that is ahead. `*next` is the
 // first pending span that may reach into the row.

@@ -9,7 +9,7 @@
 //     plan.c      what a job has left to scan, once the work of other jobs is counted
 //     name.c      reading the name of a number, such as M67 or 2^67-1
 //     check.c     the canary, checking hits and proving primes, all on GMP
-//     ringers.c   drawing a lease's ringers
+//     ringers.c   which candidates can be ringers; draw.c draws a lease's ringers from them
 //     map.c       the dashboard's coverage map
 //     powers.c    the arithmetic that the Mersenne and Wagstaff searches share, on GMP
 //     scan.c      turning a span into sweeps for kernels/progression/, and their matches into hits
@@ -27,6 +27,9 @@ extern const SearchRingers PROGRESSION_RINGERS;
 extern const SearchProofs PROGRESSION_PROOFS;
 bool progression_adopt(const Job *job, const Job *scan, Hit hit, FindingList *findings,
                        Error *error);
+
+// Counts the row's k that are `residue` mod 20, and whose 2kp + sign is prime to 3, 7 and 11.
+u128 progression_count_coprime(Row row, int sign, unsigned residue);
 
 // These are in numbers.c and plan.c.
 extern const SearchCoverage PROGRESSION_COVERAGE;

@@ -66,8 +66,8 @@ static uint64_t index_of(const Job *job, const Finding *divisor) {
     return first_index(job) + (uint64_t)(divisor->at.column - 1);
 }
 
-static Span rows(uint64_t index) {
-    (void)index;
+static Span rows(const Search *search, uint64_t index) {
+    (void)search, (void)index;
     return (Span){{0, 0}, {UINT64_MAX, 1}};
 }
 
@@ -93,8 +93,8 @@ static void deepen(const Search *search, uint64_t index, const SpanList *searche
             bound(search, index, searched->items[i].end, below);
 }
 
-const SearchCoverage TRIMOD_COVERAGE = {locate, range,     list,  name,  index_of,
-                                        rows,   stretches, bound, deepen};
+const SearchCoverage TRIMOD_COVERAGE = {locate,    range, list,   name, index_of, rows,
+                                        stretches, bound, deepen, NULL, NULL};
 
 static bool serves(const Job *scan, const Job *job) {
     Range primes = trimod_of(scan)->primes;

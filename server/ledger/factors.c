@@ -50,7 +50,26 @@ json_t *ledger_factor_next(Ledger *ledger, NumberRange *numbers) {
     return factor;
 }
 
-json_t *ledger_factors_of(Ledger *ledger, NumberRange number) {
+// Where two searches have one factor, the earlier find stands. An imported factor has no time.
+static bool insert_factor(json_t *list, json_t *entry) {
+    const char *digits = json_string_value(json_object_get(entry, "factor"));
+    const char *found_at = json_string_value(json_object_get(entry, "found_at"));
+    size_t at = digits ? json_array_size(list) : 0;
+    for (; at; at--) {
+        const json_t *other = json_array_get(list, at - 1);
+        const char *theirs = json_string_value(json_object_get(other, "factor"));
+        const char *their_time = json_string_value(json_object_get(other, "found_at"));
+        int order = (int)strlen(theirs) - (int)strlen(digits);
+        if (!order) order = strcmp(theirs, digits);
+        if (order < 0) break;
+        if (order > 0) continue;
+        bool is_earlier = found_at && (!their_time || strcmp(found_at, their_time) < 0);
+        return !is_earlier || json_array_set(list, at - 1, entry) == 0;
+    }
+    return json_array_insert(list, at, entry) == 0;
+}
+
+void ledger_factors_add(Ledger *ledger, NumberRange number, json_t *list) {
     // clang-format off
     sqlite3_stmt *rows = SELECT_ALL(ledger,
         "SELECT factor, a.name AS volunteer, w.name AS worker, " DATE(found_at) ", "
@@ -59,9 +78,11 @@ json_t *ledger_factors_of(Ledger *ledger, NumberRange number) {
         "WHERE series = ? AND number = ? ORDER BY length(factor), factor",
         INTEGER(number.series), INDEX(number.first));
     // clang-format on
-    json_t *list = json_array();
-    while (query_step(ledger, rows)) wire_append(&list, row_object(ledger, rows));
-    return list;
+    while (query_step(ledger, rows)) {
+        json_t *entry = row_object(ledger, rows);
+        if (!insert_factor(list, entry)) query_fail_memory(ledger);
+        json_decref(entry);
+    }
 }
 
 // Any search leaves over 1% of a window without a factor, so the first of those are never far in.

@@ -27,7 +27,8 @@ static void add_stretches(Ledger *ledger, const Job *job, Span span, uint64_t in
 
 static SearchedList find_searched(Ledger *ledger, const Search *search, NumberRange number) {
     SearchedList found = {0};
-    ledger_coverage_find(ledger, number, search->coverage->rows(number.first), SIZE_MAX, &found);
+    ledger_coverage_find(ledger, number, search->coverage->rows(search, number.first), SIZE_MAX,
+                         &found);
     return found;
 }
 
@@ -60,7 +61,12 @@ static json_t *list_ranges(const Search *search, uint64_t index, const SpanList 
     for (size_t i = 0; i < stretches->count; i++) {
         search->coverage->bound(search, index, stretches->items[i].begin, from);
         search->coverage->bound(search, index, stretches->items[i].end, below);
-        wire_append(&list, json_pack("{s:o, s:o}", "from", decimal(from), "below", decimal(below)));
+        json_t *range = json_pack("{s:o, s:o}", "from", decimal(from), "below", decimal(below));
+        if (search->coverage->label &&
+            json_object_update_new(range, search->coverage->label(search, stretches->items[i])) !=
+                0)
+            json_decref(range), range = NULL;
+        wire_append(&list, range);
     }
     mpz_clears(from, below, NULL);
     return list;
@@ -77,39 +83,136 @@ static void set_bound(Ledger *ledger, json_t *report, const char *name, const mp
             mpz_sgn(bound) ? json_real(bits) : json_null());
 }
 
-static json_t *report_stretches(Ledger *ledger, const Search *search, NumberRange number,
-                                const SpanList *stretches, json_t *name) {
-    json_t *report = json_pack("{s:o, s:s}", "number", name, "search", search->name);
-    unsigned imported = stretches ? ledger_imported_bits(ledger, number) : 0;
+static SpanList imported_stretches(Ledger *ledger, const Search *search, NumberRange number) {
+    SpanList stretches = {0};
+    if (!search->coverage->imports) return stretches;
+    sqlite3_stmt *rows =
+        SELECT_ALL(ledger,
+                   "SELECT id FROM jobs INDEXED BY jobs_by_number WHERE series = ?1 AND "
+                   "first_number <= ?2 AND last_number >= ?2 AND state != 'cancelled'",
+                   INTEGER(number.series), INDEX(number.first));
+    while (query_step(ledger, rows)) {
+        Job *job = ledger_scan_open(ledger, sqlite3_column_int64(rows, 0), 0);
+        if (job && !search->coverage->imports->stretches(job, number.first, &stretches))
+            query_fail_memory(ledger);
+        job_close(job);
+    }
+    spans_merge(&stretches);
+    return stretches;
+}
+
+// What one search knows about a number. Several searches may have the same number.
+typedef struct {
+    const Search *search;
+    NumberRange number;
+    SpanList searched, imported;
+} Source;
+
+typedef struct {
+    Source *items;
+    size_t count, capacity;
+} SourceList;
+
+static void add_source(Ledger *ledger, SourceList *sources, const Search *search,
+                       NumberRange number) {
+    Source source = {search, number, stretches_of(ledger, search, number),
+                     imported_stretches(ledger, search, number)};
+    if (LIST_PUSH(sources, source)) return;
+    free(source.searched.items), free(source.imported.items);
+    query_fail_memory(ledger);
+}
+
+static void sources_clear(SourceList *sources) {
+    for (Source *source = sources->items; source < sources->items + sources->count; source++)
+        free(source->searched.items), free(source->imported.items);
+    free(sources->items);
+}
+
+// Another search may have carried the bound past all that this one can express.
+static void raise_bound(const Source *source, const SpanList *stretches, mpz_t bound) {
+    mpz_t raised;
+    mpz_init_set(raised, bound);
+    if (stretches->count)
+        source->search->coverage->deepen(source->search, source->number.first, stretches, raised);
+    if (mpz_cmp(raised, bound) > 0) mpz_set(bound, raised);
+    mpz_clear(raised);
+}
+
+// Raises the bound for as long as any source's stretches of the wanted kinds carry it further.
+static void deepen(const SourceList *sources, bool by_searched, bool by_imported, mpz_t bound) {
+    mpz_t before;
+    mpz_init(before);
+    do {
+        mpz_set(before, bound);
+        for (const Source *source = sources->items; source < sources->items + sources->count;
+             source++) {
+            if (by_searched) raise_bound(source, &source->searched, bound);
+            if (by_imported) raise_bound(source, &source->imported, bound);
+        }
+    } while (mpz_cmp(bound, before) > 0);
+    mpz_clear(before);
+}
+
+static void set_bounds(Ledger *ledger, json_t *report, const SourceList *sources) {
+    unsigned imported = 0;
+    for (size_t i = 0; i < sources->count; i++) {
+        unsigned bits = ledger_imported_bits(ledger, sources->items[i].number);
+        imported = GREATER(imported, bits);
+    }
     mpz_t bound;
     mpz_init(bound);
-    if (stretches) search->coverage->deepen(search, number.first, stretches, bound);
+    deepen(sources, true, false, bound);
     set_bound(ledger, report, "searched", bound);
     mpz_set_ui(bound, 0);
     if (imported) mpz_setbit(bound, imported);
+    deepen(sources, false, true, bound);
     set_bound(ledger, report, "imported", bound);
-    if (stretches) search->coverage->deepen(search, number.first, stretches, bound);
+    deepen(sources, true, true, bound);
     set_bound(ledger, report, "reached", bound);
     mpz_clear(bound);
-    row_set(ledger, report, "factors",
-            stretches ? ledger_factors_of(ledger, number) : json_array());
-    row_set(ledger, report, "searched",
-            stretches ? list_ranges(search, number.first, stretches) : json_array());
+}
+
+// Adds a source's ranges to a list of the report. Those of another search are marked with its name.
+static void add_ranges(Ledger *ledger, json_t *list, const Search *own, const Source *source,
+                       const SpanList *stretches) {
+    json_t *ranges = list_ranges(source->search, source->number.first, stretches);
+    for (size_t i = 0; source->search != own && i < json_array_size(ranges); i++)
+        row_set(ledger, json_array_get(ranges, i), "search", json_string(source->search->name));
+    if (json_array_extend(list, ranges) != 0) query_fail_memory(ledger);
+    json_decref(ranges);
+}
+
+static json_t *report_sources(Ledger *ledger, const Search *search, const SourceList *sources,
+                              json_t *name) {
+    json_t *report = json_pack("{s:o, s:s}", "number", name, "search", search->name);
+    json_t *factors = json_array(), *searched = json_array(), *imported = json_array();
+    set_bounds(ledger, report, sources);
+    for (const Source *source = sources->items; source < sources->items + sources->count;
+         source++) {
+        ledger_factors_add(ledger, source->number, factors);
+        add_ranges(ledger, searched, search, source, &source->searched);
+        add_ranges(ledger, imported, search, source, &source->imported);
+    }
+    row_set(ledger, report, "factors", factors);
+    row_set(ledger, report, "searched", searched);
+    if (json_array_size(imported)) row_set(ledger, report, "imported", json_incref(imported));
+    json_decref(imported);
     return report;
 }
 
 json_t *ledger_report_depth(Ledger *ledger, const Search *search, NumberRange number,
                             json_t *name) {
-    SpanList stretches = stretches_of(ledger, search, number);
-    json_t *report = report_stretches(ledger, search, number, &stretches, name);
-    free(stretches.items);
+    SourceList sources = {0};
+    add_source(ledger, &sources, search, number);
+    json_t *report = report_sources(ledger, search, &sources, name);
+    sources_clear(&sources);
     return report;
 }
 
 // A list is not loaded for this. The query has found the number in it.
 static bool is_to_come(Ledger *ledger, const Search *search, int64_t id, bool is_list,
                        uint64_t index) {
-    Span rows = search->coverage->rows(index);
+    Span rows = search->coverage->rows(search, index);
     if (search->lists) rows.end = ledger_row_end(ledger, id, index);
     PendingList pending = {0};
     ledger_units_pending(ledger, id, rows, &pending);
@@ -124,7 +227,8 @@ static bool is_to_come(Ledger *ledger, const Search *search, int64_t id, bool is
     return has_work;
 }
 
-static json_t *list_jobs_to_come(Ledger *ledger, const Search *search, NumberRange number) {
+static void add_jobs_to_come(Ledger *ledger, const Search *search, NumberRange number,
+                             json_t **list) {
     sqlite3_stmt *rows = SELECT_ALL(
         ledger,
         "SELECT id, title, state, list AS \":\" FROM jobs INDEXED BY jobs_by_number WHERE series = "
@@ -136,12 +240,10 @@ static json_t *list_jobs_to_come(Ledger *ledger, const Search *search, NumberRan
         "':') + 1))) "
         "ORDER BY priority DESC, id",
         INTEGER(number.series), INDEX(number.first));
-    json_t *list = json_array();
-    while (json_array_size(list) < LISTED_JOBS && query_step(ledger, rows))
+    while (json_array_size(*list) < LISTED_JOBS && query_step(ledger, rows))
         if (is_to_come(ledger, search, sqlite3_column_int64(rows, 0), sqlite3_column_int64(rows, 3),
                        number.first))
-            wire_append(&list, row_object(ledger, rows));
-    return list;
+            wire_append(list, row_object(ledger, rows));
 }
 
 json_t *ledger_report_number(Ledger *ledger, const char *typed) {
@@ -149,19 +251,23 @@ json_t *ledger_report_number(Ledger *ledger, const char *typed) {
     Error error;
     if (!number_name_read(&name, ledger->searches, typed, &error))
         return number_name_clear(&name), ledger_fail(ledger, &error), NULL;
-    const Search *search = name.search;
-    NumberRange number = {0};
-    bool is_located = search->coverage && search->coverage->locate(search, name.text, &number);
-    json_t *report = is_located
-                         ? ledger_report_depth(ledger, search, number, json_string(name.text))
-                         : report_stretches(ledger, search, number, NULL, json_string(name.text));
+    SourceList sources = {0};
+    json_t *to_come = json_array();
+    for (size_t i = 0; i < ledger->searches.count; i++) {
+        const Search *search = ledger->searches.items[i];
+        NumberRange number;
+        if (!search->coverage || !search->coverage->locate(search, name.text, &number)) continue;
+        add_source(ledger, &sources, search, number);
+        add_jobs_to_come(ledger, search, number, &to_come);
+    }
+    json_t *report = report_sources(ledger, name.search, &sources, json_string(name.text));
+    sources_clear(&sources);
     row_set(ledger, report, "prime",
             json_boolean(SELECT_INTEGER(ledger,
                                         "SELECT 1 FROM findings WHERE list = '" LIST_PRIMES
                                         "' AND entry = json_quote(?)",
                                         TEXT(name.text))));
-    row_set(ledger, report, "jobs_to_come",
-            is_located ? list_jobs_to_come(ledger, search, number) : json_array());
+    row_set(ledger, report, "jobs_to_come", to_come);
     number_name_clear(&name);
     return report;
 }

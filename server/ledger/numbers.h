@@ -21,8 +21,9 @@ void ledger_factor_import(Ledger *ledger, int64_t series, uint64_t index, const 
 // its least factor as a JSON string, or NULL if there is none.
 json_t *ledger_factor_next(Ledger *ledger, NumberRange *numbers);
 
-// Returns a number's factors in ascending order, each with its finder.
-json_t *ledger_factors_of(Ledger *ledger, NumberRange number);
+// Adds a number's factors to a list, each with its finder. The list ascends, and has no factor
+// twice.
+void ledger_factors_add(Ledger *ledger, NumberRange number, json_t *list);
 
 // Lists the first `most` offsets of a job's window for which the ledger has no factor.
 json_t *ledger_offsets_without_factor(Ledger *ledger, NumberRange numbers, Window window,

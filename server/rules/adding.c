@@ -52,6 +52,15 @@ static bool import_list(Ledger *ledger, const Job *job, Moment now, Error *error
     return true;
 }
 
+static void import_from_spec(Ledger *ledger, const Job *job) {
+    const SearchCoverage *coverage = job->search->coverage;
+    const char *factor;
+    uint64_t index;
+    for (size_t i = 0;
+         coverage && coverage->imports && (factor = coverage->imports->factor(job, i, &index)); i++)
+        ledger_factor_import(ledger, coverage->range(job).series, index, factor);
+}
+
 // Returns the id of the job if the ledger has it, and otherwise 0 and the spec to store it under.
 // Each run of a job under --again has a number in its spec, and only an unfinished run counts as
 // the same.
@@ -87,6 +96,7 @@ static int64_t add_row(Ledger *ledger, const Job *job, Moment now, bool *is_new,
     if (*is_new && spec) {
         id = ledger_job_add(ledger, job, spec, work);
         ledger_levels_add(ledger, id, &levels);
+        import_from_spec(ledger, job);
     }
     free(spec);
     return ledger_end(ledger, error) ? id : 0;

@@ -23,6 +23,7 @@ SEARCHES = [
     ("fibonacci", "19", "23", "--bits", "1:10"),
     ("fibonacci-primes", "80:135"),
     ("determinant", "matrices.txt"),
+    ("fermat", "7:15", "--k", "1:100"),
 ]
 
 

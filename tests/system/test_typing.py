@@ -10,7 +10,9 @@ import pytest
 from harness import ROOT, factors_of, wait_for
 from mocks import ask
 
-SEARCHES = "mersenne trimod wagstaff fibonacci fibonacci-primes determinant".split()
+SEARCHES = (
+    "mersenne trimod wagstaff fibonacci fermat double-mersenne fibonacci-primes determinant".split()
+)
 
 
 def screen(machine, *words):
@@ -93,7 +95,7 @@ def test_a_short_form_is_the_same_job_as_the_long_one(machine, server):
         ("F(19)", "37", "F19"),
         ("(2^29+1)/3", "59", "W29"),
         ("2^67-1", "193707721", "M67"),
-        ("MM31", "295257526626031", "M2147483647"),
+        ("MM31", "295257526626031", "MM31"),
         ("2^2^5+1", "641", "2^2^5+1"),
         ("graham-2464195387", "10^10", "graham-2464195387"),  # These are its last ten digits.
         ("2^^^3-65536", "2^521-1", "2^^^3-65536"),
@@ -180,7 +182,7 @@ def test_a_finished_job_is_not_cancelled(machine):
 
 def test_the_manuals_famous_numbers_have_the_factors_that_it_says(machine):
     section = (ROOT / "docs/command-line.md").read_text().split("### Famous")[1].split("\n#")[0]
-    rows = re.findall(r"\| `(\w+) (.*)` \| (\d.*) \|", section)
+    rows = re.findall(r"\| `([\w-]+) (.*)` \| (\d.*) \|", section)
     assert len(rows) == 8
     for search, words, factors in rows:
         found = factors_of(machine.run(*words.split(), search=search))

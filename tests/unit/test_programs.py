@@ -19,6 +19,8 @@ ON_THE_DEVICE = {
     "test_determinant",
     "test_fibonacci_primes",
     "test_tower_vectors",
+    "test_wide",
+    "test_wide_scan",
 }
 WITH_A_COORDINATOR = {
     "test_coordinator",
