@@ -23,7 +23,7 @@ C_NEEDS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -pthread -ffp-contract=off -fno
 C_WARNINGS := -Wall -Wextra -Wconversion -Wshadow $(if $(WERROR),-Werror)
 CUDA_FLAGS := -std=c++17 -I. -O3 -lineinfo -fmad=false $(CUDA_TARGETS) \
 	-Xcompiler -Wall,-Wextra,-Wconversion,-ffp-contract=off $(if $(WERROR),--Werror=all-warnings -Xcompiler=-Werror)
-LIBS := -lmicrohttpd -lcurl -ljansson -lsqlite3 -lgmp -lprimesieve -lprimecount -lsodium -lz -ldl -lm -pthread
+LIBS := -lmicrohttpd -lcurl -ljansson -lsqlite3 -lgmp -lprimesieve -lprimecount -lsodium -lutf8proc -lz -ldl -lm -pthread
 
 # $(call sources,FOLDERS,PATTERN) lists the matching files at any depth.
 sources = $(sort $(shell find $(1) -name '$(2)' ! -name '.*'))

@@ -1,15 +1,15 @@
--- The ledger, version 5. The program runs this once, in one transaction, on an empty database.
+-- The ledger, version 6. The program runs this once, in one transaction, on an empty database.
 -- server/ledger/migrations/N.sql brings a ledger to version N from the one before.
 --
 -- A point on a job's line is a 24-byte BLOB: 8 bytes of row, then 16 of column, big-endian, so
--- that points sort as they should. Counts that can pass 2^63 are decimal TEXT. Times are Unix time,
--- and only ever shown: no deadline depends on them.
+-- that points sort as they should. Counts that can pass 2^63 are decimal TEXT. Times are Unix time.
+-- No lease's deadline depends on them.
 --
 -- A number is its series and its index there (searches/coverage.h). An index is stored less 2^63, so
 -- that indices sort as they should.
 
 PRAGMA application_id = 1684633206; -- "divv"
-PRAGMA user_version = 5;
+PRAGMA user_version = 6;
 
 CREATE TABLE jobs (
     id              INTEGER PRIMARY KEY,
@@ -42,7 +42,7 @@ CREATE TABLE jobs (
 
     -- Triggers keep these, so that a lease is found without walking jobs that have nothing to give.
     has_open        INTEGER NOT NULL DEFAULT 0,
-    check_account   INTEGER NOT NULL DEFAULT 0, -- the account of all its rows in `checks`, or 0
+    check_owner     INTEGER NOT NULL DEFAULT 0, -- the owner of all its rows in `checks`, or their link, or 0
 
     -- Its numbers. The series is 0 for a search whose jobs share no work.
     series          INTEGER NOT NULL DEFAULT 0,
@@ -51,10 +51,13 @@ CREATE TABLE jobs (
     list            INTEGER NOT NULL DEFAULT 0, -- its rows in `listed`, if it is a list
     work_reused     REAL NOT NULL DEFAULT 0, -- the part of work_done that other jobs did
     offsets_known   INTEGER NOT NULL DEFAULT 0, -- the offsets of its window with a factor from any job
-    is_relied_on    INTEGER NOT NULL DEFAULT 0  -- an active job rests on some of its results
+    is_relied_on    INTEGER NOT NULL DEFAULT 0, -- an active job rests on some of its results
+
+    work_checked_by_link REAL NOT NULL DEFAULT 0, -- the part of work_checked whose two runs came by one link
+    ghz_days_per_work    REAL NOT NULL DEFAULT 0  -- 0 where GIMPS's measure does not apply
 ) STRICT;
 CREATE INDEX jobs_open ON jobs (search, priority DESC, id) WHERE state = 'active' AND has_open;
-CREATE INDEX jobs_waiting ON jobs (search, priority, check_account)
+CREATE INDEX jobs_waiting ON jobs (search, priority, check_owner)
     WHERE (state = 'active' OR is_relied_on) AND checks_waiting;
 CREATE INDEX jobs_by_number ON jobs (series, first_number, last_number);
 CREATE INDEX jobs_with_lists ON jobs (series, first_number, last_number) WHERE list;
@@ -86,6 +89,25 @@ CREATE TRIGGER unit_removed AFTER DELETE ON units WHEN old.state = 'open' BEGIN
         EXISTS (SELECT 1 FROM units INDEXED BY units_open WHERE state = 'open' AND job = old.job);
 END;
 
+-- The links by which strangers may make accounts.
+CREATE TABLE invites (
+    id          INTEGER PRIMARY KEY,
+    secret_hash TEXT NOT NULL UNIQUE,
+    uses        INTEGER NOT NULL,
+    used        INTEGER NOT NULL DEFAULT 0,
+    made_at     INTEGER NOT NULL,
+    expires_at  INTEGER NOT NULL,
+    is_revoked  INTEGER NOT NULL DEFAULT 0,
+    quarantines INTEGER NOT NULL DEFAULT 0 -- its accounts that are in quarantine, or have a device that is
+) STRICT;
+
+-- When each link's accounts last asked for work, to the minute.
+CREATE TABLE askers (
+    invite   INTEGER PRIMARY KEY, -- 0 for the operator and all accounts that came from no link
+    asked_at INTEGER NOT NULL
+) STRICT;
+CREATE INDEX askers_by_time ON askers (asked_at);
+
 -- The operator, whose token is kept elsewhere, and the volunteers.
 CREATE TABLE accounts (
     id          INTEGER PRIMARY KEY,
@@ -94,9 +116,15 @@ CREATE TABLE accounts (
     most_leases INTEGER,                    -- held at once; NULL for any number
     units_done  INTEGER NOT NULL DEFAULT 0,
     strikes     INTEGER NOT NULL DEFAULT 0, -- failures in a row
-    quarantine  TEXT                        -- the reason, while it gets no work
+    quarantine  TEXT,                       -- the reason, while it gets no work
+    name_key    TEXT NOT NULL DEFAULT '',   -- the name as it is compared (common/base/name.h)
+    invite      INTEGER REFERENCES invites,
+    quarantined_at INTEGER,
+    revoked_at     INTEGER
 ) STRICT;
-INSERT INTO accounts (id, name) VALUES (1, 'operator');
+CREATE INDEX accounts_by_key ON accounts (name_key);
+CREATE INDEX accounts_by_invite ON accounts (invite);
+INSERT INTO accounts (id, name, name_key) VALUES (1, 'operator', 'operator');
 
 -- One device of one state folder.
 CREATE TABLE workers (
@@ -111,16 +139,46 @@ CREATE TABLE workers (
     seconds    REAL NOT NULL DEFAULT 0, -- that it says it spent on them
     strikes    INTEGER NOT NULL DEFAULT 0,
     quarantine TEXT,
+    quarantined_at INTEGER,
+    failure    TEXT,    -- why its last failed result failed
+    lost_at    INTEGER, -- when it let a lease expire, unless it has called since
     UNIQUE (account, identity, device)
 ) STRICT;
 
--- The work of a device's results that stand.
+-- The work of a device's results that stand, and its finds: the prime factors that it was the first
+-- to bring, and the primes.
 CREATE TABLE credits (
-    worker INTEGER NOT NULL REFERENCES workers,
-    search TEXT NOT NULL,
-    work   REAL NOT NULL,
+    worker   INTEGER NOT NULL REFERENCES workers,
+    search   TEXT NOT NULL,
+    work     REAL NOT NULL,
+    ghz_days REAL NOT NULL DEFAULT 0,
+    finds    INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (worker, search)
 ) STRICT, WITHOUT ROWID;
+
+-- The same for each account, on each day of the last week.
+CREATE TABLE recent_credits (
+    day      INTEGER NOT NULL, -- since 1970, in UTC
+    account  INTEGER NOT NULL REFERENCES accounts,
+    search   TEXT NOT NULL,
+    work     REAL NOT NULL,
+    ghz_days REAL NOT NULL,
+    finds    INTEGER NOT NULL,
+    PRIMARY KEY (day, account, search)
+) STRICT, WITHOUT ROWID;
+
+-- Credit is given and taken back by inserting a row here, which changes both tables.
+CREATE VIEW credit_changes (worker, search, earned_at, work, ghz_days, finds) AS SELECT 0, '', 0, 0, 0, 0 LIMIT 0;
+CREATE TRIGGER credit_changed INSTEAD OF INSERT ON credit_changes WHEN new.worker NOT NULL BEGIN
+    INSERT INTO credits VALUES (new.worker, new.search, new.work, new.ghz_days, new.finds)
+    ON CONFLICT DO UPDATE SET work = max(work + excluded.work, 0),
+        ghz_days = max(ghz_days + excluded.ghz_days, 0), finds = finds + excluded.finds;
+    INSERT INTO recent_credits
+    SELECT new.earned_at / 86400, account, new.search, new.work, new.ghz_days, new.finds
+    FROM workers WHERE id = new.worker
+    ON CONFLICT DO UPDATE SET work = max(work + excluded.work, 0),
+        ghz_days = max(ghz_days + excluded.ghz_days, 0), finds = finds + excluded.finds;
+END;
 
 -- What a result was computed with, as its worker tells it.
 CREATE TABLE setups (
@@ -181,25 +239,29 @@ CREATE INDEX leases_repeating ON leases (repeats) WHERE repeats IS NOT NULL;
 
 -- Parts of done units that wait for a second run by another account. Leases cut off their fronts.
 -- The key's columns come first, or SQLite 3.40's integrity check takes the others for NULL.
+-- The owner is the first run's account, plus 2^32 times that account's invite. So the rows that an
+-- account may not take, its own or its link's, are one range of the key.
 CREATE TABLE checks (
-    job     INTEGER NOT NULL REFERENCES jobs,
-    account INTEGER NOT NULL REFERENCES accounts, -- of the first run
-    start   BLOB NOT NULL,
-    lease   INTEGER NOT NULL REFERENCES leases,   -- the first run
-    stop    BLOB NOT NULL CHECK (stop > start),
-    PRIMARY KEY (job, account, start, lease)
+    job   INTEGER NOT NULL REFERENCES jobs,
+    owner INTEGER NOT NULL,
+    start BLOB NOT NULL,
+    lease INTEGER NOT NULL REFERENCES leases, -- the first run
+    stop  BLOB NOT NULL CHECK (stop > start),
+    PRIMARY KEY (job, owner, start, lease)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX checks_by_lease ON checks (lease);
 CREATE TRIGGER check_added AFTER INSERT ON checks BEGIN
     UPDATE jobs SET checks_waiting = checks_waiting + 1,
-        check_account = iif(checks_waiting AND check_account != new.account, 0, new.account)
+        check_owner = (SELECT iif(low = high, low, iif(low >> 32 = high >> 32, low >> 32 << 32, 0)) FROM
+            (SELECT (SELECT min(owner) FROM checks WHERE job = new.job) AS low,
+                    (SELECT max(owner) FROM checks WHERE job = new.job) AS high))
     WHERE id = new.job;
 END;
 CREATE TRIGGER check_removed AFTER DELETE ON checks BEGIN
     UPDATE jobs SET checks_waiting = checks_waiting - 1,
-        check_account = coalesce((SELECT max(account) FROM checks WHERE job = old.job), 0) *
-            ((SELECT max(account) FROM checks WHERE job = old.job) IS
-             (SELECT min(account) FROM checks WHERE job = old.job))
+        check_owner = (SELECT iif(low = high, low, iif(low >> 32 = high >> 32, low >> 32 << 32, 0)) FROM
+            (SELECT (SELECT min(owner) FROM checks WHERE job = old.job) AS low,
+                    (SELECT max(owner) FROM checks WHERE job = old.job) AS high))
     WHERE id = old.job;
 END;
 
@@ -253,6 +315,7 @@ CREATE TABLE findings (
     UNIQUE (job, point, entry)
 ) STRICT;
 CREATE INDEX findings_by_list ON findings (list, job);
+CREATE INDEX findings_by_worker ON findings (worker) WHERE NOT is_repeat;
 CREATE INDEX findings_that_end ON findings (job, point) WHERE ends_row;
 
 -- The offsets of a window that have a factor. The others, of which there may be 10^18, have no row.
@@ -363,6 +426,22 @@ END;
 CREATE TRIGGER factor_listed AFTER UPDATE OF listed ON factors WHEN (new.listed > 0) != (old.listed > 0) BEGIN
     UPDATE distinct_factors SET count = count + new.listed - old.listed;
 END;
+CREATE TRIGGER factor_credited AFTER INSERT ON factors WHEN NOT new.is_imported BEGIN
+    INSERT INTO credit_changes SELECT new.worker, search, new.found_at, 0, 0, 1 FROM jobs
+    WHERE series = new.series LIMIT 1;
+END;
+CREATE TRIGGER factor_uncredited AFTER DELETE ON factors WHEN NOT old.is_imported BEGIN
+    INSERT INTO credit_changes SELECT old.worker, search, old.found_at, 0, 0, -1 FROM jobs
+    WHERE series = old.series LIMIT 1;
+END;
+CREATE TRIGGER prime_credited AFTER INSERT ON findings WHEN new.list GLOB '*primes' BEGIN
+    INSERT INTO credit_changes SELECT new.worker, search, new.found_at, 0, 0, 1 FROM jobs
+    WHERE id = new.job;
+END;
+CREATE TRIGGER prime_uncredited AFTER DELETE ON findings WHEN old.list GLOB '*primes' BEGIN
+    INSERT INTO credit_changes SELECT old.worker, search, old.found_at, 0, 0, -1 FROM jobs
+    WHERE id = old.job;
+END;
 CREATE TRIGGER number_factored AFTER INSERT ON factors WHEN NOT EXISTS
     (SELECT 1 FROM factors WHERE series = new.series AND number = new.number AND id != new.id) BEGIN
     UPDATE jobs SET offsets_known = offsets_known + 1 WHERE id IN
@@ -400,14 +479,21 @@ CREATE TABLE allowances (
 
 -- The work that was accepted in each minute, for the dashboard. It stays if it is withdrawn later.
 CREATE TABLE history (
-    minute INTEGER NOT NULL, -- its first second
-    search TEXT NOT NULL,
-    work   REAL NOT NULL,
+    minute   INTEGER NOT NULL, -- its first second
+    search   TEXT NOT NULL,
+    work     REAL NOT NULL,
+    began_at INTEGER,          -- when the first of that work was leased; NULL before version 6
+    ended_at INTEGER,          -- when the last was accepted
     PRIMARY KEY (minute, search)
 ) STRICT, WITHOUT ROWID;
 CREATE TRIGGER work_accepted AFTER UPDATE OF judged_at ON leases WHEN new.outcome = 'accepted' BEGIN
-    INSERT INTO history SELECT new.judged_at / 60 * 60, search, new.work FROM jobs WHERE id = new.job
-    ON CONFLICT DO UPDATE SET work = work + excluded.work;
+    INSERT INTO history SELECT new.judged_at / 60 * 60, search, new.work, new.leased_at, new.judged_at
+    FROM jobs WHERE id = new.job
+    ON CONFLICT DO UPDATE SET work = work + excluded.work,
+        began_at = min(began_at, excluded.began_at), ended_at = excluded.ended_at;
+END;
+CREATE TRIGGER work_failed AFTER UPDATE OF judged_at ON leases WHEN new.failed BEGIN
+    UPDATE workers SET failure = new.reason WHERE id = new.worker;
 END;
 
 -- The factors for which --on-factor has yet to run its program.

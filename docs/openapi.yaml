@@ -15,6 +15,7 @@ tags:
   - {name: status, description: The ledger as it is now. Each call takes the ledger's lock.}
   - {name: views, description: "Cached summaries, for clients that poll."}
   - {name: operator, description: These take the operator's token.}
+  - {name: joining, description: "These take no token, even under `serve --private`."}
   - {name: worker, description: These take the operator's token or a volunteer's.}
 
 paths:
@@ -285,6 +286,105 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/Name"}}}
         default: {$ref: "#/components/responses/Error"}
 
+  /v1/invites:
+    get:
+      operationId: listInvites
+      summary: The links by which strangers may join
+      tags: [operator]
+      security: [{token: []}]
+      parameters:
+        - $ref: "#/components/parameters/After"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/InvitePage"}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: addInvite
+      summary: Make a link
+      tags: [operator]
+      security: [{token: []}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewInvite"}}}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Invite"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/invite-revocations:
+    post:
+      operationId: revokeInvite
+      summary: Revoke a link, and perhaps its accounts
+      tags: [operator]
+      security: [{token: []}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/InviteRevocation"}}}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/RevokedInvite"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/invite-checks:
+    post:
+      operationId: checkInvite
+      summary: Ask whether a link is still good. It answers 403, with the cause, if not
+      tags: [joining]
+      security: []
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/InviteSecret"}}}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Invite"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/joins:
+    post:
+      operationId: join
+      summary: Make an account by a link
+      tags: [joining]
+      security: []
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Joining"}}}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Joined"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/about:
+    get:
+      operationId: about
+      summary: The search's title, description, contact and packages
+      tags: [joining]
+      security: []
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/About"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /downloads/{name}:
+    get:
+      operationId: download
+      summary: A package, or as SHA256SUMS the list of their checksums
+      tags: [joining]
+      security: []
+      parameters:
+        - {name: name, in: path, required: true, schema: {type: string}}
+      responses:
+        "200":
+          description: OK
+          content: {application/octet-stream: {}, text/plain: {}}
+        default: {$ref: "#/components/responses/Error"}
+
   /v1/allowances:
     post:
       operationId: allow
@@ -446,6 +546,70 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/JobsView"}}}
         default: {$ref: "#/components/responses/Error"}
 
+  /v1/views/trouble:
+    get:
+      operationId: viewTrouble
+      summary: Whatever needs the operator
+      tags: [views]
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/TroubleView"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/views/job:
+    get:
+      operationId: viewJob
+      summary: One job, with its levels, its window and its parked spans
+      tags: [views]
+      parameters:
+        - $ref: "#/components/parameters/Job"
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/JobView"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/views/offsets:
+    get:
+      operationId: viewOffsets
+      summary: Fifty offsets of a job's window, each with its smallest factor from any job
+      tags: [views]
+      parameters:
+        - $ref: "#/components/parameters/Job"
+        - $ref: "#/components/parameters/Skip"
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/OffsetsView"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/views/numbers:
+    get:
+      operationId: viewNumbers
+      summary: The number that a text names, or each number of any job that has it as its exponent
+      tags: [views]
+      parameters:
+        - $ref: "#/components/parameters/Match"
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/NumbersView"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/views/volunteer:
+    get:
+      operationId: viewVolunteer
+      summary: One account's credit in each search
+      tags: [views]
+      parameters:
+        - {name: volunteer, in: query, required: true, schema: {type: string}}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/VolunteerView"}}}
+        default: {$ref: "#/components/responses/Error"}
+
   /v1/views/map:
     get:
       operationId: viewMap
@@ -478,6 +642,10 @@ paths:
       summary: Ten findings of any list, the newest first
       tags: [views]
       parameters:
+        - {name: volunteer, in: query, description: Only those of this account., schema: {type: string}}
+        - {name: list, in: query, description: "Only this list. `notable` is every list but the composites.", schema: {type: string}}
+        - {name: upto, in: query, description: "Only those up to this id, so that later pages hold still.", schema: {type: integer}}
+        - {name: id, in: query, description: "Only this finding, whole.", schema: {type: integer}}
         - $ref: "#/components/parameters/OneJob"
         - $ref: "#/components/parameters/Match"
         - $ref: "#/components/parameters/Skip"
@@ -490,9 +658,10 @@ paths:
   /v1/views/workers:
     get:
       operationId: viewWorkers
-      summary: Ten devices, the fastest first
+      summary: Ten devices. Those in trouble come first, and then the fastest
       tags: [views]
       parameters:
+        - {name: volunteer, in: query, description: Only those of this account., schema: {type: string}}
         - $ref: "#/components/parameters/Match"
         - $ref: "#/components/parameters/Skip"
       responses:
@@ -508,6 +677,7 @@ paths:
       tags: [views]
       parameters:
         - {name: search, in: query, description: The search whose work ranks the accounts. By default their units do., schema: {type: string}}
+        - {name: week, in: query, description: With 1 only the last week counts., schema: {enum: [0, 1]}}
         - $ref: "#/components/parameters/Match"
         - $ref: "#/components/parameters/Skip"
       responses:
@@ -540,7 +710,7 @@ components:
     Error:
       description: |
         Nothing has changed. 400: a bad value. 401: no token, or a wrong one. 403: the operator's
-        route, or a quarantined worker. 404: no such route, job or lease. 409: at odds with what is
+        route, a quarantined worker, or a link that is no good. 404: no such route, job or lease. 409: at odds with what is
         stored. 413: a body over 1 MiB. 429 and 503: try again after `Retry-After` seconds.
       content:
         application/json:
@@ -627,10 +797,10 @@ components:
     Job:
       description: command-line.md gives the meaning of each key.
       type: object
-      required: [id, search, title, complete, state, priority, canary, progress, double_checked, unconfirmed, work,
-        work_done, work_reused, work_checked, rate, eta_seconds, factor_count, last_factor_id, ringers_found,
-        checks_waiting, units_done, units_leased, units_parked, units_rejected, units_reopened,
-        units_unchecked, added_at, finished_at]
+      required: [id, search, title, complete, state, priority, canary, progress, double_checked, unconfirmed,
+        work, work_done, work_reused, work_checked, rate, eta_seconds, factor_count, last_factor_id,
+        ringers_found, checks_waiting, units_done, units_leased, units_parked, units_rejected, units_reopened,
+        units_unchecked, added_at, finished_at, work_checked_by_same_link]
       properties:
         id: {type: integer}
         search: {type: string}
@@ -660,6 +830,7 @@ components:
         units_unchecked: {type: integer}
         added_at: {$ref: "#/components/schemas/Time"}
         finished_at: {oneOf: [{$ref: "#/components/schemas/Time"}, {type: "null"}]}
+        work_checked_by_same_link: {type: number}
 
     JobPage:
       type: object
@@ -911,7 +1082,7 @@ components:
     Volunteer:
       type: object
       required: [id, name, revoked, quarantine, most_leases, units_done, units_leased, workers,
-        workers_quarantined, credit]
+        workers_quarantined, credit, invite, rank, work, ghz_days, finds, week_work, week_ghz_days, week_finds]
       properties:
         id: {type: integer}
         name: {$ref: "#/components/schemas/Label"}
@@ -923,6 +1094,14 @@ components:
         workers: {type: integer}
         workers_quarantined: {type: integer}
         credit: {$ref: "#/components/schemas/BySearch"}
+        invite: {type: [integer, "null"], description: "The link that made the account."}
+        rank: {type: [integer, "null"], description: "As on the dashboard."}
+        work: {type: number, description: "In the search that ranks."}
+        ghz_days: {type: number}
+        finds: {type: integer}
+        week_work: {type: number}
+        week_ghz_days: {type: number}
+        week_finds: {type: integer}
 
     VolunteerPage:
       type: object
@@ -1010,6 +1189,7 @@ components:
         idle:
           {type: boolean, description: "With no lease: whether nothing that the device could run is leased either, except offline."}
         capped: {const: true, description: The device or its account holds as many leases as it may.}
+        newer_version: {type: string, description: "The coordinator's version, if it is newer than the worker's build."}
 
     Lease:
       type: object
@@ -1060,6 +1240,7 @@ components:
         seconds: {type: number}
         hits: {type: array, maxItems: 10000, items: {type: string, pattern: "^[0-9]+:[0-9]+:[0-9]+$"}}
         failure: {$ref: "#/components/schemas/Label", description: Why its device broke down.}
+        wants_summary: {type: boolean}
 
     OfflineResult:
       allOf:
@@ -1078,6 +1259,7 @@ components:
         lease: {$ref: "#/components/schemas/Key"}
         outcome: {enum: [accepted, rejected, released, unproven, superseded]}
         reason: {type: string}
+        summary: {$ref: "#/components/schemas/ResultSummary"}
 
     View:
       type: object
@@ -1089,8 +1271,9 @@ components:
       allOf:
         - $ref: "#/components/schemas/View"
         - type: object
-          required: [version, factor_count, distinct_factor_count, factors_unannounced, volunteers, units_done, units_leased,
-            units_parked, results_accepted, results_rejected, jobs, workers, searches]
+          required: [version, factor_count, distinct_factor_count, factors_unannounced, volunteers, units_done,
+            units_leased, units_parked, results_accepted, results_rejected, jobs, workers, searches,
+            volunteers_quarantined, credit_search]
           properties:
             version: {type: string}
             factor_count: {type: integer}
@@ -1106,6 +1289,8 @@ components:
             workers: {$ref: "#/components/schemas/WorkerCounts"}
             searches:
               {type: array, items: {$ref: "#/components/schemas/SearchRate"}, description: "The searches that have a job, the busiest first."}
+            volunteers_quarantined: {type: integer}
+            credit_search: {type: string, description: "The search that ranks the volunteers unless another is chosen."}
 
     JobCounts:
       type: object
@@ -1118,49 +1303,56 @@ components:
 
     WorkerCounts:
       type: object
-      required: [working, idle, away, quarantined, revoked]
+      required: [working, idle, away, quarantined, revoked, silent]
       properties:
         working: {type: integer, description: Devices that hold a lease.}
         idle: {type: integer, description: Devices that have called in the last five minutes.}
         away: {type: integer}
         quarantined: {type: integer}
         revoked: {type: integer}
+        silent: {type: integer, description: "Devices that stopped calling in the middle of a unit."}
 
     SearchRate:
       type: object
-      required: [search, unit, rate, work_done, workers]
+      required: [search, unit, rate, work_done, workers, ghz_days, ghz_days_a_day]
       properties:
         search: {type: string}
         unit: {type: string}
         rate: {type: number}
         work_done: {type: number}
         workers: {type: integer}
+        ghz_days: {type: number}
+        ghz_days_a_day: {type: number}
 
     JobsView:
       allOf:
         - $ref: "#/components/schemas/View"
         - type: object
-          required: [jobs, next]
+          required: [jobs, next, total]
           properties:
             jobs: {type: array, items: {$ref: "#/components/schemas/JobRow"}}
             next: {$ref: "#/components/schemas/Next"}
+            total: {type: integer, description: "The rows of all pages. It is 0 on a page past the last."}
 
     JobRow:
       allOf:
         - $ref: "#/components/schemas/Job"
         - type: object
-          required: [unit, ghz_days_per_work, found]
+          required: [unit, ghz_days_per_work, found, checks_leased, exact]
           properties:
             unit: {type: string, description: The unit in which the job's work is counted.}
             ghz_days_per_work: {type: number, description: "GIMPS's credit, or 0."}
             found: {type: array, items: {$ref: "#/components/schemas/FoundCount"}}
+            checks_leased: {type: integer, description: "Second runs that are out."}
+            exact: {type: boolean, description: "The text that was asked for names this row."}
 
     FoundCount:
       type: object
-      required: [noun, count]
+      required: [noun, count, list]
       properties:
         noun: {type: string}
         count: {type: integer}
+        list: {type: string}
 
     MapView:
       allOf:
@@ -1190,7 +1382,7 @@ components:
       allOf:
         - $ref: "#/components/schemas/View"
         - type: object
-          required: [begin, period_seconds, periods, work]
+          required: [begin, period_seconds, periods, work, worked]
           properties:
             begin:
               {type: integer, description: "The start of the first period, in Unix time. The last period holds the present."}
@@ -1198,6 +1390,7 @@ components:
             periods: {type: integer}
             work:
               {type: object, additionalProperties: {type: array, items: {type: number}}, description: By search.}
+            worked: {type: object, additionalProperties: {type: array, items: {type: integer}}, description: "For each search: when the first of that work was leased, and when the last was accepted."}
 
     FindingsView:
       allOf:
@@ -1210,7 +1403,7 @@ components:
 
     FindingRow:
       type: object
-      required: [id, job, search, list, point, entry, found_at, volunteer, worker]
+      required: [id, job, search, list, point, entry, found_at, volunteer, worker, shortened]
       properties:
         id: {type: integer}
         job: {type: integer}
@@ -1222,46 +1415,50 @@ components:
         volunteer: {$ref: "#/components/schemas/Finder"}
         worker: {$ref: "#/components/schemas/Finder"}
         found_at: {$ref: "#/components/schemas/Time"}
+        shortened: {type: boolean}
 
     WorkersView:
       allOf:
         - $ref: "#/components/schemas/View"
         - type: object
-          required: [workers, next]
+          required: [workers, next, total]
           properties:
             workers: {type: array, items: {$ref: "#/components/schemas/WorkerRow"}}
             next: {$ref: "#/components/schemas/Next"}
+            total: {type: integer, description: "The rows of all pages. It is 0 on a page past the last."}
 
     WorkerRow:
       type: object
       required: [id, name, volunteer, device, model, standing, quarantine, rate, search, unit, units_done,
-        seen_at]
+        seen_at, trouble]
       properties:
         id: {type: integer}
         name: {$ref: "#/components/schemas/Label"}
         volunteer: {$ref: "#/components/schemas/Label"}
         device: {$ref: "#/components/schemas/Label"}
         model: {$ref: "#/components/schemas/Label"}
-        standing: {enum: [working, idle, away, quarantined, revoked]}
+        standing: {enum: [working, idle, silent, away, quarantined, revoked]}
         quarantine: {type: [string, "null"], description: The reason.}
         rate: {type: number}
         search: {type: [string, "null"], description: The search that the device is working on.}
         unit: {type: string}
         units_done: {type: integer}
         seen_at: {$ref: "#/components/schemas/Time"}
+        trouble: {oneOf: [{$ref: "#/components/schemas/Advice"}, {type: "null"}]}
 
     VolunteersView:
       allOf:
         - $ref: "#/components/schemas/View"
         - type: object
-          required: [volunteers, next]
+          required: [volunteers, next, total]
           properties:
             volunteers: {type: array, items: {$ref: "#/components/schemas/VolunteerRow"}}
             next: {$ref: "#/components/schemas/Next"}
+            total: {type: integer, description: "The rows of all pages. It is 0 on a page past the last."}
 
     VolunteerRow:
       type: object
-      required: [id, rank, name, work, share, units_done, workers, standing]
+      required: [id, rank, name, work, share, units_done, workers, standing, ghz_days, finds, exact]
       properties:
         id: {type: integer}
         rank: {type: integer}
@@ -1271,3 +1468,214 @@ components:
         units_done: {type: integer}
         workers: {type: integer}
         standing: {enum: [good, quarantined, revoked]}
+        ghz_days: {type: number}
+        finds: {type: integer}
+        exact: {type: boolean, description: "The text that was asked for names this row."}
+
+    Credit:
+      type: object
+      required: [rank, work, ghz_days, finds]
+      properties:
+        rank: {type: integer}
+        work: {type: number}
+        ghz_days: {type: number}
+        finds: {type: integer}
+
+    SearchCredit:
+      type: object
+      required: [search, unit, all, week]
+      properties:
+        search: {type: string}
+        unit: {type: string}
+        all: {$ref: "#/components/schemas/Credit"}
+        week: {$ref: "#/components/schemas/Credit"}
+
+    VolunteerView:
+      allOf:
+        - $ref: "#/components/schemas/View"
+        - type: object
+          required: [name, standing, units_done, credits]
+          properties:
+            name: {$ref: "#/components/schemas/Label"}
+            standing: {enum: [good, quarantined, revoked]}
+            units_done: {type: integer}
+            credits: {type: array, items: {$ref: "#/components/schemas/SearchCredit"}}
+
+    Advice:
+      type: object
+      required: [cause, since, cure, command]
+      properties:
+        cause: {type: string}
+        since: {oneOf: [{$ref: "#/components/schemas/Time"}, {type: "null"}]}
+        cure: {type: string}
+        command: {type: [string, "null"], description: "The cure's command, quoted for a shell."}
+
+    Trouble:
+      allOf:
+        - $ref: "#/components/schemas/Advice"
+        - type: object
+          required: [kind]
+          properties:
+            kind: {enum: [ledger, disk, parked, no workers, quarantined, silent]}
+            job: {type: integer}
+            title: {type: string}
+            worker: {$ref: "#/components/schemas/Label"}
+            device: {$ref: "#/components/schemas/Label"}
+            volunteer: {$ref: "#/components/schemas/Label"}
+
+    TroubleView:
+      allOf:
+        - $ref: "#/components/schemas/View"
+        - type: object
+          required: [troubles, more_workers]
+          properties:
+            troubles: {type: array, items: {$ref: "#/components/schemas/Trouble"}}
+            more_workers: {type: integer, description: "Workers in trouble that are not listed."}
+
+    JobView:
+      allOf:
+        - $ref: "#/components/schemas/View"
+        - $ref: "#/components/schemas/JobRow"
+        - type: object
+          required: [parked]
+          properties:
+            parked: {type: array, items: {$ref: "#/components/schemas/ParkedSpan"}}
+            levels: {type: array, items: {$ref: "#/components/schemas/Level"}}
+            numbers_ended: {type: integer}
+            offsets: {$ref: "#/components/schemas/Offsets"}
+
+    OffsetRow:
+      type: object
+      required: [offset, number, factor_count, smallest]
+      properties:
+        offset: {$ref: "#/components/schemas/Decimal"}
+        number: {type: string}
+        factor_count: {type: integer}
+        smallest: {oneOf: [{$ref: "#/components/schemas/FactorOfNumber"}, {type: "null"}]}
+
+    OffsetsView:
+      allOf:
+        - $ref: "#/components/schemas/View"
+        - type: object
+          required: [offsets, total, next]
+          properties:
+            offsets: {type: array, items: {$ref: "#/components/schemas/OffsetRow"}}
+            total: {type: integer}
+            next: {$ref: "#/components/schemas/Next"}
+
+    NumbersView:
+      allOf:
+        - $ref: "#/components/schemas/View"
+        - type: object
+          required: [numbers]
+          properties:
+            numbers: {type: array, items: {$ref: "#/components/schemas/NumberDetail"}}
+
+    FoundInResult:
+      type: object
+      required: [list, entry, new]
+      properties:
+        list: {type: string}
+        entry: {$ref: "#/components/schemas/Entry"}
+        new: {type: boolean, description: "This result was the first to bring it."}
+
+    ResultSummary:
+      type: object
+      required: [job, title, search, found, work, ghz_days, finds]
+      properties:
+        job: {type: integer}
+        title: {type: string}
+        search: {type: string}
+        found: {type: array, items: {$ref: "#/components/schemas/FoundInResult"}}
+        work: {type: number, description: "This and the next two are the device's credit in the search so far."}
+        ghz_days: {type: number}
+        finds: {type: integer}
+
+    NewInvite:
+      type: object
+      required: [secret_hash, uses, days]
+      properties:
+        secret_hash: {$ref: "#/components/schemas/Key"}
+        uses: {type: integer, minimum: 1, maximum: 1000000}
+        days: {type: number, exclusiveMinimum: 0, maximum: 3650}
+
+    Invite:
+      type: object
+      required: [id, uses, used, expires_at]
+      properties:
+        id: {type: integer}
+        uses: {type: integer}
+        used: {type: integer}
+        expires_at: {$ref: "#/components/schemas/Time"}
+
+    InviteRow:
+      allOf:
+        - $ref: "#/components/schemas/Invite"
+        - type: object
+          required: [state, quarantines, made_at]
+          properties:
+            state: {enum: [open, used up, expired, revoked]}
+            quarantines: {type: integer, description: "Its accounts that are in quarantine, or have a device that is."}
+            made_at: {$ref: "#/components/schemas/Time"}
+
+    InvitePage:
+      type: object
+      required: [invites, next]
+      properties:
+        invites: {type: array, items: {$ref: "#/components/schemas/InviteRow"}}
+        next: {$ref: "#/components/schemas/Next"}
+
+    InviteRevocation:
+      type: object
+      required: [id]
+      properties:
+        id: {type: integer}
+        accounts: {type: boolean}
+
+    RevokedInvite:
+      type: object
+      required: [id, revoked]
+      properties:
+        id: {type: integer}
+        revoked: {type: array, items: {$ref: "#/components/schemas/Label"}}
+
+    InviteSecret:
+      type: object
+      required: [invite]
+      properties:
+        invite: {type: string, description: "What follows #join= in the link."}
+
+    Joining:
+      allOf:
+        - $ref: "#/components/schemas/InviteSecret"
+        - type: object
+          required: [name, token_hash]
+          properties:
+            name: {$ref: "#/components/schemas/Label"}
+            token_hash: {$ref: "#/components/schemas/Key"}
+
+    Joined:
+      type: object
+      required: [name, new]
+      properties:
+        name: {$ref: "#/components/schemas/Label"}
+        new: {type: boolean, description: "False if an earlier call made the account."}
+
+    Download:
+      type: object
+      required: [name, bytes, sha256]
+      properties:
+        name: {type: string}
+        bytes: {type: integer}
+        sha256: {type: string}
+
+    About:
+      type: object
+      required: [title, about, contact, version, private, downloads]
+      properties:
+        title: {type: [string, "null"]}
+        about: {type: [string, "null"]}
+        contact: {type: [string, "null"]}
+        version: {type: string}
+        private: {type: boolean}
+        downloads: {type: array, items: {$ref: "#/components/schemas/Download"}}

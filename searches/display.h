@@ -46,6 +46,9 @@ typedef struct {
 
     // Entries are identified by position, so the list is printed only when it is complete.
     bool is_positional;
+
+    // Nearly every number goes in this list, so the dashboard shows the other lists first.
+    bool is_routine;
 } ListForm;
 
 // Every member but `work_unit` may be NULL.
@@ -55,6 +58,10 @@ typedef struct {
 
     // Lays out the job's line as a grid for the dashboard. The caller frees the map.
     Map *(*map)(const Job *job, Error *error);
+
+    // With no map of its own, a job is drawn as a strip of its rows. This names them, as "prime".
+    const char *row_name;
+    bool counts_rows_from_one; // People call row 0 the first.
 
     // A search whose findings are not factors names its lists here, ending with a NULL name, and
     // gives each finding as the columns of a table.

@@ -6,13 +6,13 @@
 
 #include "common/math/number.h"
 
-enum { PERCENTS = 100, USUAL_SLICES = 64, TICKS_OF_K = 4 };
+enum { MOST_ROW_SLICES = 100, USUAL_SLICES = 64, TICKS_OF_K = 4 };
 
 typedef struct {
     Map base;
     const Job *job;
-    double work;
-} WorkMap;
+    uint64_t rows;
+} RowMap;
 
 void map_spread(const Map *map, MapCells *cells, size_t band, double from, double to,
                 double weight) {
@@ -40,29 +40,38 @@ void map_cut_slices(Map *map, bool by_bits, u128 from, u128 to) {
                     : number_text(from + length / count * i + length % count * i / count);
 }
 
-static double percent_before(const WorkMap *map, Point at) {
-    Span before = {map->job->line.begin, at};
-    if (span_is_empty(before)) return 0;
-    return PERCENTS * (job_work(map->job, before) / map->work);
+// Within a row, a point is placed by the work that comes before it.
+static double position(const RowMap *map, Point at) {
+    const Span row = span_overlap(span_of_row(at.row), map->job->line), before = {row.begin, at};
+    const double whole = span_is_empty(before) ? 0 : job_work(map->job, row),
+                 part = whole > 0 ? fmin(job_work(map->job, before) / whole, 1) : 0;
+    return ((double)(at.row - map->job->line.begin.row) + part) / (double)map->rows *
+           (double)map->base.slice_count;
 }
 
-static void cover_by_work(const Map *base, Span span, MapCells *cells) {
-    const WorkMap *map = (const WorkMap *)base;
-    map_spread(base, cells, 0, percent_before(map, span.begin), percent_before(map, span.end), 1);
+static void cover_rows(const Map *base, Span span, MapCells *cells) {
+    const RowMap *map = (const RowMap *)base;
+    if (map->rows)
+        map_spread(base, cells, 0, position(map, span.begin), position(map, span.end), 1);
 }
 
 Map *map_open(const Job *job, Error *error) {
-    if (job->search->display.map) return job->search->display.map(job, error);
-    WorkMap *map = malloc(sizeof *map);
+    const SearchDisplay *display = &job->search->display;
+    if (display->map) return display->map(job, error);
+    RowMap *map = malloc(sizeof *map);
     if (!map) return NO_MEMORY(error);
-    *map = (WorkMap){{.band_axis = "",
-                      .slice_axis = "share of the work",
-                      .band_count = 1,
-                      .slice_count = PERCENTS,
-                      .tick_every = 10,
-                      .cover = cover_by_work},
-                     job,
-                     job_work(job, job->line)};
-    for (int i = 0; i <= PERCENTS; i++) map->base.edges[i] = text_of("%d%%", i);
+    const uint64_t rows = job->line.end.row - job->line.begin.row;
+    const size_t count = GREATER(LESSER(rows, MOST_ROW_SLICES), 1);
+    *map = (RowMap){{.band_axis = "",
+                     .slice_axis = display->row_name ? display->row_name : "row",
+                     .band_count = 1,
+                     .slice_count = count,
+                     .tick_every = count < MOST_ROW_SLICES ? 1 : MOST_ROW_SLICES / 20,
+                     .cover = cover_rows},
+                    job,
+                    rows};
+    for (size_t i = 0; i <= count; i++)
+        map->base.edges[i] = number_text((u128)job->line.begin.row + display->counts_rows_from_one +
+                                         (u128)rows * i / count);
     return &map->base;
 }

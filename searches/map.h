@@ -25,7 +25,7 @@ struct Map {
     void (*cover)(const Map *map, Span span, MapCells *cells);
 };
 
-// Returns the search's own map or, if it has none, one band that runs through the job's work.
+// Returns the search's own map or, if it has none, one band that runs through the job's rows.
 Map *map_open(const Job *job, Error *error);
 
 // Sets the slices and their axis, for a range of bit levels or of k.

@@ -15,3 +15,10 @@ typedef struct {
     Random random;
     Log log;
 } CoordinatorConfig;
+
+// Heartbeats come often enough that several may be lost before a lease expires, and that progress
+// shows within a unit. Those of a large fleet are slowed toward 300 a second in all.
+static inline double config_heartbeat_seconds(const CoordinatorConfig *config, int64_t leases) {
+    return LESSER(config->lease_seconds / 4,
+                  GREATER(config->unit_seconds / 6, (double)leases / 300));
+}

@@ -67,6 +67,10 @@ Ledger *coordinator_ledger(Coordinator *coordinator) {
     return coordinator->ledger;
 }
 
+const CoordinatorConfig *coordinator_config(const Coordinator *coordinator) {
+    return &coordinator->config;
+}
+
 Link *coordinator_link(Coordinator *coordinator) {
     return &coordinator->link;
 }

@@ -29,6 +29,8 @@ void coordinator_close(Coordinator *coordinator);
 // Returns the ledger, for the watchdog, the views and the factor hook.
 Ledger *coordinator_ledger(Coordinator *coordinator);
 
+const CoordinatorConfig *coordinator_config(const Coordinator *coordinator);
+
 // Looks a volunteer up by the hash of a token, without waiting for the ledger.
 Caller coordinator_identify(Coordinator *coordinator, const Key *token_hash);
 

@@ -1,11 +1,13 @@
 """Defines the tests' options and fixtures, and prints the count that ends a test run."""
 
+import importlib.util
+import shutil
 import signal
 import sys
 
 import pytest
 
-from harness import ROOT, Machine
+from harness import ROOT, Machine, skip_for_lack_of
 
 sys.path.append(str(ROOT / "bench"))  # pytest.ini can say this only from pytest 7 on.
 
@@ -39,6 +41,18 @@ def machine(tmp_path, pytestconfig):
 @pytest.fixture
 def server(machine):
     return machine.serve()
+
+
+@pytest.fixture(scope="session")
+def page():
+    """One Chromium serves every test. Mark each with xdist_group("browser") to keep it so."""
+    if not (shutil.which("chromedriver") and importlib.util.find_spec("selenium")):
+        skip_for_lack_of("Chromium and Selenium", "browser")
+    from browser import start_browser
+    from page import Page
+
+    with start_browser() as browser:
+        yield Page(browser)
 
 
 def pytest_unconfigure(config):

@@ -196,9 +196,9 @@ class Server:
         self.process, self.port = process, port
         self.url = f"http://127.0.0.1:{port}"
 
-    def fetch(self, path, token=TOKEN, method="GET", body=None):
+    def fetch(self, path, token=TOKEN, method="GET", body=None, headers=()):
         """Returns the reply and its text."""
-        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        headers = dict(headers, **{"Authorization": f"Bearer {token}"} if token else {})
         with contextlib.closing(
             http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
         ) as link:

@@ -6,7 +6,7 @@ import http.server
 import json
 import threading
 
-from harness import open_candidates
+from harness import TOKEN, open_candidates
 
 JOB = {"search": "mersenne", "exponents": ["100393"], "k": "1:120000"}
 ASK = {
@@ -48,12 +48,12 @@ def ask(number, **changes):
     return {**ASK, "identity": f"{number:032x}", "session": f"{number:031x}f", **changes}
 
 
-def park(server, failure="too hot"):
+def park(server, failure="too hot", tokens=(TOKEN,) * 3):
     """Fails the first open unit on three machines, which also quarantines the first of them."""
     for number in (1, 1, 1, 2, 3):
-        lease = server.post("/v1/leases", ask(number))["lease"]
+        lease = server.post("/v1/leases", ask(number), tokens[number - 1])["lease"]
         broken = {"lease": lease["id"], "reached": lease["begin"], "canary": "0", "hits": []}
-        server.post("/v1/results", {**broken, "seconds": 0, "failure": failure})
+        server.post("/v1/results", {**broken, "seconds": 0, "failure": failure}, tokens[number - 1])
 
 
 class Relay(http.server.BaseHTTPRequestHandler):

@@ -88,8 +88,8 @@ static bool prepare(Exchange *exchange, const Client *client, Call call) {
         curl_easy_setopt(curl, CURLOPT_POSTFIELDS, exchange->sent);
     }
     if (client->is_loopback) curl_easy_setopt(curl, CURLOPT_PROXY, "");
-    if (client->ca_file) {
-        curl_easy_setopt(curl, CURLOPT_CAINFO, client->ca_file);
+    if (*client->ca_file.text) {
+        curl_easy_setopt(curl, CURLOPT_CAINFO, client->ca_file.text);
         curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
     } else {
         find_issuers(curl);
@@ -173,6 +173,9 @@ static void explain_refusal(const Exchange *exchange, const Client *client, long
         error_set(error, ERROR_NETWORK, "%s did not answer as a coordinator does (HTTP %ld%s%s)",
                   client->url, status, message ? ": " : "",
                   message ? text_excerpt(message).text : "");
+    if (error->kind == ERROR_DENIED && *client->token.text && client->token_source)
+        error_set(error, ERROR_DENIED, "%s (the token came from %s)", error->message,
+                  client->token_source);
 }
 
 static json_t *interpret(const Exchange *exchange, Client *client, Call call, Error *error) {
@@ -252,4 +255,9 @@ bool client_init(Client *client, const char *url, Error *error) {
     // A URL with a query or a user may hold a secret, so the error does not quote it.
     return ok || FAIL(error, ERROR_INPUT, "the server '%s' is not a URL like http://HOST:8423",
                       strpbrk(url, "?@") ? "..." : text_excerpt(url).text);
+}
+
+bool client_trust(Client *client, const char *ca_file, Error *error) {
+    return access(ca_file, R_OK) == 0 ? path_format(&client->ca_file, error, "%s", ca_file)
+                                      : file_fail_to_read(ca_file, error);
 }

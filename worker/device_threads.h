@@ -20,6 +20,7 @@ typedef struct {
     // The lock guards every DeviceThreads. It is never held during a scan, a write or a call.
     pthread_mutex_t lock;
     pthread_cond_t changed;
+    bool knows_newer_version; // The log has said that the coordinator is newer.
 } WorkerShared;
 
 typedef struct {
@@ -44,6 +45,7 @@ typedef struct {
     PendingResult outbox[2];
     size_t outbox_count;
 
+    DeviceStatus status; // Its job is that of the last scan, even when that is over.
     bool stopping, finished;
     Error failure; // This is why the device stopped. Its kind is ERROR_NONE if it did not fail.
 } DeviceThreads;

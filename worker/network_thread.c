@@ -5,6 +5,8 @@
 #include <math.h>
 
 #include "common/base/clock.h"
+#include "common/base/version.h"
+#include "common/protocol/reply.h"
 #include "worker/backoff.h"
 #include "worker/device_threads.h"
 
@@ -42,11 +44,13 @@ static void note_failure(NetworkThread *self, const Error *error) {
 static void deliver(NetworkThread *self) {
     DeviceThreads *threads = self->threads;
     Result result = threads->outbox[0].result;
+    Text credit = threads->status.credit;
     Error error;
     pthread_mutex_unlock(&self->shared->lock);
     Delivery delivery =
-        spool_deliver(&self->shared->spool, &result, &self->shared->give_up, &error);
+        spool_deliver(&self->shared->spool, &result, &self->shared->give_up, &credit, &error);
     pthread_mutex_lock(&self->shared->lock);
+    threads->status.credit = credit;
     if (delivery == DELIVERY_FAILED) {
         note_failure(self, &error);
         return;
@@ -132,9 +136,20 @@ static void note_no_work(NetworkThread *self, const json_t *reply) {
                    backoff_seconds(self->idle_replies++, LONGEST_IDLE_SECONDS, &self->random);
 }
 
+static void note_version(WorkerShared *shared, const json_t *reply) {
+    if (shared->knows_newer_version || !json_is_string(json_object_get(reply, "newer_version")))
+        return;
+    shared->knows_newer_version = true;
+    log_line(&shared->config.log, LOG_INFO,
+             "the coordinator runs divvy %s, and this is " DIVVY_VERSION
+             ". This worker goes on working; the search's page may have the newer package",
+             reply_text(reply, "newer_version").text);
+}
+
 static bool take_reply(NetworkThread *self, const json_t *reply, Error *error) {
     DeviceThreads *threads = self->threads;
     const json_t *lease = json_object_get(reply, "lease");
+    note_version(self->shared, reply);
     if (json_is_null(lease)) return note_no_work(self, reply), true;
     if (!lease_read(&threads->next, lease, error)) {
         lease_clear(&threads->next);

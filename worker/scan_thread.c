@@ -2,12 +2,14 @@
 // it, and leaves the result in the outbox.
 #include "searches/transfer.h"
 #include "worker/device_threads.h"
+#include "worker/summary.h"
 
 static void note_progress(void *context, const Search *search, LeaseProgress progress,
                           bool ending) {
     DeviceThreads *self = context;
     pthread_mutex_lock(&self->shared->lock);
     self->progress = progress;
+    self->status.rate = progress.rate;
     self->wants_lease = ending;
     json_real_set(json_object_get(self->rates, search->name), progress.rate);
     pthread_cond_broadcast(&self->shared->changed);
@@ -36,11 +38,21 @@ static Job *open_job(DeviceThreads *self, const Lease *lease, Error *error) {
                      error->message);
 }
 
+static void note_job(DeviceThreads *self, const Job *job) {
+    pthread_mutex_lock(&self->shared->lock);
+    self->status = (DeviceStatus){.job = job->title,
+                                  .work_unit = summary_unit(job->search),
+                                  .ghz_days_per_work = job_ghz_days_per_work(job),
+                                  .credit = self->status.credit};
+    pthread_mutex_unlock(&self->shared->lock);
+}
+
 // Returns false if the device must stop. A network fault while the job's input is downloaded only
 // gives the lease back.
 static bool scan_lease(DeviceThreads *self, const Lease *lease, Result *result, Error *error) {
     Job *job = open_job(self, lease, error);
     *result = result_empty(lease);
+    if (job) note_job(self, job);
     bool ok = job && device_runner_scan(&self->runner, job, lease, &self->cancel,
                                         (ScanWatcher){note_progress, self}, result, error);
     job_close(job);

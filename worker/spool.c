@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "common/base/file.h"
+#include "worker/summary.h"
 
 static bool path_of(Path *path, const Spool *spool, const Key *lease, Error *error) {
     return spool->folder && path_format(path, error, "%s/%s.json", spool->folder, lease->text);
@@ -36,7 +37,7 @@ void spool_save(const Spool *spool, const Result *result) {
 
 // A reply counts only if it names the lease: a captive portal can say 200 too.
 static Delivery read_reply(const Spool *spool, const json_t *reply, const Result *result,
-                           Error *error) {
+                           Text *credit, Error *error) {
     Key lease;
     const char *outcome, *reason;
     if (!wire_key(reply, "lease", &lease, error) || !key_equal(&lease, &result->lease) ||
@@ -45,21 +46,29 @@ static Delivery read_reply(const Spool *spool, const json_t *reply, const Result
         error_set(error, ERROR_NETWORK, "the reply does not acknowledge the result");
         return DELIVERY_FAILED;
     }
+    const json_t *summary = json_object_get(reply, "summary");
+    summary_announce(summary, spool->log);
+    if (summary) *credit = summary_credit(summary, spool->searches);
     if (!strcmp(outcome, "rejected")) {
         error_set(error, ERROR_SYSTEM, "the coordinator rejected a result: %s", reason);
         return DELIVERY_REJECTED;
     }
-    log_line(spool->log, LOG_INFO, "result %s%s%s (to %s, %.1f s)", outcome, *reason ? ": " : "",
-             reason, point_text(result->reached).text, result->seconds);
+    if (!spool->is_brief || strcmp(outcome, "accepted") != 0)
+        summary_log_unit(summary, spool->searches,
+                         text_of("%s%s%s", outcome, *reason ? ": " : "", reason).text, result,
+                         spool->log);
     return DELIVERY_DONE;
 }
 
-Delivery spool_deliver(const Spool *spool, const Result *result, const Flag *cancel, Error *error) {
+Delivery spool_deliver(const Spool *spool, const Result *result, const Flag *cancel, Text *credit,
+                       Error *error) {
     Path path;
     bool on_disk = path_of(&path, spool, &result->lease, error);
-    json_t *reply = link_post(spool->link, "/v1/results", result_write(result), cancel, error);
+    json_t *body = result_write(result);
+    if (spool->log->least == LOG_INFO) json_object_set_new(body, "wants_summary", json_true());
+    json_t *reply = link_post(spool->link, "/v1/results", body, cancel, error);
     if (reply) {
-        Delivery delivery = read_reply(spool, reply, result, error);
+        Delivery delivery = read_reply(spool, reply, result, credit, error);
         json_decref(reply);
         if (delivery != DELIVERY_FAILED && on_disk) unlink(path.text);
         return delivery;
@@ -81,7 +90,7 @@ static bool deliver_file(const Spool *spool, const Path *path, const Flag *cance
     Result result = {0};
     Delivery delivery = DELIVERY_DONE;
     if (json && result_read(&result, json, error))
-        delivery = spool_deliver(spool, &result, cancel, error);
+        delivery = spool_deliver(spool, &result, cancel, &(Text){""}, error);
     else
         set_aside(spool, path, error->message); // The unit will be done again.
     if (delivery == DELIVERY_REJECTED) log_line(spool->log, LOG_WARNING, "%s", error->message);

@@ -97,7 +97,8 @@ Worker *worker_start(const WorkerConfig *config, Error *error) {
     WorkerShared *shared = &worker->shared;
     Random random = random_secret();
     shared->config = *config;
-    shared->spool = (Spool){config->spool, config->link, &shared->config.log};
+    shared->spool = (Spool){config->spool, config->link, &shared->config.log, config->searches,
+                            config->has_live_lines};
     shared->build = worker_build();
     shared->session = random_key(&random);
     pthread_mutex_init(&shared->lock, NULL);
@@ -126,6 +127,17 @@ bool worker_wait(Worker *worker, double seconds) {
     bool finished = all_finished(worker);
     pthread_mutex_unlock(&shared->lock);
     return finished;
+}
+
+DeviceStatus worker_device_status(Worker *worker, size_t device) {
+    const DeviceThreads *threads = &worker->devices[device];
+    pthread_mutex_lock(&worker->shared.lock);
+    DeviceStatus status = threads->status;
+    if (!threads->is_scanning && !threads->has_next) status.job = (Text){""};
+    if (threads->finished) status.job = text_of("stopped"), status.rate = 0;
+    pthread_mutex_unlock(&worker->shared.lock);
+    if (!status.work_unit) status.work_unit = "";
+    return status;
 }
 
 bool worker_stop(Worker *worker, Error *error) {

@@ -8,6 +8,7 @@
 //     saver_thread.c    writes each result to the disk before it is sent
 //     device_runner.c   scans a lease in blocks, once selftest.c has passed the device
 //     spool.c           keeps results until they are acknowledged, in state_folder.c's folder
+//     summary.c         announces what a result found, and puts the credit into words
 //     temperature.c     reads a GPU's temperature; cooling.c rests a card that is too hot
 //     client.c          calls the coordinator over HTTP; backoff.c says when to try again
 //
@@ -31,6 +32,7 @@ typedef struct {
     double leasing_seconds; // After this long it takes no new lease, and finishes. 0 is no limit.
     unsigned max_celsius;   // A card rests while it is hotter than this. 0 is no limit.
     const Flag *interrupt;  // Raising this makes worker_start give up.
+    bool has_live_lines; // The caller shows each device's status, so units are not logged.
     Log log;
 } WorkerConfig;
 
@@ -41,6 +43,16 @@ Worker *worker_start(const WorkerConfig *config, Error *error);
 
 // Waits up to `seconds`, and returns true once every device has finished or failed.
 bool worker_wait(Worker *worker, double seconds);
+
+typedef struct {
+    Text job; // This is the job's title. It is empty while the device has no work.
+    const char *work_unit;
+    double rate, ghz_days_per_work;
+    Text
+        credit; // This is the device's credit so far, in words. It is empty until its first result.
+} DeviceStatus;
+
+DeviceStatus worker_device_status(Worker *worker, size_t device);
 
 // Delivers what is finished of each unit, gives back the rest and frees the worker, all within two
 // seconds. Returns false if a device had failed.

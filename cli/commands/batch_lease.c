@@ -137,7 +137,7 @@ bool batch_lease(Context *context, Error *error) {
     LeaseBatch batch = {
         .folder = context->arguments.words[1], .days = 7, .searches = context->searches};
     if (!read_options(context, &batch, error) ||
-        !settings_client(context, true, &batch.client, error) ||
+        !settings_volunteer_client(context, &batch.client, error) ||
         !path_format(&batch.asking, error, "%s/.asking", batch.folder))
         return false;
     if (mkdir(batch.folder, 0777) != 0 && !file_make_folder(batch.folder, error)) return false;

@@ -67,7 +67,7 @@ bool batch_return(Context *context, Error *error) {
     ReturnedFiles returns = {.gives_back = arguments_has(arguments, "give-back")};
     FilePairs pairs;
     bool ok = file_pairs_find(&pairs, arguments->words + 1, arguments->word_count - 1, error) &&
-              settings_client(context, true, &returns.client, error);
+              settings_volunteer_client(context, &returns.client, error);
     for (size_t i = 0; ok && i < pairs.count; i++)
         ok = return_pair(&returns, &pairs.items[i], error);
     file_pairs_clear(&pairs);

@@ -1,5 +1,6 @@
 // `divvy serve` runs the coordinator behind HTTP or HTTPS, until a signal stops it.
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "cli/support/settings.h"
@@ -75,6 +76,24 @@ static bool read_limits(const Arguments *arguments, HttpConfig *config, Error *e
                         arguments_get(arguments, "prefix", NULL), error);
 }
 
+static bool read_text(const Arguments *arguments, const char *name, size_t longest,
+                      const char **text, Error *error) {
+    *text = arguments_get(arguments, name, NULL);
+    json_t *checked = *text && strlen(*text) <= longest ? json_string(*text) : NULL;
+    json_decref(checked);
+    return checked || !*text ||
+           FAIL(error, ERROR_INPUT, "--%s must be UTF-8 text of up to %zu bytes", name, longest);
+}
+
+// The caller stops the downloads, whatever happens.
+static bool read_introduction(const Arguments *arguments, HttpConfig *config, Error *error) {
+    const char *folder = arguments_get(arguments, "downloads", NULL);
+    return read_text(arguments, "title", 200, &config->title, error) &&
+           read_text(arguments, "about", 4000, &config->about, error) &&
+           read_text(arguments, "contact", 400, &config->contact, error) &&
+           (!folder || (config->downloads = downloads_start(folder, config->log, error)));
+}
+
 // The caller frees the certificate and the key, whatever happens.
 static bool read_tls(const Arguments *arguments, char **certificate, char **key, Error *error) {
     const char *certificate_path = arguments_get(arguments, "tls-cert", NULL),
@@ -110,6 +129,7 @@ static bool open_and_serve(Context *context, Error *error) {
         read_share(arguments, &config.check_share, error) &&
         factor_hook_read(&hook.config, arguments, error) && read_limits(arguments, &http, error) &&
         read_tls(arguments, &certificate, &key, error) && settings_token(context, &token, error) &&
+        read_introduction(arguments, &http, error) &&
         listener_open(&listener, arguments_get(arguments, "listen", DEFAULT_ADDRESS), error);
     http.certificate = certificate, http.key = key;
     http.coordinator = ok ? coordinator_open(&config, clock_now(), error) : NULL;
@@ -117,6 +137,7 @@ static bool open_and_serve(Context *context, Error *error) {
          factor_hook_start(&hook, coordinator_ledger(http.coordinator), signals_catch(), error) &&
          serve(&http, &token, &listener, &supervisor, config.ledger_path, error);
     factor_hook_stop(&hook);
+    downloads_stop(http.downloads);
     if (http.coordinator) coordinator_close(http.coordinator);
     listener_close(&listener);
     supervisor_close(&supervisor);
@@ -139,6 +160,10 @@ static const Option OPTIONS[] = {
     {"token-file", "FILE", "default: $DIVVY_TOKEN, or LEDGER.token, made if missing"},
     {"tls-cert", "FILE", "serve HTTPS with this certificate chain, in PEM form"},
     {"tls-key", "FILE", "and this private key"},
+    {"title", "TEXT", "the search's name, for the dashboard"},
+    {"about", "TEXT", "what it is for"},
+    {"contact", "TEXT", "whom to ask: an e-mail address, a web page or a name"},
+    {"downloads", "DIR", "offer this folder's packages to new volunteers"},
     {"private", NULL, "ask for a token on reads too"},
     {"unit-seconds", "S", "how long a unit should take its worker (default: 60)"},
     {"lease-seconds", "S", "how long a lease outlives a heartbeat (default: 120)"},

@@ -165,6 +165,11 @@ static void print_trust(const json_t *status) {
                100 * reply_number(status, "double_checked"),
                waiting == 1 ? "1 span waits" : text_of("%.0f spans wait", waiting).text,
                100 - 100 * reply_number(status, "double_checked"));
+    double by_link = reply_number(status, "work_checked_by_same_link");
+    if (by_link > 0)
+        printf(
+            "Run again by an account from the same link, which may be the same person: %.2f%%.\n",
+            100 * fmin(by_link / reply_number(status, "work_done"), 1));
     if (reopened > 0) printf("Done, and then reopened: %s.\n", text_count(reopened, "unit").text);
     size_t i;
     const json_t *span;

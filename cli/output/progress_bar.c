@@ -12,9 +12,13 @@
 
 enum { LINE_SECONDS = 10, FACTORS_AT_ONCE = 5, WIDEST_BAR = 30, ROOM_FOR_FIGURES = 68 };
 
-ProgressBar progress_bar_begin(Link *link, const Job *job, int64_t id, bool is_quiet) {
+bool terminal_is_live(void) {
     const char *terminal = environment_value("TERM");
-    bool on_terminal = isatty(STDERR_FILENO) && !(terminal && !strcmp(terminal, "dumb"));
+    return isatty(STDERR_FILENO) && !(terminal && !strcmp(terminal, "dumb"));
+}
+
+ProgressBar progress_bar_begin(Link *link, const Job *job, int64_t id, bool is_quiet) {
+    bool on_terminal = terminal_is_live();
     return (ProgressBar){link,     job, id, on_terminal && !is_quiet,
                          is_quiet, 0,   0,  clock_seconds() + 2};
 }

@@ -21,3 +21,6 @@ ProgressBar progress_bar_begin(Link *link, const Job *job, int64_t id, bool is_q
 // Announces new factors, and shows how far the job is. Returns true once the job is complete.
 bool progress_bar_show(ProgressBar *progress);
 void progress_bar_end(const ProgressBar *progress);
+
+// Says whether standard error is a terminal on which lines can be redrawn.
+bool terminal_is_live(void);

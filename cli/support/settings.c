@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/support/account.h"
 #include "common/base/clock.h"
 #include "common/base/file.h"
 
@@ -90,18 +91,38 @@ static bool appears_soon(const char *path) {
     return true;
 }
 
-bool settings_client(const Context *context, bool needs_token, Client *client, Error *error) {
-    static const char local_token[] = DEFAULT_LEDGER ".token";
-    const char *url =
-        arguments_get(&context->arguments, "server", environment_value("DIVVY_SERVER"));
-    if (!client_init(client, url ? url : DEFAULT_ADDRESS, error) ||
-        !settings_token(context, &client->token, error))
-        return false;
-    client->ca_file =
+static const char *given_server(const Context *context) {
+    return arguments_get(&context->arguments, "server", environment_value("DIVVY_SERVER"));
+}
+
+bool settings_ca_file(const Context *context, Client *client, Error *error) {
+    const char *file =
         arguments_get(&context->arguments, "ca-file", environment_value("DIVVY_CA_FILE"));
-    if (client->ca_file && access(client->ca_file, R_OK) != 0)
-        return file_fail_to_read(client->ca_file, error);
+    return !file || client_trust(client, file, error);
+}
+
+// A saved token is only ever sent to the coordinator that it was made for.
+static bool open_client(const Context *context, const SavedAccount *saved, Client *client,
+                        Error *error) {
+    const char *url = given_server(context);
+    if (!client_init(client,
+                     url              ? url
+                     : *saved->server ? saved->server
+                                      : DEFAULT_ADDRESS,
+                     error) ||
+        !settings_token(context, &client->token, error) ||
+        !settings_ca_file(context, client, error))
+        return false;
     client->token_source = arguments_get(&context->arguments, "token-file", "$DIVVY_TOKEN");
+    if (!*saved->server || (url && strcmp(client->url, saved->server) != 0)) return true;
+    if (!*client->token.text)
+        client->token = saved->token, client->token_source = "the account that divvy join saved";
+    return *client->ca_file.text || !*saved->ca_file.text ||
+           client_trust(client, saved->ca_file.text, error);
+}
+
+static bool find_local_token(bool needs_token, Client *client, Error *error) {
+    static const char local_token[] = DEFAULT_LEDGER ".token";
     if (*client->token.text) return true;
     client->token_source = "the file " DEFAULT_LEDGER ".token in this folder";
     if (client->is_loopback &&
@@ -111,6 +132,25 @@ bool settings_client(const Context *context, bool needs_token, Client *client, E
     return FAIL(error, ERROR_INPUT,
                 "no token: set DIVVY_TOKEN or give --token-file (divvy serve keeps its token in "
                 "LEDGER.token)");
+}
+
+bool settings_client(const Context *context, bool needs_token, Client *client, Error *error) {
+    SavedAccount saved = {0};
+    return (needs_token || access(DEFAULT_LEDGER ".token", F_OK) == 0 ||
+            account_load(&saved, error)) &&
+           open_client(context, &saved, client, error) &&
+           find_local_token(needs_token, client, error);
+}
+
+bool settings_volunteer_client(const Context *context, Client *client, Error *error) {
+    SavedAccount saved = {0};
+    bool is_given = given_server(context) && (arguments_has(&context->arguments, "token-file") ||
+                                              environment_value("DIVVY_TOKEN"));
+    if (!(is_given || account_load(&saved, error)) || !open_client(context, &saved, client, error))
+        return false;
+    if (find_local_token(true, client, error)) return true;
+    return FAIL(error, error->kind,
+                "%s. If you have a link, first run: divvy join LINK --name NAME", error->message);
 }
 
 static bool check_kernel(SearchTable searches, const char *kernel, Error *error) {

@@ -42,7 +42,10 @@ static void write_message(const Log *log, LogLevel level, const char *message) {
     if (log->style == LOG_JSON)
         format_json(line, stamp.text, LEVELS[level], message);
     else
-        snprintf(line, sizeof line, "%s%s %s %s\n", log->style == LOG_OVER_BAR ? "\r\033[K" : "",
+        snprintf(line, sizeof line, "%s%s %s %s\n",
+                 log->style == LOG_OVER_BAR     ? "\r\033[K"
+                 : log->style == LOG_OVER_LINES ? "\r\033[J"
+                                                : "",
                  stamp.text, LEVELS[level], message);
     if (log->queue)
         log_queue_add(log->queue, line);

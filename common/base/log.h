@@ -8,7 +8,8 @@ typedef enum { LOG_INFO, LOG_WARNING, LOG_ERROR, LOG_NOTHING } LogLevel;
 
 typedef enum {
     LOG_PLAIN,
-    LOG_OVER_BAR, // This is plain, but first erases a progress bar on the terminal's last line.
+    LOG_OVER_BAR,   // This is plain, but first erases a progress bar on the terminal's last line.
+    LOG_OVER_LINES, // This first erases all below the cursor, where `divvy work` keeps live lines.
     LOG_JSON,
 } LogStyle;
 

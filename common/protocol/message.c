@@ -110,7 +110,7 @@ json_t *result_write(const Result *result) {
 }
 
 bool result_read(Result *result, const json_t *json, Error *error) {
-    *result = (Result){0};
+    *result = (Result){.wants_summary = json_is_true(json_object_get(json, "wants_summary"))};
     return wire_key(json, "lease", &result->lease, error) &&
            wire_point(json, "reached", &result->reached, error) &&
            wire_decimal(json, "canary", &result->tally.canary, error) &&

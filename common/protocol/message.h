@@ -57,6 +57,8 @@ typedef struct {
     Tally tally;
     double seconds;
     Text failure; // This says why the device gave the lease back, and is empty if it is sound.
+    bool wants_summary; // The reply should say what was found and earned. result_write leaves this
+                        // out.
 } Result;
 
 // A writer returns NULL if memory ran out. A message that has a clear function must be cleared even

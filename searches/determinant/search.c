@@ -62,7 +62,7 @@ static const Option OPTIONS[] = {
 
 static const ListForm LISTS[] = {
     {LIST_DETERMINANTS, "determinant", print_determinant, .is_positional = true},
-    {NULL, NULL, NULL, false},
+    {.name = NULL},
 };
 
 static const char *const BENCH_SPECS[] = {
@@ -88,6 +88,10 @@ const Search DETERMINANT = {
                 .example = "matrices.txt",
                 .options = OPTIONS,
                 .bench_specs = BENCH_SPECS},
-    .display = {.work_unit = "minors", .lists = LISTS, .tabulate = tabulate},
+    .display = {.work_unit = "minors",
+                .row_name = "matrix",
+                .counts_rows_from_one = true,
+                .lists = LISTS,
+                .tabulate = tabulate},
     .input = &INPUT,
 };

@@ -64,10 +64,10 @@ static json_t *tabulate(Point at, const char *list, const json_t *entry) {
 static const Option OPTIONS[] = {{NULL, NULL, NULL}};
 
 static const ListForm LISTS[] = {
-    {LIST_COMPOSITES, "composite", print_composite, false},
-    {LIST_PRIMES, "proved prime", print_prime, false},
-    {LIST_PROBABLE_PRIMES, "probable prime", print_probable_prime, false},
-    {NULL, NULL, NULL, false},
+    {LIST_COMPOSITES, "composite", print_composite, .is_routine = true},
+    {.name = LIST_PRIMES, .noun = "proved prime", .print = print_prime},
+    {.name = LIST_PROBABLE_PRIMES, .noun = "probable prime", .print = print_probable_prime},
+    {.name = NULL},
 };
 
 static const char *const BENCH_SPECS[] = {FIBONACCI_PRIMES_SPEC("0:10000"), NULL};
@@ -86,5 +86,5 @@ const Search FIBONACCI_PRIMES = {
                 .options = OPTIONS,
                 .parse = fibonacci_primes_parse,
                 .bench_specs = BENCH_SPECS},
-    .display = {.work_unit = "products", .lists = LISTS, .tabulate = tabulate},
+    .display = {.work_unit = "products", .row_name = "index", .lists = LISTS, .tabulate = tabulate},
 };

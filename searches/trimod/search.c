@@ -80,7 +80,7 @@ const Search TRIMOD = {
                 .parse = trimod_parse,
                 .remark = trimod_remark,
                 .bench_specs = BENCH_SPECS},
-    .display = {.work_unit = "primes"},
+    .display = {.work_unit = "primes", .row_name = "prime"},
     .window = &TRIMOD_WINDOW,
     .numbers = &NUMBERS,
     .coverage = &TRIMOD_COVERAGE,

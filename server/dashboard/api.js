@@ -1,11 +1,11 @@
-// Fetches the coordinator's views (/v1/views/), with the reader's token if there is one. Addresses
-// are relative, so that the page works under any prefix.
+// Calls the coordinator, with the reader's token if there is one. Addresses are relative, so that
+// the page works under any prefix.
 
 const TIMEOUT_MS = 20000;
 const TOKEN_KEY = `divvy token for ${location.pathname}`;
 
-/** A reply from the coordinator, or from a proxy, whose status is not a success. */
-export class HttpError extends Error {
+/** A call that failed. Its status is that of the reply, or 0 if none came. */
+export class CallError extends Error {
   /**
    * @param {number} status
    * @param {string} message
@@ -33,46 +33,70 @@ export function useToken(text) {
 export const hasToken = () => token !== "";
 
 /**
- * @template {keyof Views} Name
- * @param {Name} name
- * @param {Record<string, string | number>} parameters  those that are empty or 0 are left out
- * @returns {Promise<Views[Name]>}
+ * A proxy's error page is not JSON.
+ * @param {string} text
+ * @returns {string | undefined}
  */
-async function fetchView(name, parameters) {
-  const query = new URLSearchParams();
-  for (const [key, value] of Object.entries(parameters)) if (value) query.set(key, `${value}`);
-  const limit = new AbortController();
-  const timer = setTimeout(() => limit.abort(), TIMEOUT_MS);
+function causeIn(text) {
   try {
-    const reply = await fetch(`v1/views/${name}?${query}`, {
-      headers: token ? { Authorization: `Bearer ${token}` } : {},
-      signal: limit.signal,
-    });
-    if (reply.ok) return await reply.json();
-    const cause = await reply.json().catch(() => ({})); // A proxy's error page is not JSON.
-    throw new HttpError(reply.status, cause.error ?? `HTTP ${reply.status}`);
-  } finally {
-    clearTimeout(timer);
+    return JSON.parse(text).error;
+  } catch {
+    return undefined;
   }
 }
 
 /**
- * Returns a function that fetches one view and shows it. A reply is dropped if the function has
- * been called again meanwhile.
- * @template {keyof Views} Name
- * @param {Name} name
- * @param {(view: Views[Name]) => void} show
+ * @param {string} path
+ * @param {object} [body]  makes the call a POST
  */
-export function viewLoader(name, show) {
-  let latest = 0;
-  return async (/** @type {Record<string, string | number>} */ parameters = {}) => {
-    const turn = ++latest;
-    const view = await fetchView(name, parameters);
-    if (turn === latest) show(view);
-  };
+export async function fetchText(path, body) {
+  const limit = new AbortController();
+  const timer = setTimeout(() => limit.abort(), TIMEOUT_MS);
+  let reply, text;
+  try {
+    reply = await fetch(path, {
+      ...(body && { method: "POST", body: JSON.stringify(body) }),
+      headers: token ? { Authorization: `Bearer ${token}` } : {},
+      signal: limit.signal,
+    });
+    text = await reply.text();
+  } catch {
+    throw new CallError(0, "no answer");
+  } finally {
+    clearTimeout(timer);
+  }
+  if (!reply.ok) throw new CallError(reply.status, causeIn(text) ?? `HTTP ${reply.status}`);
+  return text;
 }
 
-/** Asks for every panel to be brought up to date now, as after a click. */
-export function refreshNow() {
-  document.dispatchEvent(new Event("refresh"));
+/** A reply that came after the reader had moved on, or after a newer refresh had begun. */
+export class Superseded extends Error {}
+
+let round = 0;
+
+/** Has every call that is under way end in Superseded, so that no old reply is ever shown. */
+export const beginRound = () => void round++;
+
+/**
+ * @param {string} path
+ * @param {object} [body]
+ */
+export async function fetchJson(path, body) {
+  const begun = round;
+  const text = await fetchText(path, body).finally(() => {
+    if (begun !== round) throw new Superseded();
+  });
+  return JSON.parse(text);
+}
+
+/**
+ * @template {keyof Views} Name
+ * @param {Name} name
+ * @param {import("./address.js").Choices} parameters  those that are empty or 0 are left out
+ * @returns {Promise<Views[Name]>}
+ */
+export function fetchView(name, parameters = {}) {
+  const query = new URLSearchParams();
+  for (const [key, value] of Object.entries(parameters)) if (value) query.set(key, `${value}`);
+  return fetchJson(`v1/views/${name}?${query}`);
 }

@@ -1,7 +1,7 @@
 // Draws the coverage map of one job: horizontal bands, cut into slices, whose cells show how much
 // is done. The job's search lays the grid out, so nothing here knows what the axes mean.
-import { HttpError, viewLoader } from "./api.js";
-import { element, fact, find, shape, update } from "./dom.js";
+import { fetchView } from "./api.js";
+import { element, fact, find, link, shape, update } from "./dom.js";
 import { count, grouped, percent } from "./format.js";
 import { DIGIT, label, outline, plot } from "./plot.js";
 
@@ -17,7 +17,7 @@ const section = find("#coverage");
 let map = null;
 
 /**
- * Divides `length` pixels among a cell's shares. A parked or leased share gets at least one pixel.
+ * Divides `length` pixels among a cell's shares. Any share that is not open gets at least a pixel.
  * @param {number[]} shares
  * @param {number} length
  */
@@ -29,7 +29,7 @@ function apportion(shares, length) {
     used += size;
     return size;
   });
-  for (const rare of [STATES.indexOf("leased"), STATES.indexOf("parked")])
+  for (const rare of ["done", "leased", "parked"].map((state) => STATES.indexOf(state)))
     if (shares[rare] && !sizes[rare]) {
       sizes[sizes.indexOf(Math.max(...sizes))]--;
       sizes[rare]++;
@@ -72,27 +72,35 @@ function cellBox({ bands, edges }, grid, band, slice) {
 }
 
 /**
+ * Places as many of the edges' labels as fit without touching, at even steps. At worst that is one.
+ * @param {string[]} texts
+ * @param {number} least  the fewest edges from one label to the next
+ * @param {number} across  the distance between edges
+ */
+function chooseTicks(texts, least, across) {
+  const width = across * (texts.length - 1);
+  for (let every = least; ; every += least) {
+    const ticks = texts.flatMap((text, i) => {
+      const length = DIGIT * text.length;
+      const left = Math.max(Math.min(i * across - length / 2, width - length), 0);
+      return i % every ? [] : { text, left, right: left + length };
+    });
+    if (ticks.every((tick, i) => !i || tick.left > ticks[i - 1].right + 2 * DIGIT)) return ticks;
+  }
+}
+
+/**
  * @param {Coverage} map
  * @param {Box} grid
  */
 function drawAxes({ bands, edges, ...map }, grid) {
   const [across, down] = [grid.width / (edges.length - 1), grid.height / bands.length];
   const [bottom, side] = [grid.y + grid.height, grid.x - 8];
-  const texts = edges.map(grouped);
-  const room =
-    1.5 *
-      DIGIT *
-      Math.max(...texts.filter((_, i) => i % map.tick_every === 0).map((text) => text.length)) +
-    8;
-  let every = map.tick_every;
-  while (every * across < room && every < edges.length - 1) every *= 2;
-  /** @param {number} i */
-  const anchor = (i) => (i === 0 ? "start" : i === edges.length - 1 ? "end" : "middle");
   return [
     label(side, grid.y - 7, "end", map.band_axis),
     label(grid.x + grid.width / 2, bottom + 30, "middle", map.slice_axis),
-    ...texts.flatMap((text, i) =>
-      i % every ? [] : label(grid.x + i * across, bottom + 14, anchor(i), text),
+    ...chooseTicks(edges.map(grouped), map.tick_every, across).map(({ text, left }) =>
+      label(grid.x + left, bottom + 14, "start", text),
     ),
     ...bands.flatMap(({ first }, i) =>
       i % Math.ceil((LINE + 4) / down)
@@ -127,6 +135,8 @@ function describe({ bands, edges, slice_axis }, band, slice, shares) {
  */
 function draw(map, size, pointer) {
   const { bands, edges } = map;
+  if (!bands.some(({ cells }) => cells.some(Boolean)))
+    return [label(size.width / 2, size.height / 2, "middle", "This job has no candidates to test.")];
   const digits = Math.max(map.band_axis.length, ...bands.map(({ first }) => grouped(first).length));
   const x = digits ? Math.min(DIGIT * digits + 2, size.width / 2) : 0;
   const room = size.height - HEADING - AXIS;
@@ -154,40 +164,32 @@ function draw(map, size, pointer) {
 
 const redraw = plot(section, (size, pointer) => (map ? draw(map, size, pointer) : []));
 
-const loadMap = viewLoader("map", (view) => {
-  map = view;
-  find(".plot", section).classList.toggle("tall", map.bands.length > 8);
-  redraw();
-});
-
-const loadFacts = viewLoader("jobs", ({ jobs: [job] }) => {
-  find("h2 small", section).textContent = job.title;
-  find("svg", section).setAttribute(
-    "aria-label",
-    `Map of job ${job.id}, which is ${percent(job.progress)} done`,
-  );
+/**
+ * Shows a job's map and counts.
+ * @param {JobRow} job
+ */
+export async function refreshCoverage(job) {
+  map = await fetchView("map", { job: job.id });
+  const done = `${percent(job.progress)} done`;
+  update(find("h2 small", section), [link("job", job.id, job.title)]);
+  find(".share", section).textContent = done;
+  find("svg", section).setAttribute("aria-label", `Map of job ${job.id}, which is ${done}`);
+  find(".plot", section).dataset.bands = map.bands.length > 8 ? "many" : map.bands.length > 1 ? "few" : "one";
+  find(".remark", section).textContent =
+    map.slice_axis === "bit level" && !job.complete && Number(map.edges.slice(-1)) - Number(map.edges[0]) > 1
+      ? "Each bit level is twice the work of the one before, so most of the work is at the right."
+      : "";
+  const byLink = Math.min(job.work_checked_by_same_link / job.work_done, 1);
   update(find(".facts", section), [
     fact("Units done", count(job.units_done)),
     fact("Leased", count(job.units_leased)),
     fact("Double-checked", percent(job.double_checked)),
+    ...(byLink > 0 ? [fact("Checked within one link", percent(byLink))] : []),
     fact("Ringers found", count(job.ringers_found)),
     fact("Rejected", count(job.units_rejected)),
     fact("Parked", count(job.units_parked)),
   ]);
-});
-
-/**
- * Shows a job's map and counts. Returns false if there is no such job.
- * @param {number} job
- */
-export async function showCoverage(job) {
-  try {
-    await Promise.all([loadFacts({ job }), loadMap({ job })]);
-    return true;
-  } catch (error) {
-    if (error instanceof HttpError && error.status === 404) return false;
-    throw error;
-  }
+  redraw();
 }
 
 find(".legend", section).append(

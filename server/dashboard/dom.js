@@ -1,4 +1,6 @@
 // Makes and updates the page's elements. Strings always become text nodes, never markup.
+import { addressOf } from "./address.js";
+import { ago, moment, seconds } from "./format.js";
 
 /** @typedef {Node | string | false} Child */
 
@@ -46,7 +48,77 @@ export function shape(tag, attributes, ...children) {
  * Wraps text that a user chose, so that it cannot change the writing direction of its neighbours.
  * @param {string} text
  */
-export const userText = (text) => element("bdi", { title: text }, text);
+export const userText = (text) => element("bdi", {}, text);
+
+/**
+ * @param {Parameters<typeof addressOf>[0]} page
+ * @param {string | number} subject
+ * @param {string} label
+ */
+export const link = (page, subject, label = `${subject}`) =>
+  element("a", { href: addressOf(page, subject) }, userText(label));
+
+/**
+ * Names the volunteer and the machine that found something, if the ledger knows them.
+ * @param {Finder} who
+ * @param {string} before
+ */
+export const finder = ({ volunteer, worker }, before) =>
+  volunteer === null
+    ? []
+    : [
+        before,
+        link("volunteer", volunteer),
+        element("span", { class: "machine" }, " on ", userText(worker ?? "")),
+      ];
+
+/**
+ * @param {string} tone
+ * @param {string} text
+ */
+export const tag = (tone, text) => element("span", { class: `tag ${tone}` }, text);
+
+/**
+ * @param {string} time
+ * @param {number} now
+ */
+export const timeCell = (time, now) =>
+  element("td", { class: "figure time" }, ago(time, now), element("small", {}, moment(seconds(time))));
+
+/**
+ * @param {Child[]} title
+ * @param {Child[]} entries  of a description list
+ */
+export const card = (title, entries) =>
+  element(
+    "section",
+    { class: "card" },
+    element("header", {}, element("h2", {}, ...title)),
+    element("dl", {}, ...entries),
+  );
+
+/**
+ * One of the totals at the top of a page.
+ * @param {string} term
+ * @param {string} value
+ * @param {string} unit
+ * @param {(string | false)[]} notes
+ */
+export const tile = (term, value, unit, ...notes) =>
+  element(
+    "div",
+    {},
+    element("dt", {}, term),
+    element("dd", { class: "value" }, value, element("small", {}, ` ${unit}`)),
+    element("dd", { class: "note" }, notes.filter(Boolean).join(" · ")),
+  );
+
+/**
+ * @param {Child[]} title
+ * @param {Child[]} details
+ */
+export const showHeading = (title, details) =>
+  update(find("#heading"), [element("h2", {}, ...title), element("p", {}, ...details)]);
 
 /** @param {Child[]} children */
 export const figure = (...children) => element("td", { class: "figure" }, ...children);

@@ -25,7 +25,7 @@ export const grouped = (text) =>
  * @param {number} value
  */
 export function quantity(value) {
-  // Thousands get no prefix, because "167 k" would read badly before the unit k.
+  // Thousands get no prefix, because k is also the name of a candidate's multiplier.
   if (value < 999500) return Number(value.toPrecision(3)).toLocaleString("en-US");
   let step = 0;
   for (; value >= 999.5 && step + 1 < PREFIXES.length; step++) value /= 1000;
@@ -33,10 +33,35 @@ export function quantity(value) {
 }
 
 /**
+ * Names what a search's work counts. A bare "k" after a figure would read as "thousand".
+ * @param {string} unit
+ */
+export const unitName = (unit) => (unit === "k" ? "candidates" : unit);
+
+/**
  * @param {number} value
  * @param {string} unit
  */
-export const rate = (value, unit) => `${quantity(value)} ${unit}/s`;
+export const rate = (value, unit) => `${quantity(value)} ${unitName(unit)}/s`;
+
+/** @param {number} value */
+export function ghzDays(value) {
+  if (value > 0 && value < 0.001) return "<0.001";
+  return value < 100 ? `${Number(value.toPrecision(3))}` : count(value);
+}
+
+/**
+ * Makes one of the coordinator's messages a sentence.
+ * @param {string} text
+ */
+export const sentence = (text) => `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
+
+/**
+ * Quotes a text, where that is needed, so that a shell takes it as one word.
+ * @param {string} text
+ */
+export const shellWord = (text) =>
+  /^[\w./:+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 
 /**
  * The percentage is rounded down, so that only finished work shows 100%.
@@ -66,6 +91,12 @@ export function duration(seconds) {
 }
 
 /**
+ * Turns a time in ISO 8601 into Unix time.
+ * @param {string} time
+ */
+export const seconds = (time) => Date.parse(time) / 1000;
+
+/**
  * Says how long ago a time was. Pass the coordinator's `now`, as the reader's clock may be wrong.
  * @param {string} time
  * @param {number} now  in Unix time
@@ -88,3 +119,10 @@ export const clock = (time) =>
 /** @param {number} time */
 export const date = (time) =>
   new Date(1000 * time).toLocaleDateString("en-US", { day: "numeric", month: "short" });
+
+/**
+ * Gives the date and the time of day.
+ * @param {number} time
+ */
+export const moment = (time) =>
+  `${date(time)}, ${new Date(1000 * time).getFullYear()}, ${clock(time)}`;

@@ -1,58 +1,55 @@
-// Shows a view's rows as a table with a search box, one page at a time.
-import { refreshNow, viewLoader } from "./api.js";
+// Shows a view's rows in a panel, one page at a time. The page's address says which.
+import { addressWith } from "./address.js";
 import { element, find, update } from "./dom.js";
 import { count } from "./format.js";
 
-const TYPING_MS = 250;
+const MOST_SKIPPED = 999999999;
 
 /**
- * Sets up a table, and returns the function that refreshes it.
- * @template {"jobs" | "findings" | "workers" | "volunteers"} Name
- * @param {Name} name  the view's name and its section's id
+ * Sets up a panel's list, and returns the function that fills it.
+ * @param {string} id  the panel's, which is also the name of the choice of how many rows to skip
  * @param {string} whenEmpty
- * @param {(view: Views[Name]) => Element[]} rowsOf
+ * @param {number} size  the rows in a page
  */
-export function list(name, whenEmpty, rowsOf) {
-  const section = find(`#${name}`);
-  const box = /** @type {HTMLInputElement} */ (find("input[type=search]", section));
+export function list(id, whenEmpty, size = 10) {
+  const panel = find(`#${id}`);
+  const body = find("tbody, ul", panel);
   const nothing = element("p", { class: "nothing", hidden: "" });
-  const [place, back, on] = [
-    element("small", {}),
-    element("button", {}, "Previous"),
-    element("button", {}, "Next"),
-  ];
-  const pager = element("div", { class: "pager", hidden: "" }, place, back, on);
-  section.append(nothing, pager);
+  const pager = element("nav", { class: "pager", hidden: "" });
+  panel.append(nothing, pager);
 
-  let skips = [0]; // how many rows come before each page, up to the current page
-  let next = 0;
-  let typing = 0;
-  const skip = () => skips[skips.length - 1];
-  /** @param {number[]} pages */
-  function turnTo(pages) {
-    [skips, next] = [pages, 0];
-    refreshNow();
-  }
-  back.addEventListener("click", () => skip() && turnTo(skips.slice(0, -1)));
-  on.addEventListener("click", () => next && turnTo([...skips, next]));
-  box.addEventListener("input", () => {
-    clearTimeout(typing);
-    typing = setTimeout(turnTo, TYPING_MS, [0]);
-  });
-
-  const load = viewLoader(name, (view) => {
-    const rows = rowsOf(view);
-    const match = box.value.trim();
-    next = view.next ?? 0;
-    update(find("tbody", section), rows);
-    find("table", section).hidden = !rows.length;
+  /**
+   * @param {Element[]} rows
+   * @param {number} skip
+   * @param {Page} page
+   * @param {import("./address.js").Choices} kept  what the pages after the first must remember
+   */
+  return (rows, skip, { next, total }, kept = {}) => {
+    const forgotten = Object.fromEntries(Object.keys(kept).map((name) => [name, ""]));
+    /**
+     * @param {string} label
+     * @param {number | false} to
+     */
+    const step = (label, to) =>
+      element(
+        "a",
+        to === false ? {} : { href: addressWith({ ...(to ? kept : forgotten), [id]: to }) },
+        label,
+      );
+    const last = total ? Math.floor((total - 1) / size) * size : 0;
+    const end = next ?? total ?? skip + rows.length;
+    const range = rows.length ? `${count(skip + 1)}–${count(end)}` : "";
+    update(body, rows);
+    (body.closest("table") ?? body).hidden = !rows.length;
     nothing.hidden = rows.length > 0;
-    nothing.textContent = match ? `Nothing matches “${match}”.` : whenEmpty;
-    pager.hidden = !next && !skip();
-    box.hidden = pager.hidden && !box.value && box !== document.activeElement;
-    place.textContent = `${count(skip() + 1)}–${count(skip() + rows.length)}`;
-    back.toggleAttribute("disabled", !skip());
-    on.toggleAttribute("disabled", !next);
-  });
-  return (parameters = {}) => load({ ...parameters, skip: skip(), match: box.value.trim() });
+    nothing.textContent = skip ? "The list ends before this page." : whenEmpty;
+    pager.hidden = !next && !skip;
+    update(pager, [
+      element("small", {}, total && range ? `${range} of ${count(total)}` : range),
+      step("First", skip > 0 && 0),
+      step("Previous", skip > 0 && Math.max(skip - size, 0)),
+      step("Next", next ?? false),
+      ...(last && last <= MOST_SKIPPED ? [step("Last", skip < last && last)] : []),
+    ]);
+  };
 }

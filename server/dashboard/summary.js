@@ -1,22 +1,6 @@
-// Shows the four totals at the top of the page: factors, rate, devices and units.
-import { element, find, update } from "./dom.js";
-import { count, counted, quantity } from "./format.js";
-
-/**
- * @param {string} term
- * @param {string} value
- * @param {string} unit
- * @param {(string | false)[]} notes
- */
-function tile(term, value, unit, ...notes) {
-  return element(
-    "div",
-    {},
-    element("dt", {}, term),
-    element("dd", { class: "value" }, value, element("small", {}, ` ${unit}`)),
-    element("dd", { class: "note" }, notes.filter(Boolean).join(" · ")),
-  );
-}
+// Shows the four totals at the top of the front page: factors, rate, devices and units.
+import { find, tile, update } from "./dom.js";
+import { count, counted, ghzDays, quantity, rate, unitName } from "./format.js";
 
 /**
  * @param {number} value
@@ -29,6 +13,7 @@ export function showSummary({ jobs, workers, searches, ...totals }) {
   const [first, ...others] = searches;
   const alsoBusy = others.filter((each) => each.workers).length;
   const devices = Object.values(workers).reduce((sum, each) => sum + each);
+  const isCredited = first.ghz_days_a_day > 0;
   update(find("#summary"), [
     tile(
       "Factors found",
@@ -39,9 +24,10 @@ export function showSummary({ jobs, workers, searches, ...totals }) {
     ),
     tile(
       "Rate",
-      quantity(first.rate),
-      `${first.unit}/s`,
-      first.workers ? first.search : "no one is working",
+      isCredited ? ghzDays(first.ghz_days_a_day) : quantity(first.rate),
+      isCredited ? "GHz-days/day" : `${unitName(first.unit)}/s`,
+      workers.working ? first.search : "no one is working",
+      isCredited && rate(first.rate, first.unit),
       ifAny(alsoBusy, alsoBusy === 1 ? "other search" : "other searches"),
     ),
     tile(
@@ -49,7 +35,7 @@ export function showSummary({ jobs, workers, searches, ...totals }) {
       count(workers.working),
       devices > workers.working ? `of ${count(devices)}` : "",
       counted(totals.volunteers, "volunteer"),
-      ifAny(workers.quarantined, "quarantined"),
+      workers.quarantined > 0 && `${counted(workers.quarantined, "device")} quarantined`,
     ),
     tile(
       "Units done",

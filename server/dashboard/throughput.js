@@ -1,8 +1,8 @@
 // Draws the throughput chart: a bar for the work that was accepted in each period.
-import { refreshNow, viewLoader } from "./api.js";
+import { fetchView } from "./api.js";
 import { fact, find, shape, update } from "./dom.js";
-import { clock, date, quantity, rate } from "./format.js";
-import { picker } from "./picker.js";
+import { clock, date, quantity, rate, unitName } from "./format.js";
+import { searchPicker, showTabs } from "./picker.js";
 import { label, outline, plot } from "./plot.js";
 
 /** @typedef {import("./plot.js").Box} Box */
@@ -10,10 +10,25 @@ import { label, outline, plot } from "./plot.js";
 const [SIDE, HEADING, AXIS, TICK_ROOM, DAY] = [54, 24, 18, 80, 86400];
 
 const section = find("#throughput");
-const pick = picker("#throughput");
+const pick = searchPicker("throughput");
+const SPANS = ["Hour", "Day", "Month", "Year"].map((name) => [name.toLowerCase(), name]);
 /** @type {WorkHistory | null} */
 let history = null;
 let search = { search: "", unit: "" };
+let usual = ""; // the search that was busiest when the page was opened
+
+/**
+ * Returns the rate in each period. The first and last are divided only by the time from when the
+ * work began, or until it ended, so that a rate does not depend on the length of the periods.
+ * @param {WorkHistory} history
+ */
+function ratesOf({ begin, period_seconds, periods, work, worked }) {
+  const [began, ended] = worked[search.search] ?? [0, 0];
+  return (work[search.search] ?? Array(periods).fill(0)).map((amount, i) => {
+    const from = begin + i * period_seconds;
+    return amount / Math.max(Math.min(from + period_seconds, ended) - Math.max(from, began), 1);
+  });
+}
 
 /**
  * Returns a round distance between grid lines, such that four or fewer steps reach `peak`.
@@ -47,13 +62,13 @@ function drawTimes({ begin, period_seconds, periods }, area) {
  * @param {number[]} rates
  * @param {number} pointed  the index of the period under the pointer
  */
-function showFacts({ as_of, begin, period_seconds }, rates, pointed) {
-  const total = rates.reduce((sum, each) => sum + each * period_seconds, 0);
-  const since = begin + Math.max(rates.findIndex(Boolean), 0) * period_seconds;
+function showFacts({ begin, period_seconds, work, worked }, rates, pointed) {
+  const total = (work[search.search] ?? []).reduce((sum, each) => sum + each, 0);
+  const [began, ended] = worked[search.search] ?? [0, 1];
   const time = begin + pointed * period_seconds;
   const facts = [
-    fact("Average", rate(total / Math.max(as_of - since, 1), search.unit)),
-    fact(`Total (${search.unit})`, quantity(total)),
+    fact("Average", rate(total / Math.max(ended - began, 1), search.unit)),
+    fact("Total", `${quantity(total)} ${unitName(search.unit)}`),
   ];
   if (pointed in rates) {
     const when = period_seconds < DAY ? `${date(time)}, ${clock(time)}` : date(time);
@@ -70,8 +85,7 @@ function showFacts({ as_of, begin, period_seconds }, rates, pointed) {
  * @param {DOMPoint | null} pointer
  */
 function draw(history, size, pointer) {
-  const work = history.work[search.search] ?? Array(history.periods).fill(0);
-  const rates = work.map((each) => each / history.period_seconds);
+  const rates = ratesOf(history);
   const area = {
     x: SIDE,
     y: HEADING,
@@ -101,7 +115,7 @@ function draw(history, size, pointer) {
     return [rule, label(SIDE - 8, y + 3.5, "end", quantity(i * step))];
   });
   return [
-    label(0, 8, "start", `${search.unit} a second`),
+    label(0, 8, "start", `${unitName(search.unit)} a second`),
     ...rules.flat(),
     ...drawTimes(history, area),
     shape("path", { class: "done", d: bars.slice(0, -1).join("") }),
@@ -112,15 +126,10 @@ function draw(history, size, pointer) {
 
 const redraw = plot(section, (size, pointer) => (history ? draw(history, size, pointer) : []));
 
-const load = viewLoader("history", (view) => {
-  history = view;
-  redraw();
-});
-
 /** @param {Summary} summary */
-export function refreshThroughput({ searches }) {
-  search = pick(searches);
-  return load({ span: /** @type {HTMLInputElement} */ (find("input:checked", section)).value });
+export async function refreshThroughput({ searches }) {
+  usual ||= searches[0].search;
+  search = pick(searches, usual) ?? searches[0];
+  history = await fetchView("history", { span: showTabs("throughput", "span", SPANS) });
+  redraw();
 }
-
-find(".tabs", section).addEventListener("change", refreshNow);

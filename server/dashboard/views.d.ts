@@ -1,24 +1,82 @@
-// The members of /v1/views/ that the page reads. docs/openapi.yaml describes them all.
+// The members of /v1/views/, /v1/numbers/ and /v1/about that the page reads. docs/openapi.yaml describes them all.
 
 interface Page {
   as_of: number;
   next: number | null;
+  total?: number;
 }
 
-type Standing = "working" | "idle" | "away" | "quarantined" | "revoked";
+interface About {
+  title: string | null;
+  about: string | null;
+  contact: string | null;
+  version: string;
+  private: boolean;
+  downloads: { name: string; bytes: number; sha256: string }[];
+}
+
+interface Advice {
+  cause: string;
+  since: string | null;
+  cure: string;
+  command: string | null;
+}
+
+interface Trouble extends Advice {
+  kind: "ledger" | "disk" | "parked" | "no workers" | "quarantined" | "silent";
+  job?: number;
+  title?: string;
+  worker?: string;
+  device?: string;
+  volunteer?: string;
+}
+
+interface Finder {
+  volunteer: string | null;
+  worker: string | null;
+}
+
+interface Factor extends Finder {
+  factor: string;
+  found_at: string | null;
+  imported: boolean;
+}
+
+interface SearchedRange {
+  from: string;
+  below: string;
+}
+
+interface NumberReport {
+  number: string;
+  prime: boolean;
+  factors: Factor[];
+  searched: SearchedRange[];
+  searched_below: string | null;
+  searched_bits: number | null;
+  imported_below: string | null;
+  imported_bits: number | null;
+  reached_below: string | null;
+  reached_bits: number | null;
+  jobs_to_come: { id: number; title: string; state: string }[];
+}
+
+type Standing = "working" | "idle" | "silent" | "away" | "quarantined" | "revoked";
 
 interface SearchRow {
   search: string;
   unit: string;
   rate: number;
   workers: number;
+  ghz_days: number;
+  ghz_days_a_day: number;
 }
 
 interface Summary {
   as_of: number;
   version: string;
-  factor_count: number;
   distinct_factor_count: number;
+  credit_search: string;
   units_done: number;
   units_parked: number;
   results_rejected: number;
@@ -40,14 +98,43 @@ interface JobRow {
   rate: number;
   ghz_days_per_work: number;
   eta_seconds: number | null;
-  found: { noun: string; count: number }[];
+  found: { list: string; noun: string; count: number }[];
   double_checked: number;
   units_done: number;
   units_leased: number;
   units_parked: number;
   units_rejected: number;
   ringers_found: number;
+  checks_leased: number;
+  checks_waiting: number;
+  work: number;
+  work_done: number;
+  work_reused: number;
+  work_checked_by_same_link: number;
+  added_at: string;
   finished_at: string | null;
+  exact: boolean;
+}
+
+interface WindowReport {
+  count: string;
+  without_factor: string;
+  first_without_factor: string[];
+  searched: SearchedRange[];
+}
+
+interface JobDetails extends JobRow {
+  parked: { begin: string; end: string; reason: string | null }[];
+  levels?: { bits: number; numbers: number }[];
+  numbers_ended?: number;
+  offsets?: WindowReport;
+}
+
+interface OffsetRow {
+  offset: string;
+  number: string;
+  factor_count: number;
+  smallest: Factor | null;
 }
 
 interface Band {
@@ -71,9 +158,11 @@ interface WorkHistory {
   period_seconds: number;
   periods: number;
   work: Record<string, number[]>;
+  worked: Record<string, number[]>;
 }
 
-interface FindingRow {
+interface FindingRow extends Finder {
+  shortened: boolean;
   id: number;
   job: number;
   list: string;
@@ -88,29 +177,44 @@ interface WorkerRow {
   device: string;
   model: string;
   standing: Standing;
-  quarantine: string | null;
+  trouble: Advice | null;
   rate: number;
   unit: string;
   units_done: number;
   seen_at: string;
 }
 
-interface VolunteerRow {
-  id: number;
+interface Credit {
   rank: number;
-  name: string;
   work: number;
-  share: number;
+  ghz_days: number;
+  finds: number;
+}
+
+interface VolunteerRow extends Credit {
+  id: number;
+  name: string;
+  standing: string;
+  exact: boolean;
+}
+
+interface VolunteerDetails {
+  name: string;
+  standing: string;
   units_done: number;
-  workers: number;
-  standing: "good" | "quarantined" | "revoked";
+  credits: { search: string; unit: string; all: Credit; week: Credit }[];
 }
 
 interface Views {
   summary: Summary;
+  trouble: { as_of: number; troubles: Trouble[]; more_workers: number };
   map: Coverage;
   history: WorkHistory;
+  job: JobDetails;
+  volunteer: VolunteerDetails;
+  numbers: { numbers: NumberReport[] };
   jobs: Page & { jobs: JobRow[] };
+  offsets: Page & { offsets: OffsetRow[] };
   findings: Page & { findings: FindingRow[] };
   workers: Page & { workers: WorkerRow[] };
   volunteers: Page & { volunteers: VolunteerRow[] };

@@ -19,7 +19,10 @@ typedef struct {
     unsigned status;       // The status is 0 until the reply is known.
     char *reply;
     const char *type; // This is the Content-Type of a reply that is a page or a view.
-    char path[];      // The path is as it was sent, with its query but without a proxy's prefix.
+    bool is_download; // The reply is a package. It has `file_size` bytes, and is open as `file`.
+    int file;         // This is -1 once libmicrohttpd has taken it over.
+    uint64_t file_size;
+    char path[]; // The path is as it was sent, with its query but without a proxy's prefix.
 } Request;
 
 // Takes over `json`. If the request has a reply already, that one stands.

@@ -14,6 +14,9 @@ enum { BURST_SECONDS = 5, SURPLUS_SECONDS = 2 };
 // that leaves one caller a tenth of a core. All callers with no token share an eighth.
 enum { REQUESTS_PER_SECOND_READ = 2000, STRANGERS_DEBT_PER_COST = 8 };
 
+enum { JOINS_IN_A_BURST = 20, SECONDS_PER_JOIN = 60 };
+enum { DOWNLOADS_OF_AN_ADDRESS = 4, SLOWEST_BYTES_A_SECOND = 20000 };
+
 void guard_init(Guard *guard) {
     pthread_mutex_init(&guard->lock, NULL);
     randombytes_buf(guard->secret, sizeof guard->secret);
@@ -143,4 +146,36 @@ bool guard_allow_stranger(Guard *guard) {
     bool is_allowed = guard->strangers_paid_until < clock_seconds() + BURST_SECONDS;
     pthread_mutex_unlock(&guard->lock);
     return is_allowed;
+}
+
+bool guard_allow_join(Guard *guard, Address address) {
+    double now = clock_seconds(),
+           *paid_until = &guard->joins_paid_until[bucket_of(guard, 0, address)];
+    pthread_mutex_lock(&guard->lock);
+    bool is_allowed = *paid_until <= now + (JOINS_IN_A_BURST - 1) * SECONDS_PER_JOIN;
+    if (is_allowed) *paid_until = fmax(*paid_until, now) + SECONDS_PER_JOIN;
+    pthread_mutex_unlock(&guard->lock);
+    return is_allowed;
+}
+
+bool guard_begin_download(Guard *guard, Address address) {
+    unsigned *own = &guard->downloads_of[bucket_of(guard, 0, address)];
+    pthread_mutex_lock(&guard->lock);
+    bool fits = *own < DOWNLOADS_OF_AN_ADDRESS && guard->downloads < MOST_DOWNLOADS &&
+                guard->downloads <= guard->most_connections / 4;
+    if (fits) ++*own, guard->downloads++;
+    pthread_mutex_unlock(&guard->lock);
+    return fits;
+}
+
+void guard_end_download(Guard *guard, Address address) {
+    pthread_mutex_lock(&guard->lock);
+    guard->downloads_of[bucket_of(guard, 0, address)]--, guard->downloads--;
+    pthread_mutex_unlock(&guard->lock);
+}
+
+void guard_allow_for_size(Guard *guard, Connection *connection, uint64_t bytes) {
+    pthread_mutex_lock(&guard->lock);
+    connection->due += (double)bytes / SLOWEST_BYTES_A_SECOND;
+    pthread_mutex_unlock(&guard->lock);
 }

@@ -16,7 +16,7 @@ struct Connection {
     Connection *before, *after;
 };
 
-enum { RATE_BUCKETS = 4096 };
+enum { RATE_BUCKETS = 4096, MOST_DOWNLOADS = 64 };
 
 typedef struct {
     size_t most_connections;
@@ -31,6 +31,8 @@ typedef struct {
     double paid_until[RATE_BUCKETS];
     double strangers_paid_until; // Callers with no token share this allowance for their reads.
     size_t bytes_of[RATE_BUCKETS];
+    double joins_paid_until[RATE_BUCKETS];
+    unsigned downloads, downloads_of[RATE_BUCKETS];
 } Guard;
 
 // The caller has filled in the first four members, and zeroed the rest.
@@ -63,3 +65,13 @@ void guard_charge_read(Guard *guard, int64_t account, Address address, double se
 
 // Says whether callers with no token have left any of the processor time that they share.
 bool guard_allow_stranger(Guard *guard);
+
+// Counts a try at joining against an address, and returns false if it has had too many.
+bool guard_allow_join(Guard *guard, Address address);
+
+// Counts a download against the few that may go on at once, and returns false if there is no room.
+bool guard_begin_download(Guard *guard, Address address);
+void guard_end_download(Guard *guard, Address address);
+
+// Gives the client time to take a long reply, at the speed of a slow line.
+void guard_allow_for_size(Guard *guard, Connection *connection, uint64_t bytes);

@@ -25,7 +25,9 @@ void http_process_stats(HttpServer *server, ProcessStats *stats) {
         .connections = guard_count_connections(&server->guard),
         .most_connections = server->guard.most_connections,
         .busy_seconds = ledger_busy_seconds(coordinator_ledger(server->config.coordinator)),
-        .is_stuck = http_is_stuck(server)};
+        .is_stuck = http_is_stuck(server),
+        .trouble = http_trouble(server),
+        .trouble_since = __atomic_load_n(&server->sound_at, __ATOMIC_RELAXED)};
     for (size_t i = 0; i < HTTP_STATUSES; i++)
         stats->responses[i] = __atomic_load_n(&server->responses[i], __ATOMIC_RELAXED);
     size_t reading[QUEUE_COUNT];

@@ -11,7 +11,7 @@ enum {
     // At its own limit libmicrohttpd stops accepting, which looks like a hang. So it gets this many
     // more connections than we serve, to refuse in words.
     SURPLUS_CONNECTIONS = 256,
-    OTHER_FILES = 128,
+    OTHER_FILES = 128 + MOST_DOWNLOADS,
     // libmicrohttpd reads the headers into half of this memory, and copies the cookies into the
     // rest.
     CONNECTION_BYTES = 3 * MOST_HEADER_BYTES,
@@ -90,10 +90,10 @@ HttpServer *http_start(const HttpConfig *config, Listener *listener, Error *erro
                             .request_rate = config->request_rate,
                             .is_encrypted = config->key};
     guard_init(&server->guard);
-    server->started_at = clock_now().wall;
-    server->views =
-        view_cache_open(coordinator_ledger(config->coordinator),
-                        coordinator_link(config->coordinator)->job_cache, config->searches, error);
+    server->started_at = server->sound_at = clock_now().wall;
+    server->views = view_cache_open(coordinator_ledger(config->coordinator),
+                                    coordinator_link(config->coordinator)->job_cache,
+                                    coordinator_config(config->coordinator), error);
     if (server->views && pool_start(&server->pool, POOL_THREADS, POOL_NORMAL, error) &&
         pool_start(&server->viewer, 1, POOL_LOW, error) &&
         pool_start(&server->reader, 1, POOL_LOW, error)) {
@@ -108,6 +108,7 @@ HttpServer *http_start(const HttpConfig *config, Listener *listener, Error *erro
 static void announce_trouble(HttpServer *server) {
     const Log *log = &server->config.log;
     const char *trouble = http_trouble(server);
+    if (!trouble) __atomic_store_n(&server->sound_at, clock_now().wall, __ATOMIC_RELAXED);
     if (trouble == server->last_trouble) return;
     server->last_trouble = trouble;
     if (!trouble)

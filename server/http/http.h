@@ -5,6 +5,7 @@
 
 #include "server/coordinator.h"
 #include "server/factor_hook.h"
+#include "server/http/downloads.h"
 #include "server/http/listener.h"
 #include "server/http/proxy.h"
 
@@ -21,6 +22,8 @@ typedef struct {
     double patience;
     double request_rate; // Each address or volunteer may make this many requests a second.
     Proxies proxies;
+    const char *title, *about, *contact; // These introduce the search. They are UTF-8, or NULL.
+    Downloads *downloads;                // This may be NULL.
     Log log;
 } HttpConfig;
 

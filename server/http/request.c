@@ -5,17 +5,20 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "common/math/number.h"
 #include "common/protocol/message.h"
 #include "server/http/answer.h"
 #include "server/http/assets.h"
+#include "server/http/open_routes.h"
 #include "server/routes/table.h"
 
 enum {
     // A client that is still sending when it is refused sees a reset, not the reason. So the body
     // of a refused request is read and dropped, up to this size.
     MAX_DISCARDED = 64 << 20,
+    STRANGERS_BODY_BYTES = 4096,
     LEASES_AT_PLAIN_RATE = 32, // A volunteer who may hold more may call more often.
 };
 
@@ -27,18 +30,31 @@ static void refuse_size(Request *request) {
 // are left for the workers.
 static bool must_close(const Request *request) {
     Guard *guard = &request->server->guard;
-    return request->guarded->is_surplus ||
+    return request->guarded->is_surplus || request->is_download ||
            (request->type && guard_count_connections(guard) > guard->most_connections / 2);
+}
+
+// A download may take long, but not stand still.
+static struct MHD_Response *take_reply(Request *request) {
+    Guard *guard = &request->server->guard;
+    struct MHD_Response *response = NULL;
+    if (request->is_download) {
+        guard_allow_for_size(guard, request->guarded, request->file_size);
+        MHD_set_connection_option(request->connection, MHD_CONNECTION_OPTION_TIMEOUT,
+                                  (unsigned)guard->patience + 1);
+        response = MHD_create_response_from_fd64(request->file_size, request->file);
+    } else if (request->reply) {
+        response = MHD_create_response_from_buffer(strlen(request->reply), request->reply,
+                                                   MHD_RESPMEM_MUST_FREE);
+    }
+    if (response) request->reply = NULL, request->file = -1;
+    return response;
 }
 
 static enum MHD_Result respond(Request *request) {
     guard_turn(&request->server->guard, request->guarded, TURN_REPLY);
-    struct MHD_Response *response =
-        request->reply ? MHD_create_response_from_buffer(strlen(request->reply), request->reply,
-                                                         MHD_RESPMEM_MUST_FREE)
-                       : NULL;
+    struct MHD_Response *response = take_reply(request);
     if (!response) return MHD_NO;
-    request->reply = NULL;
     unsigned status = request->status;
     __atomic_add_fetch(&request->server->responses[status], 1, __ATOMIC_RELAXED);
     MHD_add_response_header(response, "Content-Type",
@@ -102,25 +118,6 @@ static bool is_over_rate(const Request *request) {
                                 request->rate_scale);
 }
 
-// A monitor needs no token, and must not be kept waiting by the very trouble that it looks for.
-static void answer_health(Request *request) {
-    const char *trouble = http_trouble(request->server);
-    if (trouble) request_refuse(request, 503, trouble);
-    request_set_reply(request, 200, json_pack("{s:b}", "ok", true));
-}
-
-// The dashboard's files say nothing of the search, and must load before it can ask for a token.
-static bool answer_openly(Request *request) {
-    Asset asset;
-    if (!strcmp(request->path, "/healthz"))
-        answer_health(request);
-    else if (!*request->path)
-        request_refuse(request, 308, "the dashboard's address ends in a slash");
-    else if (asset_find(request->path, &asset))
-        request_set_document(request, asset.type, strdup(asset.text));
-    return request->status;
-}
-
 static bool admit(Request *request, Error *error) {
     const HttpConfig *config = &request->server->config;
     const View *view = request->is_post ? NULL : view_find(request->path);
@@ -156,6 +153,7 @@ static void check_access(Request *request, const char *method) {
     request->address = caller_address(request);
     request->rate_scale = GREATER((double)caller.most_leases / LEASES_AT_PLAIN_RATE, 1);
     request->is_post = !strcmp(method, "POST");
+    const InviteUse invite = request->is_post ? routes_invite_use(request->path) : INVITE_UNUSED;
     Error error;
     if (request->guarded->is_surplus)
         request_refuse(request, 503, "the coordinator has too many connections");
@@ -165,9 +163,11 @@ static void check_access(Request *request, const char *method) {
         request_refuse(request, 429, "too many requests: slow down");
     else if (!request->is_post && strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0)
         request_refuse(request, 405, "only GET, HEAD and POST are served");
-    else if (!request->is_post && answer_openly(request))
+    else if (!request->is_post && request_answer_openly(request))
         return;
-    else if (!caller.account && (request->is_post || request->server->config.is_private))
+    else if (invite == INVITE_JOINS && !guard_allow_join(&request->server->guard, request->address))
+        request_refuse(request, 429, "too many tries at joining from this address: wait a minute");
+    else if (!caller.account && !invite && (request->is_post || request->server->config.is_private))
         request_refuse(request, 401, problem);
     else if (!admit(request, &error))
         request_refuse(request, link_status_of(error.kind), error.message);
@@ -193,6 +193,8 @@ static bool resize_body(Request *request, size_t size) {
 static enum MHD_Result take_piece(Request *request, const char *piece, size_t size) {
     request->received += size;
     if (request->received > MESSAGE_MAX_BYTES) refuse_size(request);
+    if (request->is_post && !request->account && request->received > STRANGERS_BODY_BYTES)
+        request_refuse(request, 413, "the body is too large for a call without a token");
     if (request->status || !request->is_post)
         return request->received > MAX_DISCARDED ? MHD_NO : MHD_YES;
     if (!resize_body(request, request->size + size))
@@ -265,6 +267,8 @@ void request_end(void *server, struct MHD_Connection *connection, void **state,
     if (!request) return;
     guard_turn(&request->server->guard, request->guarded, TURN_IDLE);
     resize_body(request, 0);
+    if (request->is_download) guard_end_download(&request->server->guard, request->address);
+    if (request->is_download && request->file >= 0) close(request->file);
     free(request->body);
     free(request->reply);
     free(request);

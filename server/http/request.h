@@ -22,6 +22,7 @@ struct HttpServer {
     ViewCache *views;
     int64_t started_at;
     int64_t responses[HTTP_STATUSES], system_failures; // These counts change atomically.
+    int64_t sound_at; // There was last no trouble at this time. It changes atomically.
     struct MHD_Daemon *daemon;
     const char *last_trouble; // Only the thread that calls http_tick uses this.
 };

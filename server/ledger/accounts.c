@@ -1,10 +1,13 @@
 // The table of accounts, and the failures and quarantines of accounts and their workers.
+#include "common/base/name.h"
+#include "server/ledger/invites.h"
 #include "server/ledger/query.h"
 
 // The operator's leases are not counted: there may be thousands, and they have no limit.
 #define SELECT_ACCOUNT                                                                             \
     "SELECT id, most_leases, token_hash, name, "                                                   \
-    "iif(most_leases, (SELECT count(*) FROM heartbeats WHERE account = id), 0) FROM accounts "
+    "iif(most_leases, (SELECT count(*) FROM heartbeats WHERE account = id), 0), invite "           \
+    "FROM accounts "
 
 static bool read_account(sqlite3_stmt *row, Account *account) {
     *account = (Account){0};
@@ -14,6 +17,7 @@ static bool read_account(sqlite3_stmt *row, Account *account) {
     key_read(&account->token_hash, column_text(row, 2));
     account->name = text_of("%s", column_text(row, 3));
     account->leases_held = sqlite3_column_int64(row, 4);
+    account->invite = sqlite3_column_int64(row, 5);
     sqlite3_reset(row);
     return true;
 }
@@ -22,8 +26,23 @@ bool ledger_account_get(Ledger *ledger, int64_t id, Account *account) {
     return read_account(SELECT_ONE(ledger, SELECT_ACCOUNT "WHERE id = ?", INTEGER(id)), account);
 }
 
+// An older ledger may hold a name that is not tidy, so the name as it was typed comes first.
 bool ledger_account_find(Ledger *ledger, const char *name, Account *account) {
-    return read_account(SELECT_ONE(ledger, SELECT_ACCOUNT "WHERE name = ?", TEXT(name)), account);
+    Text tidy;
+    Error ignored;
+    return read_account(
+        SELECT_ONE(ledger, SELECT_ACCOUNT "WHERE name IN (?1, ?2) ORDER BY name != ?1", TEXT(name),
+                   TEXT(name_tidy(&tidy, name, &ignored) ? tidy.text : name)),
+        account);
+}
+
+bool ledger_account_of_token(Ledger *ledger, const Key *token_hash, Account *account) {
+    return read_account(
+        SELECT_ONE(ledger, SELECT_ACCOUNT "WHERE token_hash = ?", TEXT(token_hash->text)), account);
+}
+
+bool ledger_account_is_named_like(Ledger *ledger, const char *name) {
+    return SELECT_INTEGER(ledger, "SELECT 1 FROM accounts WHERE name_key = folded(?)", TEXT(name));
 }
 
 bool ledger_account_next(Ledger *ledger, Account *account) {
@@ -40,10 +59,19 @@ bool ledger_accounts_have_volunteer(Ledger *ledger) {
 void ledger_account_store(Ledger *ledger, Account *account) {
     account->id = SELECT_INTEGER(
         ledger,
-        "INSERT INTO accounts (name, token_hash, most_leases) VALUES (?1, nullif(?2, ''), ?3) "
-        "ON CONFLICT (name) DO UPDATE SET token_hash = nullif(?2, ''), most_leases = ?3 RETURNING "
-        "id",
+        "INSERT INTO accounts (name, name_key, token_hash, most_leases) "
+        "VALUES (?1, folded(?1), ?2, ?3) ON CONFLICT (name) "
+        "DO UPDATE SET token_hash = ?2, most_leases = ?3, revoked_at = NULL RETURNING id",
         TEXT(account->name.text), TEXT(account->token_hash.text), INTEGER(account->most_leases));
+}
+
+void ledger_account_revoke(Ledger *ledger, Account *account) {
+    account->token_hash = (Key){""};
+    RUN(ledger,
+        "UPDATE accounts SET token_hash = NULL, revoked_at = ? WHERE id = ? AND token_hash NOT "
+        "NULL",
+        INTEGER(ledger->now.wall), INTEGER(account->id));
+    ledger_leases_end_of_account(ledger, account->id);
 }
 
 Strikes ledger_strike(Ledger *ledger, int64_t account, int64_t worker, bool failed) {
@@ -58,11 +86,16 @@ Strikes ledger_strike(Ledger *ledger, int64_t account, int64_t worker, bool fail
 }
 
 void ledger_quarantine_worker(Ledger *ledger, int64_t worker, const char *why) {
-    RUN(ledger, "UPDATE workers SET quarantine = ? WHERE id = ?", TEXT(why), INTEGER(worker));
+    int64_t account = SELECT_INTEGER(
+        ledger,
+        "UPDATE workers SET quarantine = ?, quarantined_at = ? WHERE id = ? RETURNING account",
+        TEXT(why), INTEGER(ledger->now.wall), INTEGER(worker));
+    ledger_invite_count_quarantines(ledger, account);
 }
 
 void ledger_quarantine_account(Ledger *ledger, int64_t account, const char *why) {
-    RUN(ledger, "UPDATE accounts SET quarantine = ? WHERE id = ?", TEXT(why), INTEGER(account));
+    RUN(ledger, "UPDATE accounts SET quarantine = ?, quarantined_at = ? WHERE id = ?", TEXT(why),
+        INTEGER(ledger->now.wall), INTEGER(account));
 }
 
 void ledger_pardon(Ledger *ledger, int64_t account) {
@@ -72,6 +105,7 @@ void ledger_pardon(Ledger *ledger, int64_t account) {
         INTEGER(account));
     RUN(ledger, "UPDATE standings SET wrong = 0, shortfall = 0 WHERE account = ?",
         INTEGER(account));
+    ledger_invite_count_quarantines(ledger, account);
 }
 
 Text ledger_quarantine_of(Ledger *ledger, int64_t worker) {

@@ -121,11 +121,12 @@ static void export_units(Ledger *ledger, int64_t job, bool for_audit, RecordSink
 
 // Returns what only `divvy status` shows of a job. An audit cannot check any of it.
 static json_t *job_history(Ledger *ledger, int64_t job) {
-    sqlite3_stmt *row = SELECT_ONE(ledger,
-                                   "SELECT state, priority, added_at, finished_at, units_rejected, "
-                                   "units_unchecked, units_reopened, ringers_found, work_checked, "
-                                   "checks_waiting, work_reused FROM jobs WHERE id = ?",
-                                   INTEGER(job));
+    sqlite3_stmt *row =
+        SELECT_ONE(ledger,
+                   "SELECT state, priority, added_at, finished_at, units_rejected, "
+                   "units_unchecked, units_reopened, ringers_found, work_checked, "
+                   "checks_waiting, work_reused, work_checked_by_link FROM jobs WHERE id = ?",
+                   INTEGER(job));
     return row ? row_object(ledger, row) : NULL;
 }
 

@@ -1,4 +1,7 @@
-// The SQL functions through which the migrations and the audit ask a search about its jobs.
+// The SQL functions through which queries ask a search about its jobs, and compare names.
+#include <stdlib.h>
+
+#include "common/base/name.h"
 #include "server/ledger/query.h"
 
 // Opens the job whose spec is a value, for the caller to close.
@@ -71,6 +74,46 @@ static void finding_number(sqlite3_context *context, int count, sqlite3_value **
     job_close(job);
 }
 
+// job_ghz_days_per_work(search, spec)
+static void ghz_days_per_work(sqlite3_context *context, int count, sqlite3_value **values) {
+    (void)count;
+    const Ledger *ledger = sqlite3_user_data(context);
+    Error ignored;
+    const char *name = (const char *)sqlite3_value_text(values[0]);
+    const Search *search = name ? search_find(ledger->searches, name, &ignored) : NULL;
+    sqlite3_result_double(context, 0);
+    Job *job = search && search->display.ghz_days_per_work ? open_spec(context, values[1]) : NULL;
+    if (job) sqlite3_result_double(context, job_ghz_days_per_work(job));
+    job_close(job);
+}
+
+// job_number_name(spec, index) gives the name of the job's number that has this index, or NULL if
+// it has none. A list is not loaded, and is taken to have the number.
+static void job_number_name(sqlite3_context *context, int count, sqlite3_value **values) {
+    (void)count;
+    Job *job = open_spec(context, values[0]);
+    const SearchCoverage *coverage = job ? job->search->coverage : NULL;
+    uint64_t index = (uint64_t)sqlite3_value_int64(values[1]) - (uint64_t)INDEX(0).integer, next;
+    json_t *name = coverage && (job_lacks_input(job) ||
+                                (coverage->list(job, index, &next, 1) && next == index))
+                       ? coverage->name(job, index)
+                       : NULL;
+    if (name) sqlite3_result_text(context, json_string_value(name), -1, SQLITE_TRANSIENT);
+    json_decref(name);
+    job_close(job);
+}
+
+// folded(text) gives a name as it is compared. Text that is not UTF-8 stays as it is.
+static void folded(sqlite3_context *context, int count, sqlite3_value **values) {
+    (void)count;
+    const char *text = (const char *)sqlite3_value_text(values[0]);
+    char *key = text ? name_fold(text) : NULL;
+    if (key)
+        sqlite3_result_text(context, key, -1, free);
+    else
+        sqlite3_result_value(context, values[0]);
+}
+
 void functions_define(Ledger *ledger) {
     static const struct {
         const char *name;
@@ -79,9 +122,12 @@ void functions_define(Ledger *ledger) {
     } functions[] = {{"span_work", 3, span_work},
                      {"span_class", 2, class_of_span},
                      {"job_numbers", 3, job_numbers},
-                     {"finding_number", 3, finding_number}};
+                     {"finding_number", 3, finding_number},
+                     {"job_ghz_days_per_work", 2, ghz_days_per_work},
+                     {"job_number_name", 2, job_number_name},
+                     {"folded", 1, folded}};
     for (size_t i = 0; i < COUNT_OF(functions); i++)
         sqlite3_create_function(ledger->database, functions[i].name, functions[i].arguments,
-                                SQLITE_UTF8 | SQLITE_DIRECTONLY, ledger, functions[i].call, NULL,
-                                NULL);
+                                SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_DIRECTONLY, ledger,
+                                functions[i].call, NULL, NULL);
 }

@@ -28,7 +28,7 @@ static void store_history(Import *import, const json_t *history) {
         "units_unchecked = " KEY(units_unchecked) ", units_reopened = " KEY(units_reopened) ", "
         "ringers_found = " KEY(ringers_found) ", work_checked = " KEY(work_checked) ", "
         "checks_waiting = " KEY(checks_waiting) ", work_reused = coalesce(" KEY(work_reused) ", 0) "
-        "WHERE id = ?1",
+        ", work_checked_by_link = coalesce(" KEY(work_checked_by_link) ", 0) WHERE id = ?1",
         INTEGER(import->id), TEXT(text));
     // clang-format on
     free(text);

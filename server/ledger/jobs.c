@@ -24,6 +24,8 @@ int64_t ledger_job_add(Ledger *ledger, const Job *job, const char *spec, double 
         POINT(job->line.begin), INTEGER(numbers.series), INDEX(numbers.first), INDEX(numbers.last),
         INTEGER(ledger_list_id(job)));
     int64_t id = sqlite3_last_insert_rowid(ledger->database);
+    RUN(ledger, "UPDATE jobs SET ghz_days_per_work = ? WHERE id = ?",
+        REAL(job_ghz_days_per_work(job)), INTEGER(id));
     ledger_unit_set(ledger, unit_of(id, job->line, UNIT_OPEN, 0));
     return id;
 }

@@ -157,6 +157,10 @@ static int end_each(Ledger *ledger, const char *sql, const Value *values) {
 }
 
 int ledger_leases_end_overdue(Ledger *ledger) {
+    RUN(ledger,
+        "UPDATE workers SET lost_at = ? WHERE id IN "
+        "(SELECT worker FROM heartbeats INDEXED BY heartbeats_due WHERE due < ? AND due < last)",
+        INTEGER(ledger->now.wall), REAL(ledger->now.steady));
     return end_each(ledger, "SELECT lease FROM heartbeats WHERE due < ?",
                     VALUES(REAL(ledger->now.steady)));
 }

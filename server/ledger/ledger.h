@@ -142,14 +142,24 @@ void ledger_second_runs_cover(Ledger *ledger, int64_t first_run, Span span);
 // Says whether second runs that still count cover all of a first run's span.
 bool ledger_second_runs_confirm(Ledger *ledger, int64_t first_run, Span span);
 
-// Lists a few of the jobs, of at least this priority, that have second runs for an account. All
+// Does the same, but passes over the second runs by accounts from the first run's own link.
+bool ledger_second_runs_confirm_apart(Ledger *ledger, int64_t first_run, Span span);
+
+// Keeps a job's total of those runs, when a result begins to count (+1) or has ceased to (-1).
+void ledger_second_runs_count_by_link(Ledger *ledger, int64_t lease, int sign);
+
+// A checker is a worker that could take a second run. It never gets one of its account's own work.
+typedef struct {
+    int64_t worker, account, invite;
+    bool may_check_link; // It may get those of other accounts from its invite.
+} Checker;
+
+// Lists a few of the jobs, of at least this priority, that have second runs for a checker. All
 // have the highest priority at which there are any. It returns how many.
 enum { OFFERED_JOBS = 16 };
-size_t ledger_second_run_jobs(Ledger *ledger, JobFilter filter, int64_t account,
+size_t ledger_second_run_jobs(Ledger *ledger, JobFilter filter, Checker checker,
                               int64_t least_priority, int64_t jobs[OFFERED_JOBS]);
-
-// It passes over the account's own first runs.
-bool ledger_second_run_first(Ledger *ledger, int64_t job, int64_t worker, Unit *unit);
+bool ledger_second_run_first(Ledger *ledger, int64_t job, Checker checker, Unit *unit);
 
 // Takes a span off the queue. Returns false, with nothing changed, unless all of the span is
 // waiting.
@@ -274,14 +284,19 @@ typedef struct {
     Key token_hash;          // The hash is empty for the operator, and once it is revoked.
     Text name;
     int64_t leases_held;
+    int64_t invite; // The account was made by this invite's link, or by the operator if this is 0.
 } Account;
 
 bool ledger_account_get(Ledger *ledger, int64_t id, Account *account);
 bool ledger_account_find(Ledger *ledger, const char *name, Account *account);
 bool ledger_account_next(Ledger *ledger, Account *account); // It yields the account after this one.
 bool ledger_accounts_have_volunteer(Ledger *ledger);
+bool ledger_account_of_token(Ledger *ledger, const Key *token_hash, Account *account);
+// It compares names as name_fold does.
+bool ledger_account_is_named_like(Ledger *ledger, const char *name);
 // It adds the account if its name is new.
 void ledger_account_store(Ledger *ledger, Account *account);
+void ledger_account_revoke(Ledger *ledger, Account *account); // It ends the account's leases too.
 
 // ledger_strike counts a failure or a success, and returns how many failures there have been in a
 // row.
@@ -366,7 +381,6 @@ json_t *ledger_report_job(Ledger *ledger, int64_t job, Page findings);
 json_t *ledger_report_factors(Ledger *ledger, int64_t job, Page page); // Job 0 means every job.
 json_t *ledger_report_smallest(Ledger *ledger, int64_t job, Page page);
 json_t *ledger_report_workers(Ledger *ledger, Page page);
-json_t *ledger_report_volunteers(Ledger *ledger, Page page);
 
 // rows.c
 //

@@ -36,3 +36,39 @@ json_t *row_object(Ledger *ledger, sqlite3_stmt *row) {
     }
     return object;
 }
+
+json_t *rows_first(Ledger *ledger, sqlite3_stmt *rows) {
+    return query_step(ledger, rows) ? row_object(ledger, rows) : NULL;
+}
+
+json_t *rows_list(Ledger *ledger, sqlite3_stmt *rows, int64_t limit) {
+    json_t *items = json_array();
+    while (limit-- && query_step(ledger, rows)) wire_append(&items, row_object(ledger, rows));
+    return items;
+}
+
+json_t *rows_page(Ledger *ledger, const char *key, sqlite3_stmt *rows, Page page) {
+    json_t *items = json_array(), *report = json_object();
+    int64_t count = 0, last = 0;
+    for (; count < page.limit && query_step(ledger, rows); count++) {
+        last = sqlite3_column_int64(rows, 0);
+        wire_append(&items, row_object(ledger, rows));
+    }
+    row_set(ledger, report, key, items);
+    row_set(ledger, report, "next",
+            count == page.limit && query_step(ledger, rows) ? json_integer(last) : json_null());
+    return report;
+}
+
+json_t *rows_counted_page(Ledger *ledger, const char *key, sqlite3_stmt *rows, int64_t skip) {
+    json_t *items = json_array(), *page = json_object();
+    int64_t total = 0, end = skip;
+    for (; query_step(ledger, rows); end++) {
+        total = sqlite3_column_int64(rows, 0);
+        wire_append(&items, row_object(ledger, rows));
+    }
+    row_set(ledger, page, key, items);
+    row_set(ledger, page, "total", json_integer(total));
+    row_set(ledger, page, "next", end < total ? json_integer(end) : json_null());
+    return page;
+}

@@ -8,10 +8,15 @@
 #include "server/ledger/ledger.h"
 
 // These two are set by schema.sql.
-enum { APPLICATION_ID = 0x64697676, SCHEMA_VERSION = 5 };
+enum { APPLICATION_ID = 0x64697676, SCHEMA_VERSION = 6 };
 
 // This condition holds for a row of `leases` whose result was accepted, and still counts.
 #define STANDS "outcome IS 'accepted' AND withdrawn IS NULL"
+
+// This is the invite of a lease's account. It is NULL, and so equal to nothing, if there is none.
+#define INVITE_OF(lease)                                                                           \
+    "(SELECT invite FROM leases AS x JOIN workers ON workers.id = x.worker "                       \
+    "JOIN accounts ON accounts.id = account WHERE x.id = " lease ")"
 
 // This condition holds for a row of `jobs` that passes the JobFilter in ?1 and ?2.
 #define PASSES_FILTER                                                                              \

@@ -18,19 +18,6 @@ static void set_next(Ledger *ledger, json_t *report, sqlite3_stmt *rows, bool fu
             full && query_step(ledger, rows) ? json_integer(last) : json_null());
 }
 
-// Makes a page of rows, each of which begins with its id.
-static json_t *page_of(Ledger *ledger, const char *key, sqlite3_stmt *rows, Page page) {
-    json_t *items = json_array(), *report = json_object();
-    int64_t count = 0, last = 0;
-    for (; count < page.limit && query_step(ledger, rows); count++) {
-        last = sqlite3_column_int64(rows, 0);
-        wire_append(&items, row_object(ledger, rows));
-    }
-    row_set(ledger, report, key, items);
-    set_next(ledger, report, rows, count == page.limit, last);
-    return report;
-}
-
 json_t *ledger_report_status(Ledger *ledger) {
     sqlite3_stmt *row = SELECT_ONE(
         ledger,
@@ -47,7 +34,7 @@ json_t *ledger_report_status(Ledger *ledger) {
 json_t *ledger_report_jobs(Ledger *ledger, Page page) {
     sqlite3_stmt *rows = SELECT_ALL(ledger, SELECT_JOBS("id > ? ORDER BY id LIMIT ? + 1", "id"),
                                     INTEGER(page.after), INTEGER(page.limit));
-    return page_of(ledger, "jobs", rows, page);
+    return rows_page(ledger, "jobs", rows, page);
 }
 
 // Adds one page of the job's findings, in the order of its line, each to its own list.
@@ -131,7 +118,7 @@ json_t *ledger_report_factors(Ledger *ledger, int64_t job, Page page) {
             : SELECT_ALL(ledger,
                          SELECT_FINDINGS "WHERE id > ? AND +list = '" LIST_FACTORS "' ORDER BY id",
                          INTEGER(page.after));
-    return page_of(ledger, "factors", rows, page);
+    return rows_page(ledger, "factors", rows, page);
 }
 
 json_t *ledger_report_smallest(Ledger *ledger, int64_t job, Page page) {
@@ -141,7 +128,7 @@ json_t *ledger_report_smallest(Ledger *ledger, int64_t job, Page page) {
         "FROM offsets JOIN findings ON id = smallest WHERE offsets.job = ? AND place > ? "
         "ORDER BY place",
         INTEGER(job), INTEGER(page.after));
-    return page_of(ledger, LIST_SMALLEST, rows, page);
+    return rows_page(ledger, LIST_SMALLEST, rows, page);
 }
 
 json_t *ledger_report_workers(Ledger *ledger, Page page) {
@@ -155,21 +142,5 @@ json_t *ledger_report_workers(Ledger *ledger, Page page) {
         "(SELECT coalesce(max(rate), 0.0) FROM heartbeats WHERE worker = w.id) AS rate "
         "FROM workers AS w JOIN accounts AS a ON a.id = account WHERE w.id > ? ORDER BY w.id",
         INTEGER(page.after));
-    return page_of(ledger, "workers", rows, page);
-}
-
-json_t *ledger_report_volunteers(Ledger *ledger, Page page) {
-    sqlite3_stmt *rows = SELECT_ALL(
-        ledger,
-        "SELECT id, name, iif(id != ?2 AND token_hash IS NULL, 'true', 'false') "
-        "  AS \"revoked:json\", quarantine, most_leases, units_done, "
-        "(SELECT count(*) FROM heartbeats WHERE account = a.id) AS units_leased, "
-        "(SELECT count(*) FROM workers WHERE account = a.id) AS workers, "
-        "(SELECT count(quarantine) FROM workers WHERE account = a.id) AS workers_quarantined, "
-        "(SELECT json_group_object(search, work) FROM (SELECT search, total(work) AS work "
-        "  FROM workers JOIN credits ON worker = workers.id WHERE account = a.id GROUP BY search)) "
-        "  AS \"credit:json\" "
-        "FROM accounts AS a WHERE id > ?1 ORDER BY id",
-        INTEGER(page.after), INTEGER(ACCOUNT_OPERATOR));
-    return page_of(ledger, "volunteers", rows, page);
+    return rows_page(ledger, "workers", rows, page);
 }

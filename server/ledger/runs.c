@@ -1,4 +1,5 @@
 // Results after they were judged: their credit, their withdrawal, and where they failed.
+#include "server/ledger/credits.h"
 #include "server/ledger/query.h"
 
 #define SELECT_RUN                                                                                 \
@@ -67,11 +68,8 @@ static void add_credit(Ledger *ledger, int64_t lease, int sign) {
         "UPDATE accounts SET units_done = units_done + ?2 WHERE id = "
         "(SELECT account FROM leases JOIN workers ON workers.id = worker WHERE leases.id = ?1)",
         INTEGER(lease), INTEGER(sign));
-    RUN(ledger,
-        "INSERT INTO credits SELECT worker, search, ?2 * leases.work FROM leases "
-        "JOIN jobs ON jobs.id = job WHERE leases.id = ?1 "
-        "ON CONFLICT DO UPDATE SET work = max(work + excluded.work, 0)",
-        INTEGER(lease), INTEGER(sign));
+    ledger_credit_change(ledger, lease, sign);
+    ledger_second_runs_count_by_link(ledger, lease, sign);
 }
 
 void ledger_run_credit(Ledger *ledger, int64_t lease) {

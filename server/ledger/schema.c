@@ -21,11 +21,15 @@ static const char TO_5[] = {
 #include "server/ledger/migrations/5.sql.inc"
     0};
 
+static const char TO_6[] = {
+#include "server/ledger/migrations/6.sql.inc"
+    0};
+
 static const char *const MIGRATIONS[SCHEMA_VERSION + 1] = {
-    [2] = TO_2, [3] = TO_3, [4] = TO_4, [5] = TO_5};
+    [2] = TO_2, [3] = TO_3, [4] = TO_4, [5] = TO_5, [6] = TO_6};
 
 // These tables are in memory alone. Heartbeats are many, and worth nothing after a restart. A job's
-// work limit is learnt again from its next result.
+// work limit is learnt again from its next result. Only a mirror fills in the silent workers.
 static const char IN_MEMORY[] =
     "CREATE TEMP TABLE heartbeats (lease INTEGER PRIMARY KEY, job INTEGER NOT NULL, "
     "account INTEGER NOT NULL, worker INTEGER NOT NULL, due REAL NOT NULL, last REAL NOT NULL, "
@@ -35,6 +39,7 @@ static const char IN_MEMORY[] =
     "CREATE INDEX temp.heartbeats_job ON heartbeats (job, worker);"
     "CREATE INDEX temp.heartbeats_account ON heartbeats (account);"
     "CREATE INDEX temp.heartbeats_worker ON heartbeats (worker);"
+    "CREATE TEMP TABLE silent_workers (worker INTEGER PRIMARY KEY) STRICT;"
     "CREATE TEMP TABLE work_limits (job INTEGER, account INTEGER, work REAL NOT NULL, "
     "PRIMARY KEY (job, account)) STRICT, WITHOUT ROWID";
 

@@ -4,20 +4,26 @@
 void ledger_second_run_add(Ledger *ledger, int64_t first_run, Span span) {
     if (span_is_empty(span)) return;
     RUN(ledger,
-        "INSERT INTO checks SELECT job, account, ?2, ?1, ?3 FROM leases "
-        "JOIN workers ON workers.id = worker WHERE leases.id = ?1 AND withdrawn IS NULL",
+        "INSERT INTO checks SELECT job, account + (coalesce(invite, 0) << 32), ?2, ?1, ?3 "
+        "FROM leases JOIN workers ON workers.id = worker JOIN accounts ON accounts.id = account "
+        "WHERE leases.id = ?1 AND withdrawn IS NULL",
         INTEGER(first_run), POINT(span.begin), POINT(span.end));
 }
 
+typedef enum { RUNS_OF_OTHER_LINKS, RUNS_DONE, RUNS_WITH_PENDING } CountedRuns;
+
 // Shortens `*rest` to the first part of it that no second run covers, and returns false if there is
-// none. Runs that are out or waiting count only `with_pending`.
-static bool find_gap(Ledger *ledger, int64_t first_run, bool with_pending, Span *rest) {
-    sqlite3_stmt *rows =
-        SELECT_ALL(ledger,
-                   "SELECT start, iif(held, stop, reached) FROM leases WHERE repeats = ?1 "
-                   "AND (" STANDS " OR (held AND ?2)) "
-                   "UNION ALL SELECT start, stop FROM checks WHERE lease = ?1 AND ?2 ORDER BY 1",
-                   INTEGER(first_run), INTEGER(with_pending));
+// none.
+static bool find_gap(Ledger *ledger, int64_t first_run, CountedRuns counted, Span *rest) {
+    // clang-format off
+    sqlite3_stmt *rows = SELECT_ALL(ledger,
+        "SELECT start, iif(held, stop, reached) FROM leases AS l WHERE repeats = ?1 "
+        "AND (" STANDS " OR (held AND ?2)) "
+        "AND iif(?3 AND " INVITE_OF("l.id") " = " INVITE_OF("?1") ", 0, 1) "
+        "UNION ALL SELECT start, stop FROM checks WHERE lease = ?1 AND ?2 ORDER BY 1",
+        INTEGER(first_run), INTEGER(counted == RUNS_WITH_PENDING),
+        INTEGER(counted == RUNS_OF_OTHER_LINKS));
+    // clang-format on
     while (query_step(ledger, rows)) {
         Span covered = column_span(ledger, rows, 0);
         if (point_before(rest->begin, covered.begin))
@@ -29,12 +35,45 @@ static bool find_gap(Ledger *ledger, int64_t first_run, bool with_pending, Span 
 }
 
 void ledger_second_runs_cover(Ledger *ledger, int64_t first_run, Span span) {
-    for (Span gap = span; find_gap(ledger, first_run, true, &gap); gap = (Span){gap.end, span.end})
+    for (Span gap = span; find_gap(ledger, first_run, RUNS_WITH_PENDING, &gap);
+         gap = (Span){gap.end, span.end})
         ledger_second_run_add(ledger, first_run, gap);
 }
 
 bool ledger_second_runs_confirm(Ledger *ledger, int64_t first_run, Span span) {
-    return !find_gap(ledger, first_run, false, &span);
+    return !find_gap(ledger, first_run, RUNS_DONE, &span);
+}
+
+bool ledger_second_runs_confirm_apart(Ledger *ledger, int64_t first_run, Span span) {
+    return !find_gap(ledger, first_run, RUNS_OF_OTHER_LINKS, &span);
+}
+
+// The lease may be either run of a pair. The pair counts while the other run stands.
+void ledger_second_runs_count_by_link(Ledger *ledger, int64_t lease, int sign) {
+    // clang-format off
+    double work = SELECT_REAL(ledger,
+        "SELECT total(work) FROM leases AS l WHERE "
+        "((id = ?1 AND (SELECT " STANDS " FROM leases WHERE id = l.repeats)) OR "
+        " (repeats = ?1 AND " STANDS ")) AND " INVITE_OF("l.id") " = " INVITE_OF("l.repeats"),
+        INTEGER(lease));
+    // clang-format on
+    if (work > 0)
+        RUN(ledger,
+            "UPDATE jobs SET work_checked_by_link = max(work_checked_by_link + ?, 0) "
+            "WHERE id = (SELECT job FROM leases WHERE id = ?)",
+            REAL(sign * work), INTEGER(lease));
+}
+
+// A checker gets no second run whose owner, as schema.sql defines that, is in this range.
+typedef struct {
+    Value first, last;
+} Owners;
+
+static Owners barred_owners(Checker checker) {
+    const int64_t link = checker.invite << 32;
+    return checker.invite && !checker.may_check_link
+               ? (Owners){INTEGER(link), INTEGER(link + UINT32_MAX)}
+               : (Owners){INTEGER(link + checker.account), INTEGER(link + checker.account)};
 }
 
 #define WAITING                                                                                    \
@@ -42,7 +81,7 @@ bool ledger_second_runs_confirm(Ledger *ledger, int64_t first_run, Span span) {
     "checks_waiting "
 #define WAITING_FOR(comparison)                                                                    \
     "SELECT * FROM (SELECT id " WAITING "AND search IN (SELECT key FROM json_each(?1)) "           \
-    "AND priority = ?2 AND check_account " comparison " ?3 LIMIT ?4 / 2) "
+    "AND priority = ?2 AND check_owner " comparison " LIMIT ?5 / 2) "
 
 static size_t list_jobs(Ledger *ledger, sqlite3_stmt *rows, int64_t jobs[OFFERED_JOBS]) {
     size_t count = 0;
@@ -50,10 +89,11 @@ static size_t list_jobs(Ledger *ledger, sqlite3_stmt *rows, int64_t jobs[OFFERED
     return count;
 }
 
-// The jobs that wait only for runs of the account's own work are never read, however many they are.
-size_t ledger_second_run_jobs(Ledger *ledger, JobFilter filter, int64_t account,
+// The jobs that wait only for runs of barred owners are never read, however many they are.
+size_t ledger_second_run_jobs(Ledger *ledger, JobFilter filter, Checker checker,
                               int64_t least_priority, int64_t jobs[OFFERED_JOBS]) {
     const Value searches = TEXT(filter.searches);
+    const Owners barred = barred_owners(checker);
     if (filter.job)
         return list_jobs(ledger,
                          SELECT_ALL(ledger, "SELECT id FROM jobs WHERE id = ?2 AND " PASSES_FILTER,
@@ -68,11 +108,11 @@ size_t ledger_second_run_jobs(Ledger *ledger, JobFilter filter, int64_t account,
                        searches, INTEGER(priority), INTEGER(least_priority));
         if (!row || sqlite3_column_type(row, 0) == SQLITE_NULL) break;
         priority = sqlite3_column_int64(row, 0);
-        count =
-            list_jobs(ledger,
-                      SELECT_ALL(ledger, WAITING_FOR("<") "UNION ALL " WAITING_FOR(">"), searches,
-                                 INTEGER(priority), INTEGER(account), INTEGER(OFFERED_JOBS)),
-                      jobs);
+        count = list_jobs(ledger,
+                          SELECT_ALL(ledger, WAITING_FOR("< ?3") "UNION ALL " WAITING_FOR("> ?4"),
+                                     searches, INTEGER(priority), barred.first, barred.last,
+                                     INTEGER(OFFERED_JOBS)),
+                          jobs);
     }
     return count;
 }
@@ -83,12 +123,13 @@ size_t ledger_second_run_jobs(Ledger *ledger, JobFilter filter, int64_t account,
 #define OTHERS(comparison)                                                                         \
     "SELECT * FROM (SELECT c.start, c.stop, c.lease FROM checks AS c "                             \
     "JOIN leases ON leases.id = c.lease JOIN workers AS first ON first.id = leases.worker "        \
-    "WHERE c.job = ?1 AND c.account " comparison " (SELECT account FROM workers WHERE id = ?2) "   \
+    "WHERE c.job = ?1 AND c.owner " comparison " "                                                 \
     "AND first.identity != (SELECT identity FROM workers WHERE id = ?2) LIMIT 1) "
 
-bool ledger_second_run_first(Ledger *ledger, int64_t job, int64_t worker, Unit *unit) {
-    sqlite3_stmt *row =
-        SELECT_ONE(ledger, OTHERS(">") "UNION ALL " OTHERS("<"), INTEGER(job), INTEGER(worker));
+bool ledger_second_run_first(Ledger *ledger, int64_t job, Checker checker, Unit *unit) {
+    const Owners barred = barred_owners(checker);
+    sqlite3_stmt *row = SELECT_ONE(ledger, OTHERS("> ?4") "UNION ALL " OTHERS("< ?3"), INTEGER(job),
+                                   INTEGER(checker.worker), barred.first, barred.last);
     if (!row) return false;
     *unit = unit_of(job, column_span(ledger, row, 0), UNIT_DONE, sqlite3_column_int64(row, 2));
     sqlite3_reset(row);

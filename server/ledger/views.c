@@ -3,62 +3,51 @@
 #include "server/ledger/views.h"
 
 #include "common/base/version.h"
+#include "server/ledger/credits.h"
 #include "server/ledger/objects.h"
 
 // clang-format off
 
-// A worker that holds two leases counts once.
-#define BUSY_WORKERS                                                                               \
-    "busy AS MATERIALIZED (SELECT worker, account, job, max(rate) AS rate, count(*) AS held "      \
-    "  FROM heartbeats GROUP BY worker) "
-
-// This is the standing of a worker `w`, given its account `a` and its row in `busy`. A worker that
-// waits for work asks at least once a minute, and `seen_at` may be a minute behind.
-#define WORKER_STANDING(now)                                                                       \
-    "CASE WHEN a.id != 1 AND token_hash IS NULL THEN 'revoked' "                                   \
-    "  WHEN coalesce(w.quarantine, a.quarantine) NOT NULL THEN 'quarantined' "                     \
-    "  WHEN held THEN 'working' WHEN seen_at > " now " - 300 THEN 'idle' ELSE 'away' END"
-#define WORKERS_IN_FULL                                                                            \
-    "workers AS w JOIN accounts AS a ON a.id = w.account LEFT JOIN busy ON worker = w.id "
-
-// Active jobs come first, then paused ones, then the newest of the rest.
+// The jobs that are being worked on come first, be it only for a second run. Then come the other
+// active ones, the paused ones, and the newest of the rest.
 #define JOB_ORDER                                                                                  \
+    "id != ?5, NOT (state = 'active' AND id IN (SELECT job FROM heartbeats)), "                                           \
     "iif(finished_at IS NULL AND state != 'cancelled', state = 'paused', 2), "                     \
     "iif(finished_at IS NULL AND state != 'cancelled', -priority, -coalesce(finished_at, 0)), id"
 
-// The paged queries share their parameters.
-#define FILTER_VALUES(filter)                                                                      \
-    INTEGER((filter)->skip), INTEGER((filter)->limit + 1), TEXT((filter)->match)
-#define PAGED " LIMIT ?2 OFFSET ?1"
-#define MATCHES(text) "(?3 = '' OR instr(lower(" text "), lower(?3)))"
+// This is the name of a job's number with the index ?8, if it has that one and is of the series ?7.
+// A series of 0 stands for any whose numbers go by their exponents.
+#define NUMBER_IN_JOB                                                                              \
+    "iif(?6 AND iif(?7, series = ?7, series AND NOT offset_count) "                                \
+    "  AND ?8 BETWEEN first_number AND last_number "                                               \
+    "  AND (NOT list OR EXISTS (SELECT 1 FROM listed WHERE list = jobs.list AND number = ?8)), "   \
+    "  job_number_name(spec, ?8), NULL)"
+
+#define JOB_MATCHES                                                                                \
+    "?4 IN (0, id) AND (?3 = '' OR id = ?5 OR " NUMBER_IN_JOB " NOT NULL OR "                      \
+    "  instr(lower(search || ' ' || title || ' ' || iif(finished_at IS NULL, state, 'complete')), "\
+    "    lower(?3)))"
+#define JOB_VALUES(filter)                                                                         \
+    INTEGER((filter)->skip), INTEGER((filter)->limit), TEXT((filter)->match),                      \
+    INTEGER((filter)->job), INTEGER((filter)->exact_job), INTEGER((filter)->has_number),           \
+    INTEGER((filter)->number.series), INDEX((filter)->number.first)
+
+// Each way of choosing findings has a query of its own, so that it can use its own index.
+#define SELECT_FINDINGS(which, order)                                                              \
+    "SELECT id, job, (SELECT search FROM jobs WHERE id = job) AS search, point, list, "            \
+    "entry AS \"entry:json\", " DATE(found_at) ", " FINDER " FROM findings WHERE id IN "           \
+    "(SELECT id FROM findings " which " AND id <= ?4 AND list IN (SELECT value FROM json_each(?5)) " \
+    "  AND (?3 = '' OR instr(lower(entry), lower(?3)) OR " IS_OF_NUMBER " OR "                     \
+    "    (list GLOB '*primes' AND instr(replace(list, '_', ' '), lower(?3)))) "                    \
+    "  AND ?7 IN (0, job) ORDER BY " order " LIMIT ?2 + 1 OFFSET ?1) "                             \
+    "AND (NOT ?8 OR worker IN (SELECT id FROM workers WHERE account = ?8)) ORDER BY " order
+#define IS_OF_NUMBER "instr(entry, '\"' || ?6 || '\"') > 0"
 
 // clang-format on
 
-_Static_assert(ACCOUNT_OPERATOR == 1, "the queries here spell it out");
-
-static json_t *first_row(Ledger *ledger, sqlite3_stmt *rows) {
-    return query_step(ledger, rows) ? row_object(ledger, rows) : NULL;
-}
-
-static json_t *list_of(Ledger *ledger, sqlite3_stmt *rows, int64_t limit) {
-    json_t *items = json_array();
-    while (limit-- && query_step(ledger, rows)) wire_append(&items, row_object(ledger, rows));
-    return items;
-}
-
-static json_t *page_of(Ledger *ledger, const char *key, sqlite3_stmt *rows,
-                       const RowFilter *filter) {
-    json_t *items = list_of(ledger, rows, filter->limit), *page = json_object();
-    bool has_more = (int64_t)json_array_size(items) == filter->limit && query_step(ledger, rows);
-    row_set(ledger, page, key, items);
-    row_set(ledger, page, "next",
-            has_more ? json_integer(filter->skip + filter->limit) : json_null());
-    return page;
-}
-
 json_t *ledger_view_summary(Ledger *ledger) {
     // clang-format off
-    json_t *summary = first_row(ledger, SELECT_ALL(ledger,
+    json_t *summary = rows_first(ledger, SELECT_ALL(ledger,
         "SELECT '" DIVVY_VERSION "' AS version, coalesce(sum(factor_count), 0) AS factor_count, "
         "(SELECT count FROM distinct_factors) AS distinct_factor_count, "
         "coalesce(sum(units_done), 0) AS units_done, "
@@ -68,24 +57,19 @@ json_t *ledger_view_summary(Ledger *ledger) {
         "(SELECT count(*) FROM units INDEXED BY units_parked WHERE state = 'parked') "
         "  AS units_parked, "
         "(SELECT count(*) - 1 FROM accounts) AS volunteers, "
+        "(SELECT count(*) FROM accounts WHERE quarantine NOT NULL AND token_hash NOT NULL) "
+        "  AS volunteers_quarantined, ? AS credit_search, "
         "(SELECT count(*) FROM unannounced) AS factors_unannounced, "
         "json_object('active', count(*) FILTER (WHERE finished_at IS NULL AND state = 'active'), "
         "  'paused', count(*) FILTER (WHERE finished_at IS NULL AND state = 'paused'), "
         "  'cancelled', count(*) FILTER (WHERE finished_at IS NULL AND state = 'cancelled'), "
         "  'complete', count(finished_at)) AS \"jobs:json\" "
-        "FROM jobs", NO_VALUES));
-    row_set(ledger, summary, "workers", first_row(ledger, SELECT_ALL(ledger,
-        "WITH " BUSY_WORKERS ", everyone AS MATERIALIZED "
-        "  (SELECT " WORKER_STANDING("?") " AS standing FROM " WORKERS_IN_FULL ") "
-        "SELECT count(*) FILTER (WHERE standing = 'working') AS working, "
-        "count(*) FILTER (WHERE standing = 'idle') AS idle, "
-        "count(*) FILTER (WHERE standing = 'away') AS away, "
-        "count(*) FILTER (WHERE standing = 'quarantined') AS quarantined, "
-        "count(*) FILTER (WHERE standing = 'revoked') AS revoked FROM everyone",
-        INTEGER(ledger->now.wall))));
-    row_set(ledger, summary, "searches", list_of(ledger, SELECT_ALL(ledger,
+        "FROM jobs", TEXT(ledger_credit_search(ledger).text)));
+    row_set(ledger, summary, "workers", ledger_view_standings(ledger));
+    row_set(ledger, summary, "searches", rows_list(ledger, SELECT_ALL(ledger,
         "WITH " BUSY_WORKERS "SELECT search, total(rate) AS rate, total(work_done) AS work_done, "
-        "coalesce(sum(workers), 0) AS workers FROM jobs LEFT JOIN "
+        "coalesce(sum(workers), 0) AS workers, total(rate * ghz_days_per_work) * 86400 AS ghz_days_a_day, "
+        "total(work_done * ghz_days_per_work) AS ghz_days FROM jobs LEFT JOIN "
         "(SELECT job, total(rate) AS rate, count(*) AS workers FROM busy GROUP BY job) ON job = id "
         "GROUP BY search ORDER BY 4 DESC, sum(units_done) DESC, search", NO_VALUES), INT64_MAX));
     // clang-format on
@@ -94,23 +78,50 @@ json_t *ledger_view_summary(Ledger *ledger) {
 
 json_t *ledger_view_jobs(Ledger *ledger, const RowFilter *filter) {
     // clang-format off
-    sqlite3_stmt *rows = SELECT_ALL(ledger,
-        SELECT_JOBS("?4 IN (0, id) AND " MATCHES("search || ' ' || title")
-                    " ORDER BY " JOB_ORDER PAGED, JOB_ORDER),
-        FILTER_VALUES(filter), INTEGER(filter->job));
+    return rows_counted_page(ledger, "jobs", SELECT_ALL(ledger,
+        SELECT_JOBS_AFTER(
+            "(SELECT count(*) FROM jobs WHERE " JOB_MATCHES ") AS \":\", ghz_days_per_work, "
+            "(SELECT count(*) FROM heartbeats WHERE job = j.id AND repeats) AS checks_leased, "
+            "iif(id = ?5, 'true', 'false') AS \"exact:json\", ",
+            JOB_MATCHES " ORDER BY " JOB_ORDER " LIMIT ?2 OFFSET ?1", JOB_ORDER),
+        JOB_VALUES(filter)), filter->skip);
     // clang-format on
-    return page_of(ledger, "jobs", rows, filter);
 }
 
-json_t *ledger_view_findings(Ledger *ledger, const RowFilter *filter) {
+json_t *ledger_view_number_names(Ledger *ledger, const RowFilter *filter) {
     // clang-format off
-    sqlite3_stmt *rows = SELECT_ALL(ledger,
-        "SELECT id, job, (SELECT search FROM jobs WHERE id = job) AS search, point, list, "
-        "entry AS \"entry:json\", " DATE(found_at) ", " FINDER " FROM findings "
-        "WHERE iif(?4, job = ?4 AND list != '" LIST_KNOWN_FACTORS "', NOT is_repeat) AND " MATCHES("entry") " ORDER BY id DESC" PAGED,
-        FILTER_VALUES(filter), INTEGER(filter->job));
+    return rows_list(ledger, SELECT_ALL(ledger,
+        "SELECT DISTINCT " NUMBER_IN_JOB " AS number FROM jobs WHERE number NOT NULL ORDER BY id",
+        JOB_VALUES(filter)), filter->limit);
     // clang-format on
-    return page_of(ledger, "findings", rows, filter);
+}
+
+// clang-format off
+static const char *findings_query(const RowFilter *filter) {
+    if (filter->finding) return SELECT_FINDINGS("NOT INDEXED WHERE id = ?4", "id");
+    if (filter->job)
+        return SELECT_FINDINGS("INDEXED BY findings_by_list WHERE job = ?7", "id DESC");
+    if (filter->account)
+        return SELECT_FINDINGS("INDEXED BY findings_by_worker WHERE NOT is_repeat "
+                               "AND worker IN (SELECT id FROM workers WHERE account = ?8)", "id DESC");
+    if (filter->number_name)
+        return SELECT_FINDINGS("NOT INDEXED WHERE NOT is_repeat", IS_OF_NUMBER " DESC, id DESC");
+    return SELECT_FINDINGS("NOT INDEXED WHERE NOT is_repeat", "id DESC");
+}
+// clang-format on
+
+json_t *ledger_view_findings(Ledger *ledger, const RowFilter *filter) {
+    const int64_t newest = filter->finding ? filter->finding
+                           : filter->upto  ? filter->upto
+                                           : INT64_MAX;
+    sqlite3_stmt *rows =
+        SELECT_ALL(ledger, findings_query(filter), INTEGER(filter->skip), INTEGER(filter->limit),
+                   TEXT(filter->match), INTEGER(newest), TEXT(filter->lists),
+                   TEXT(filter->number_name), INTEGER(filter->job), INTEGER(filter->account));
+    json_t *items = rows_list(ledger, rows, filter->limit);
+    bool has_more = (int64_t)json_array_size(items) == filter->limit && query_step(ledger, rows);
+    return json_pack("{s:o, s:o}", "findings", items, "next",
+                     has_more ? json_integer(filter->skip + filter->limit) : json_null());
 }
 
 int64_t ledger_view_list_length(Ledger *ledger, int64_t job, const char *list) {
@@ -118,37 +129,17 @@ int64_t ledger_view_list_length(Ledger *ledger, int64_t job, const char *list) {
                           TEXT(list), INTEGER(job));
 }
 
-json_t *ledger_view_workers(Ledger *ledger, const RowFilter *filter) {
-    // clang-format off
-    sqlite3_stmt *rows = SELECT_ALL(ledger,
-        "WITH " BUSY_WORKERS "SELECT id, name, volunteer, device, model, standing, quarantine, "
-        "rate, (SELECT search FROM jobs WHERE id = job) AS search, units_done, " DATE(seen_at) " "
-        "FROM (SELECT w.id, w.name, a.name AS volunteer, device, model, w.units_done, seen_at, "
-        "  job, coalesce(rate, 0.0) AS rate, coalesce(w.quarantine, a.quarantine) AS quarantine, "
-           WORKER_STANDING("?4") " AS standing FROM " WORKERS_IN_FULL "WHERE "
-           MATCHES("w.name || ' ' || a.name || ' ' || model || ' ' || standing")
-        "  ORDER BY iif(held, NULL, -seen_at), rate DESC, w.id" PAGED ")",
-        FILTER_VALUES(filter), INTEGER(ledger->now.wall));
-    // clang-format on
-    return page_of(ledger, "workers", rows, filter);
-}
-
-json_t *ledger_view_volunteers(Ledger *ledger, const RowFilter *filter) {
-    // clang-format off
-    sqlite3_stmt *rows = SELECT_ALL(ledger,
-        "WITH owned AS MATERIALIZED (SELECT account, count(*) AS workers, total(work) AS work "
-        "  FROM workers LEFT JOIN credits ON worker = id AND search = ?4 GROUP BY account) "
-        "SELECT * FROM (SELECT id, "
-        "  rank() OVER (ORDER BY coalesce(work, 0) DESC, units_done DESC) AS rank, name, "
-        "  coalesce(work, 0.0) AS work, coalesce(work / total(work) OVER (), 0.0) AS share, "
-        "  units_done, coalesce(workers, 0) AS workers, "
-        "  CASE WHEN id != 1 AND token_hash IS NULL THEN 'revoked' "
-        "    WHEN quarantine NOT NULL THEN 'quarantined' ELSE 'good' END AS standing "
-        "  FROM accounts LEFT JOIN owned ON account = id WHERE id != 1 OR workers) "
-        "WHERE " MATCHES("name || ' ' || standing") " ORDER BY rank, id" PAGED,
-        FILTER_VALUES(filter), TEXT(filter->search));
-    // clang-format on
-    return page_of(ledger, "volunteers", rows, filter);
+// For each search, this gives the time from the first lease of its work since `begin` to the last
+// result.
+static json_t *times_of_work(Ledger *ledger, int64_t begin) {
+    sqlite3_stmt *row = SELECT_ONE(
+        ledger,
+        "SELECT json_group_object(search, json_array(began, max(ended, began + 1))) FROM "
+        "(SELECT search, max(min(coalesce(began_at, minute)), ?1) AS began, "
+        "max(coalesce(ended_at, minute + 60)) AS ended FROM history WHERE minute >= ?1 GROUP BY "
+        "search)",
+        INTEGER(begin));
+    return row ? column_json(ledger, row, 0) : NULL;
 }
 
 json_t *ledger_view_history(Ledger *ledger, int64_t period_seconds, int64_t count) {
@@ -169,8 +160,9 @@ json_t *ledger_view_history(Ledger *ledger, int64_t period_seconds, int64_t coun
                                json_real(sqlite3_column_double(rows, 2))) != 0)
             query_fail_memory(ledger);
     }
-    return json_pack("{s:I, s:I, s:I, s:o}", "begin", (json_int_t)begin, "period_seconds",
-                     (json_int_t)period_seconds, "periods", (json_int_t)count, "work", work);
+    return json_pack("{s:I, s:I, s:I, s:o, s:o}", "begin", (json_int_t)begin, "period_seconds",
+                     (json_int_t)period_seconds, "periods", (json_int_t)count, "work", work,
+                     "worked", times_of_work(ledger, begin));
 }
 
 // Each row is a span and its state. Neighbours in the same state are joined.
@@ -191,17 +183,23 @@ static void pass_on(Ledger *ledger, sqlite3_stmt *rows, CoverageSink sink) {
 }
 
 void ledger_view_coverage(Ledger *ledger, int64_t job, CoverageSink sink) {
+    bool has_runs_by_link = SELECT_INTEGER(
+        ledger, "SELECT work_checked_by_link > 0 FROM jobs WHERE id = ?", INTEGER(job));
     // clang-format off
     pass_on(ledger, SELECT_ALL(ledger,
         "SELECT start, stop, CASE state WHEN 'leased' THEN ?2 WHEN 'parked' THEN ?3 ELSE ?4 END "
         "FROM units INDEXED BY units_pending "
         "WHERE state IN ('open', 'leased', 'parked') AND job = ?1 ORDER BY start",
         INTEGER(job), INTEGER(COVERAGE_LEASED), INTEGER(COVERAGE_PARKED), INTEGER(COVERAGE_OPEN)), sink);
+    pass_on(ledger, SELECT_ALL(ledger,
+        "SELECT start, stop, ?2 FROM heartbeats AS h CROSS JOIN leases AS l ON l.id = lease "
+        "WHERE h.job = ?1 AND h.repeats AND held", INTEGER(job), INTEGER(COVERAGE_LEASED)), sink);
     if (ledger_job_totals(ledger, job).work_checked <= 0) return;
     pass_on(ledger, SELECT_ALL(ledger,
         "SELECT start, reached, ?2 FROM leases AS l INDEXED BY leases_repeating "
         "WHERE repeats IS NOT NULL AND job = ?1 AND " STANDS
-        " AND (SELECT " STANDS " FROM leases WHERE id = l.repeats)",
-        INTEGER(job), INTEGER(COVERAGE_CHECKED)), sink);
+        " AND (SELECT " STANDS " FROM leases WHERE id = l.repeats) "
+        "AND iif(?3 AND " INVITE_OF("l.id") " = " INVITE_OF("l.repeats") ", 0, 1)",
+        INTEGER(job), INTEGER(COVERAGE_CHECKED), INTEGER(has_runs_by_link)), sink);
     // clang-format on
 }

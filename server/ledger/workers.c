@@ -5,7 +5,8 @@ int64_t ledger_worker_seen(Ledger *ledger, int64_t account, const LeaseRequest *
     RUN(ledger,
         "INSERT INTO workers (identity, device, name, model, seen_at, account) "
         "VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE SET name = ?3, model = ?4, "
-        "seen_at = ?5 WHERE name != ?3 OR model != ?4 OR abs(seen_at - ?5) >= 60",
+        "seen_at = ?5, lost_at = NULL "
+        "WHERE name != ?3 OR model != ?4 OR abs(seen_at - ?5) >= 60 OR lost_at NOT NULL",
         TEXT(request->identity.text), TEXT(request->device.text), TEXT(request->name.text),
         TEXT(request->model.text), INTEGER(ledger->now.wall), INTEGER(account));
     return SELECT_INTEGER(

@@ -48,4 +48,9 @@ PostHandler handle_lease, handle_heartbeat, handle_result;
 PostHandler handle_offline_lease, handle_offline_result, handle_allowance;
 
 // volunteers.c
+enum { DEFAULT_LEASES = 32 }; // A new volunteer may hold this many leases at once.
 PostHandler handle_add_volunteer, handle_revoke, handle_pardon;
+
+// invites.c
+GetHandler get_invites;
+PostHandler handle_add_invite, handle_revoke_invite, handle_check_invite, handle_join;

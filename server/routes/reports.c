@@ -1,4 +1,5 @@
 // The routes that only read: the status of the search, and its jobs, factors and volunteers.
+#include "server/ledger/credits.h"
 #include "server/routes/handlers.h"
 
 json_t *get_health(Ledger *ledger, Query query) {

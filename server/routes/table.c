@@ -23,6 +23,8 @@ typedef struct {
     bool is_costly;        // A GET can take seconds, so only the operator may make one.
     bool shows_heartbeats; // A GET shows rates or leases that are out, which are not in the file.
     bool takes_name;       // Its path is followed by a number's name, and not by a job's id.
+    bool is_secret;        // Only the operator may see what a GET shows.
+    bool needs_invite;     // A POST needs no token, since its body holds the secret of an invite.
 } Route;
 
 static const Route ROUTES[] = {
@@ -40,6 +42,10 @@ static const Route ROUTES[] = {
     {"/v1/volunteers", .get = get_volunteers, .post = handle_add_volunteer,
      .shows_heartbeats = true},
     {"/v1/revocations", .post = handle_revoke},
+    {"/v1/invites", .get = get_invites, .post = handle_add_invite, .is_secret = true},
+    {"/v1/invite-revocations", .post = handle_revoke_invite},
+    {"/v1/invite-checks", .post = handle_check_invite, QUEUE_READS, .needs_invite = true},
+    {"/v1/joins", .post = handle_join, QUEUE_READS, .needs_invite = true},
     {"/v1/pardons", .post = handle_pardon},
     {"/v1/allowances", .post = handle_allowance},
     {"/v1/reopenings", .post = handle_reopen},
@@ -85,9 +91,18 @@ static const Route *admit(const char *path, bool is_post, int64_t account, Query
     if (!route || (is_post ? !route->post : !route->get))
         return FAIL_NULL(error, ERROR_MISSING, "there is no route %s %s", is_post ? "POST" : "GET",
                          shown.text);
-    bool is_for_others = is_post ? account && route->for_volunteers : !route->is_costly;
+    bool is_for_others = is_post ? route->needs_invite || (account && route->for_volunteers)
+                                 : !route->is_costly && !route->is_secret;
     if (is_for_others || account == ACCOUNT_OPERATOR) return route;
     return FAIL_NULL(error, ERROR_FORBIDDEN, "that takes the operator's token");
+}
+
+InviteUse routes_invite_use(const char *path) {
+    Query query;
+    const Route *route = find_route(path, &query);
+    return !route || !route->needs_invite ? INVITE_UNUSED
+           : route->post == handle_join   ? INVITE_JOINS
+                                          : INVITE_CHECKED;
 }
 
 bool routes_admit(const char *path, bool is_post, int64_t account, CallQueue *queue, Error *error) {

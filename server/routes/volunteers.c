@@ -1,7 +1,8 @@
 // The operator's routes for volunteers: adding, revoking and pardoning them.
+#include "common/base/name.h"
 #include "server/routes/handlers.h"
 
-enum { DEFAULT_LEASES = 32, MOST_LEASES = 1000000 };
+enum { MOST_LEASES = 1000000 };
 
 static json_t *commit_account(Coordinator *coordinator, const Account *account, const char *event,
                               Error *error) {
@@ -13,10 +14,9 @@ static json_t *commit_account(Coordinator *coordinator, const Account *account, 
                                                        : (json_decref(reply), NO_MEMORY(error));
 }
 
-static bool read_volunteer(const json_t *body, Account *wanted, Error *error) {
+static bool read_volunteer(const json_t *body, const char **name, Account *wanted, Error *error) {
     *wanted = (Account){.most_leases = DEFAULT_LEASES};
-    return wire_label(body, "name", &wanted->name, error) &&
-           (*wanted->name.text || FAIL(error, ERROR_INPUT, "a volunteer needs a name")) &&
+    return wire_string(body, "name", name, error) && name_tidy(&wanted->name, *name, error) &&
            wire_key(body, "token_hash", &wanted->token_hash, error) &&
            (!json_object_get(body, "leases") ||
             wire_id(body, "leases", &wanted->most_leases, error)) &&
@@ -28,11 +28,12 @@ static bool read_volunteer(const json_t *body, Account *wanted, Error *error) {
 // has no token to lose.
 json_t *handle_add_volunteer(Coordinator *coordinator, const Post *post, Error *error) {
     Account wanted, known;
-    if (!read_volunteer(post->body, &wanted, error)) return NULL;
+    const char *typed;
+    if (!read_volunteer(post->body, &typed, &wanted, error)) return NULL;
     ledger_begin(coordinator->ledger, post->now);
-    if (ledger_account_find(coordinator->ledger, wanted.name.text, &known) &&
-        (known.id == ACCOUNT_OPERATOR ||
-         (*known.token_hash.text && !key_equal(&known.token_hash, &wanted.token_hash))))
+    if (ledger_account_find(coordinator->ledger, typed, &known)) wanted.name = known.name;
+    if (known.id == ACCOUNT_OPERATOR ||
+        (*known.token_hash.text && !key_equal(&known.token_hash, &wanted.token_hash)))
         coordinator_refuse(
             coordinator, ERROR_CONFLICT, "the name '%s' is taken%s", known.name.text,
             known.id == ACCOUNT_OPERATOR ? "" : ": revoke its token to give it a new one");
@@ -48,9 +49,7 @@ json_t *handle_revoke(Coordinator *coordinator, const Post *post, Error *error) 
     if (coordinator_account(coordinator, name.text, &account) && account.id == ACCOUNT_OPERATOR)
         coordinator_refuse(coordinator, ERROR_INPUT,
                            "to change the operator's token, start divvy serve with another");
-    account.token_hash = (Key){""};
-    ledger_account_store(coordinator->ledger, &account);
-    ledger_leases_end_of_account(coordinator->ledger, account.id);
+    ledger_account_revoke(coordinator->ledger, &account);
     return commit_account(coordinator, &account, "is revoked", error);
 }
 

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "common/base/name.h"
+#include "server/ledger/invites.h"
 #include "server/rules/reopening.h"
 #include "server/rules/result_rules.h"
 #include "server/rules/standing.h"
@@ -13,16 +15,9 @@
 // times the work that its device has done, and its lease lasts at most so many units' time.
 enum { MOST_GROWTH = 64, LONGEST_IN_UNITS = 20 };
 
-// The heartbeats of a large fleet are slowed toward this many a second in all.
-enum { HEARTBEAT_RATE = 300 };
-
-// Heartbeats come often enough that several may be lost before a lease expires, and that progress
-// shows within a unit.
-static double heartbeat_seconds(Coordinator *coordinator) {
-    const CoordinatorConfig *config = &coordinator->config;
-    double for_the_fleet = (double)ledger_leases_count(coordinator->ledger) / HEARTBEAT_RATE;
-    return fmin(config->lease_seconds / 4, fmax(config->unit_seconds / 6, for_the_fleet));
-}
+// Accounts from one link may be one person. They confirm each other's work only once no other
+// account has asked for work for this long.
+enum { LINK_ALONE_SECONDS = 24 * 3600 };
 
 static json_t *describe(Coordinator *coordinator, const LeaseRecord *record, const Job *job) {
     Lease lease = {.key = record->key,
@@ -30,7 +25,8 @@ static json_t *describe(Coordinator *coordinator, const LeaseRecord *record, con
                    .spec = job->scan_spec,
                    .span = record->span,
                    .tags = record->challenge.tags,
-                   .heartbeat_seconds = heartbeat_seconds(coordinator)};
+                   .heartbeat_seconds = config_heartbeat_seconds(
+                       &coordinator->config, ledger_leases_count(coordinator->ledger))};
     return json_pack("{s:o}", "lease", lease_write(&lease));
 }
 
@@ -119,15 +115,19 @@ bool leasing_may_work(Coordinator *coordinator, const LeaseRecord *record, const
     coordinator_refuse(coordinator, ERROR_FORBIDDEN,
                        "this worker is quarantined, as %s. Once it is mended, the operator can "
                        "run: divvy token pardon %s",
-                       why.text, account->name.text);
+                       why.text, name_quote(&account->name).text);
     return false;
 }
 
 bool leasing_admit(Coordinator *coordinator, LeaseGrant *grant, Account *account) {
     LeaseRecord *record = &grant->record;
     record->worker = ledger_worker_seen(coordinator->ledger, record->account, &grant->request);
-    return ledger_account_get(coordinator->ledger, record->account, account) &&
-           leasing_may_work(coordinator, record, account);
+    if (!ledger_account_get(coordinator->ledger, record->account, account) ||
+        !leasing_may_work(coordinator, record, account))
+        return false;
+    grant->invite = account->invite;
+    ledger_note_asking(coordinator->ledger, account);
+    return true;
 }
 
 // A machine passes over a span on which it has failed twice, unless the job has nothing else. So
@@ -144,12 +144,15 @@ static bool offer_second_runs(Coordinator *coordinator, LeaseGrant *grant, int64
                               LeaseTaker *take) {
     Ledger *ledger = coordinator->ledger;
     const int64_t account = grant->record.account, worker = grant->record.worker;
+    const Checker checker = {
+        worker, account, grant->invite,
+        grant->invite && !ledger_others_have_asked(ledger, grant->invite, LINK_ALONE_SECONDS)};
     int64_t jobs[OFFERED_JOBS];
-    size_t count = ledger_second_run_jobs(ledger, grant->filter, account, least_priority, jobs);
+    size_t count = ledger_second_run_jobs(ledger, grant->filter, checker, least_priority, jobs);
     if (count && standing_is_suspect(ledger, source_of(account, worker))) return false;
     Unit unit;
     for (size_t i = 0; i < count; i++)
-        if (ledger_second_run_first(ledger, jobs[i], worker, &unit) &&
+        if (ledger_second_run_first(ledger, jobs[i], checker, &unit) &&
             !ledger_failed_twice(ledger, jobs[i], worker, &unit.span.begin) &&
             take(coordinator, grant, unit))
             return true;

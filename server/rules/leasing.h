@@ -28,6 +28,7 @@ typedef struct {
     bool must_choose_again; // The unit that was chosen had work to take over, so there is no lease
                             // yet.
     WantedCanary wanted;
+    int64_t invite; // The asker's account came from this invite, unless this is 0.
 } LeaseGrant;
 
 // If there is a lease to give, a finder fills in the record and the job, and returns true.

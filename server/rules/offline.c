@@ -1,5 +1,6 @@
 // Granting offline leases within an account's allowance, and keeping their deadlines.
 #include "server/rules/offline.h"
+#include "common/base/name.h"
 
 #include <math.h>
 
@@ -22,7 +23,7 @@ static bool allows(Coordinator *coordinator, const Account *account, Allowance a
     coordinator_refuse(coordinator, ERROR_FORBIDDEN,
                        "this token may not hold units offline %s. The operator can run: "
                        "divvy token allow %s --days %g",
-                       limit.text, account->name.text, ceil(seconds / DAY));
+                       limit.text, name_quote(&account->name).text, ceil(seconds / DAY));
     return false;
 }
 

@@ -51,7 +51,7 @@ static bool recall_lease(Coordinator *coordinator, const Recall *recall, int64_t
     AcceptedResult run;
     if (!ledger_run_find(ledger, lease, &run) || run.is_exhaustive) return false;
     if (!recall->reopens && !run.first_run) ledger_second_runs_cover(ledger, lease, run.span);
-    return recall->reopens && !ledger_second_runs_confirm(ledger, lease, run.span) &&
+    return recall->reopens && !ledger_second_runs_confirm_apart(ledger, lease, run.span) &&
            reopen_lease(coordinator, lease, "its source was quarantined");
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/ledger/credits.h"
 #include "server/rules/reopening.h"
 #include "server/rules/result_rules.h"
 #include "server/rules/reuse.h"
@@ -252,11 +253,15 @@ static json_t *record(Coordinator *coordinator, Submission *self, Moment now, bo
         progress_close(&progress);
         follow_up(coordinator, self, &progress);
     }
-    json_t *reply = coordinator_commit(
-        coordinator,
-        json_pack("{s:s, s:s, s:s}", "lease", self->result->lease.text, "outcome",
-                  self->lease.outcome.text, "reason", self->lease.reason.message),
-        error);
+    json_t *summary = self->result->wants_summary && !*has_peers
+                          ? ledger_report_result(coordinator->ledger, self->lease.id)
+                          : NULL;
+    json_t *reply =
+        coordinator_commit(coordinator,
+                           json_pack("{s:s, s:s, s:s, s:o*}", "lease", self->result->lease.text,
+                                     "outcome", self->lease.outcome.text, "reason",
+                                     self->lease.reason.message, "summary", summary),
+                           error);
     if (reply && is_new && !*has_peers)
         announce(&coordinator->config.log, self, &progress, was_finished);
     findings_clear(&progress.news);

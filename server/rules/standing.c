@@ -4,11 +4,17 @@
 
 #include <math.h>
 
+#include "server/ledger/invites.h"
 #include "server/rules/reopening.h"
 
 // A volunteer's unit is run again while less than this many times its work has been. With units of
 // one size, those are the first five.
 static const double NEWCOMER_UNITS = 4.5;
+
+// Whoever is quarantined can join again by the same link. So each quarantine among a link's
+// accounts halves the share of its new accounts' work that goes unchecked. An account is new until
+// this many times a unit's work has been run again.
+static const double PROBATION_UNITS = 50;
 
 // This many full units of accepted work make one wrong result lapse. If there is none, they show
 // the work before them to be sound.
@@ -81,13 +87,22 @@ static bool note_matches(Standing *standing, ChanceMatches matches, double work)
     return before <= SHORTFALL_LIMIT && standing->shortfall > SHORTFALL_LIMIT;
 }
 
+static double check_share(Coordinator *coordinator, const Standing *standing, double work) {
+    int64_t quarantines =
+        standing->sampled < PROBATION_UNITS * work
+            ? ledger_invite_quarantines(coordinator->ledger, standing->source.account)
+            : 0;
+    double share = coordinator->config.check_share;
+    return quarantines ? 1 - (1 - share) * pow(0.5, (double)quarantines) : share;
+}
+
 static bool needs_second_run(Coordinator *coordinator, const Standing *standing, bool is_weak,
                              double work) {
     bool is_volunteer = standing->source.account != ACCOUNT_OPERATOR;
     return (is_volunteer && (is_weak || standing->sampled < NEWCOMER_UNITS * work)) ||
            standing->shortfall > SHORTFALL_LIMIT ||
            standing_is_suspect(coordinator->ledger, standing->source) ||
-           random_fraction(&coordinator->config.random) < coordinator->config.check_share;
+           random_fraction(&coordinator->config.random) < check_share(coordinator, standing, work);
 }
 
 void standing_note_success(Coordinator *coordinator, const Job *job, const LeaseRecord *lease,

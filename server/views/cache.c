@@ -27,6 +27,7 @@ typedef struct {
 
 struct ViewCache {
     Ledger *ledger;
+    const CoordinatorConfig *config;
     ViewSource source;
     double heartbeats_fresh_until, paid_until;
     pthread_mutex_t lock; // The lock guards the entries, which only view_cache_get changes.
@@ -37,13 +38,14 @@ static double end_of_life(double cost) {
     return clock_seconds() + fmax(LEAST_LIFE_SECONDS, LIFE_PER_COST * cost);
 }
 
-ViewCache *view_cache_open(Ledger *ledger, JobCache *job_cache, SearchTable searches,
+ViewCache *view_cache_open(Ledger *ledger, JobCache *job_cache, const CoordinatorConfig *config,
                            Error *error) {
     ViewCache *cache = calloc(1, sizeof *cache);
     if (!cache) return NO_MEMORY(error);
     pthread_mutex_init(&cache->lock, NULL);
-    cache->ledger = ledger;
-    cache->source = (ViewSource){ledger_open_mirror(cache->ledger, error), searches, job_cache};
+    cache->ledger = ledger, cache->config = config;
+    cache->source =
+        (ViewSource){ledger_open_mirror(cache->ledger, error), config->searches, job_cache};
     return cache->source.ledger ? cache : (free(cache), NULL);
 }
 
@@ -54,18 +56,9 @@ void view_cache_close(ViewCache *cache) {
     free(cache);
 }
 
-static bool is_plain(const ViewQuery *query) {
-    return !query->job && !query->skip && !*query->match.text;
-}
-
 static CachedView *find(ViewCache *cache, const ViewQuery *wanted) {
-    for (CachedView *entry = cache->entries; entry < cache->entries + ENTRIES; entry++) {
-        const ViewQuery *query = &entry->query;
-        if (query->view == wanted->view && query->job == wanted->job &&
-            query->skip == wanted->skip && query->search == wanted->search &&
-            query->span == wanted->span && !strcmp(query->match.text, wanted->match.text))
-            return entry;
-    }
+    for (CachedView *entry = cache->entries; entry < cache->entries + ENTRIES; entry++)
+        if (view_query_equal(&entry->query, wanted)) return entry;
     return NULL;
 }
 
@@ -73,7 +66,7 @@ static CachedView *find(ViewCache *cache, const ViewQuery *wanted) {
 static CachedView *find_room(ViewCache *cache) {
     CachedView *room = NULL;
     for (CachedView *entry = cache->entries; entry < cache->entries + ENTRIES; entry++) {
-        if (entry->text && is_plain(&entry->query)) continue;
+        if (entry->text && view_query_is_plain(&entry->query)) continue;
         if (!room || entry->fresh_until < room->fresh_until) room = entry;
     }
     return room ? room : cache->entries;
@@ -92,6 +85,7 @@ static bool refresh_heartbeats(ViewCache *cache, Error *error) {
     double before = clock_thread_seconds();
     ledger_begin(cache->source.ledger, clock_now());
     ledger_mirror_heartbeats(cache->source.ledger, cache->ledger);
+    ledger_mirror_find_silent(cache->source.ledger, cache->config);
     bool ok = ledger_end(cache->source.ledger, error);
     cache->heartbeats_fresh_until = end_of_life(clock_thread_seconds() - before);
     return ok;
@@ -103,7 +97,7 @@ static CachedView *remake(ViewCache *cache, const ViewQuery *query, const Proces
     double before = clock_thread_seconds();
     char *text = view_make(query, &cache->source, stats, error);
     double cost = clock_thread_seconds() - before;
-    if (!is_plain(query))
+    if (!view_query_is_plain(query))
         cache->paid_until = fmax(cache->paid_until, clock_seconds()) + DEBT_PER_COST * cost;
     if (!text) return NULL;
     CachedView *entry = find(cache, query);
@@ -121,7 +115,7 @@ char *view_cache_get(ViewCache *cache, const ViewQuery *query, const ProcessStat
                      Error *error) {
     const CachedView *entry = find(cache, query);
     double now = clock_seconds();
-    bool can_afford = is_plain(query) || cache->paid_until < now + MOST_DEBT_SECONDS;
+    bool can_afford = view_query_is_plain(query) || cache->paid_until < now + MOST_DEBT_SECONDS;
     if (!entry && !can_afford)
         return FAIL_NULL(error, ERROR_NETWORK, "the coordinator is busy with other readers");
     if (can_afford && (!entry || entry->fresh_until <= now))

@@ -1,12 +1,14 @@
 // The cache of views, which also limits the time that making them may take.
 #pragma once
 
+#include "server/config.h"
 #include "server/views/views.h"
 
 typedef struct ViewCache ViewCache;
 
 // Close the cache before the ledger.
-ViewCache *view_cache_open(Ledger *ledger, JobCache *job_cache, SearchTable searches, Error *error);
+ViewCache *view_cache_open(Ledger *ledger, JobCache *job_cache, const CoordinatorConfig *config,
+                           Error *error);
 void view_cache_close(ViewCache *cache); // Closing NULL does nothing.
 
 // Returns a copy of the view if that is fresh, or NULL. It never waits, and any thread may ask.

@@ -11,7 +11,7 @@ enum { WHOLE = 1000 }; // A cell's states are given in thousandths.
 
 typedef struct {
     const Map *map;
-    MapCells all, in_state[COVERAGE_COUNT];
+    MapCells all, before_frontier, in_state[COVERAGE_COUNT];
 } Coverage;
 
 static void take_span(void *context, CoverageState state, Span span) {
@@ -27,15 +27,22 @@ static int take_share(double part, double all, int *left) {
 }
 
 static json_t *cell_of(const Coverage *coverage, size_t band, size_t slice) {
+    double all = coverage->all.at[band][slice], done = all;
+    if (all <= 0) return json_null();
+    for (size_t state = 0; state < COVERAGE_COUNT; state++)
+        done -= coverage->in_state[state].at[band][slice];
+    // A sliver of done work is lost in the rounding of that difference, unless it is at the front.
+    bool has_done =
+        done > 1e-9 * all || (coverage->before_frontier.at[band][slice] > 0 &&
+                              coverage->in_state[COVERAGE_OPEN].at[band][slice] > all / 2);
     static const CoverageState rarest_first[] = {COVERAGE_PARKED, COVERAGE_LEASED, COVERAGE_OPEN,
                                                  COVERAGE_CHECKED};
-    double all = coverage->all.at[band][slice];
-    if (all <= 0) return json_null();
-    int shares[COVERAGE_COUNT], left = WHOLE;
+    int shares[COVERAGE_COUNT], left = WHOLE - has_done;
     for (size_t i = 0; i < COVERAGE_COUNT; i++) {
         CoverageState state = rarest_first[i];
         shares[state] = take_share(coverage->in_state[state].at[band][slice], all, &left);
     }
+    left += has_done;
     return json_pack("[i, i, i, i, i]", shares[COVERAGE_CHECKED], left, shares[COVERAGE_PARKED],
                      shares[COVERAGE_LEASED], shares[COVERAGE_OPEN]);
 }
@@ -69,6 +76,10 @@ json_t *coverage_of(Ledger *ledger, const Job *job, int64_t id, Error *error) {
     if (coverage) {
         coverage->map = map;
         map->cover(map, job->line, &coverage->all);
+        const JobTotals totals = ledger_job_totals(ledger, id);
+        const Span front = {job->line.begin, totals.frontier};
+        if (totals.work_done > 0 && !span_is_empty(front))
+            map->cover(map, front, &coverage->before_frontier);
         ledger_view_coverage(ledger, id, (CoverageSink){take_span, coverage});
         json = describe(coverage, id);
     }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/ledger/views.h"
+#include "server/ledger/credits.h"
 
 // Each label's value is a series that Prometheus keeps, so jobs and volunteers are capped.
 enum { MOST_JOBS = 100, MOST_VOLUNTEERS = 100 };
@@ -132,9 +132,9 @@ static void write_summary(FILE *out, Ledger *ledger) {
 }
 
 static void write_lists(FILE *out, Ledger *ledger) {
-    json_t *jobs = ledger_view_jobs(ledger, &(RowFilter){0, "", "", 0, MOST_JOBS}),
-           *volunteers =
-               ledger_view_volunteers(ledger, &(RowFilter){0, "", "", 0, MOST_VOLUNTEERS});
+    json_t *jobs = ledger_view_jobs(ledger, &(RowFilter){.match = "", .limit = MOST_JOBS}),
+           *volunteers = ledger_view_volunteers(
+               ledger, &(RowFilter){.match = "", .search = "", .limit = MOST_VOLUNTEERS});
     write_rows(out, (const Metric[]){{"job_info", NULL, "The job's title and state."}, {0}},
                json_object_get(jobs, "jobs"),
                (const Label[]){{"job_id", "id"}, {"title", "title"}, {"state", "state"}, {0}});

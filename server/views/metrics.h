@@ -16,6 +16,8 @@ typedef struct {
     size_t connections, most_connections, waiting[QUEUE_COUNT];
     double busy_seconds;
     bool is_stuck;
+    const char *trouble; // This says why no result can be taken, or is NULL.
+    int64_t trouble_since;
 } ProcessStats;
 
 // Call it inside a transaction. The caller frees the text, which is NULL if memory ran out.

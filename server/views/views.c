@@ -4,12 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/ledger/blobs.h"
-#include "server/ledger/views.h"
 #include "server/url_query.h"
-#include "server/views/coverage.h"
+#include "server/views/source.h"
 
-enum { ROWS_IN_A_PAGE = 10, LONGEST_TEXT = 200, SHOWN_AT_EACH_END = 40 };
+enum { ROWS_IN_A_PAGE = 10 };
 enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
 
 static const struct {
@@ -20,144 +18,10 @@ static const struct {
              {"month", (int64_t)12 * HOUR, 60},
              {"year", (int64_t)5 * DAY, 73}};
 
-// What the functions below need to make one view.
-typedef struct {
-    Ledger *ledger;
-    SearchTable searches;
-    JobCache *job_cache;
-    const ViewQuery *query;
-    RowFilter filter;
-} Source;
-
-// Returns NULL if the row names no search, or one that this program lacks. Such a row only loses
-// some detail.
-static const Search *search_of(const Source *source, const json_t *row) {
-    Error unknown;
-    const char *name = json_string_value(json_object_get(row, "search"));
-    return name ? search_find(source->searches, name, &unknown) : NULL;
-}
-
-static void add_units(const Source *source, const json_t *rows) {
-    size_t i;
-    json_t *row;
-    json_array_foreach (rows, i, row) {
-        const Search *search = search_of(source, row);
-        json_object_set_new(row, "unit", json_string(search ? search->display.work_unit : ""));
-    }
-}
-
-// The job is not put into the coordinator's cache, where it could push out one that workers need.
-static Job *load_job(const Source *source, int64_t id, Error *error) {
-    json_t *spec = ledger_job_spec(source->ledger, id);
-    JobCache scratch = JOB_CACHE_EMPTY;
-    Job *job = job_cache_find(source->job_cache, spec);
-    if (!job) job = ledger_job_open(source->ledger, source->searches, &scratch, spec, error);
-    job_cache_clear(&scratch);
-    json_decref(spec);
-    return job;
-}
-
-// Fails the transaction if there is no such job.
-static json_t *list_jobs(const Source *source) {
-    json_t *page = ledger_view_jobs(source->ledger, &source->filter);
-    const RowFilter *filter = &source->filter;
-    if (filter->job && !*filter->match && !filter->skip &&
-        !json_array_size(json_object_get(page, "jobs"))) {
-        Error error;
-        error_set(&error, ERROR_MISSING, "there is no job %lld", (long long)filter->job);
-        ledger_fail(source->ledger, &error);
-    }
-    return page;
-}
-
 static json_t *make_summary(const Source *source) {
     json_t *summary = ledger_view_summary(source->ledger);
-    add_units(source, json_object_get(summary, "searches"));
+    source_add_units(source, json_object_get(summary, "searches"));
     return summary;
-}
-
-// A search that names no lists of its own is about factors.
-static json_t *count_findings(const Source *source, const json_t *row, int64_t job) {
-    const Search *search = search_of(source, row);
-    if (!search || !search->display.lists)
-        return json_pack("[{s:s, s:O}]", "noun", "factor", "count",
-                         json_object_get(row, "factor_count"));
-    json_t *counts = json_array();
-    for (const ListForm *list = search->display.lists; list->name; list++)
-        wire_append(&counts, json_pack("{s:s, s:I}", "noun", list->noun, "count",
-                                       (json_int_t)ledger_view_list_length(source->ledger, job,
-                                                                           list->name)));
-    return counts;
-}
-
-static double ghz_days_per_work(const Source *source, int64_t id) {
-    Error unknown;
-    json_t *spec = ledger_job_spec(source->ledger, id);
-    Job *job = job_open(source->searches, spec, &unknown);
-    double credit = job ? job_ghz_days_per_work(job) : 0;
-    job_close(job);
-    json_decref(spec);
-    return credit;
-}
-
-static json_t *make_jobs(const Source *source) {
-    json_t *page = list_jobs(source), *rows = json_object_get(page, "jobs"), *row;
-    add_units(source, rows);
-    size_t i;
-    json_array_foreach (rows, i, row) {
-        int64_t id = json_integer_value(json_object_get(row, "id"));
-        json_object_set_new(row, "ghz_days_per_work", json_real(ghz_days_per_work(source, id)));
-        json_object_set_new(row, "found", count_findings(source, row, id));
-    }
-    return page;
-}
-
-// A finding may be a number of a million digits. Long text that is not ASCII is left whole, rather
-// than cut inside a character.
-static void shorten(json_t *value) {
-    size_t length = json_string_length(value);
-    if (length <= LONGEST_TEXT) return;
-    const char *text = json_string_value(value);
-    json_string_set(value, text_of("%.*s...%s (%zu characters)", SHOWN_AT_EACH_END, text,
-                                   text + length - SHOWN_AT_EACH_END, length)
-                               .text);
-}
-
-// An entry that is identified by position is shown as its search's columns, which include the
-// position.
-static void explain(const Source *source, json_t *row) {
-    const Search *search = search_of(source, row);
-    const char *name = json_string_value(json_object_get(row, "list")),
-               *place = json_string_value(json_object_get(row, "point"));
-    Point at;
-    if (!search || !name || !place || !point_read(&place, &at)) return;
-    for (const ListForm *list = search->display.lists; list && list->name; list++)
-        if (list->is_positional && !strcmp(list->name, name))
-            json_object_set_new(row, "entry",
-                                search->display.tabulate(at, name, json_object_get(row, "entry")));
-}
-
-static json_t *make_findings(const Source *source) {
-    json_t *page = ledger_view_findings(source->ledger, &source->filter), *row, *member;
-    size_t i;
-    const char *key;
-    json_array_foreach (json_object_get(page, "findings"), i, row) {
-        explain(source, row);
-        json_t *entry = json_object_get(row, "entry");
-        shorten(entry);
-        json_object_foreach (entry, key, member) shorten(member);
-    }
-    return page;
-}
-
-static json_t *make_workers(const Source *source) {
-    json_t *page = ledger_view_workers(source->ledger, &source->filter);
-    add_units(source, json_object_get(page, "workers"));
-    return page;
-}
-
-static json_t *make_volunteers(const Source *source) {
-    return ledger_view_volunteers(source->ledger, &source->filter);
 }
 
 static json_t *make_history(const Source *source) {
@@ -165,33 +29,40 @@ static json_t *make_history(const Source *source) {
     return ledger_view_history(source->ledger, SPANS[span].period_seconds, SPANS[span].periods);
 }
 
-static json_t *make_map(const Source *source) {
-    json_decref(list_jobs(source));
-    Error error;
-    Job *job = load_job(source, source->query->job, &error);
-    json_t *map = job ? coverage_of(source->ledger, job, source->query->job, &error) : NULL;
-    if (!map) ledger_fail(source->ledger, &error);
-    job_close(job);
-    return map;
-}
-
-enum { TAKES_PAGES = 1, TAKES_JOB = 2, NEEDS_JOB = 4, TAKES_SEARCH = 8, TAKES_SPAN = 16 };
+enum {
+    TAKES_SKIP = 1,
+    TAKES_MATCH = 2,
+    TAKES_PAGES = TAKES_SKIP | TAKES_MATCH,
+    TAKES_JOB = 4,
+    NEEDS_JOB = 8,
+    TAKES_RANKING = 16, // It takes search= and week=.
+    TAKES_SPAN = 32,
+    TAKES_VOLUNTEER = 64,
+    NEEDS_VOLUNTEER = 128,
+    TAKES_FINDINGS = 256, // It takes list=, upto= and id=.
+};
 
 struct View {
     const char *path;
-    json_t *(*make)(const Source *source); // It is NULL for the metrics, which are not JSON.
+    ViewMaker *make; // It is NULL for the metrics, which are not JSON.
     unsigned takes;
 };
 
 static const View VIEWS[] = {
     {"/metrics", NULL, 0},
     {"/v1/views/summary", make_summary, 0},
+    {"/v1/views/trouble", make_trouble, 0},
     {"/v1/views/jobs", make_jobs, TAKES_PAGES | TAKES_JOB},
+    {"/v1/views/job", make_job, TAKES_JOB | NEEDS_JOB},
     {"/v1/views/map", make_map, TAKES_JOB | NEEDS_JOB},
+    {"/v1/views/offsets", make_offsets, TAKES_SKIP | TAKES_JOB | NEEDS_JOB},
+    {"/v1/views/numbers", make_numbers, TAKES_MATCH},
     {"/v1/views/history", make_history, TAKES_SPAN},
-    {"/v1/views/findings", make_findings, TAKES_PAGES | TAKES_JOB},
-    {"/v1/views/workers", make_workers, TAKES_PAGES},
-    {"/v1/views/volunteers", make_volunteers, TAKES_PAGES | TAKES_SEARCH},
+    {"/v1/views/findings", make_findings,
+     TAKES_PAGES | TAKES_JOB | TAKES_VOLUNTEER | TAKES_FINDINGS},
+    {"/v1/views/workers", make_workers, TAKES_PAGES | TAKES_VOLUNTEER},
+    {"/v1/views/volunteers", make_volunteers, TAKES_PAGES | TAKES_RANKING},
+    {"/v1/views/volunteer", make_volunteer, TAKES_VOLUNTEER | NEEDS_VOLUNTEER},
 };
 
 const View *view_find(const char *path) {
@@ -219,26 +90,52 @@ bool view_query_read(ViewQuery *query, const View *view, const char *path, Searc
     *query = (ViewQuery){.view = view};
     const unsigned takes = view->takes;
     Text search;
-    if (takes & TAKES_PAGES) url_query_text(path, "match", &query->match);
-    if (takes & TAKES_SEARCH && url_query_text(path, "search", &search) &&
+    if (takes & TAKES_MATCH) url_query_text(path, "match", &query->match);
+    if (takes & TAKES_VOLUNTEER) url_query_text(path, "volunteer", &query->volunteer);
+    if (takes & TAKES_FINDINGS) url_query_text(path, "list", &query->list);
+    if (takes & TAKES_RANKING && url_query_text(path, "search", &search) &&
         !(query->search = search_find(searches, search.text, error)))
         return false;
-    return (!(takes & TAKES_PAGES) ||
+    return (!(takes & TAKES_SKIP) ||
             url_query_integer(path, "skip", 0, INT32_MAX, &query->skip, error)) &&
            (!(takes & TAKES_JOB) ||
             url_query_integer(path, "job", 1, INT32_MAX, &query->job, error)) &&
+           (!(takes & TAKES_RANKING) ||
+            url_query_integer(path, "week", 0, 1, &query->week, error)) &&
+           (!(takes & TAKES_FINDINGS) ||
+            (url_query_integer(path, "upto", 1, INT64_MAX, &query->upto, error) &&
+             url_query_integer(path, "id", 1, INT64_MAX, &query->finding, error))) &&
            (!(takes & TAKES_SPAN) || read_span(path, &query->span, error)) &&
            (query->job || !(takes & NEEDS_JOB) ||
-            FAIL(error, ERROR_INPUT, "name the job: ?job=ID"));
+            FAIL(error, ERROR_INPUT, "name the job: ?job=ID")) &&
+           (*query->volunteer.text || !(takes & NEEDS_VOLUNTEER) ||
+            FAIL(error, ERROR_INPUT, "name the volunteer: ?volunteer=NAME"));
 }
 
-static char *make_json(const ViewQuery *query, const ViewSource *from, Moment now) {
-    const Source source = {from->ledger,
-                           from->searches,
-                           from->job_cache,
-                           query,
-                           {query->job, query->match.text, query->search ? query->search->name : "",
-                            query->skip, ROWS_IN_A_PAGE}};
+bool view_query_equal(const ViewQuery *a, const ViewQuery *b) {
+    return a->view == b->view && a->job == b->job && a->skip == b->skip && a->upto == b->upto &&
+           a->finding == b->finding && a->week == b->week && a->search == b->search &&
+           a->span == b->span && !strcmp(a->match.text, b->match.text) &&
+           !strcmp(a->volunteer.text, b->volunteer.text) && !strcmp(a->list.text, b->list.text);
+}
+
+bool view_query_is_plain(const ViewQuery *query) {
+    return !query->job && !query->skip && !query->upto && !query->finding && !*query->match.text &&
+           !*query->volunteer.text &&
+           (!*query->list.text || !strcmp(query->list.text, LIST_NOTABLE));
+}
+
+static char *make_json(const ViewQuery *query, const ViewSource *from, const ProcessStats *stats,
+                       Moment now) {
+    const RowFilter filter = {.job = query->job,
+                              .match = query->match.text,
+                              .skip = query->skip,
+                              .limit = ROWS_IN_A_PAGE,
+                              .finding = query->finding,
+                              .upto = query->upto,
+                              .search = query->search ? query->search->name : "",
+                              .is_week = query->week};
+    const Source source = {from->ledger, from->searches, from->job_cache, query, stats, filter};
     json_t *json = query->view->make(&source);
     char *text = json_object_set_new(json, "as_of", json_integer(now.wall)) == 0
                      ? json_dumps(json, JSON_COMPACT | JSON_REAL_PRECISION(15))
@@ -252,7 +149,8 @@ char *view_make(const ViewQuery *query, const ViewSource *source, const ProcessS
     Ledger *mirror = source->ledger;
     Moment now = clock_now();
     ledger_begin(mirror, now);
-    char *text = query->view->make ? make_json(query, source, now) : metrics_of(mirror, stats);
+    char *text =
+        query->view->make ? make_json(query, source, stats, now) : metrics_of(mirror, stats);
     if (ledger_end(mirror, error)) return text ? text : NO_MEMORY(error);
     free(text);
     return NULL;

@@ -115,4 +115,4 @@ def test_the_other_tests_run_where_there_is_chromedriver_but_no_selenium(tmp_pat
     env = {"PATH": str(tmp_path), "CI": "true", "DIVVY_BUILD": str(BUILD)}
     words = [sys.executable, "-c", hide, f"--basetemp={tmp_path}/inner", *tests]
     done = subprocess.run(words, cwd=ROOT, env=env, capture_output=True, text=True)
-    assert done.returncode == 0 and "1 passed, 1 skipped" in done.stdout, done.stdout
+    assert done.returncode == 0 and "2 passed, 3 skipped" in done.stdout, done.stdout

@@ -1,141 +1,119 @@
-"""The dashboard, in Chromium."""
+"""The dashboard in Chromium, while the search changes under it."""
 
 import contextlib
 import http.client
 import http.server
-import importlib.util
 import re
-import shutil
+import shlex
 import threading
 
 import pytest
 
-from harness import TOKEN, finish, skip_for_lack_of, wait_for
+from harness import TOKEN, wait_for
 from mocks import FACTORS, JOB, ask, park, scan
 
-if not (shutil.which("chromedriver") and importlib.util.find_spec("selenium")):
-    skip_for_lack_of("Chromium and Selenium", "browser")
+pytestmark = pytest.mark.xdist_group("browser")
 
-from browser import emulate, start_browser  # noqa: E402
-
-pytestmark = pytest.mark.xdist_group("browser")  # so that one Chromium serves them all
-
-MARKUP = "<img src=x onerror=alert(1)></td><b>&amp;"
+MARKUP = "<img src=x onerror=alert(1)></td><b>&amp;'"
+DATE = r"\w{3} \d+, 20\d\d, \d\d:\d\d"
 
 
-class Page:
-    def __init__(self, browser):
-        self.browser = browser
-
-    def open(self, url, width=1280, dark=False):
-        self.browser.get("about:blank")
-        self.complaints()
-        emulate(self.browser, width, 900, dark)
-        self.browser.get(url)
-        wait_for(lambda: self.text("#connection") != "Connecting")
-
-    def script(self, code, *values):
-        return self.browser.execute_script(code, *values)
-
-    def texts(self, selector):
-        """Of the elements that are shown."""
-        return self.script(
-            """return [...document.querySelectorAll(arguments[0])].filter(e => e.checkVisibility())
-            .map(e => (e.innerText ?? e.textContent).replace(/\\s+/g, " ").trim())""",
-            selector,
-        )
-
-    def text(self, selector):
-        return " | ".join(self.texts(selector))
-
-    def find(self, selector):
-        return self.browser.find_element("css selector", selector)
-
-    def await_text(self, selector, part):
-        wait_for(lambda: part in self.text(selector))
-
-    def complaints(self):
-        """Errors in the console, such as a breach of the Content-Security-Policy."""
-        return [entry["message"] for entry in self.browser.get_log("browser")]
+def paste(machine, command, **env):
+    done = machine.divvy(*shlex.split(command)[1:], **env)
+    assert done.returncode == 0, done.stderr
 
 
-@pytest.fixture(scope="module")
-def page():
-    with start_browser() as browser:
-        yield Page(browser)
-
-
-def test_an_empty_page_comes_to_life_by_itself_and_says_when_it_is_stale(server, page):
+def test_an_empty_page_comes_to_life_by_itself_and_says_when_it_is_stale(machine, page):
+    machine.env["DIVVY_TOKEN"] = None
+    server = machine.serve()
     page.open(server.url)
-    assert page.texts("h2") == ["No jobs yet", "Workers", "Join the search"]
-    assert f"divvy work --server {server.url} --token-file" in page.text("#join pre")
+    assert page.texts("h2")[-2:] == ["No jobs yet", "Join the search"]
+    paste(machine, page.text("#welcome pre"), DIVVY_SERVER=None)
+    page.await_text_unprompted("#jobs", "M100000007 to M100000969, bits 1:52")
+    assert "No one is working" in page.text("#trouble") and page.complaints() == []
 
-    server.post("/v1/jobs", JOB)
-    server.post("/v1/results", scan(server.post("/v1/leases", ask(1))["lease"]))
-    server.post("/v1/leases", ask(1))
-    page.await_text("#jobs tbody tr", "M100393, k 1:120000 Job 1 · mersenne 27.7% 500 k/s 3 min 2")
-    page.await_text("#findings tbody tr", f"M100393 {FACTORS[1]} just now | M100393 {FACTORS[0]}")
-    page.await_text("#workers tbody tr", "rig cpu:1 operator Python 500 k/s 1 just now working")
-    page.await_text("#volunteers tbody tr", "operator 1 34,600 100%")
-    page.await_text("#throughput .facts", "Total (k) 34,600")
-    assert "No jobs yet" not in page.texts("h2") and page.complaints() == []
+    token = (machine.folder / "divvy.db.token").read_text().strip()
+    server.post("/v1/jobs/1", {"state": "cancelled"}, token)
+    server.post("/v1/jobs", JOB, token)
+    server.post("/v1/results", scan(server.post("/v1/leases", ask(1), token)["lease"]), token)
+    server.post("/v1/leases", ask(1), token)
+    page.await_text("#jobs tbody tr", "Job 2 · mersenne 27.7% 500 candidates/s 3 min 2 factors")
+    page.await_text("#findings tbody tr", f"M100393 {FACTORS[1]} operator on rig just now")
+    page.await_text("#workers tbody tr", "rig cpu:1 · Python operator 500 candidates/s 1 just now")
+    page.await_text("#volunteers tbody tr", "operator 34,600 2")
 
     page.script("getSelection().selectAllChildren(document.querySelector('#findings code'))")
-    server.post("/v1/jobs/1", {"state": "paused"})
-    page.await_text("#jobs tbody tr", "paused")
+    server.post("/v1/jobs/2", {"state": "paused"}, token)
+    page.await_text("#jobs tbody tr", "500 candidates/s Paused")
+    assert server.call("GET", "/v1/jobs/2", token=None)[1]["eta_seconds"] is None
     assert page.script("return getSelection().toString()") == str(FACTORS[1])
+
+    page.script("window.kept = Math.log10; Math.log10 = null")
+    page.await_text("#warning", "This page failed to draw itself (TypeError")
+    page.script("Math.log10 = window.kept; scrollTo(0, 2000)")
     server.process.kill()
     server.process.wait()
-    page.find("#throughput label:last-child").click()  # which asks at once
-    page.await_text("#trouble", "does not answer. These figures are from")
-    assert page.text("#connection") == "Retrying" and "M100393" in page.text("#findings")
+    page.await_text("#warning", "does not answer")
+    assert re.search(f"What you see is from {DATE}", page.text("#warning"))
+    assert page.script("return [scrollY > 500, warning.getBoundingClientRect().top]") == [True, 0]
+    assert page.find("#summary").value_of_css_property("opacity") == "0.6"
 
 
-def test_names_stay_text_and_the_page_fits_a_phone_in_the_dark(machine, server, page):
-    machine.add("31", "--bits", "1:17")
-    machine.add("--primes", "0:20", search="trimod")
-    machine.add("131:132", search="fibonacci-primes")
-    (machine.folder / "matrix.txt").write_text(f"{10**300} 0\n0 -3\n")
-    machine.add("matrix.txt", search="determinant")
-    finish(machine.worker())
-    job = server.post("/v1/jobs", JOB)["id"]
-    park(server, failure=MARKUP)
-    token = machine.volunteer(MARKUP)
+def test_trouble_comes_first_with_its_cause_time_and_cure_and_names_stay_text(machine, page):
+    server = machine.serve("--unit-seconds", "1")
+    server.post("/v1/jobs", JOB)
+    token, gone = machine.volunteer(MARKUP), machine.volunteer("gone")
+    server.post("/v1/leases", ask(30, name="killed", rates={"mersenne": 20}))
+    park(server, failure=MARKUP, tokens=(token, TOKEN, TOKEN))
+    server.post("/v1/leases", ask(31, name="revoked", job=9), gone)
+    server.post("/v1/revocations", {"name": "gone"})
     for number in range(10, 22):
-        name = MARKUP if number == 21 else f"{number}{'W' * 120}"
-        rates = {"mersenne": number}
-        server.post("/v1/leases", ask(number, name=name, model=MARKUP, rates=rates), token)
+        name = MARKUP if number == 10 else f"{number}{'W' * 120}"
+        server.post("/v1/leases", ask(number, name=name, model=MARKUP, job=9), token)
 
     page.open(server.url)
-    assert page.texts("#workers tbody tr:first-child bdi") == [MARKUP, "cpu:1", MARKUP, MARKUP]
-    assert MARKUP in page.text("#volunteers") and page.texts("main b, td img") == []
-    assert "M31 prime" in page.text("#findings") and "10^^10+23 13" in page.text("#findings")
-    assert "F131 probable prime" in page.text("#findings") and "1 determinant" in page.text("#jobs")
-    assert re.search(
-        r"index 1 -30+\.\.\.0+ \(302 characters\) ?determinant", page.text("#findings")
-    )
+    page.await_text("#trouble", "is silent")
+    page.await_text("#workers tbody", "silent")
+    page.await_text("#summary", "0 candidates/s")
+    assert page.script("return document.querySelector('main > :not([hidden])').id") == "trouble"
+    assert page.texts("#trouble h3")[-3:] == [
+        "Job 1 (M100393, k 1:120000) cannot finish",
+        f"{MARKUP}'s rig (cpu:1) is quarantined",
+        "operator's killed (cpu:1) is silent",
+    ]
+    assert page.texts("#workers .status")[:4] == ["quarantined", "silent", "revoked", "idle"]
+    causes = [f"the last failure: {MARKUP}", "in the middle of a unit", "revoked its token"]
+    for cause, shown in zip(causes, page.texts("#workers .cause"), strict=True):
+        assert re.search(rf"{re.escape(cause)}\. Since {DATE}", shown)
+    assert "2 volunteers · 1 device quarantined" in page.text("#summary")
+    assert page.text("#workers .pager small") == "1–10 of 17"
     for state in ("parked", "leased", "open"):
         assert page.find(f"#coverage path.{state}").get_attribute("d")
     assert page.find("#coverage path.done").get_attribute("d") == ""
+    cures = page.texts("#trouble code")[-3:-1]
 
-    page.find("#workers button:last-child").click()
-    page.await_text("#workers .pager", "11–16")
-    page.find("#workers input").send_keys("quarantined")
-    wait_for(lambda: page.texts("#workers .status") == ["quarantined"])
-    page.find("#jobs tr[data-key='4']").click()
-    page.await_text("#coverage svg text", "share of the work")
+    page.click("#workers a", MARKUP)
+    assert page.text("#heading h2") == MARKUP and page.texts("main b, td img") == []
+    for address in ("", page.address()):
+        page.open(server.url + "/" + address, 360)
+        assert page.cut_off() == [] and MARKUP in page.texts("#workers td:nth-child(2)")
+        assert re.search(DATE, page.text("#workers .time"))
     assert page.complaints() == []
+    for cure in cures:
+        paste(machine, cure)
+    wait_for(lambda: server.get("/v1/views/trouble")["troubles"][-1:][0]["kind"] == "silent")
+    assert machine.count("workers WHERE quarantine NOT NULL") == 0
+    assert machine.count("units WHERE state = 'parked'") == 0
 
-    colours = (
-        "const style = getComputedStyle(document.body); return [style.backgroundColor, style.color]"
-    )
-    light = page.script(colours)
-    page.open(f"{server.url}/#job-{job}", 360, dark=True)
-    brightness = [int(each[4:].split(",")[0]) for each in light + page.script(colours)]
-    assert [each > 128 for each in brightness] == [True, False, False, True]
-    overflowing = """return [document.documentElement, ...document.querySelectorAll('.card')]
-        .filter(e => e.scrollWidth > Math.min(e.clientWidth, 360)).map(e => e.id || e.tagName)"""
-    assert page.script(overflowing) == [] and "M100393" in page.text("#coverage h2")
+
+def test_a_worker_whose_lease_expired_is_silent_until_it_calls(machine):
+    server = machine.serve("--lease-seconds", "0.2")
+    server.post("/v1/jobs", JOB)
+    server.post("/v1/leases", ask(1))
+    wait_for(lambda: not machine.count("leases WHERE held"))
+    assert server.get("/v1/views/workers")["workers"][0]["standing"] == "silent"
+    server.post("/v1/leases", ask(1, job=9))
+    assert server.get("/v1/views/workers?match=rig")["workers"][0]["standing"] == "idle"
 
 
 class Stripper(http.server.BaseHTTPRequestHandler):
@@ -154,22 +132,41 @@ class Stripper(http.server.BaseHTTPRequestHandler):
             self.wfile.write(reply.read())
 
 
-def test_a_private_page_asks_for_a_token_under_any_prefix(machine, page):
-    server = machine.serve("--private", "--prefix", "/kept")
+def test_a_private_page_asks_for_a_token_under_any_prefix_and_outlasts_an_outage(machine, page):
+    words = ("--private", "--prefix", "/kept", "--title", MARKUP, "--contact", "me@example.org")
+    (machine.folder / "divvy_1_amd64.deb").write_text("package")
+    server = machine.serve(*words, "--about", MARKUP, "--downloads", ".")
     server.post("/v1/jobs", JOB)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Stripper) as proxy:
         proxy.port = server.port
         threading.Thread(target=proxy.serve_forever, args=(0.02,), daemon=True).start()
         stripped = f"http://127.0.0.1:{proxy.server_port}/a/b"
-        for address, slash in ((f"{server.url}/kept", ""), (stripped, "/")):
+        for address, slash in ((stripped, "/"), (f"{server.url}/kept", "")):
             page.open(address + slash)
-            assert page.texts("h2") == ["This search is private"]
+            assert page.texts("h1, h2") == [MARKUP, "This search is private", "Join the search"]
+            assert page.text("#about") == f"{MARKUP} Contact: me@example.org"
+            assert "Ask the operator for one. Contact: me@example.org" in page.text("#joining")
+            assert "also sees your machine's host name" in page.text("#joining")
+            assert f"{address}/downloads/divvy_1_amd64.deb" in page.text("#joining pre")
+            assert "sudo apt install ./divvy_1_amd64.deb && divvy join" in page.text("#joining pre")
             page.find("#sign-in input").send_keys("wröng\n")
             page.await_text("#sign-in", "That token is wrong")
             page.find("#sign-in input").send_keys(f" {TOKEN}\n")
             page.await_text("#jobs", "M100393")
             page.open(address + slash)
             assert page.text("#connection") == "Live" and page.complaints() == []
-            assert f"--server {address} " in page.text("#join pre")
             assert TOKEN not in page.browser.current_url
         proxy.shutdown()
+
+    page.find("footer a[href=metrics]").click()
+    page.await_text_unprompted("pre", "divvy_jobs")
+    page.open(address)
+    page.click("#sign-out")
+    page.open(address)
+    assert page.text("#connection") == "Private" and page.texts("#jobs, footer a") == []
+    server.process.terminate()
+    server.process.wait()
+    page.find("#sign-in input").send_keys(f"{TOKEN}\n")
+    page.await_text_unprompted("#warning", "does not answer")
+    machine.serve(*words, port=server.port)
+    page.await_text_unprompted("#jobs", "M100393")

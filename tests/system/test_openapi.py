@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 import yaml
 
-from harness import ROOT, finish
+from harness import ROOT, TOKEN, finish
 from mocks import JOB, ask, park, scan
 
 API = yaml.safe_load((ROOT / "docs/openapi.yaml").read_text())
@@ -71,8 +71,8 @@ class Described:
             validate(body, operation["requestBody"])
         return reply
 
-    def post(self, path, body):
-        return self.call("POST", path, body)
+    def post(self, path, body, token=TOKEN):
+        return self.call("POST", path, body, token=token)
 
     def read_all(self, jobs):
         targets = [path for method, path in sorted(OPERATIONS) if method == "GET"]
@@ -85,8 +85,10 @@ class Described:
         for job in jobs:
             for target in ("jobs/", "smallest-factors?job=", "rows?row=67&job=", "views/map?job="):
                 self.call("GET", f"/v1/{target}{job}")
-            for view in ("jobs", "findings"):
+            for view in ("jobs", "job", "offsets", "findings"):
                 self.call("GET", f"/v1/views/{view}?job={job}")
+        self.call("GET", "/v1/views/numbers?match=67")
+        self.call("GET", "/v1/views/volunteer?volunteer=operator")
 
 
 def test_every_route_is_described():
@@ -106,12 +108,12 @@ def test_every_route_is_described():
     routes |= {
         ("GET", path) for path in re.findall(r'"(/.*?)"', table("server/views/views.c", "VIEWS"))
     }
-    assert routes == OPERATIONS
+    assert routes | {("GET", "/v1/about"), ("GET", "/downloads/{name}")} == OPERATIONS
 
 
 def test_the_check_refuses_a_key_too_many_or_too_few():
     described = strict(API["paths"]["/v1/views/workers"]["get"]["responses"]["200"])
-    good = {"workers": [], "next": None, "as_of": 1}
+    good = {"workers": [], "next": None, "total": 0, "as_of": 1}
     validate(good, described)
     for bad in ({**good, "more": 1}, {"workers": [], "next": None}, {**good, "next": "1"}):
         with pytest.raises(jsonschema.ValidationError):
@@ -127,6 +129,11 @@ def operate(api):
     api.post("/v1/volunteers", {"name": "ann", "token_hash": "c" * 32, "leases": 4})
     api.post("/v1/allowances", {"name": "ann", "days": 2})
     api.post("/v1/revocations", {"name": "ann"})
+    secret_hash = hashlib.blake2b(b"secret", digest_size=16).hexdigest()
+    api.post("/v1/invites", {"secret_hash": secret_hash, "uses": 2, "days": 1})
+    api.post("/v1/invite-checks", {"invite": "secret"})
+    api.post("/v1/joins", {"invite": "secret", "name": "bo", "token_hash": "e" * 32})
+    api.post("/v1/invite-revocations", {"id": 1, "accounts": True})
     api.post("/v1/pardons", {"name": "ann"})
     api.post("/v1/reopenings", {"volunteer": "ann"})
     api.call("POST", "/v1/jobs", JOB, 401, token=None)
@@ -136,8 +143,8 @@ def operate(api):
 
 def work(api, job):
     park(api)
-    lease = api.post("/v1/leases", ask(7, driver="1", job=job))["lease"]
-    api.post("/v1/results", scan(lease))
+    lease = api.post("/v1/leases", ask(7, driver="1", job=job, build="divvy 0.1.0"))["lease"]
+    api.post("/v1/results", {**scan(lease), "wants_summary": True})
     offline = ask(8, lease="d" * 32, work=1000, seconds=60)
     result = scan(api.post("/v1/offline-leases", offline)["lease"])
     api.post("/v1/offline-results", {**result, "model": "Python", "driver": "", "build": "test"})
@@ -159,7 +166,7 @@ def test_every_operation_answers_as_described(machine, server):
     api.read_all(jobs)
     kinds = API["paths"]["/metrics"]["get"]["responses"]["200"]["content"]
     assert server.fetch("/metrics")[0].headers.get_content_type() in kinds
-    assert api.seen | {("GET", "/metrics")} == OPERATIONS
+    assert api.seen | {("GET", "/metrics"), ("GET", "/downloads/{name}")} == OPERATIONS
 
 
 def test_an_empty_ledger_answers_as_described(server):

@@ -24,6 +24,7 @@ ON_THE_DEVICE = {
 }
 WITH_A_COORDINATOR = {
     "test_coordinator",
+    "test_invites",
     "test_offline",
     "test_repeats",
     "test_standing",
