@@ -136,6 +136,10 @@ $(call objects,server/http/assets.c): $(BUILD)/dashboard.inc
 # The fuzzers never scan, and the unrolled scans take longer to instrument than all the rest.
 $(call objects,$(call sources,kernels,*cpu*.c)): OWN_CFLAGS = $(SCAN_CFLAGS)
 
+# These files are thousands of unrolled products with constant indices, which the tests hold to GMP.
+# Sanitizing them, or tracking their variables for a debugger, takes most of their time to compile.
+$(call objects,$(wildcard kernels/wide/cpu*.c)): OWN_CFLAGS = -g1 -fno-sanitize=all $(SCAN_CFLAGS)
+
 $(BUILD)/%.c.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
 	@echo '  CC    $<'
