@@ -112,9 +112,11 @@ cudaError_t pace(Stream &stream) {
 // Fills in the arguments that are the same for all of a sweep's launches.
 SieveArguments plan_sweep(const GpuSweeper &self, const Sweep &sweep, const ScanOptions &options) {
     uint32_t length = sweep_class_length(sweep.count, 0);
-    // A prime is worth finding its place in every class if it strikes about one class in four.
+    // A prime is worth finding its place in every class if it strikes about one class in four. A
+    // wide candidate's test takes ten to a hundred times as long, so there it may strike fewer.
+    const uint64_t classes_a_strike = sweep.multiplier.bits ? 64 : 4;
     uint64_t limit =
-        options.sieve_limit ? options.sieve_limit : LESSER(sweep.depth, 4 * (uint64_t)length);
+        options.sieve_limit ? options.sieve_limit : LESSER(sweep.depth, classes_a_strike * length);
     if (!options.sieve_limit && length <= self.segment_bits)
         limit = LESSER(limit, self.segment_bits);
 
