@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs a Fermat search from k = 1, and holds its answer to a table of known factors.
 
-    bench/fermat_search.py build/divvy TABLE --rows 30:221 --below 50e9
+    bench/fermat_search.py build/divvy TABLE --rows 30:221 --below 6e10
 
 TABLE is a CSV with the columns m, k and n, for the primes k 2^n + 1 that divide 2^2^m + 1. Every
 row of it that lies in the range must be found, and every factor that is found is recomputed here.
