@@ -26,7 +26,8 @@ def primes(count: int) -> list[int]:
     """Returns the first `count` primes from FIRST on."""
     sieve = bytearray([1]) * (20 * count + 1000)
     for d in range(2, int((FIRST + len(sieve)) ** 0.5) + 1):
-        sieve[-FIRST % d :: d] = bytes(len(range(-FIRST % d, len(sieve), d)))
+        start = -FIRST % d
+        sieve[start::d] = bytes(len(range(start, len(sieve), d)))
     return [FIRST + i for i, is_prime in enumerate(sieve) if is_prime][:count]
 
 
@@ -109,8 +110,8 @@ def make_ledger(path: Path, exponents: list[int], units: int) -> None:
     ledger.executemany(
         "INSERT INTO leases (key, job, start, stop, reached, worker, session, setup, leased_at, "
         "held, outcome, canary, exhaustive, tag_width, tags, ringers) VALUES "
-        "(hex(randomblob(16)), ?, ?, ?3, ?3, 1, 1, 1, 0, 0, 'accepted', '0', 0, 8, x'', x'')",
-        made_up_units(exponents, units),
+        "(hex(randomblob(16)), ?, ?, ?, ?, 1, 1, 1, 0, 0, 'accepted', '0', 0, 8, x'', x'')",
+        ((job, start, stop, stop) for job, start, stop in made_up_units(exponents, units)),
     )
     ledger.execute("INSERT INTO units SELECT job, start, stop, 'done', id FROM leases")
     ledger.commit()
@@ -130,7 +131,7 @@ def time_show(divvy: str, folder: Path, exponents: list[int], units: int) -> Non
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("divvy", type=os.path.abspath)
+    parser.add_argument("divvy", type=lambda name: str(Path(name).resolve()))
     parser.add_argument("--scale", type=float, default=1)
     parser.add_argument("--bits", default="1:34")
     parser.add_argument("--device", default="cpu:1")

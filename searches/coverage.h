@@ -99,17 +99,18 @@ typedef enum {
 } PlanKind;
 
 typedef struct {
-    PlanKind kind;
     Span span;
-    bool wants_more; // A wider window would give a better plan.
-    json_t *spec;    // This is set for PLAN_PART. The caller releases it.
-    unsigned level;  // In a job that goes by level, nothing is left in the span below this one.
+    PlanKind kind;
+    unsigned level; // In a job that goes by level, nothing is left in the span below this one.
+    json_t *spec;   // This is set for PLAN_PART. The caller releases it.
 
     // For PLAN_COVERED, this share of the span's work was done by other jobs. The canary is known
     // unless it would take long to work out.
+    u128 canary;
     double reused_share;
     bool has_canary;
-    u128 canary;
+
+    bool wants_more; // A wider window would give a better plan.
 } Plan;
 
 // How a job takes over the work of others. The optional members are NULL if they are not needed.

@@ -8,6 +8,8 @@ enum { MAP_MOST_BANDS = 20, MAP_MOST_SLICES = 128 };
 
 typedef struct {
     double at[MAP_MOST_BANDS][MAP_MOST_SLICES];
+    unsigned
+        least_level; // In a job that goes by level, `cover` leaves out what lies below this one.
 } MapCells;
 
 // A search's own struct begins with this one. A map is one block for free(), and borrows its job.

@@ -65,7 +65,8 @@ static bool resume_all(Context *context, LocalPlan plan, Error *error) {
     if (!settings_no_job(context, error)) return false;
     if (access(plan.ledger_path, F_OK) != 0)
         return FAIL(error, ERROR_INPUT,
-                    "there is no ledger %s to resume, so name a search, as in: divvy run mersenne "
+                    "too few arguments: there is no ledger %s to resume, so name a search, as in: "
+                    "divvy run mersenne "
                     "67 --bits 30",
                     plan.ledger_path);
     json_t *status = list_jobs(context, plan.ledger_path, error),

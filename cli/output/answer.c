@@ -78,9 +78,12 @@ static void print_offsets(const json_t *offsets) {
                         : ". The first are ",
                reply_clean(offset).text);
     puts(".");
+}
+
+static void print_window_depth(const json_t *offsets) {
     const json_t *searched = json_object_get(offsets, "searched");
     if (!json_array_size(searched)) return;
-    fputs("That is for all jobs in the ledger, which have tried the primes ", stdout);
+    fputs("Offsets are counted over all jobs, which have tried the primes ", stdout);
     number_print_ranges(searched);
     puts(" on every offset.");
 }
@@ -192,6 +195,7 @@ static bool print_words(SearchTable searches, Link *link, int64_t id, const json
     // rate is shown with no unit of measure.
     Job *job = job_open(searches, json_object_get(status, "spec"), error);
     print_summary(status, job, found);
+    print_window_depth(offsets);
     print_levels(status);
     print_trust(status);
     job_close(job);

@@ -157,12 +157,18 @@ static bool find_header(Reader *reader, Error *error) {
     return true;
 }
 
+// A spreadsheet's #N/A or #DIV/0! stands where a number was, and must not pass for a comment.
+static bool is_comment(const char *line) {
+    if (*line != '#') return !strncmp(line, "//", 2);
+    size_t letters = strspn(line + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    return !letters || !line[1 + letters] || !strchr("/!?", line[1 + letters]);
+}
+
 // Blank lines, comments and a worktodo.txt's "[Worker #1]" hold no number.
 static bool is_quiet(const char *line) {
     line += strspn(line, " \t\r\f\x1a");
     const char *end = line + strspn(line, " \t,;\"");
-    return !*end || *end == '\n' || *line == '#' || !strncmp(line, "//", 2) ||
-           !strncasecmp(line, "[Worker", 7);
+    return !*end || *end == '\n' || is_comment(line) || !strncasecmp(line, "[Worker", 7);
 }
 
 static bool read_record(Reader *reader, ListCells *read, Error *error) {
@@ -207,7 +213,7 @@ static bool read_assignment(char *line, ListCells *read, Error *error) {
 static bool read_bare_line(Reader *reader, ListCells *read, Error *error) {
     char *line = take_line(reader), *comment = strstr(line, "//");
     if (comment) *comment = '\0';
-    *strchrnul(line, '#') = '\0';
+    if (*line != '#') *strchrnul(line, '#') = '\0';
     line = list_trim(line);
     if (is_assignment(line)) return read_assignment(line, read, error);
     if (strchr(line, '='))

@@ -38,8 +38,13 @@ static double position_in(const ProgressionMap *map, const Stripe *stripe, Point
 }
 
 // A span is the end of one row, some whole rows, and the start of another.
-static void cover_stripe(const ProgressionMap *map, const Stripe *stripe, Span span,
+static void cover_stripe(const ProgressionMap *map, const Stripe *whole, Span span,
                          MapCells *cells) {
+    Stripe above = *whole, *stripe = &above;
+    if (cells->least_level)
+        above.left = fmax(above.left, ((double)cells->least_level - (double)map->job->from) /
+                                          (double)(map->job->to - map->job->from) *
+                                          (double)map->base.slice_count);
     span = span_overlap(span, (Span){{stripe->first, 0}, {stripe->last + 1, 0}});
     if (span_is_empty(span) || stripe->left >= stripe->right) return;
     const Map *base = &map->base;

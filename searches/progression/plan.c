@@ -102,7 +102,7 @@ static bool find_pieces(const Job *job, const PlanRequest *request, Pieces *piec
 }
 
 static unsigned least_level(const Pieces *pieces) {
-    unsigned level = LEVEL_COUNT;
+    unsigned level = 127; // No candidate is in a higher one.
     for (const Piece *piece = pieces->items; piece < pieces->items + pieces->count; piece++)
         level = LESSER(level, level_at_k(piece->row.p, piece->row.k_begin));
     return level;

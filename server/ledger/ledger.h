@@ -92,13 +92,13 @@ typedef enum {
 } UnitState;
 
 typedef struct {
-    int64_t job;
     Span span;
+    int64_t job;
+    int64_t lease; // The lease is set if the unit is leased or done.
     UnitState state;
-    int64_t lease;  // The lease is set if the unit is leased or done.
     unsigned level; // In a job that goes by level, a pending unit has nothing left below this one.
-    u128 canary;    // These two are set if the unit is covered. `reused` is other jobs' work in it.
-    double reused;
+    double reused;  // These two are set if the unit is covered. This is other jobs' work in it.
+    u128 canary;
 } Unit;
 
 static inline Unit unit_of(int64_t job, Span span, UnitState state, int64_t lease) {
@@ -107,7 +107,9 @@ static inline Unit unit_of(int64_t job, Span span, UnitState state, int64_t leas
 
 // Returns the part of a pending unit that lies in a span, in another state that is pending.
 static inline Unit unit_part(Unit unit, Span span, UnitState state, int64_t lease) {
-    return (Unit){unit.job, span_overlap(unit.span, span), state, lease, unit.level, 0, 0};
+    Unit part = unit_of(unit.job, span_overlap(unit.span, span), state, lease);
+    part.level = unit.level;
+    return part;
 }
 
 static inline bool unit_is_pending(Unit unit) {
@@ -177,11 +179,11 @@ int64_t ledger_weak_prefix_first(Ledger *ledger, int64_t job);
 // leases.c
 
 typedef struct {
+    Span span;
     int64_t id, job, account, worker, session, setup;
     int64_t first_run; // For a second run this is the first run's lease, and otherwise it is 0.
     int64_t scan;      // The worker scans this row of `scans`, or the job itself if this is 0.
     Key key;
-    Span span;
     Challenge challenge;
     Text outcome; // The outcome is empty until a result has been judged.
     Key digest;

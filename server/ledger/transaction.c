@@ -1,8 +1,10 @@
 // Atomic changes, and commits that several of them share.
 //
-// Each change is a savepoint. A thread that ends one while others wait for the lock leaves the
-// transaction open for them, and sleeps. The last commits for all, so that one sync of the disk
-// serves the whole group, and a slower disk only makes larger groups.
+// A group's first change begins a transaction, and each later one is a savepoint. The first needs
+// none, and under one every statement costs more the more pages have changed. A thread that ends a
+// change while others wait for the lock leaves the transaction open for them, and sleeps. The last
+// commits for all, so that one sync of the disk serves the whole group, and a slower disk only
+// makes larger groups.
 #include "server/ledger/query.h"
 
 // This bounds how long the first change of a group waits.
@@ -31,8 +33,11 @@ void ledger_begin(Ledger *ledger, Moment now) {
     mark_busy(ledger, clock_seconds());
     ledger->now = now;
     ledger->failure.kind = ERROR_NONE;
-    if (!ledger->group) RUN(ledger, ledger->writable ? "BEGIN IMMEDIATE" : "BEGIN", NO_VALUES);
-    RUN(ledger, "SAVEPOINT change", NO_VALUES);
+    RUN(ledger,
+        ledger->group      ? "SAVEPOINT change"
+        : ledger->writable ? "BEGIN IMMEDIATE"
+                           : "BEGIN",
+        NO_VALUES);
 }
 
 // Commits or abandons the transaction, and tells the group.
@@ -58,13 +63,14 @@ bool ledger_end(Ledger *ledger, Error *error) {
     for (size_t i = 0; i < ledger->prepared.count; i++)
         if (sqlite3_stmt_busy(ledger->prepared.items[i].statement))
             sqlite3_reset(ledger->prepared.items[i].statement);
-    RUN(ledger, "RELEASE change", NO_VALUES);
+    if (ledger->group) RUN(ledger, "RELEASE change", NO_VALUES);
     GroupMember self = {ledger->group, false, ledger->failure};
     ledger->group = &self;
 
     // After a full disk SQLite may have undone the whole transaction, and then the group fails too.
-    if (self.failure.kind && sqlite3_exec(ledger->database, "ROLLBACK TO change; RELEASE change",
-                                          NULL, NULL, NULL) == SQLITE_OK)
+    if (self.failure.kind && self.next &&
+        sqlite3_exec(ledger->database, "ROLLBACK TO change; RELEASE change", NULL, NULL, NULL) ==
+            SQLITE_OK)
         ledger->failure.kind = ERROR_NONE;
     if (ledger->failure.kind || ++ledger->group_size == LARGEST_GROUP ||
         !__atomic_load_n(&ledger->arriving, __ATOMIC_SEQ_CST))

@@ -165,21 +165,23 @@ json_t *ledger_view_history(Ledger *ledger, int64_t period_seconds, int64_t coun
                      "worked", times_of_work(ledger, begin));
 }
 
-// Each row is a span and its state. Neighbours in the same state are joined.
+// Each row is a span, its state and its level. Neighbours that have the same two are joined.
 static void pass_on(Ledger *ledger, sqlite3_stmt *rows, CoverageSink sink) {
     Span joined = {0};
     CoverageState state = COVERAGE_COUNT;
+    unsigned level = 0;
     while (query_step(ledger, rows)) {
         Span span = column_span(ledger, rows, 0);
         CoverageState next = (CoverageState)sqlite3_column_int(rows, 2);
-        if (next == state && point_equal(joined.end, span.begin)) {
+        unsigned next_level = (unsigned)sqlite3_column_int(rows, 3);
+        if (next == state && next_level == level && point_equal(joined.end, span.begin)) {
             joined.end = span.end;
             continue;
         }
-        if (state != COVERAGE_COUNT) sink.take(sink.context, state, joined);
-        joined = span, state = next;
+        if (state != COVERAGE_COUNT) sink.take(sink.context, state, joined, level);
+        joined = span, state = next, level = next_level;
     }
-    if (state != COVERAGE_COUNT) sink.take(sink.context, state, joined);
+    if (state != COVERAGE_COUNT) sink.take(sink.context, state, joined, level);
 }
 
 void ledger_view_coverage(Ledger *ledger, int64_t job, CoverageSink sink) {
@@ -187,7 +189,8 @@ void ledger_view_coverage(Ledger *ledger, int64_t job, CoverageSink sink) {
         ledger, "SELECT work_checked_by_link > 0 FROM jobs WHERE id = ?", INTEGER(job));
     // clang-format off
     pass_on(ledger, SELECT_ALL(ledger,
-        "SELECT start, stop, CASE state WHEN 'leased' THEN ?2 WHEN 'parked' THEN ?3 ELSE ?4 END "
+        "SELECT start, stop, CASE state WHEN 'leased' THEN ?2 WHEN 'parked' THEN ?3 ELSE ?4 END, "
+        "level "
         "FROM units INDEXED BY units_pending "
         "WHERE state IN ('open', 'leased', 'parked') AND job = ?1 ORDER BY start",
         INTEGER(job), INTEGER(COVERAGE_LEASED), INTEGER(COVERAGE_PARKED), INTEGER(COVERAGE_OPEN)), sink);
@@ -196,7 +199,7 @@ void ledger_view_coverage(Ledger *ledger, int64_t job, CoverageSink sink) {
         "WHERE h.job = ?1 AND h.repeats AND held", INTEGER(job), INTEGER(COVERAGE_LEASED)), sink);
     if (ledger_job_totals(ledger, job).work_checked <= 0) return;
     pass_on(ledger, SELECT_ALL(ledger,
-        "SELECT start, reached, ?2 FROM leases AS l INDEXED BY leases_repeating "
+        "SELECT start, reached, ?2, 0 FROM leases AS l INDEXED BY leases_repeating "
         "WHERE repeats IS NOT NULL AND job = ?1 AND " STANDS
         " AND (SELECT " STANDS " FROM leases WHERE id = l.repeats) "
         "AND iif(?3 AND " INVITE_OF("l.id") " = " INVITE_OF("l.repeats") ", 0, 1)",

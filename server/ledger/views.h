@@ -75,7 +75,7 @@ typedef enum {
 } CoverageState;
 
 typedef struct {
-    void (*take)(void *context, CoverageState state, Span span);
+    void (*take)(void *context, CoverageState state, Span span, unsigned level);
     void *context;
 } CoverageSink;
 

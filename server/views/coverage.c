@@ -14,8 +14,9 @@ typedef struct {
     MapCells all, before_frontier, in_state[COVERAGE_COUNT];
 } Coverage;
 
-static void take_span(void *context, CoverageState state, Span span) {
+static void take_span(void *context, CoverageState state, Span span, unsigned level) {
     Coverage *coverage = context;
+    coverage->in_state[state].least_level = level;
     coverage->map->cover(coverage->map, span, &coverage->in_state[state]);
 }
 

@@ -156,7 +156,8 @@ SAME_LISTS = [
     LIST.replace("\n", "\r\n").encode("utf-16"),
     b"\xef\xbb\xbf" + LIST.replace("\n", "\r").encode(),
     b"My numbers\n\nNote;Known factors;Exponent;Bits done\n"
-    b'"two\nlines";"193,707,721";M67;20,0\n;;;\n;48544121*228479;71;N/A\n;;101;2^24\n;;1.000.003;\n',
+    b'"two\nlines";"193,707,721";M67;20,0\n;;;\n;48544121*228479;71;N/A\n'
+    b';;101;2^24\n;;1.000.003;\n',
     b'p\tdepth\tfactors\n1,000,003\t0\n101\t24.0\n67\t20\t\'193707721\n71\t\t"228479,48544121"',
     b"exponent,bits,factors\n67,20,193707721\n71,0,228479,48544121\n101,25\n101,24\n1000003\n",
     b'[Worker #1]\nFactor=N/A,67,20,30,"193707721" // mine\nFactor=71,0,9,"228479,48544121"\n'
@@ -184,6 +185,7 @@ def test_lists_read_alike_however_they_are_saved(machine, server):
     [
         ("67\n\n91\n15\n", "list, line 3: exponent 91 is not prime"),
         ("67\nseventy\n", "line 2: exponent 'seventy' is not a whole number"),
+        ("exponent,bits\n#N/A,20\n71,20\n", "line 2: exponent '#N/A'"),
         ("67,20\n", "needs a header"),
         ("exponent,bits\n67,20\n71,many\n", "line 3: the depth 'many'"),
         ("exponent,bits from,bits to\n67,20,30\n", "line 1: the columns 'bits from' and 'bits to'"),
@@ -226,6 +228,18 @@ def test_a_list_starts_at_its_depths_and_no_export_claims_them(machine):
     machine.check_ledger()
 
 
+def test_the_map_and_the_counts_follow_a_job_by_level(machine, server):
+    machine.add("100003", "100019", "--bits", "30:34", "--by-level")
+    for folder in ("first", "second"):
+        output(machine, "batch", "lease", folder, "--size", "1e9")
+        output(machine, "batch", "compute", folder, "--device", machine.device)
+        output(machine, "batch", "return", folder)
+    assert server.get("/v1/jobs/1")["levels"] == [{"bits": 32, "numbers": 2}]
+    for band in server.get("/v1/views/map?job=1")["bands"]:
+        done = [round(cell[1] / 1000) for cell in band["cells"]]
+        assert done == [1] * 32 + [0] * 32
+
+
 def test_run_with_no_search_resumes_what_is_unfinished(machine):
     assert "there is no ledger divvy.db" in machine.divvy("run").stderr
     server = machine.serve()
@@ -237,7 +251,8 @@ def test_run_with_no_search_resumes_what_is_unfinished(machine):
     server.process.terminate()
     finish(server.process)
     lines = output(machine, "run", "--json", "--device", machine.device).splitlines()
-    assert [(job["id"], job["complete"]) for job in map(json.loads, lines)] == [(2, True), (1, True)]
+    jobs = [(job["id"], job["complete"]) for job in map(json.loads, lines)]
+    assert jobs == [(2, True), (1, True)]
     assert "no job that is active and unfinished" in machine.divvy("run").stderr
 
 

@@ -41,9 +41,10 @@ def test_run_announces_each_new_factor_once_and_keeps_its_output_clean(machine):
     option = hook(machine, f"{NOTE}echo noise; env > env; ls -l /proc/$$/fd > files")
     machine.run("11", "--bits", "1:9")
     status = machine.run("2:60", "--bits", "1:16", *option)
-    assert sorted(heard(machine)) == sorted(factors_of(status)) and ("M11", 23) in heard(machine)
+    new = [factor for factor in factors_of(status) if factor[0] != "M11"]
+    assert sorted(heard(machine)) == sorted(new) and ("M11", 23) in factors_of(status)
     machine.run("2:60", "--bits", "1:16", *option)
-    assert len(heard(machine)) == len(status["factors"])
+    assert len(heard(machine)) == len(new)
 
     env = dict(line.partition("=")[::2] for line in (machine.folder / "env").open())
     last = json.loads(env["DIVVY_FACTOR"])
