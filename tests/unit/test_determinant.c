@@ -106,9 +106,9 @@ static void plant(fmpz_mat_t matrix, const fmpz_t determinant, slong n, Random *
     for (slong step = 0; n > 1 && step < 4 * n; step++) {
         slong to = (slong)random_below(random, (u128)n),
               from = (to + 1 + (slong)random_below(random, (u128)n - 1)) % n;
+        const fmpz multiple = step % 7 - 3; // A small fmpz is a plain integer.
         for (slong j = 0; j < n; j++)
-            fmpz_addmul_si(fmpz_mat_entry(matrix, to, j), fmpz_mat_entry(matrix, from, j),
-                           step % 7 - 3);
+            fmpz_addmul(fmpz_mat_entry(matrix, to, j), fmpz_mat_entry(matrix, from, j), &multiple);
         fmpz_mat_transpose(matrix, matrix);
     }
 }
