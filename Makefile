@@ -20,8 +20,12 @@ CUDA_CACHE := $(if $(USE_CCACHE),CCACHE_DEPEND=1 ccache)
 
 # The FP64 arithmetic depends on every rounding, so neither compiler may fuse operations.
 C_NEEDS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -pthread -ffp-contract=off -fno-math-errno -fopenmp-simd
+# GCC 13 can pass a value through an MMX register and leave the x87 unit unusable. primecount's next
+# long double is then NaN, and it aborts.
+NO_MMX := $(shell case "$$($(CC) -dumpmachine) $$($(CC) -dumpversion)" in (x86_64*\ 1[3-9]*) echo -mno-mmx;; esac)
+C_NEEDS += $(NO_MMX)
 C_WARNINGS := -Wall -Wextra -Wconversion -Wshadow $(if $(WERROR),-Werror)
-CUDA_FLAGS := -std=c++17 -I. -O3 -lineinfo -fmad=false $(CUDA_TARGETS) \
+CUDA_FLAGS := -std=c++17 -I. -O3 -lineinfo -fmad=false $(CUDA_TARGETS) $(NO_MMX:%=-Xcompiler=%) \
 	-Xcompiler -Wall,-Wextra,-Wconversion,-ffp-contract=off $(if $(WERROR),--Werror=all-warnings -Xcompiler=-Werror)
 LIBS := -lmicrohttpd -lcurl -ljansson -lsqlite3 -lgmp -lprimesieve -lprimecount -lsodium -lutf8proc -lz -ldl -lm -pthread
 

@@ -57,7 +57,17 @@ static void migrate(Ledger *ledger, int64_t version) {
                   "%s; it was not upgraded, and is unchanged", ledger->failure.message);
 }
 
+// In SQLite 3.37, a statement that writes a whole constant to a REAL column of a STRICT table fails
+// at its second row, because the first row converted the constant in place. So versions before 3.40
+// are told to compute constants afresh for each row.
+static void avoid_shared_constants(Ledger *ledger) {
+    const int factor_out_constants = 0x8;
+    if (sqlite3_libversion_number() < 3040000)
+        sqlite3_test_control(SQLITE_TESTCTRL_OPTIMIZATIONS, ledger->database, factor_out_constants);
+}
+
 void schema_set_up(Ledger *ledger, int64_t version, SearchTable searches) {
+    avoid_shared_constants(ledger);
     ledger->searches = searches;
     functions_define(ledger);
     query_script(ledger, "PRAGMA synchronous = FULL; PRAGMA cache_size = -32768; "

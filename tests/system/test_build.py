@@ -108,6 +108,12 @@ def test_no_struct_of_the_kernels_holds_an_array_of_u128():
     assert [each for each in structs if re.search(r"^    u128 [^(;]*\[", each, re.MULTILINE)] == []
 
 
+def test_the_compiler_has_used_no_mmx_register():
+    """GCC 13 leaves them in use, which turns the long doubles of primecount into NaN."""
+    code = subprocess.check_output(["objdump", "-d", "--no-show-raw-insn", BUILD / "libdivvy.a"])
+    assert b"<prime_count>:" in code and not re.search(rb"%mm[0-7]", code)
+
+
 def test_the_other_tests_run_where_there_is_chromedriver_but_no_selenium(tmp_path):
     (tmp_path / "chromedriver").touch(0o755)
     hide = "import sys, pytest; sys.modules['selenium'] = None; sys.exit(pytest.main())"
