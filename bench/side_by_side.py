@@ -10,15 +10,22 @@ coordinator, with ringers and the canary on. Bring your own build of the peer.
 
 import argparse
 import json
+import os
 import re
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 LONG_JOBS = [(140000041, 75), (140000041, 76), (332192831, 79), (3321928097, 82)]
+
+FP32_MOST_BITS = 80
+
+# A multiprocessor of these cards has this many KiB of shared memory, which sets a segment's length.
+SMALLER_CARDS = {"RTX 30/40": 100, "RTX 20": 64}
 
 # The sieve settings are the fastest found on an H100. The rest make mfaktc print each class's rate.
 MFAKTC_SETTINGS = {
@@ -41,10 +48,14 @@ def primes_from(start: int, count: int) -> list[int]:
     return found
 
 
-def bench(divvy: Path, exponents: list[int], level: int, *options: str) -> dict[str, float]:
+def bench(
+    divvy: Path, exponents: list[int], level: int, *options: str, **env: str
+) -> dict[str, float]:
     job = ["mersenne", *map(str, exponents), "--bits", f"{level}:{level + 1}"]
     output = subprocess.check_output(
-        [str(divvy), "bench", *job, *options, "--json"], stderr=subprocess.DEVNULL
+        [str(divvy), "bench", *job, *options, "--json"],
+        stderr=subprocess.DEVNULL,
+        env={**os.environ, **env},
     )
     figures: dict[str, float] = json.loads(output)["benchmarks"][0]
     if figures["units_rejected"]:
@@ -93,14 +104,23 @@ def show(job: str, unit: str, peer: float, ours: float, ratio: float) -> None:
     print(f"{job:<44}{peer:>12.5g}{ours:>12.5g}  {unit:<13}{ratio:>6.2f}", flush=True)
 
 
+def variants(exponent: int, level: int) -> Iterator[tuple[str, list[str], dict[str, str]]]:
+    """Yields the ways to run a long job: a label, divvy's options and its environment."""
+    yield "fastest", [], {}
+    for kernel in ["fp32"] * (level < FP32_MOST_BITS) + ["int"]:
+        yield kernel, ["--kernel", kernel], {}
+    if (exponent, level) == LONG_JOBS[0]:
+        for card, kibibytes in SMALLER_CARDS.items():
+            yield f"fp32 as {card}", ["--kernel", "fp32"], {"DIVVY_SHARED_KIB": str(kibibytes)}
+
+
 def beside_mfaktc(divvy: Path, mfaktc: Mfaktc, seconds: float) -> None:
     options = ["--device", "gpu:0", "--seconds"]
     for exponent, level in LONG_JOBS:
         peer = mfaktc.rate(exponent, level, seconds)
-        for choice in "", "--kernel int":
-            kernel = choice.split()
-            ours = bench(divvy, [exponent], level, *kernel, *options, str(seconds))
-            job = " ".join([f"M{exponent} {level}:{level + 1}", *kernel])
+        for label, kernel, env in variants(exponent, level):
+            ours = bench(divvy, [exponent], level, *kernel, *options, str(seconds), **env)
+            job = f"M{exponent} {level}:{level + 1}, {label}"
             credit = ours["ghz_days_per_day"]
             show(f"{job} ({ours['seconds']:.0f} s)", "GHz-days/day", peer, credit, credit / peer)
     for exponents, level in (primes_from(3321928097, 20), 71), ([10000019], 63):

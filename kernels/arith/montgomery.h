@@ -134,12 +134,12 @@ PORTABLE Limbs mont_square(Limbs x, Limbs q, uint32_t inverse, bool twice, int l
         EACH_LIMB(i) {
             int j = column - i;
             if (j < 0 || j >= limbs) continue;
-            if (i <= j) sum += (uint64_t)(x.limb[i] << (twice + (i < j))) * x.limb[j];
-            if (j > 0) sum += (uint64_t)multiple.limb[i] * q.limb[j];
+            if (i <= j) sum = dword_mad(x.limb[i] << (twice + (i < j)), x.limb[j], sum);
+            if (j > 0) sum = dword_mad(multiple.limb[i], q.limb[j], sum);
         }
         if (column < limbs) {
             multiple.limb[column] = (uint32_t)sum * inverse & MONT_MASK;
-            sum += (uint64_t)multiple.limb[column] * q.limb[0];
+            sum = dword_mad(multiple.limb[column], q.limb[0], sum);
         } else {
             result.limb[column - limbs] = (uint32_t)sum & MONT_MASK;
         }

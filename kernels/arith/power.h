@@ -1,5 +1,5 @@
-// What the ways of computing 2^p mod q have in common: fp64.h, narrow.h, mixed_power.h and
-// montgomery.h.
+// What the ways of computing 2^p mod q have in common: fp64.h, narrow.h, mixed_power.h,
+// montgomery.h and triple_power.h.
 //
 // Each tests candidates q = first + index * stride, POWER_LANES at a time, and has three steps. It
 // makes a plan for an exponent and a range of q, then a base for one progression, and then finds
@@ -7,13 +7,16 @@
 // GMP.
 #pragma once
 
-#include "common/base/types.h"
+#include "kernels/arith/products.h"
 
 // Lanes are independent chains of arithmetic. On a GPU, two hide the latency and still fit the
-// registers, and more gain nothing. On a CPU, the compiler turns 64 into several vectors. GCC does
-// not vectorise a loop whose body takes a local variable's address.
+// registers, and more gain nothing; a .cu file may ask for one before it includes this. On a CPU,
+// the compiler turns 64 into several vectors. GCC does not vectorise a loop whose body takes a
+// local variable's address.
 #ifdef __CUDACC__
+#ifndef POWER_LANES
 #define POWER_LANES 2
+#endif
 #define EACH_LANE UNROLL
 #else
 #define POWER_LANES 64
@@ -22,6 +25,20 @@
 #else
 #define EACH_LANE _Pragma("omp simd simdlen(16)")
 #endif
+#endif
+
+// Runs i over the lanes, in code that is meant for GPUs and that a CPU need not vectorise.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
+#define FOR_EACH_LANE(i)                                                                           \
+    UNROLL                                                                                         \
+    for (int i = 0; i < POWER_LANES; i++)
+// NOLINTEND(bugprone-macro-parentheses)
+
+// NO_UNROLL precedes a loop that nvcc would unroll at a loss.
+#ifdef __CUDA_ARCH__
+#define NO_UNROLL _Pragma("unroll 1")
+#else
+#define NO_UNROLL
 #endif
 
 // An index is below 2^POWER_INDEX_BITS.
@@ -56,17 +73,6 @@ PORTABLE uint32_t word_minus_inverse(uint32_t q) {
     for (int i = 0; i < 3; i++) inverse *= 2 + q * inverse;
     KEEP_IN_REGISTER("r", inverse);
     return inverse;
-}
-
-// Returns a b + c mod 2^32. Left to itself, nvcc would regroup a chain of these into more
-// instructions.
-PORTABLE uint32_t word_mad(uint32_t a, uint32_t b, uint32_t c) {
-#ifdef __CUDA_ARCH__
-    asm("mad.lo.u32 %0, %1, %2, %0;" : "+r"(c) : "r"(a), "r"(b));
-    return c;
-#else
-    return a * b + c;
-#endif
 }
 
 // Returns the upper half of a b + c mod 2^64.

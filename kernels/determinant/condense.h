@@ -8,6 +8,7 @@
 // stalls the task.
 #pragma once
 
+#include "kernels/arith/power.h"
 #include "kernels/determinant/lanes.h"
 
 enum { TILE_HEIGHT = TILE_ROWS + TILE_STEPS };
@@ -16,11 +17,9 @@ enum { TILE_HEIGHT = TILE_ROWS + TILE_STEPS };
 // end.
 #ifdef __CUDA_ARCH__
 #define EACH_ROW UNROLL
-#define NO_UNROLL _Pragma("unroll 1")
 #define ROWS_TO_DO(most, real) (most)
 #else
 #define EACH_ROW
-#define NO_UNROLL
 #define ROWS_TO_DO(most, real) LESSER((uint32_t)(most), real)
 #endif
 
@@ -62,6 +61,7 @@ PORTABLE void tile_condense(const Warp *warp, Tile *tile, uint32_t rows, uint32_
         if (i < rows - 1) lanes_multiply(warp, &below[i - 1], &below[i]);
     }
     tile->size--;
+    const int32_t rows_left = (int32_t)(tile->size - tile->top);
     lanes_copy(warp, &above, &tile->divisors[0]);
     lanes_from_right(warp, &right, &tile->minors[0]);
     EACH_ROW
@@ -79,7 +79,7 @@ PORTABLE void tile_condense(const Warp *warp, Tile *tile, uint32_t rows, uint32_
         lanes_copy(warp, &right, &diagonal);
         // A lane past the layer's end has no divisors either, but no result depends on that lane.
         lanes_copy(warp, &tile->divisors[i], &diagonal);
-        if (i >= valid || tile->top + i + 1 >= tile->size)
+        if (i >= valid || (int32_t)i + 1 >= rows_left)
             lanes_copy(warp, &tile->divisors[i], &warp->one);
     }
     lanes_from_right(warp, &tile->divisor_factor, &tile->minor_factor);
@@ -136,5 +136,6 @@ PORTABLE void step_condense(const Warp *warp, const Step *step, uint32_t item) {
                           TILE_HEIGHT - 1 - done);
         while (++done < step->times);
     }
+    KEEP_IN_REGISTER("r", tile.top); // Or nvcc would hold on to every row's place from the load.
     tile_store(warp, step, &tile);
 }

@@ -3,8 +3,8 @@
 //
 //     ladder.h          that residue, in each kind of arithmetic
 //     narrow_ladder.h   the same in one more kind, for CPUs only
-//     cpu.c, gpu.cu     the kernels, which put the sieve of kernels/progression/ in front of a
-//     ladder
+//     triple_ladder.h   the same in two more kinds, for GPUs only
+//     cpu.c, gpu.cu     the kernels, each a ladder behind the sieve of kernels/progression/
 #pragma once
 
 #include "kernels/progression/sweep.h"

@@ -1,10 +1,15 @@
 // The GPU's kernels for factors of Fibonacci numbers (see fibonacci.h). Each is the shared sieve,
 // with the Lucas ladder in one kind of arithmetic as its test.
+
+// A step has two squarings that do not depend on each other, so one lane hides the latency. Two
+// would not fit the registers.
+#define POWER_LANES 1
+
 #include "kernels/progression/gpu_kernel.cuh"
 
 extern "C" {
 #include "kernels/fibonacci/fibonacci.h"
-#include "kernels/fibonacci/ladder.h"
+#include "kernels/fibonacci/triple_ladder.h"
 }
 
 namespace {
@@ -21,11 +26,17 @@ SWEEP_TEST(IntegerTest, LucasInteger, lucas_integer_plan(sweep->row, sweep_least
            MontBase, mont_base(first, stride),
            lucas_integer(&plan, &base, index, residues, LimbCount));
 
+template <bool Fp32>
+SWEEP_TEST(TripleTest, LucasTriple, lucas_triple_plan(sweep->row, sweep_least_bits(sweep), Fp32),
+           TripleBase, triple_base(first, stride),
+           lucas_triple(&plan, &base, index, residues, Fp32));
+
 const SweepKernel KERNELS[] = {
     {"int", mont_max_bits_5, nullptr, launch_test<IntegerTest<5>>},
     {"int", mont_max_bits_4, nullptr, launch_test<IntegerTest<4>>},
-    {"int", mont_max_bits_3, nullptr, launch_test<IntegerTest<3>>},
+    {"int", triple_max_bits, nullptr, launch_test<TripleTest<false>>},
     {"int", mont_max_bits_2, nullptr, launch_test<IntegerTest<2>>},
+    {"fp32", fp32_max_bits, nullptr, launch_test<TripleTest<true>>},
     {"fp64", lucas_fp64_max_bits, nullptr, launch_test<Fp64Test>},
     {"mixed", lucas_mixed_max_bits, nullptr, launch_test<MixedTest>},
 };

@@ -6,6 +6,10 @@
 //
 // Each kind of arithmetic has a plan, a step from (L(k), L(k + 1)) to the pair at 2k or 2k + 1, and
 // the low 64 bits of the result. See kernels/arith/ for the bounds that are named here.
+//
+// A pair is kept by parity: first the number of even index, whose square loses 2, and then the one
+// of odd index, whose square gains 2. The next pair is one of those two results, and then their
+// difference. A number is only ever squared, so its sign does not matter.
 #pragma once
 
 #include "kernels/arith/fp64.h"
@@ -16,37 +20,38 @@
 // that goal. The pair is not kept here: for cards before Volta, nvcc 12.0 and 12.1 crash on an
 // array of u128 in a kernel's parameter.
 typedef struct {
-    uint64_t goal;
-    int steps;
+    // A step keeps the second result if k is odd and goes to 2k, or is even and goes to 2k + 1. Bit
+    // i says so for the step that has i more after it.
+    uint64_t keeps_second;
+    int steps, start_k;
 } Ladder;
 
 // Starts at the highest k whose pair is below 2^bits, for bits from 2 to 127.
 static inline Ladder ladder_plan(uint64_t n, unsigned bits) {
-    Ladder ladder = {n / 2, 0};
+    Ladder ladder = {n / 2 ^ n / 4, 0, 0};
     uint64_t highest = 0;
     for (u128 a = 2, b = 1; a + b <= u128_ones(bits); highest++) b += a, a = b - a;
-    while (ladder.goal >> ladder.steps > highest) ladder.steps++;
+    while (n / 2 >> ladder.steps > highest) ladder.steps++;
+    ladder.start_k = (int)(n / 2 >> ladder.steps);
     return ladder;
 }
 
-// Returns the first or the second number of the starting pair: L(k + which).
+// Returns the first or the second number of the starting pair. L(k + 2) takes the place of L(k).
 static inline u128 ladder_start(Ladder ladder, int which) {
-    u128 a = 2, b = 1;
-    for (uint64_t k = 0; k < ladder.goal >> ladder.steps; k++) b += a, a = b - a;
-    return which ? b : a;
+    u128 pair[2] = {2, 1};
+    for (int k = 0; k < ladder.start_k; k++) pair[k % 2] += pair[1 - k % 2];
+    return pair[which];
 }
 
-// Calls step(arguments, is_odd, goes_up, lane) for each step and lane. `is_odd` says whether k is
-// odd, and `goes_up` whether the step goes to 2k + 1 rather than to 2k.
+// Calls step(arguments, keeps_second, lane) for each step and lane.
 #define EACH_LADDER_STEP(ladder, step, ...)                                                        \
-    for (int left = (ladder).steps; left > 0; left--) {                                            \
-        const bool is_odd = (ladder).goal >> left & 1;                                             \
-        if ((ladder).goal >> (left - 1) & 1) {                                                     \
+    for (int left = (ladder).steps; left--;) {                                                     \
+        if ((ladder).keeps_second >> left & 1) {                                                   \
             EACH_LANE                                                                              \
-            for (int i = 0; i < POWER_LANES; i++) step(__VA_ARGS__, is_odd, true, i);              \
+            for (int i = 0; i < POWER_LANES; i++) step(__VA_ARGS__, true, i);                      \
         } else {                                                                                   \
             EACH_LANE                                                                              \
-            for (int i = 0; i < POWER_LANES; i++) step(__VA_ARGS__, is_odd, false, i);             \
+            for (int i = 0; i < POWER_LANES; i++) step(__VA_ARGS__, false, i);                     \
         }                                                                                          \
     }
 
@@ -91,17 +96,15 @@ PORTABLE Fp64 lucas_fp64_squares(const Fp64Plan *plan, const LucasFp64Lanes *pai
     return q;
 }
 
-PORTABLE void lucas_fp64_step(const Fp64Plan *plan, LucasFp64Lanes *pairs, bool is_odd,
-                              bool goes_up, int i) {
-    const double two = is_odd ? -2 : 2;
+PORTABLE void lucas_fp64_step(const Fp64Plan *plan, LucasFp64Lanes *pairs, bool keeps_second,
+                              int i) {
     Fp64 a, b, q = lucas_fp64_squares(plan, pairs, i, &a, &b);
-    a.low -= two, b.low += two;
+    a.low -= 2, b.low += 2;
     Fp64 between = {b.high - a.high, b.low - a.low};
     between = fp64_shift(plan, between, 1.0, q, pairs->lanes.inverse[i]);
-    pairs->lanes.high[i] = goes_up ? between.high : a.high;
-    pairs->lanes.low[i] = goes_up ? between.low : a.low;
-    pairs->high[i] = goes_up ? b.high : between.high;
-    pairs->low[i] = goes_up ? b.low : between.low;
+    pairs->lanes.high[i] = keeps_second ? b.high : a.high;
+    pairs->lanes.low[i] = keeps_second ? b.low : a.low;
+    pairs->high[i] = between.high, pairs->low[i] = between.low;
 }
 
 PORTABLE uint64_t lucas_fp64_residue(const Fp64Plan *arithmetic, const LucasFp64Lanes *pairs,
@@ -168,16 +171,13 @@ PORTABLE MixedModulus lucas_mixed_squares(const MixedConstants *constants,
     return q;
 }
 
-PORTABLE void lucas_mixed_step(const MixedConstants *constants, LucasMixedLanes *pairs, bool is_odd,
-                               bool goes_up, int i) {
-    const double two = is_odd ? -2 : 2;
+PORTABLE void lucas_mixed_step(const MixedConstants *constants, LucasMixedLanes *pairs,
+                               bool keeps_second, int i) {
     Mixed a, b;
     lucas_mixed_squares(constants, pairs, i, &a, &b);
-    a.estimate -= two, b.estimate += two;
-    Mixed between = {b.estimate - a.estimate, b.word - a.word};
-    mixed_store(&pairs->lanes, i, goes_up ? between : a);
-    pairs->estimate[i] = goes_up ? b.estimate : between.estimate;
-    pairs->word[i] = goes_up ? b.word : between.word;
+    a.estimate -= 2, b.estimate += 2;
+    mixed_store(&pairs->lanes, i, keeps_second ? b : a);
+    pairs->estimate[i] = b.estimate - a.estimate, pairs->word[i] = b.word - a.word;
 }
 
 PORTABLE uint64_t lucas_mixed_residue(const MixedConstants *constants, const LucasMixedLanes *pairs,
@@ -236,21 +236,17 @@ PORTABLE Limbs lucas_integer_squares(const LucasIntegerLanes *pairs, int i, Limb
     return q;
 }
 
-PORTABLE void lucas_integer_step(LucasIntegerLanes *pairs, int limbs, bool is_odd, bool goes_up,
-                                 int i) {
+PORTABLE void lucas_integer_step(LucasIntegerLanes *pairs, int limbs, bool keeps_second, int i) {
     const Limbs zero = {{0}};
     Limbs a, b, q = lucas_integer_squares(pairs, i, &a, &b, limbs);
     Limbs two = mont_load(&pairs->two, i, limbs);
-    a = mont_sum(a, mont_choose(is_odd, two, q, limbs), mont_choose(is_odd, zero, two, limbs),
-                 limbs);
-    b = mont_sum(b, mont_choose(is_odd, q, two, limbs), mont_choose(is_odd, two, zero, limbs),
-                 limbs);
+    a = mont_sum(a, q, two, limbs), b = mont_sum(b, two, zero, limbs);
     Limbs between = mont_sum(b, zero, a, limbs);
     Limbs lift =
         mont_choose(mont_is_negative(between, limbs), mont_times_four(q, limbs), zero, limbs);
     between = mont_sum(between, lift, zero, limbs);
-    mont_store(&pairs->first, i, mont_choose(goes_up, between, a, limbs), limbs);
-    mont_store(&pairs->second, i, mont_choose(goes_up, b, between, limbs), limbs);
+    mont_store(&pairs->first, i, mont_choose(keeps_second, b, a, limbs), limbs);
+    mont_store(&pairs->second, i, between, limbs);
 }
 
 // Sets every lane to a residue of value * 2^bits that is below 2q.
@@ -283,11 +279,10 @@ PORTABLE void lucas_integer(const LucasInteger *plan, const MontBase *base, cons
             mont_least(mont_load(&pairs.two, i, limbs), mont_load(&pairs.q, i, limbs), limbs),
             limbs);
     // This step is so long that choosing within it costs less than a second copy of its code.
-    for (int left = plan->ladder.steps; left > 0; left--) {
-        const bool is_odd = plan->ladder.goal >> left & 1,
-                   goes_up = plan->ladder.goal >> (left - 1) & 1;
+    for (int left = plan->ladder.steps; left--;) {
+        const bool keeps_second = plan->ladder.keeps_second >> left & 1;
         EACH_LANE
-        for (int i = 0; i < POWER_LANES; i++) lucas_integer_step(&pairs, limbs, is_odd, goes_up, i);
+        for (int i = 0; i < POWER_LANES; i++) lucas_integer_step(&pairs, limbs, keeps_second, i);
     }
     EACH_LANE
     for (int i = 0; i < POWER_LANES; i++) residues[i] = lucas_integer_residue(&pairs, limbs, i);

@@ -41,13 +41,15 @@ PORTABLE void lucas_narrow(const LucasNarrow *plan, const NarrowBase *base, cons
     narrow_set_moduli(arithmetic, base, index, &moduli);
     for (int half = 0; half < 2; half++)
         for (int i = 0; i < POWER_LANES; i++) narrow_store(&pair[half], i, plan->start[half]);
-    for (int left = plan->ladder.steps;; left--) {
+    // No number moves. A step that keeps the second number makes that place the first.
+    for (int left = plan->ladder.steps, first = 0;; left--) {
         // The last squares are only added, so that their 2s cancel.
-        const double two = plan->ladder.goal >> left & 1 ? -2 : 2, terms[2] = {-two, two};
+        const double two = first ? -2 : 2, terms[2] = {-two, two};
         for (int half = 0; half < 2; half++)
             narrow_square_lanes(arithmetic, &moduli, &pair[half], false, &terms[half]);
         if (!left) break;
-        if (plan->ladder.goal >> (left - 1) & 1)
+        first ^= (int)(plan->ladder.keeps_second >> (left - 1) & 1);
+        if (first)
             lucas_narrow_subtract(arithmetic, &moduli, pair, 0);
         else
             lucas_narrow_subtract(arithmetic, &moduli, pair, 1);

@@ -6,6 +6,7 @@ extern "C" {
 #include "kernels/arith/fp64.h"
 #include "kernels/arith/mixed_power.h"
 #include "kernels/arith/montgomery.h"
+#include "kernels/arith/triple_power.h"
 #include "kernels/powers/powers.h"
 }
 
@@ -24,7 +25,12 @@ SWEEP_TEST(IntegerPowers, MontPlan, mont_plan(sweep->row, sweep_least_bits(sweep
            MontBase, mont_base(first, stride),
            mont_powers(&plan, &base, index, residues, LimbCount));
 
-// The three above give 2^p mod q. This test turns that into the residue that powers.h describes.
+template <bool Fp32>
+SWEEP_TEST(TriplePowers, TriplePlan, triple_plan(sweep->row, sweep_least_bits(sweep), Fp32),
+           TripleBase, triple_base(first, stride),
+           triple_powers(&plan, &base, index, residues, Fp32));
+
+// The tests above give 2^p mod q. This test turns that into the residue that powers.h describes.
 template <class Powers> struct PowerTest {
     struct Base {
         typename Powers::Base inner;
@@ -37,12 +43,12 @@ template <class Powers> struct PowerTest {
     __device__ Base base(u128 first, u128 stride) const {
         return {arithmetic.base(first, stride), (uint64_t)first, (uint64_t)stride};
     }
-    __device__ void residues(const Base &base, const uint32_t *index, uint64_t *residues) const {
-        arithmetic.residues(base.inner, index, residues);
+    __device__ void residues(const Base &base, Batch batch, uint64_t *residues) const {
+        arithmetic.residues(base.inner, batch, residues);
         if (plus_one) {
 #pragma unroll
-            for (int i = 0; i < POWER_LANES; i++)
-                residues[i] = base.first + index[i] * base.stride - residues[i];
+            for (uint32_t i = 0; i < POWER_LANES; i++)
+                residues[i] = base.first + batch.index(i) * base.stride - residues[i];
         }
 #pragma unroll
         for (int i = 0; i < POWER_LANES; i++) residues[i]--;
@@ -52,8 +58,9 @@ template <class Powers> struct PowerTest {
 const SweepKernel KERNELS[] = {
     {"int", mont_max_bits_5, nullptr, launch_test<PowerTest<IntegerPowers<5>>>},
     {"int", mont_max_bits_4, nullptr, launch_test<PowerTest<IntegerPowers<4>>>},
-    {"int", mont_max_bits_3, nullptr, launch_test<PowerTest<IntegerPowers<3>>>},
+    {"int", triple_max_bits, nullptr, launch_test<PowerTest<TriplePowers<false>>>},
     {"int", mont_max_bits_2, nullptr, launch_test<PowerTest<IntegerPowers<2>>>},
+    {"fp32", fp32_max_bits, nullptr, launch_test<PowerTest<TriplePowers<true>>>},
     {"fp64", fp64_max_bits, nullptr, launch_test<PowerTest<Fp64Powers>>},
     {"mixed", mixed_max_bits, nullptr, launch_test<PowerTest<MixedPowers>>},
 };

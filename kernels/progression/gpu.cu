@@ -9,8 +9,8 @@ namespace {
 // at once to fill the card. Fewer streams than this gain nothing.
 constexpr uint32_t STREAMS = 6;
 
-// Past this, a prime removes too few candidates to pay for reading its root. On an H100, 2^27 and
-// 2^28 gain nothing.
+// Past this, a prime removes too few candidates to pay for reading its root. On an H100, 2^27 gains
+// the fp32 kernel 0.4% for twice the memory, and 2^28 is slower.
 constexpr uint32_t DEEPEST = 1 << 26;
 
 // The host sleeps on an event after this many launches on a stream. If it filled CUDA's queue
@@ -39,6 +39,7 @@ struct Stream : GpuStream {
 
 struct GpuSweeper : Sweeper {
     int device;
+    size_t shared_bytes; // A multiprocessor has this much shared memory.
     uint32_t segment_bits, launch_segments;
     SievingPrimes primes;
     GpuBuffer<uint32_t> device_primes;
@@ -121,7 +122,9 @@ SieveArguments plan_sweep(const GpuSweeper &self, const Sweep &sweep, const Scan
         limit = LESSER(limit, self.segment_bits);
 
     SieveArguments a = {};
-    a.first = sweep.first, a.step = sweep.step, a.count = sweep.count;
+    a.first = sweep.first, a.step = sweep.step;
+    a.class_length = (uint32_t)(sweep.count / WHEEL),
+    a.longer_classes = (uint32_t)(sweep.count % WHEEL);
     a.segment_bits = self.segment_bits;
     a.segments = (length + self.segment_bits - 1) / self.segment_bits;
     a.prime_count = GREATER(sieving_primes_below(&self.primes, limit), PATTERN_PRIMES);
@@ -170,11 +173,11 @@ cudaError_t queue_sweep(GpuSweeper &self, const Sweep &sweep, size_t number,
         a.roots = stream.roots.items, a.classes = stream.classes.items;
         a.now = group(n), a.ahead = group(n + STREAMS);
         uint32_t threads = a.now.count * a.segments * BLOCK_THREADS;
-        a.large_rounds =
-            a.ahead.count ? (a.prime_count - a.small_count + threads - 1) / threads : 0;
+        uint32_t rounds = (a.prime_count - a.small_count) / threads;
+        a.large_end = a.ahead.count ? a.prime_count : 0;
         // At least one bit in eight survives the sieve. Even with that few batches, a thread must
         // have struck all its large primes by the last.
-        a.large_burst = a.large_rounds / (a.segment_bits / 8 / BLOCK_WARPS / BATCH) + 1;
+        a.large_burst = rounds / (a.segment_bits / 8 / BLOCK_WARPS / LARGEST_BATCH) + 1;
         launch.stream = stream.handle;
         if (n < STREAMS) TRY(prepare_stream(self, stream, sweep, open, a));
         TRY(sweep.kernel->gpu(&sweep, &launch));
@@ -209,20 +212,25 @@ ScanStatus run_gpu(Sweeper *base, const Sweep *sweeps, size_t count, const ScanO
     return matches->count > scan_match_limit(options) ? SCAN_FULL : SCAN_DONE;
 }
 
-// Sizes the segments and launches for the card.
-cudaError_t choose_shape(GpuSweeper &self, const cudaDeviceProp &card) {
+cudaError_t read_card(GpuSweeper &self, const cudaDeviceProp &card) {
+    self.shared_bytes = card.sharedMemPerMultiprocessor;
+    self.launch_segments = LESSER((uint32_t)card.multiProcessorCount, (uint32_t)ROOT_MAX_SEGMENTS);
+    return cudaSuccess;
+}
+
+// Sizes the segments and sweeps for the card.
+bool choose_shape(GpuSweeper &self, Error *error) {
+    if (!sweep_limit_shared(&self.shared_bytes, error)) return false;
     // This is for static shared memory, and what CUDA keeps for a block.
     const size_t overhead = 2048;
     self.segment_bits = 1 << POWER_INDEX_BITS;
-    while (BLOCKS_PER_SM * (block_shared_bytes(self.segment_bits) + overhead) >
-           card.sharedMemPerMultiprocessor)
+    while (BLOCKS_PER_SM * (block_shared_bytes(self.segment_bits) + overhead) > self.shared_bytes)
         self.segment_bits /= 2;
-    self.launch_segments = LESSER((uint32_t)card.multiProcessorCount, (uint32_t)ROOT_MAX_SEGMENTS);
 
     self.shallowest = self.segment_bits, self.deepest = DEEPEST;
     self.longest = (uint64_t)WHEEL * self.launch_segments * self.segment_bits;
     self.trial = (uint64_t)WHEEL * self.launch_segments * self.segment_bits / 32;
-    return cudaSuccess;
+    return true;
 }
 
 cudaError_t allocate(GpuSweeper &self) {
@@ -245,10 +253,10 @@ cudaError_t allocate(GpuSweeper &self) {
 
 Sweeper *sweeper_open_cuda(const Device *device, const SweepKernel *kernels, size_t count,
                            Error *error) {
-    GpuSweeper *self = gpu_open(device, choose_shape, error);
+    GpuSweeper *self = gpu_open(device, read_card, error);
     if (!self) return nullptr;
     self->kernels = kernels, self->kernel_count = count, self->run = run_gpu;
-    if (sieving_primes_init(&self->primes, DEEPEST, error) &&
+    if (choose_shape(*self, error) && sieving_primes_init(&self->primes, DEEPEST, error) &&
         gpu_succeeds(allocate(*self), self->device, error))
         return self;
     self->close(self);

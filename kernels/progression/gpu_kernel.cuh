@@ -4,10 +4,30 @@
 // The kernel is a template over the test, which is usually defined by SWEEP_TEST below. A test is a
 // struct that is made from a sweep, is passed by value, and has these two functions:
 //     Base base(u128 first, u128 stride) const;
-//     void residues(const Base &, const uint32_t *index, uint64_t *residues) const;
+//     void residues(const Base &, Batch batch, uint64_t *residues) const;
 #pragma once
 
 #include "kernels/progression/gpu_sieve.cuh"
+
+// A warp tests this many survivors at a time.
+constexpr uint32_t BATCH = 32 * POWER_LANES;
+static_assert(BATCH <= LARGEST_BATCH, "the queue must have room for a batch");
+
+// An entry of a warp's queue, given an address in shared memory.
+static __device__ __forceinline__ volatile uint16_t *queue_entry(uint32_t address, uint32_t lane) {
+    return static_cast<uint16_t *>(__cvta_shared_to_generic(address)) + threadIdx.x % 32 +
+           32 * lane;
+}
+
+// A batch stays in the queue while it is tested. The rare steps that need its indices again read
+// them again, which leaves their registers to the arithmetic.
+struct Batch {
+    uint32_t address, origin;
+
+    __device__ uint32_t index(uint32_t lane) const {
+        return origin + *queue_entry(address, lane);
+    }
+};
 
 // A warp's share of the segment, and the queue that packs the share's survivors into full batches.
 struct Survivors {
@@ -17,9 +37,8 @@ struct Survivors {
     uint32_t origin, end; // The share starts at bit `origin` of the segment, and has `end` bits.
     uint32_t words;       // The share's address in shared memory.
     uint32_t at, alive;   // The first bit of this lane's word, and the survivors left in that word.
-    uint32_t walked;
 
-    __device__ Survivors(const Segment &s, uint32_t segment_bits) : alive(0), walked(0) {
+    __device__ Survivors(const Segment &s, uint32_t segment_bits) : alive(0) {
         uint32_t warp = threadIdx.x / 32;
         top = queue = shared_address(s) + segment_bits / 8 + warp * QUEUE * ENTRY;
         origin = s.words() * warp / BLOCK_WARPS * 32;
@@ -43,7 +62,6 @@ struct Survivors {
         if (moves) {
             at += 1024;
             uint32_t bits = min(end - at, 32U);
-            walked += bits;
             alive = ~*static_cast<uint32_t *>(__cvta_shared_to_generic(words + at / 8)) &
                     ALL_LANES >> (32 - bits);
         }
@@ -65,25 +83,23 @@ struct Survivors {
         uint32_t count = (top - queue) / ENTRY;
         static_assert(2 * BATCH <= QUEUE, "a batch of padding must fit");
 #pragma unroll
-        for (uint32_t i = 0; i < POWER_LANES; i++) *entry(top, threadIdx.x % 32 + 32 * i) = 0;
+        for (uint32_t i = 0; i < POWER_LANES; i++) *queue_entry(top, i) = 0;
         top = queue + BATCH * ENTRY;
         __syncwarp();
         return count;
     }
 
-    __device__ void pop_batch(uint32_t *index) {
-        top -= BATCH * ENTRY;
-#pragma unroll
-        for (uint32_t i = 0; i < POWER_LANES; i++)
-            index[i] = origin + *entry(top, threadIdx.x % 32 + 32 * i);
-        __syncwarp();
+    __device__ Batch pop_batch() {
+        return {top -= BATCH * ENTRY, origin};
+    }
+
+    // Returns how many bits this lane has read: 32 for each move, less any past the share's end.
+    __device__ uint32_t walked() const {
+        uint32_t moves = (at + 1024) / 1024;
+        return moves ? 32 * (moves - 1) + min(end - at, 32U) : 0;
     }
 
   private:
-    static __device__ uint16_t *entry(uint32_t address, uint32_t i) {
-        return static_cast<uint16_t *>(__cvta_shared_to_generic(address)) + i;
-    }
-
     // Takes one step of a prefix sum. The shuffle itself says whether there is a lane that far
     // below.
     static __device__ void add_from_below(uint32_t &sum, uint32_t distance) {
@@ -110,20 +126,20 @@ static_assert((1 << POWER_INDEX_BITS) / BLOCK_WARPS + 32 <= 1 << 16, "a share mu
 // each batch of tests. The tests' arithmetic hides that memory traffic. A separate kernel could not
 // run alongside, as it would find no free registers.
 struct LargeShare {
-    uint32_t next, rounds_left;
+    uint32_t next;
 
     static __device__ uint32_t threads() {
         return gridDim.x * gridDim.y * BLOCK_THREADS;
     }
 
-    __device__ explicit LargeShare(const SieveArguments &a) : rounds_left(a.large_rounds) {
+    __device__ explicit LargeShare(const SieveArguments &a) {
         uint32_t block = blockIdx.y * gridDim.x + blockIdx.x, warp = threadIdx.x / 32;
         next = a.small_count + (warp * gridDim.x * gridDim.y + block) * 32 + threadIdx.x % 32;
     }
 
     __device__ void strike(const SieveArguments &a, uint32_t most) {
 #pragma unroll 1
-        for (uint32_t n = min(most, rounds_left); n; n--, rounds_left--, next += threads())
+        for (; most && __any_sync(ALL_LANES, next < a.large_end); most--, next += threads())
             strike_large(a, a.ahead, next);
     }
 };
@@ -132,18 +148,17 @@ struct LargeShare {
 template <class Test> struct BlockConstants {
     uint32_t tag_words[TAG_SLOTS]; // The tags' low words rule out nearly every candidate.
     typename Test::Base base;
+    uint64_t offset; // The place of the segment's first candidate in the sweep.
 };
 
 // Tests one batch from the queue, and records its matches. The first `count` entries are survivors,
 // and any others are padding.
 template <class Test>
-static __device__ __forceinline__ void
-test_batch(const SieveArguments &a, const Test &test, const BlockConstants<Test> &constants,
-           const Segment &s, Survivors &survivors, uint32_t count) {
-    uint32_t index[POWER_LANES];
+static __device__ __forceinline__ void test_batch(const SieveArguments &a, const Test &test,
+                                                  const BlockConstants<Test> &constants,
+                                                  Batch batch, uint32_t count) {
     uint64_t residues[POWER_LANES];
-    survivors.pop_batch(index);
-    test.residues(constants.base, index, residues);
+    test.residues(constants.base, batch, residues);
     bool is_near = false;
 #pragma unroll
     for (uint32_t i = 0; i < POWER_LANES; i++) {
@@ -156,7 +171,7 @@ test_batch(const SieveArguments &a, const Test &test, const BlockConstants<Test>
         uint32_t place = threadIdx.x % 32 + 32 * i;
         if (!tags_match(&a.tags, residues[i]) || place >= count) continue;
         uint64_t slot = atomicAdd((unsigned long long *)&a.matches->count, 1);
-        uint64_t offset = s.open_class + (uint64_t)WHEEL * (s.start + index[i]);
+        uint64_t offset = constants.offset + WHEEL * batch.index(i);
         if (slot < MAX_MATCHES) a.matches->items[slot] = {a.sweep, offset, residues[i]};
     }
 }
@@ -168,26 +183,28 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS_PER_SM)
     __shared__ BlockConstants<Test> constants;
 
     Segment s = {a.classes[a.now.first + blockIdx.y], blockIdx.x * a.segment_bits, 0, shared};
-    uint32_t length = sweep_class_length(a.count, s.open_class);
+    uint32_t length = a.class_length + (s.open_class < a.longer_classes);
     s.bits = length > s.start ? min(length - s.start, a.segment_bits) : 0;
     if (threadIdx.x < TAG_SLOTS)
         constants.tag_words[threadIdx.x] = (uint32_t)a.tags.slots[threadIdx.x];
-    if (threadIdx.x == 0)
-        constants.base = test.base(a.first + (s.open_class + (uint64_t)WHEEL * s.start) * a.step,
-                                   WHEEL * a.step);
+    if (threadIdx.x == 0) {
+        constants.offset = s.open_class + (uint64_t)WHEEL * s.start;
+        constants.base = test.base(a.first + constants.offset * a.step, WHEEL * a.step);
+    }
     sieve_segment(a, s);
 
     LargeShare large(a);
     Survivors survivors(s, a.segment_bits);
     for (bool last = false; !last;) {
         while (!last && survivors.lacks_a_batch()) last = !survivors.refill();
-        large.strike(a, last ? a.large_rounds : a.large_burst);
+        large.strike(a, last ? UINT32_MAX : a.large_burst);
         if (last && survivors.is_empty()) break;
         uint32_t count = last ? survivors.pad() : BATCH;
-        test_batch(a, test, constants, s, survivors, count);
+        test_batch(a, test, constants, survivors.pop_batch(), count);
+        __syncwarp(); // Only now may a refill overwrite the batch.
     }
 
-    uint32_t walked = survivors.walked;
+    uint32_t walked = survivors.walked();
     for (int distance = 16; distance; distance /= 2)
         walked += __shfl_xor_sync(ALL_LANES, walked, distance);
     if (threadIdx.x % 32 == 0) atomicAdd((unsigned long long *)&a.matches->walked, walked);
@@ -218,8 +235,10 @@ template <class Test> static int launch_test(const Sweep *sweep, const GpuLaunch
         __device__ Base base(u128 first, u128 stride) const {                                      \
             return make_base;                                                                      \
         }                                                                                          \
-        __device__ void residues(const Base &base, const uint32_t *index,                          \
-                                 uint64_t *residues) const {                                       \
+        __device__ void residues(const Base &base, Batch batch, uint64_t *residues) const {        \
+            uint32_t index[POWER_LANES];                                                           \
+            UNROLL                                                                                 \
+            for (uint32_t i = 0; i < POWER_LANES; i++) index[i] = batch.index(i);                  \
             find_residues;                                                                         \
         }                                                                                          \
     }

@@ -14,8 +14,9 @@ extern "C" {
 // sieves, the other keeps the arithmetic units busy. Other block sizes are no faster on an H100.
 constexpr uint32_t BLOCK_THREADS = 512, BLOCK_WARPS = BLOCK_THREADS / 32, BLOCKS_PER_SM = 2;
 
-// A warp queues at most QUEUE_TAKE survivors from each lane at a time, and tests BATCH at a time.
-constexpr uint32_t QUEUE_TAKE = 10, BATCH = 32 * POWER_LANES, QUEUE = 32 * QUEUE_TAKE + BATCH;
+// A warp queues at most QUEUE_TAKE survivors from each lane at a time, and tests at most
+// LARGEST_BATCH at a time.
+constexpr uint32_t QUEUE_TAKE = 7, LARGEST_BATCH = 64, QUEUE = 32 * QUEUE_TAKE + LARGEST_BATCH;
 
 // The multiples of the primes from 13 to 127 are not struck one by one, but copied from tables.
 // Every launch sieves with at least those primes. A table holds a whole segment from any of its
@@ -37,7 +38,9 @@ struct ClassGroup {
 // mostly miss a segment, so they strike a bitmap in the L2 cache, one launch ahead.
 struct SieveArguments {
     u128 first, step;
-    uint64_t count, sweep;
+    uint64_t sweep;
+    // A class has class_length candidates, and one more if its number is below longer_classes.
+    uint32_t class_length, longer_classes;
     uint32_t segment_bits, segments, class_bits;
     uint32_t small_count, prime_count; // There are large primes if these two differ.
     const Root *roots;
@@ -45,9 +48,9 @@ struct SieveArguments {
     const uint16_t *classes;
     // These are the classes of this launch, and of the next one on its stream.
     ClassGroup now, ahead;
-    uint32_t large_rounds; // Each thread strikes this many large primes for `ahead`.
-    uint32_t large_burst;  // It strikes this many of them before each batch of tests.
-    uint32_t tag_mask;     // The low word of tags_mask.
+    uint32_t large_end;   // The large primes before this one strike for `ahead`.
+    uint32_t large_burst; // A thread strikes this many of them before each batch of tests.
+    uint32_t tag_mask;    // The low word of tags_mask.
     Tags tags;
     SweepMatches *matches;
 };

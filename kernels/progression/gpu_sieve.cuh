@@ -9,8 +9,8 @@
 
 #include "kernels/progression/gpu_launch.cuh"
 
-// The primes below 4096 strike a segment often enough for a whole warp to share each.
-constexpr uint32_t WARP_PRIMES = 559, ALL_LANES = 0xffffffff;
+// The primes below 2048 strike a segment often enough for a whole warp to share each.
+constexpr uint32_t WARP_PRIMES = 304, ALL_LANES = 0xffffffff;
 
 struct Segment {
     uint32_t open_class, start, bits;
@@ -31,24 +31,24 @@ static __device__ __forceinline__ Root load_root(const SieveArguments &a, uint32
 static __device__ __forceinline__ void lay_patterns(const SieveArguments &a, const Segment &s) {
     bool deep = a.prime_count > a.small_count;
     uint32_t length = ((deep ? a.segment_bits : s.bits) + PATTERN_BITS - 1) / PATTERN_BITS;
-    if (threadIdx.x / 32 * 32 >= length) return;
 
-    uint32_t mine = min(threadIdx.x % 32, PATTERN_PRIMES - 1), starts[PATTERN_PRIMES];
+    // Lane i finds where the segment starts in pattern i.
+    uint32_t mine = min(threadIdx.x % 32, PATTERN_PRIMES - 1);
     uint32_t start = min(mine * PATTERN_LENGTH + s.first_strike(load_root(a, mine)),
                          PATTERN_PRIMES * PATTERN_LENGTH);
-#pragma unroll
-    for (uint32_t i = 0; i < PATTERN_PRIMES; i++) starts[i] = __shfl_sync(ALL_LANES, start, (int)i);
 
     uint4 *large = reinterpret_cast<uint4 *>(a.now.bitmap) +
                    (blockIdx.y * a.class_bits + s.start) / PATTERN_BITS;
+    // A warp stays whole past `length`, since a segment's room is a multiple of a warp's share.
 #pragma unroll 1
-    for (uint32_t at = threadIdx.x; at < length; at += BLOCK_THREADS) {
+    for (uint32_t at = threadIdx.x; __any_sync(ALL_LANES, at < length); at += BLOCK_THREADS) {
         uint4 struck = deep ? __ldcg(large + at) : uint4{};
         const uint4 *patterns = a.patterns + at;
         KEEP_IN_REGISTER("l", patterns);
-#pragma unroll
+        // With all the loads under way at once, the registers would not suffice.
+#pragma unroll 9
         for (uint32_t i = 0; i < PATTERN_PRIMES; i++) {
-            uint4 more = __ldg(patterns + starts[i]);
+            uint4 more = __ldg(patterns + __shfl_sync(ALL_LANES, start, (int)i));
             struck = {struck.x | more.x, struck.y | more.y, struck.z | more.z, struck.w | more.w};
         }
         reinterpret_cast<uint4 *>(s.struck)[at] = struck;

@@ -3,6 +3,9 @@
 #include "kernels/progression/sweep.h"
 
 #include <primesieve.h>
+#include <stdlib.h>
+
+#include "common/math/number.h"
 
 void sweep_open_classes(const Sweep *sweep, OpenClasses *classes) {
     const uint32_t period = 2 * WHEEL;
@@ -24,6 +27,15 @@ unsigned sweep_least_bits(const Sweep *sweep) {
 
 unsigned sweep_most_bits(const Sweep *sweep) {
     return u128_bits(sweep->first + (sweep->count - 1) * sweep->step);
+}
+
+bool sweep_limit_shared(size_t *bytes, Error *error) {
+    const char *const name = "DIVVY_SHARED_KIB", *text = getenv(name);
+    if (!text || !*text) return true;
+    u128 kibibytes;
+    if (!number_parse_within(&kibibytes, text, name, 64, 1024, error)) return false;
+    *bytes = LESSER(*bytes, (size_t)kibibytes << 10);
+    return true;
 }
 
 bool sieving_primes_init(SievingPrimes *primes, uint32_t limit, Error *error) {

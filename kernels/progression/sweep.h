@@ -116,6 +116,11 @@ void sweep_open_classes(const Sweep *sweep, OpenClasses *classes);
 unsigned sweep_least_bits(const Sweep *sweep);
 unsigned sweep_most_bits(const Sweep *sweep);
 
+// Lowers a GPU multiprocessor's bytes of shared memory to $DIVVY_SHARED_KIB, if that is set. A
+// large card then sieves in the shorter segments of a smaller one, so that they can be tested and
+// timed.
+bool sweep_limit_shared(size_t *bytes, Error *error);
+
 // The primes from FIRST_SIEVING_PRIME up to a limit.
 typedef struct {
     uint32_t *items;

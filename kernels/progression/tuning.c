@@ -116,7 +116,8 @@ static bool read_times(const json_t *saved, const char *key, double *times, size
 
 bool tuning_find(Tuning *tuning, Sweeper *sweeper, const char *name, const Device *device,
                  SweepMatches *matches, Error *error) {
-    Text subject = text_of(DIVVY_VERSION " %s %.90s", device->driver.text, device->model.text);
+    Text subject = text_of(DIVVY_VERSION " %s %.80s %u", device->driver.text, device->model.text,
+                           sweeper->shallowest);
     json_t *saved = disk_cache_load(name, subject.text);
     bool recalled = read_times(saved, "test", tuning->test, sweeper->kernel_count) &&
                     read_times(saved, "sieve", tuning->sieve, TRIAL_DEPTHS);

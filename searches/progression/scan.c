@@ -7,7 +7,7 @@
 #include "kernels/progression/tuning.h"
 #include "searches/progression/progression.h"
 
-const char *const PROGRESSION_KERNELS[] = {"fp64", "int", "mixed", NULL};
+const char *const PROGRESSION_KERNELS[] = {"fp32", "fp64", "int", "mixed", NULL};
 
 typedef struct {
     Sweeper *sweeper;

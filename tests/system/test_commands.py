@@ -90,7 +90,8 @@ def test_devices_and_selftest(machine):
     done = machine.divvy("selftest", "--device", machine.device)
     assert done.returncode == 0
     for search in ("mersenne", "wagstaff", "fibonacci", "trimod"):
-        assert {"fp64", "int", *["mixed"] * (search != "trimod")} == set(
+        more = [] if search == "trimod" else ["mixed", *["fp32"] * (kind == "gpu")]
+        assert {"fp64", "int", *more} == set(
             re.findall(rf"{kind}:\d+, {search}, (\w+) kernel: passed", done.stdout)
         )
 

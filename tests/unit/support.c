@@ -218,6 +218,12 @@ void check_splits(Job *job, Random *random, unsigned shallowest, unsigned deepes
     job_close(job);
 }
 
+const char *const SWEEP_KERNELS[] = {"fp64", "int", "mixed", "fp32"};
+
+size_t sweep_kernel_count(void) {
+    return COUNT_OF(SWEEP_KERNELS) - (test_device().backend == BACKEND_CPU);
+}
+
 void skip_without_gpu(void) {
     if (test_device().backend != BACKEND_CPU) return;
     print_message("needs a GPU: run make test-gpu\n");

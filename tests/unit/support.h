@@ -82,6 +82,11 @@ void check_splits(Job *job, Random *random, unsigned shallowest, unsigned deepes
 
 void skip_without_gpu(void);
 
+// These are the names of the kernels for q = 2kp +- 1, and how many of them the device under test
+// has.
+extern const char *const SWEEP_KERNELS[];
+size_t sweep_kernel_count(void);
+
 // Scans a whole job under fresh ringers, requires the judge to pass it, and returns the factors.
 FindingList scan_and_judge(const Job *job, const char *kernel, Random *random);
 u128 finding_factor(const Finding *finding);

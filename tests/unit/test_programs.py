@@ -42,13 +42,13 @@ def cases():
             yield pytest.param(program, name, marks=marks, id=f"{program[5:]}:{name}")
 
 
-@pytest.mark.parametrize("program, name", list(cases()))
-def test_in_c(program, name, pytestconfig, tmp_path_factory):
+def run_test(program, name, pytestconfig, tmp_path_factory, **settings):
     env = {
         "DIVVY_VECTORS": str(ROOT.parent / "shared/vectors"),
         **os.environ,
         "DIVVY_TEST_DEVICE": pytestconfig.getoption("device"),
         "XDG_CACHE_HOME": str(tmp_path_factory.getbasetemp() / "cache"),
+        **settings,
     }
     done = subprocess.run(
         [BUILD / "tests/unit" / program, name],
@@ -63,6 +63,31 @@ def test_in_c(program, name, pytestconfig, tmp_path_factory):
     if "[  SKIPPED ]" in done.stdout:
         pytest.skip(next(line for line in done.stdout.splitlines() if line.startswith("needs")))
     assert "[  PASSED  ] 1 test(s)." in done.stdout
+
+
+@pytest.mark.parametrize("program, name", list(cases()))
+def test_in_c(program, name, pytestconfig, tmp_path_factory):
+    run_test(program, name, pytestconfig, tmp_path_factory)
+
+
+@pytest.mark.gpu
+@pytest.mark.scans
+@pytest.mark.parametrize("kibibytes", ["100", "64"])
+@pytest.mark.parametrize(
+    "program, name",
+    [
+        ("test_scan", "every_residue_is_right_on_both_sides*"),
+        ("test_scan", "a_factor_is_found_far*"),
+        ("test_scan", "a_short_scan*"),
+        ("test_scan", "any_split_of_a_span*"),
+        ("test_scan", "any_split_of_a_long_span*"),
+        ("test_sweeper", "no_candidate_is_lost*"),
+        ("test_sweeper", "a_sweep_that_is_cancelled*"),
+    ],
+)
+def test_in_shorter_segments(program, name, kibibytes, pytestconfig, tmp_path_factory):
+    """An RTX 30 or 40 has 100 KiB of shared memory in a multiprocessor, and an RTX 20 has 64."""
+    run_test(program, name, pytestconfig, tmp_path_factory, DIVVY_SHARED_KIB=kibibytes)
 
 
 @pytest.mark.gpu

@@ -4,8 +4,6 @@
 #include "searches/mersenne/mersenne.h"
 #include "tests/unit/support.h"
 
-static const char *const KERNELS[] = {"fp64", "int", "mixed"};
-
 // A plain statement of a search's mathematics. `candidate` returns the candidate for k, or 0 if no
 // factor can have that form.
 typedef struct {
@@ -54,11 +52,11 @@ static void check_window_of(const Reference *reference, uint64_t p, u128 k_begin
     }
     Job *job = family_window(reference->search, p, k_begin, k_end);
     assert_u128_equal(true_canary(job, job->line), expected.canary);
-    for (size_t i = 0; i < COUNT_OF(KERNELS); i++) {
-        Tally tally =
-            scan(job, job->line,
-                 (ScanOptions){
-                     .tags = tags_for_all(), .kernel = KERNELS[i], .sieve_limit = sieve_limit});
+    for (size_t i = 0; i < sweep_kernel_count(); i++) {
+        Tally tally = scan(job, job->line,
+                           (ScanOptions){.tags = tags_for_all(),
+                                         .kernel = SWEEP_KERNELS[i],
+                                         .sieve_limit = sieve_limit});
         assert_tallies_equal(&tally, &expected);
         tally_clear(&tally);
     }
@@ -153,8 +151,8 @@ TEST(a_factor_is_found_far_into_a_class) {
 TEST(a_short_scan_passes_its_ringers) {
     Random random = random_seeded(4);
     Job *job = mersenne_job("49635893", "k", "2822150e6:2822250e6");
-    for (size_t i = 0; i < COUNT_OF(KERNELS); i++) {
-        FindingList found = scan_and_judge(job, KERNELS[i], &random);
+    for (size_t i = 0; i < sweep_kernel_count(); i++) {
+        FindingList found = scan_and_judge(job, SWEEP_KERNELS[i], &random);
         assert_true(findings_have(&found, 49635893, 2 * (u128)2822192209735 * 49635893 + 1));
         findings_clear(&found);
     }

@@ -1,6 +1,7 @@
 // Tests that what a sweeper keeps from one run to the next cannot change a result. A lost candidate
 // leaves the canary right, so these tests compare the matches themselves.
 #include <stdlib.h>
+#include <string.h>
 
 #include "kernels/powers/powers.h"
 #include "tests/unit/support.h"
@@ -110,4 +111,20 @@ TEST(a_sweep_that_is_cancelled_midway_is_whole_when_it_is_run_again) {
         assert_whole(run_sweep(sweeper, sweep, NULL), expected);
     }
     sweeper->close(sweeper);
+}
+
+TEST(shared_memory_can_be_lowered_but_not_raised) {
+    const struct {
+        const char *setting;
+        size_t kibibytes; // This is 0 if the setting is refused.
+    } cases[] = {{"", 100}, {"64", 64}, {"228", 100}, {"63", 0}, {"much", 0}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        setenv("DIVVY_SHARED_KIB", cases[i].setting, 1);
+        size_t bytes = 100 << 10;
+        Error error = {0};
+        const bool ok = sweep_limit_shared(&bytes, &error);
+        assert_int_equal(ok ? bytes : 0, cases[i].kibibytes << 10);
+        assert_true(ok || strstr(error.message, "DIVVY_SHARED_KIB"));
+    }
+    unsetenv("DIVVY_SHARED_KIB");
 }

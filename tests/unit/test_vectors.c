@@ -7,8 +7,6 @@
 #include "common/base/list.h"
 #include "tests/unit/support.h"
 
-static const char *const KERNELS[] = {"fp64", "int", "mixed"};
-
 // Each line "exponent,factor" is held as a point, whose column is the factor and not its k.
 typedef struct {
     Point *items;
@@ -50,15 +48,16 @@ static void check_factor(const char *search, Point row, Random *random) {
     Job *job = window_around(search, row, random);
     Challenge challenge;
     OK(job_challenge(job, job->line, random, &challenge, &error));
-    Tally first = scan(job, job->line, (ScanOptions){.tags = challenge.tags, .kernel = KERNELS[0]});
+    Tally first =
+        scan(job, job->line, (ScanOptions){.tags = challenge.tags, .kernel = SWEEP_KERNELS[0]});
     Judgement judgement;
     OK(judge_tally(job, job->line, &challenge, &first, &judgement, &error));
     if (judgement.fault.kind) fail_msg("%s: %s", job->title.text, judgement.fault.message);
     if (!findings_have(&judgement.findings, row.row, row.column))
         fail_msg("missed %s", point_text(row).text);
-    for (size_t k = 1; k < COUNT_OF(KERNELS); k++) {
+    for (size_t k = 1; k < sweep_kernel_count(); k++) {
         Tally other =
-            scan(job, job->line, (ScanOptions){.tags = challenge.tags, .kernel = KERNELS[k]});
+            scan(job, job->line, (ScanOptions){.tags = challenge.tags, .kernel = SWEEP_KERNELS[k]});
         assert_tallies_equal(&other, &first);
         tally_clear(&other);
     }
@@ -111,13 +110,13 @@ static void check_complete(VectorSet set, const char *search, uint64_t rows_end)
     Table table = read_table(set, text_of("%s_complete.csv", search).text);
     Random random = random_seeded(2);
     unsigned bits = test_device().backend != BACKEND_CPU ? 42 : 31;
-    for (size_t k = 0; k < COUNT_OF(KERNELS); k++) {
+    for (size_t k = 0; k < sweep_kernel_count(); k++) {
         Job *all = family_job(search, text_of("2:%s", number_text(rows_end).text).text, "bits",
                               text_of("0:%u", bits).text);
-        check_exactly(&table, all, KERNELS[k], (Span){{0, 0}, {rows_end, 0}}, u128_ones(bits),
+        check_exactly(&table, all, SWEEP_KERNELS[k], (Span){{0, 0}, {rows_end, 0}}, u128_ones(bits),
                       &random);
         for (const Point *row = table.items; row < table.items + table.count; row++)
-            check_exactly(&table, window_around(search, *row, &random), KERNELS[k],
+            check_exactly(&table, window_around(search, *row, &random), SWEEP_KERNELS[k],
                           (Span){*row, point_next(*row)}, row->column, &random);
     }
     free(table.items);
