@@ -1,4 +1,4 @@
-// Noticing that the ledger's files have gone, or that its disk is full.
+// Noticing that the ledger's files have gone.
 //
 // A file that is deleted while it is open still takes writes, and they vanish when it is closed. So
 // before each commit, the ledger's paths must still name the files that are open. If they do not,
@@ -11,9 +11,8 @@
 
 #include "common/base/file.h"
 #include "server/ledger/query.h"
-#include "server/ledger/views.h"
 
-enum { LEAST_FREE_BYTES = 1 << 20, RESCUE_RETRY_SECONDS = 10, MOST_RESCUE_COPIES = 100 };
+enum { RESCUE_RETRY_SECONDS = 10, MOST_RESCUE_COPIES = 100 };
 
 static const char RESCUE_ENDING[] = ".rescue";
 
@@ -105,15 +104,4 @@ LedgerHealth ledger_health(const Ledger *ledger) {
     return flag_is_raised(&health->is_disk_full) || flag_is_raised(&health->has_failed_write)
                ? LEDGER_UNWRITABLE
                : LEDGER_SOUND;
-}
-
-void ledger_check_disk(Ledger *ledger, Moment now) {
-    LedgerSpace space;
-    flag_set(&ledger->health.is_disk_full,
-             ledger_space(ledger, &space) && space.disk > 0 && space.disk_free < LEAST_FREE_BYTES);
-    if (!flag_is_raised(&ledger->health.has_failed_write)) return;
-    Error error;
-    ledger_begin(ledger, now);
-    query_script(ledger, text_of("PRAGMA user_version = %d", SCHEMA_VERSION).text);
-    if (ledger_end(ledger, &error)) flag_set(&ledger->health.has_failed_write, false);
 }

@@ -18,6 +18,8 @@ typedef struct Ledger Ledger;
 Ledger *ledger_open(const char *path, bool writable, SearchTable searches, Error *error);
 void ledger_close(Ledger *ledger);
 
+// backup.c
+//
 // Writes a consistent copy to a new file. Call it outside a transaction.
 bool ledger_backup(Ledger *ledger, const char *path, Error *error);
 

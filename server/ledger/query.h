@@ -166,3 +166,6 @@ bool health_has_files(Ledger *ledger);
 // Saves a rescue copy unless there is one, and gives the error that names it. Call it between two
 // transactions.
 void health_rescue(Ledger *ledger, Error *error);
+
+// Opens the database `name`, and copies the ledger into it, in backup.c. Returns SQLite's status.
+int copy_database(const Ledger *ledger, const char *name, sqlite3 **copy);
