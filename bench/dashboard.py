@@ -20,17 +20,22 @@ from load import IN_FLIGHT, TOKEN, WORKERS_PER_TOKEN, enrol, prefill, serving
 from simulated import EXPONENT, Fleet, Network
 
 PERIOD_SECONDS = 3
-VIEWS = "summary workers findings history volunteers?search=mersenne jobs jobs?job=1 map?job=1"
+VIEWS = """summary trouble workers findings?list=notable history?span=hour
+    volunteers?search=mersenne jobs map?job=1"""
 
 # LOADED and FOUND are scripts that return the milliseconds until the page has drawn what it should.
 UNTIL = """const [done] = arguments, began = %s;
 (function look() { %s ? requestAnimationFrame(() => done(performance.now() - began))
                       : setTimeout(look, 2); })();"""
 LOADED = UNTIL % ("0", "document.querySelector('#connection').textContent == 'Live'")
-FOUND = """const box = document.querySelector('#%(list)s input');
+FOUND = """const box = document.querySelector('#search input');
 box.value = '%(text)s'; box.dispatchEvent(new Event('input'));""" + UNTIL % (
     "performance.now()",
-    "document.querySelector('#%(list)s tbody tr').textContent.includes('%(text)s')",
+    "document.querySelector('#heading').innerText.includes('%(text)s')",
+)
+OPENED = "location.hash = '%s';" + UNTIL % (
+    "performance.now()",
+    "document.title.startsWith('%s')",
 )
 BYTES = (
     """return performance.getEntries().reduce((sum, each) => sum + (each.transferSize ?? 0), 0)"""
@@ -43,14 +48,16 @@ def add_history(path: Path, factors: int) -> None:
         ledger.executescript(
             f"""BEGIN;
             WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT {factors})
-            INSERT INTO findings SELECT i, 1, zeroblob(24), 'factors',
-                json_object('factor', printf('5%022d', i), 'number', 'M{EXPONENT}'), 0, unixepoch()
-                FROM n;
+            INSERT INTO findings (id, job, point, list, entry, ends_row, found_at, worker)
+            SELECT i, 1, zeroblob(24), 'factors',
+                json_object('factor', printf('5%022d', i), 'number', 'M' || (i + 1000000)), 0,
+                unixepoch(), 1 FROM n;
             UPDATE leases SET repeats = id - 1 WHERE id % 33 = 0;
             UPDATE jobs SET factor_count = {factors}, work_done = 1e7 * units_done,
                 work_checked = 1e7 * units_done / 33;
             WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 525600)
-            INSERT INTO history SELECT (unixepoch() / 60 - i) * 60, 'mersenne', 1e11 FROM n;
+            INSERT INTO history (minute, search, work)
+            SELECT (unixepoch() / 60 - i) * 60, 'mersenne', 1e11 FROM n;
             COMMIT"""
         )
 
@@ -64,9 +71,12 @@ def open_page(port: int) -> None:
             print(f"the page, {name}: {browser.execute_async_script(LOADED):.0f} ms")
         elements = browser.execute_script("return document.querySelectorAll('*').length")
         print(f"  {browser.execute_script(BYTES) / 1000:.0f} kB, {elements} elements")
-        for name, text in (("workers", "w777"), ("findings", "0000777")):
-            took = browser.execute_async_script(FOUND % {"list": name, "text": text})
-            print(f"a search of the {name}, with its pause for typing: {took:.0f} ms")
+        for text in ("w777", "0000777", f"M{EXPONENT}"):
+            took = browser.execute_async_script(FOUND % {"text": text})
+            print(f"a search for {text}, with its pause for typing: {took:.0f} ms")
+        for address, title in (("volunteer-operator", "operator"), ("job-1", f"M{EXPONENT}, bits")):
+            took = browser.execute_async_script(OPENED % (address, title))
+            print(f"the page {address}: {took:.0f} ms")
 
 
 class Readers:
@@ -118,7 +128,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("divvy", type=lambda path: str(Path(path).resolve()))
     parser.add_argument("--workers", type=int, default=10000)
-    parser.add_argument("--factors", type=int, default=100000)
+    parser.add_argument("--factors", type=int, default=1000000)
     parser.add_argument("--units", type=int, default=100000, help="finished units to start with")
     parser.add_argument("--readers", type=int, default=20, help="open dashboards")
     parser.add_argument("--seconds", type=float, default=8, help="the length of each phase")

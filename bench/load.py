@@ -84,7 +84,8 @@ def prefill(path: Path, units: int) -> None:
         ledger.create_function("point", 1, point)
         ledger.executescript(
             f"""PRAGMA journal_mode = OFF; PRAGMA cache_size = -200000; BEGIN;
-            INSERT INTO workers VALUES (1, 1, '', '', 'earlier', '', 0, {units}, 0, 0, NULL);
+            INSERT INTO workers (id, account, identity, device, name, model, seen_at, units_done)
+            VALUES (1, 1, '', '', 'earlier', '', 0, {units});
             INSERT INTO sessions VALUES (1, '', 0);
             INSERT INTO setups VALUES (1, '', '', '');
             WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n LIMIT {units})
@@ -95,7 +96,8 @@ def prefill(path: Path, units: int) -> None:
                 'accepted', hex(randomblob(16)), point(i + 1), '7480519480519', 60.1, unixepoch(),
                 1.5, 0, 37, zeroblob(128), zeroblob(15 * 32), zeroblob({USUAL_HITS} * 32) FROM n;
             UPDATE units SET start = point({units});
-            INSERT INTO units SELECT 1, start, stop, 'done', id FROM leases;
+            INSERT INTO units (job, start, stop, state, lease)
+            SELECT 1, start, stop, 'done', id FROM leases;
             UPDATE jobs SET units_done = {units}, frontier = point({units}); COMMIT"""
         )
     print(f"{units} finished units, {path.stat().st_size / units:.0f} bytes each")

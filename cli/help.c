@@ -32,7 +32,7 @@ static void print_options(const Option *option) {
 void help_print_overview(FILE *file, const Command *const *commands, size_t count,
                          SearchTable searches) {
     fputs("divvy splits a search for divisors among GPUs, and checks every part.\n"
-          "Usage: divvy COMMAND ... | divvy help COMMAND | divvy help SEARCH | divvy -V\n\n",
+          "Usage: divvy COMMAND ... | divvy help COMMAND | divvy help SEARCH | divvy -V\n",
           file);
     for (size_t i = 0; i < count; i++)
         print_wrapped(file, text_of("  %-9s ", commands[i]->name).text, 12, commands[i]->summary);

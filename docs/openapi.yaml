@@ -643,7 +643,7 @@ paths:
       tags: [views]
       parameters:
         - {name: volunteer, in: query, description: Only those of this account., schema: {type: string}}
-        - {name: list, in: query, description: "Only this list. `notable` is every list but the composites.", schema: {type: string}}
+        - {name: list, in: query, description: "Only this list. `notable` is every list but the composites, and `verdicts` every list but those of factors.", schema: {type: string}}
         - {name: upto, in: query, description: "Only those up to this id, so that later pages hold still.", schema: {type: integer}}
         - {name: id, in: query, description: "Only this finding, whole.", schema: {type: integer}}
         - $ref: "#/components/parameters/OneJob"

@@ -49,15 +49,34 @@ function factorEntry({ factor, imported, found_at, ...who }) {
 const depth = (term, below, bits) =>
   below !== null && entry(term, `below ${grouped(below)} (${bits} bits)`);
 
+/**
+ * A Fermat or double Mersenne number has its ranges in k, and gets an entry for each N or P.
+ * @param {string} words
+ * @param {SearchedRange[]} all
+ */
+function rowEntries(words, all) {
+  /** @type {Map<string, string[]>} */
+  const rows = new Map();
+  for (const { row_name, row, k_from, k_below } of all) {
+    const term = `${words} ${row_name} = ${row}`;
+    if (k_from) rows.set(term, [...(rows.get(term) ?? []), `${k_from}:${k_below}`]);
+  }
+  return [...rows].map(([term, parts]) => entry(term, `k ${parts.join(", ")}`));
+}
+
 /** @param {NumberReport} number */
 export function numberCard(number) {
   const { searched_below, imported_below, reached_below } = number;
-  const hasGaps = number.searched.length > (searched_below === null ? 0 : 1);
+  const plain = number.searched.filter((each) => !each.k_from);
+  const by = plain[0]?.search ? ` by ${plain[0].search}` : "";
+  const hasGaps = by !== "" || plain.length > (searched_below === null ? 0 : 1);
   const entries = [
     ...number.factors.map(factorEntry),
     depth("Searched", searched_below, number.searched_bits),
-    hasGaps && entry("Ranges searched", ranges(number.searched)),
+    ...rowEntries("Searched for", number.searched),
+    hasGaps && entry(`Ranges searched${by}`, ranges(plain)),
     depth("Imported, not checked", imported_below, number.imported_bits),
+    ...rowEntries("Imported for", number.imported ?? []),
     ![searched_below, imported_below].includes(reached_below) &&
       depth("With what was imported", reached_below, number.reached_bits),
     ...number.jobs_to_come.map(({ id, title, state }) =>

@@ -72,8 +72,12 @@ async function numberPage(name) {
   /** @type {NumberReport} */
   const number = await fetchJson(`v1/numbers/${encodeURIComponent(name)}`);
   update(find("#exact"), [numberCard(number)]);
-  const jobs = await refreshJobs({ match: number.number });
-  return { title: number.number, panels: ["exact", jobs.length > 0 && "jobs"] };
+  const [jobs, verdicts] = await Promise.all([
+    refreshJobs({ match: number.number }),
+    refreshFindings({ match: `"${number.number}"`, list: "verdicts" }),
+  ]);
+  const lists = [jobs.length > 0 && "jobs", verdicts.length > 0 && "findings"];
+  return { title: number.number, panels: ["exact", ...lists] };
 }
 
 /**
@@ -110,7 +114,8 @@ async function searchPage(match) {
     refreshJobs({ match }),
     refreshVolunteers(summary, match),
     refreshWorkers({ match }),
-    refreshFindings({ match }),
+    // Reading every factor is costly, and only digits can match one. A number's card has its own.
+    refreshFindings({ match, list: /^\d+$/.test(match) ? "" : "verdicts" }),
   ]);
   const cards = [
     ...volunteers.filter((each) => each.exact).map(volunteerCard),

@@ -45,6 +45,11 @@ interface Factor extends Finder {
 interface SearchedRange {
   from: string;
   below: string;
+  search?: string;
+  row_name?: string;
+  row?: number;
+  k_from?: string;
+  k_below?: string;
 }
 
 interface NumberReport {
@@ -52,6 +57,7 @@ interface NumberReport {
   prime: boolean;
   factors: Factor[];
   searched: SearchedRange[];
+  imported?: SearchedRange[];
   searched_below: string | null;
   searched_bits: number | null;
   imported_below: string | null;

@@ -36,11 +36,16 @@
 #define SELECT_FINDINGS(which, order)                                                              \
     "SELECT id, job, (SELECT search FROM jobs WHERE id = job) AS search, point, list, "            \
     "entry AS \"entry:json\", " DATE(found_at) ", " FINDER " FROM findings WHERE id IN "           \
-    "(SELECT id FROM findings " which " AND id <= ?4 AND list IN (SELECT value FROM json_each(?5)) " \
-    "  AND (?3 = '' OR instr(lower(entry), lower(?3)) OR " IS_OF_NUMBER " OR "                     \
-    "    (list GLOB '*primes' AND instr(replace(list, '_', ' '), lower(?3)))) "                    \
-    "  AND ?7 IN (0, job) ORDER BY " order " LIMIT ?2 + 1 OFFSET ?1) "                             \
-    "AND (NOT ?8 OR worker IN (SELECT id FROM workers WHERE account = ?8)) ORDER BY " order
+    "(SELECT id FROM findings " which " AND id <= ?4 AND (?3 = '' OR " HOLDS_TEXT " OR "           \
+    "    (?6 NOT NULL AND " IS_OF_NUMBER ") OR (instr('probable primes', lower(?3)) AND "          \
+    "    list GLOB '*primes' AND instr(replace(list, '_', ' '), lower(?3)))) "                     \
+    "  AND list IN (SELECT value FROM json_each(?5)) "                                             \
+    "  AND (NOT ?8 OR worker IN (SELECT id FROM workers WHERE account = ?8)) "                     \
+    "  ORDER BY " order " LIMIT ?2 + 1 OFFSET ?1) ORDER BY " order
+// LIKE ignores case without copying each of a million entries, as lower() would.
+#define HOLDS_TEXT                                                                                 \
+    "entry LIKE '%' || replace(replace(replace(?3, '!', '!!'), '%', '!%'), '_', '!_') || '%' "     \
+    "ESCAPE '!'"
 #define IS_OF_NUMBER "instr(entry, '\"' || ?6 || '\"') > 0"
 
 // clang-format on
@@ -98,12 +103,15 @@ json_t *ledger_view_number_names(Ledger *ledger, const RowFilter *filter) {
 
 // clang-format off
 static const char *findings_query(const RowFilter *filter) {
-    if (filter->finding) return SELECT_FINDINGS("NOT INDEXED WHERE id = ?4", "id");
+    if (filter->finding) return SELECT_FINDINGS("NOT INDEXED WHERE id = ?4 AND ?7 IN (0, job)", "id");
     if (filter->job)
         return SELECT_FINDINGS("INDEXED BY findings_by_list WHERE job = ?7", "id DESC");
     if (filter->account)
         return SELECT_FINDINGS("INDEXED BY findings_by_worker WHERE NOT is_repeat "
                                "AND worker IN (SELECT id FROM workers WHERE account = ?8)", "id DESC");
+    if (filter->has_short_lists)
+        return SELECT_FINDINGS("INDEXED BY findings_by_list WHERE NOT is_repeat",
+                               IS_OF_NUMBER " DESC, id DESC");
     if (filter->number_name)
         return SELECT_FINDINGS("NOT INDEXED WHERE NOT is_repeat", IS_OF_NUMBER " DESC, id DESC");
     return SELECT_FINDINGS("NOT INDEXED WHERE NOT is_repeat", "id DESC");
@@ -129,28 +137,30 @@ int64_t ledger_view_list_length(Ledger *ledger, int64_t job, const char *list) {
                           TEXT(list), INTEGER(job));
 }
 
-// For each search, this gives the time from the first lease of its work since `begin` to the last
-// result.
-static json_t *times_of_work(Ledger *ledger, int64_t begin) {
-    sqlite3_stmt *row = SELECT_ONE(
-        ledger,
-        "SELECT json_group_object(search, json_array(began, max(ended, began + 1))) FROM "
-        "(SELECT search, max(min(coalesce(began_at, minute)), ?1) AS began, "
-        "max(coalesce(ended_at, minute + 60)) AS ended FROM history WHERE minute >= ?1 GROUP BY "
-        "search)",
-        INTEGER(begin));
-    return row ? column_json(ledger, row, 0) : NULL;
+// Stretches a search's time of work, which runs from its first lease to its last result.
+static void note_times(Ledger *ledger, json_t *worked, const char *search, int64_t began,
+                       int64_t ended) {
+    const json_t *before = json_object_get(worked, search);
+    if (before) {
+        began = LESSER(began, json_integer_value(json_array_get(before, 0)));
+        ended = GREATER(ended, json_integer_value(json_array_get(before, 1)));
+    }
+    row_set(ledger, worked, search, json_pack("[I, I]", (json_int_t)began, (json_int_t)ended));
 }
 
 json_t *ledger_view_history(Ledger *ledger, int64_t period_seconds, int64_t count) {
     int64_t begin = (ledger->now.wall / period_seconds - count + 1) * period_seconds;
     sqlite3_stmt *rows = SELECT_ALL(ledger,
-                                    "SELECT search, (minute - ?1) / ?2, total(work) FROM history "
+                                    "SELECT search, (minute - ?1) / ?2, total(work), "
+                                    "max(min(coalesce(began_at, minute)), ?1), "
+                                    "max(coalesce(ended_at, minute + 60)) FROM history "
                                     "WHERE minute >= ?1 AND minute < ?1 + ?2 * ?3 GROUP BY 1, 2",
                                     INTEGER(begin), INTEGER(period_seconds), INTEGER(count));
-    json_t *work = json_object();
+    json_t *work = json_object(), *worked = json_object();
     while (query_step(ledger, rows)) {
         const char *search = column_text(rows, 0);
+        note_times(ledger, worked, search, sqlite3_column_int64(rows, 3),
+                   sqlite3_column_int64(rows, 4));
         if (!json_object_get(work, search)) {
             json_t *zeros = json_array();
             for (int64_t i = 0; i < count; i++) wire_append(&zeros, json_integer(0));
@@ -162,7 +172,7 @@ json_t *ledger_view_history(Ledger *ledger, int64_t period_seconds, int64_t coun
     }
     return json_pack("{s:I, s:I, s:I, s:o, s:o}", "begin", (json_int_t)begin, "period_seconds",
                      (json_int_t)period_seconds, "periods", (json_int_t)count, "work", work,
-                     "worked", times_of_work(ledger, begin));
+                     "worked", worked);
 }
 
 // Each row is a span, its state and its level. Neighbours that have the same two are joined.

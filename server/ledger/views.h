@@ -37,6 +37,7 @@ typedef struct {
     NumberRange number;
 
     const char *lists;       // Findings must be in one of these lists, which are a JSON array.
+    bool has_short_lists;    // No list of factors is among them, so they are read by their index.
     const char *number_name; // The findings of this number also match, and come first.
     int64_t finding, upto;   // These choose one finding, or those with ids up to this one.
 

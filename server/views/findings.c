@@ -35,14 +35,16 @@ static void explain(const Source *source, json_t *row) {
 // Returns the names of the lists that the query asks for, as a JSON array, for the caller to free.
 static char *choose_lists(const Source *source) {
     const char *wanted = source->query->list.text;
-    const bool is_named = *wanted && strcmp(wanted, LIST_NOTABLE) != 0;
-    json_t *names = is_named
-                        ? json_pack("[s]", wanted)
+    const bool is_notable = !strcmp(wanted, LIST_NOTABLE),
+               is_verdicts = !strcmp(wanted, LIST_VERDICTS),
+               is_named = *wanted && !is_notable && !is_verdicts;
+    json_t *names = is_named || is_verdicts
+                        ? json_pack("[s]", is_named ? wanted : LIST_PRIMES)
                         : json_pack("[s, s, s]", LIST_FACTORS, LIST_OTHER_FACTORS, LIST_PRIMES);
     for (size_t i = 0; !is_named && i < source->searches.count; i++)
         for (const ListForm *list = source->searches.items[i]->display.lists; list && list->name;
              list++)
-            if (!*wanted || !list->is_routine) wire_append(&names, json_string(list->name));
+            if (!is_notable || !list->is_routine) wire_append(&names, json_string(list->name));
     char *text = wire_dump(names);
     json_decref(names);
     return text;
@@ -54,6 +56,7 @@ json_t *make_findings(const Source *source) {
     Error ignored;
     char *lists = choose_lists(source);
     filter.lists = lists;
+    filter.has_short_lists = !strcmp(source->query->list.text, LIST_VERDICTS);
     filter.number_name =
         number_name_read(&name, source->searches, filter.match, &ignored) ? name.text : NULL;
     json_t *page = lists ? ledger_view_findings(source->ledger, &filter) : NULL, *row, *member;

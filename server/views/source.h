@@ -5,8 +5,9 @@
 #include "server/ledger/views.h"
 #include "server/views/views.h"
 
-// As a query's list, this stands for all lists but the routine ones.
+// As a query's list, these stand for all lists but the routine ones, and all but those of factors.
 #define LIST_NOTABLE "notable"
+#define LIST_VERDICTS "verdicts"
 
 typedef struct {
     Ledger *ledger;

@@ -18,8 +18,9 @@ DONE = [
     ("mersenne", "1000003", "--bits", "1:10"),
     ("mersenne", "1000033", "--bits", "1:22"),
     ("mersenne", "55068203", "--k", "3e12:3e12+1000"),
+    ("fermat", "7", "--k", "1:10"),
 ]
-WINDOW, FIBONACCI, MATRIX, EMPTY, HIGH_K, CHECKED, SLIVER, LIST = 3, 4, 5, 6, 8, 9, 10, 11
+WINDOW, FIBONACCI, MATRIX, EMPTY, HIGH_K, CHECKED, SLIVER, LIST = 3, 4, 5, 6, 8, 10, 11, 12
 JOBS = 31
 
 
@@ -65,16 +66,16 @@ def front_page(server, page):
 def test_the_search_box_puts_the_exact_match_first(page):
     page.find("#search input").send_keys("m103")
     page.await_text_unprompted("#exact", "1 factor Factor 2550183799 found by Émile on attic")
-    assert page.texts("#findings tbody tr")[0].startswith("M103 2550183799 Émile on attic")
-    assert (
-        page.text("#findings").count("2550183799") == 1 and len(page.texts("#jobs tbody tr")) == 2
-    )
+    assert len(page.texts("#jobs tbody tr")) == 2
+    page.search("2550183799")  # Two jobs have this factor.
+    assert page.texts("#findings td:first-child") == ["M103 2550183799"]
     for text, panel, first in [
         ("103", "#exact h2", "M103 1 factor"),
         ("M1,000,033", "#exact h2", "M1000033 searched, no factor"),
         ("2^1000033-1", "#exact h2", "M1000033 searched, no factor"),
         ("M1000037", "#exact h2", "M1000037 never searched"),
-        ("10^^10 + 23", "#exact h2", "10^^10+23 2 factors"),
+        ("10^^10 + 23", "#exact h2", "10^^10+23 4 factors"),
+        ("f131", "#findings tbody tr", "F131 probable prime"),
         ("prime", "#findings tbody tr", "F137 probable prime"),
         ("1,009", "#jobs tbody a", "M67"),
         ("3000029", "#jobs small", f"Job {LIST} "),
@@ -138,9 +139,11 @@ def test_a_volunteer_sees_finds_and_credit_and_a_number_shows_its_finder(server,
         r"Searched below 4,294,967,296 \(32 bits\)",
         page.text("#exact"),
     )
+    page.go("number-2^2^5+1")
+    assert re.search("Factor 641 found by Émile.*Searched for N = 7 k 1:1", page.text("#exact"))
     page.go("number-M3000029")
     assert re.search(
-        r"Imported, not checked below 2,147,483,648 .*To come Job 11", page.text("#exact")
+        r"Imported, not checked below 2,147,483,648 .*To come Job 12", page.text("#exact")
     )
 
 
