@@ -1,5 +1,6 @@
 """What `divvy work` tells its volunteer: the live line, the finds, and a newer version."""
 
+import csv
 import json
 import os
 import pty
@@ -7,7 +8,7 @@ import re
 import termios
 
 from harness import finish
-from mocks import FACTORS, JOB, ask, proxy
+from mocks import FACTORS, JOB, ask, proxy, scan
 
 
 def test_a_log_names_each_factor_once_and_a_newer_coordinator_once(machine, server):
@@ -55,3 +56,15 @@ def test_a_terminal_gets_a_live_line_that_fits_and_no_line_for_each_unit(machine
     os.close(screen)
     assert "result accepted" not in text
     assert max(len(line) for line in re.findall(r"\033\[J(cpu:1  [^\r]*)", text)) < 72
+
+
+def test_a_factor_keeps_its_finder_when_someone_else_does_the_unit_again(machine, server):
+    server.post("/v1/jobs", JOB)
+    for number, name in enumerate(("ann", "bo")):
+        token = machine.volunteer(name)
+        server.post("/v1/reopenings", {"volunteer": "ann"})
+        result = scan(server.post("/v1/leases", ask(number), token)["lease"])
+        summary = server.post("/v1/results", {**result, "wants_summary": True}, token)["summary"]
+        assert summary["finds"] == sum(each["new"] for each in summary["found"]) == 2 - 2 * number
+    rows = list(csv.DictReader(machine.divvy("export", "--format", "csv").stdout.splitlines()))
+    assert [row["volunteer"] for row in rows] == ["ann", "ann"]
