@@ -83,7 +83,8 @@ static TripleLane draw_lane(Random *random, u128 q) {
 // Draws x < limit. It is often just below the limit or tiny, or has a middle word that is nearly
 // full.
 static u128 draw_below(Random *random, u128 limit) {
-    u128 x = skewed(random, 1 + (unsigned)random_below(random, u128_bits(limit))) % limit;
+    u128 x = skewed(random, 1 + (unsigned)random_below(random, u128_bits(limit)));
+    if (x >= limit) x -= limit;
     if (random_word(random) % 4) x = limit - 1 - x;
     if (random_word(random) % 4 == 0) x |= (u128)0xfffffeff << 32;
     return x < limit ? x : limit - 1;
