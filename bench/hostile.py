@@ -17,10 +17,11 @@ import shutil
 import sqlite3
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from load import IN_FLIGHT, TOKEN, WORKERS_PER_TOKEN, add_volunteer, phase, serving, start_fleet
-from simulated import EXPONENT, UNIT_K, Fleet, Network, Reply, lease_request
+from simulated import EXPONENT, UNIT_K, WHEEL, Fleet, Network, Reply, lease_request
 
 REQUEST_RATE = 200  # This is the default of --request-rate.
 READERS = ["127.0.0.2", "127.0.0.3", "127.0.0.4"]
@@ -42,10 +43,16 @@ def order(network: Network, route: str, **body: object) -> None:
     network.await_replies()
 
 
+def exponents() -> Iterator[int]:
+    """Yields primes that have the open classes of EXPONENT, so that one canary serves them all."""
+    for p in itertools.count(EXPONENT + WHEEL, WHEEL):
+        if all(pow(base, p - 1, p) == 1 for base in (2, 3, 5, 7, 13, 17)):
+            yield p
+
+
 def add_jobs(network: Network, numbers: range) -> None:
-    for number in numbers:
-        begin = 10**13 + number * UNIT_K
-        spec = {"exponents": [str(EXPONENT)], "k": f"{begin}:{begin + UNIT_K // 10}"}
+    for exponent in itertools.islice(exponents(), numbers.start, numbers.stop):
+        spec = {"exponents": [str(exponent)], "k": f"{10**13}:{10**13 + UNIT_K // 10}"}
         network.call("/v1/jobs", TOKEN, {"search": "mersenne", **spec}, None)
         network.await_replies(IN_FLIGHT)
     network.await_replies()

@@ -161,7 +161,8 @@ class Fleet:
         lease = self.leases.pop(worker)
         [(blob,)] = self.ledger.execute("SELECT ringers FROM leases WHERE key = ?", (lease["id"],))
         numbers = [int.from_bytes(hit, "big") for hit, in struct.iter_unpack("8x24s", blob)]
-        hits = [f"{EXPONENT}:{number >> 64}:{number % 2**64}" for number in numbers]
+        exponent = lease["spec"]["exponents"][0]
+        hits = [f"{exponent}:{number >> 64}:{number % 2**64}" for number in numbers]
         begin, end = k_range(lease)
         result = {"lease": lease["id"], "reached": lease["end"], "hits": hits, "seconds": 60}
         result["canary"] = str(open_below(end) - open_below(begin))
