@@ -82,7 +82,8 @@ TOO_NEW = {
     "jansson 2.14": r"\bjson_object_(getn|setn|deln|keylen_|iter_key_len)",
     "libcurl 7.75": r"\bcurl_(easy_(header|nextheader)|url_strerror|ws_)|_PROTOCOLS_STR",
     "libmicrohttpd 0.9.73": r"\bMHD_(create_response_from_iovec|HTTP_CONTENT_TOO_LARGE)",
-    "SQLite 3.38": r"->>|-> *'|\bunixepoch\(|[ (,]format\('|(RIGHT|FULL|FULL OUTER) JOIN"
+    "SQLite 3.38": r"(?m:^UPDATE )[^;(]*\bFROM\b[^;(]*\bUSING\b|->>|-> *'|\bunixepoch\("
+    r"|[ (,]format\('|(RIGHT|FULL|FULL OUTER) JOIN"
     r"|IS (NOT )?DISTINCT FROM|\bsqlite3_(error_offset|db_name|value_encoding)",
 }
 

@@ -181,7 +181,8 @@ INSERT INTO factors (id, series, number, factor, worker, found_at, listed)
 SELECT min(id), series, number, factor, worker, found_at, sum(is_listed) FROM old_factors
 GROUP BY series, number, factor;
 UPDATE findings SET factor = n.id, is_repeat = n.id != findings.id AND n.listed > 1
-FROM old_factors AS o JOIN factors AS n USING (series, number, factor) WHERE o.id = findings.id;
+FROM old_factors AS o, factors AS n
+WHERE o.id = findings.id AND (n.series, n.number, n.factor) = (o.series, o.number, o.factor);
 DROP TABLE old_factors;
 UPDATE distinct_factors SET count = (SELECT count(*) FROM factors WHERE listed);
 UPDATE jobs SET offsets_known = (SELECT count(DISTINCT number) FROM factors
