@@ -128,12 +128,13 @@ $(BUILD)/%.sql.inc: %.sql $(BUILD)/settings
 $(call objects,server/ledger/schema.c): $(SQL)
 
 # The dashboard's files are built in the same way, each with its path. Their folder is a prerequisite
-# because its time changes when a file is removed.
+# because its time changes when a file is removed. Indents, and lines that are only a comment, are left out.
+COMMENT_LINE := /^ *(\/\/.*|\/\*\*|\/\*.*\*\/|\*( [^{].*|\/)?)$$/
 DASHBOARD := $(sort $(wildcard $(addprefix server/dashboard/*.,html css js svg)))
 $(BUILD)/dashboard.inc: $(DASHBOARD) server/dashboard $(BUILD)/settings
 	@for file in $(DASHBOARD); do \
 		echo "{\"$${file#server}\", (const unsigned char[]){"; \
-		od -An -v -tu1 $$file | sed 's/[0-9][0-9]*/&,/g'; echo '0}},'; \
+		sed -E '$(COMMENT_LINE)d; s/^ +//; /^$$/d' $$file | od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'; echo '0}},'; \
 	done > $@
 $(call objects,server/http/assets.c): $(BUILD)/dashboard.inc
 

@@ -65,6 +65,7 @@ def add_history(path: Path, factors: int) -> None:
 def open_page(port: int) -> None:
     with start_browser() as browser:
         emulate(browser, 1280, 900)
+        browser.set_script_timeout(300)
         browser.get(f"http://127.0.0.1:{port}/dashboard/icon.svg")  # keeps start-up untimed
         for name in ("with nothing cached", "again"):
             browser.get(f"http://127.0.0.1:{port}/")

@@ -14,6 +14,7 @@ SHOWN = """return [...document.querySelectorAll(arguments[0])].filter(e => e.che
 class Page:
     def __init__(self, browser):
         self.browser = browser
+        browser.set_script_timeout(PATIENCE)
 
     def open(self, url, width=1280, dark=False):
         self.browser.get("about:blank")

@@ -109,7 +109,7 @@ export const tile = (term, value, unit, ...notes) =>
     "div",
     {},
     element("dt", {}, term),
-    element("dd", { class: "value" }, value, element("small", {}, ` ${unit}`)),
+    element("dd", { class: "value" }, value, " ", element("small", {}, unit)),
     element("dd", { class: "note" }, notes.filter(Boolean).join(" · ")),
   );
 
