@@ -188,7 +188,8 @@ char *downloads_checksums(Downloads *downloads) {
     if (!downloads) return strdup("");
     pthread_mutex_lock(&downloads->lock);
     const PackageList *list = &downloads->packages;
-    char *text = calloc(list->count + 1, sizeof(Package)), *end = text;
+    const size_t longest_line = sizeof list->items->sha256 + sizeof list->items->name + 2;
+    char *text = calloc(list->count + 1, longest_line), *end = text;
     for (size_t i = 0; text && i < list->count; i++)
         end += sprintf(end, "%s  %s\n", list->items[i].sha256, list->items[i].name.text);
     pthread_mutex_unlock(&downloads->lock);
