@@ -32,7 +32,7 @@ typedef struct {
     double leasing_seconds; // After this long it takes no new lease, and finishes. 0 is no limit.
     unsigned max_celsius;   // A card rests while it is hotter than this. 0 is no limit.
     const Flag *interrupt;  // Raising this makes worker_start give up.
-    bool has_live_lines; // The caller shows each device's status, so units are not logged.
+    bool has_live_lines;    // The caller shows each device's status, so units are not logged.
     Log log;
 } WorkerConfig;
 

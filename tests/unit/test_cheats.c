@@ -78,7 +78,7 @@ TEST(ten_thousand_honest_units_with_interruptions_cost_no_blame_and_few_second_r
             continue;
         }
         ScanOptions options = {.tags = lease.tags, .sieve_limit = 1U << random_below(&random, 11)};
-        Result result = {lease.key, lease.span.end, scan(job, lease.span, options), 1, {""}};
+        Result result = {lease.key, lease.span.end, scan(job, lease.span, options), .seconds = 1};
         assert_string_equal(fixture_report(&fixture, &result).text, "accepted");
         result_clear(&result);
         lease_clear(&lease);
