@@ -52,7 +52,10 @@ void help_print_command(const Command *command, SearchTable searches) {
     for (size_t i = 0; command->takes_search && i < searches.count; i++)
         print_wrapped(stdout, text_of("  %-17s ", searches.items[i]->name).text, 20,
                       searches.items[i]->command.summary);
-    if (command->example) printf("\nExample: divvy %s %s\n", command->name, command->example);
+    // The list of searches leaves no room on the screen for a blank line.
+    if (command->example)
+        printf("%sExample: divvy %s %s\n", command->takes_search ? "" : "\n", command->name,
+               command->example);
 }
 
 void help_print_search(const Command *command, const Search *search, bool has_options) {
@@ -63,5 +66,5 @@ void help_print_search(const Command *command, const Search *search, bool has_op
     if (has_options || search->command.options->name) putchar('\n');
     print_options(search->command.options);
     if (has_options) print_options(command->options);
-    printf("\nExample: divvy %s %s %s\n", command->name, search->name, search->command.example);
+    printf("Example: divvy %s %s %s\n", command->name, search->name, search->command.example);
 }

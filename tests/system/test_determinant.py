@@ -184,7 +184,10 @@ def test_a_lie_in_a_shared_matrix_that_fools_the_spare_prime_is_traced(machine):
     eve = machine.volunteer("eve")
     count = prime_count(made[0][0])
     others = math.prod(PRIMES[2:count])  # a multiple of all but two of Eve's eight primes
-    while work(server, made, 1, eve, rate=1, lie=lambda *_: others)["outcome"] != "accepted":
+    for machine_number in range(10, 50):  # A machine that fails twice is given another span.
+        reply = work(server, made, machine_number, eve, rate=1, lie=lambda *_: others)
+        if reply["outcome"] == "accepted":
+            break
         server.post("/v1/pardons", {"name": "eve"})  # The spot check hit one of the two.
     while work(server, made, 2, eve) and not server.get("/v1/jobs/1")["units_reopened"]:
         pass

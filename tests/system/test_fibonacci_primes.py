@@ -78,7 +78,7 @@ def test_an_export_gives_each_composite_its_factor_or_residue(machine):
 
 @pytest.mark.parametrize(
     "words, cause",
-    [("", "give one range"), ("100", "A:B"), ("5:5", "empty"), ("0:250001", "below 250000")],
+    [("", "give one range"), ("1 7", "one range"), ("5:5", "empty"), ("0:250001", "below 250000")],
 )
 def test_bad_indices_are_refused(machine, words, cause):
     done = machine.divvy("run", SEARCH, *words.split())
