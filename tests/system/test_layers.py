@@ -42,14 +42,19 @@ def test_the_lint_knows_who_may_include_what(tmp_path, file, header, is_allowed)
     assert (header in lint.stderr) != is_allowed
 
 
-def symbols(source, *options):
-    listing = subprocess.check_output(["nm", "-P", *options, BUILD / f"{source}.o"], text=True)
-    return {line.split()[0] for line in listing.splitlines()}
+def symbols(sources, *options):
+    """Yields each source file with each of the symbols that nm lists for it."""
+    objects = [f"{source}.o" for source in sources]
+    listing = subprocess.check_output(["nm", "-AP", *options, *objects], cwd=BUILD, text=True)
+    for line in listing.splitlines():
+        yield line.split()[0].removesuffix(".o:"), line.split()[1]
 
 
 def test_no_file_of_the_server_calls_one_that_calls_it_back():
-    sources = [path.relative_to(ROOT) for path in (ROOT / "server").rglob("*.c")]
-    home = {name: source for source in sources for name in symbols(source, "-g", "--defined-only")}
-    calls = {source: {home[n] for n in symbols(source, "-u") if n in home} for source in sources}
+    sources = [str(path.relative_to(ROOT)) for path in (ROOT / "server").rglob("*.c")]
+    home = {name: source for source, name in symbols(sources, "-g", "--defined-only")}
+    calls = {source: set() for source in sources}
+    for source, name in symbols(sources, "-u"):
+        calls[source] |= {home[name]} if name in home else set()
     order = [str(source) for source in graphlib.TopologicalSorter(calls).static_order()]
     assert order.index("server/ledger/query.c") < order.index("server/routes/table.c")
