@@ -57,9 +57,10 @@ enum {
 
 extern const Option PROGRESSION_OPTIONS[];
 
-// Returns the first k whose q is 2^bits or more, for bits >= 1.
+// Returns the first k above 0 whose q is 2^bits or more.
 static inline u128 k_at_level(uint64_t p, u128 bits) {
-    return u128_ones((unsigned)bits - 1) / p + 1;
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): p is a prime
+    return u128_ones(GREATER((unsigned)bits, 1) - 1) / p + 1;
 }
 
 // Returns the level L that holds a k, with k_at_level(p, L) <= k < k_at_level(p, L + 1).
