@@ -219,9 +219,12 @@ static void make_up_half(json_t *spec, double full_unit, int cheats) {
         if (refusal(fixture, 999).kind) assert_status(fixture, "units_done", "0");
         // The second runs expose whatever a cheat that left got through, and so the audit is clean.
         fixture->account = fixture_volunteer(fixture, "honest");
-        while (status_number(fixture, "checks_waiting") > 0)
+        const double reopened = status_number(fixture, "units_reopened");
+        while (status_number(fixture, "checks_waiting") > 0 &&
+               status_number(fixture, "units_reopened") == reopened)
             assert_string_equal(finish(fixture, fixture_take(fixture, 1000, 1, 1e12)).text,
                                 "accepted");
+        fixture_wait(fixture, 1);
         fixture_close(fixture), job_close(cheat.job);
     }
     print_message("%d cheats: at most %d false results\n", cheats, most);
