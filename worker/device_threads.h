@@ -28,6 +28,7 @@ typedef struct {
     bool is_unsaved; // The result holds work, and is not in the spool yet.
 } PendingResult;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one for each device
 typedef struct {
     WorkerShared *shared;
     DeviceRunner runner; // Only the scan thread uses the runner.

@@ -25,6 +25,7 @@ static bool is_row(uint64_t p) {
 // From MM7 on, a number is larger than every candidate.
 static u128 k_end(uint64_t p) {
     const unsigned exponent = (unsigned)u128_ones((unsigned)LESSER(p, 7));
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): p is a prime
     return u128_ones(exponent) / 2 / exponent + 1;
 }
 

@@ -81,13 +81,13 @@ u128 wide_k_at_bound(const WideFamily *family, uint64_t row, const mpz_t bound);
 u128 wide_k_at_level(const WideFamily *family, uint64_t row, unsigned bits);
 
 // Returns the job's range of k in a row, which is empty if the job lacks the row.
-Row wide_row(const Job *job, uint64_t row);
+Row wide_row(const Job *base, uint64_t row);
 
 // Yields the rows that have candidates in `*rest`, each cut to it, and moves `*rest` past them.
 bool wide_next_row(const Job *job, Span *rest, Row *row);
 double wide_work(const Job *job, Span span);
 Point wide_cut(const Job *job, Span within, double work);
-Map *wide_map(const Job *job, Error *error);
+Map *wide_map(const Job *base, Error *error);
 
 // check.c
 bool wide_canary(const Job *job, Span span, u128 *total, Error *error);

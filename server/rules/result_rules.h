@@ -6,6 +6,7 @@
 
 typedef struct ResultRules ResultRules;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there are only a few of these
 typedef struct {
     int64_t account;
     const Result *result;

@@ -91,6 +91,7 @@ static void check_cpu_tests(Sweep sweep) {
     uint32_t index[POWER_LANES];
     uint64_t expected[POWER_LANES], residues[POWER_LANES];
     for (uint32_t i = 0; i < POWER_LANES; i++) {
+        // NOLINTNEXTLINE(clang-analyzer-core.DivideZero)
         index[i] = (uint32_t)(i % sweep.count);
         expected[i] = i == index[i]
                           ? true_residue(sweep.multiplier, (uint64_t)sweep.first + i, NULL)

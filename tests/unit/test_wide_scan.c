@@ -83,6 +83,7 @@ static void check_double_mersenne_table(VectorSet set) {
     size_t count = 0;
     for (; gmp_fscanf(file, "%Zd,%Zd", p, q) == 2; count++) {
         const uint64_t row = mpz_get_ui(p);
+        // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the row is a prime
         const Point at = {row, number_from_mpz(q) / 2 / u128_ones((unsigned)row)};
         check_factor("double-mersenne", at, text_of("MM%lu", mpz_get_ui(p)).text, q, &random);
     }
@@ -152,7 +153,7 @@ TEST(a_product_of_factors_is_no_factor) {
     } products[] = {
         {"fermat", {7, (641 * 257 - 1) >> 7}},
         {"fermat", {32, 1}},
-        {"double-mersenne", {17, ((u128)231733529 * 64296354767 - 1) / (2 * 131071)}},
+        {"double-mersenne", {17, ((u128)231733529 * 64296354767 - 1) / ((u128)2 * 131071)}},
     };
     for (size_t i = 0; i < COUNT_OF(products); i++) {
         const Point at = products[i].at;
@@ -303,6 +304,7 @@ TEST(plans_cover_what_was_searched_and_lease_the_rest) {
         Donor items[4] = {0};
         DonorList donors = {items, COUNT_OF(items), COUNT_OF(items)};
         for (Donor *donor = items; donor < items + donors.count; donor++) {
+            // NOLINTNEXTLINE(clang-analyzer-core.NullDereference)
             donor->span = (donor->scan = random_job(&random))->line;
             const Point middle =
                 job_cut(donor->scan, donor->span, (double)random_below(&random, COLUMNS));
