@@ -88,7 +88,7 @@ bool reuse_audit_hits(JobAudit *audit, const Donor *donor, const HitList *hits, 
 }
 
 static bool is_in_tail(const SpanList *tails, Point at) {
-    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference)
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a list with no items has a count of 0
     for (size_t i = 0; i < tails->count && tails->items[i].begin.row <= at.row; i++)
         if (span_holds(tails->items[i], at)) return true;
     return false;

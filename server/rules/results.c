@@ -48,7 +48,7 @@ static bool restate_findings(Submission *self, Error *error) {
                                 (Finding){LIST_FACTORS, json_incref(found->entry), found->at,
                                           job->stops_at_factor},
                                 error)
-                 // NOLINTNEXTLINE(clang-analyzer-core.NullDereference)
+                 // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the job was loaded
                  : job->search->reuse->adopt(job, self->job, (Hit){found->at, 0}, of_job, error);
     findings_clear(&of_scan);
     return ok;

@@ -188,7 +188,7 @@ static StepOutcome advance(Coordinator *coordinator, const Job *job, Unit unit, 
     self.progress.leaves_tails_open = true;
     StepOutcome outcome = take_step(&self, unit, work);
     if (outcome == STEP_LEASE) {
-        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference)
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no lease is planned for no work
         lease->span = self.plan.span;
         lease->scan = self.plan.spec ? ledger_scan_add(coordinator->ledger, self.plan.spec) : 0;
     }

@@ -81,7 +81,7 @@ char *view_cache_peek(ViewCache *cache, const ViewQuery *query) {
 }
 
 static bool refresh_heartbeats(ViewCache *cache, Error *error) {
-    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference)
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the cache is never NULL
     if (clock_seconds() < cache->heartbeats_fresh_until) return true;
     double before = clock_thread_seconds();
     ledger_begin(cache->source.ledger, clock_now());
