@@ -50,13 +50,18 @@ PORTABLE void tile_load(const Warp *warp, const Step *step, Tile *tile) {
 }
 
 // Takes one step on `rows` rows. Only the first `valid` of them depend on nothing but what the tile
-// has loaded.
+// has loaded, and the others are skipped. In the integer kernel that test also keeps nvcc from
+// starting on so many rows at once that it runs out of registers.
 PORTABLE void tile_condense(const Warp *warp, Tile *tile, uint32_t rows, uint32_t valid) {
     // `below` and `above` are products of divisors, and the other two are the next lane's minors.
     Residues below[TILE_HEIGHT - 1], above, right, diagonal;
     lanes_copy(warp, &below[rows - 1], &warp->one);
     EACH_ROW
     for (uint32_t i = rows - 1; i > 0; i--) {
+        if (i >= valid) {
+            lanes_copy(warp, &below[i - 1], &warp->one);
+            continue;
+        }
         lanes_copy(warp, &below[i - 1], &tile->divisors[i]);
         if (i < rows - 1) lanes_multiply(warp, &below[i - 1], &below[i]);
     }
@@ -66,6 +71,7 @@ PORTABLE void tile_condense(const Warp *warp, Tile *tile, uint32_t rows, uint32_
     lanes_from_right(warp, &right, &tile->minors[0]);
     EACH_ROW
     for (uint32_t i = 0; i < rows; i++) {
+        if (i >= valid) break;
         Residues *minor = &tile->minors[i];
         lanes_from_right(warp, &diagonal, &tile->minors[i + 1]);
         lanes_multiply(warp, minor, &diagonal);
@@ -79,8 +85,7 @@ PORTABLE void tile_condense(const Warp *warp, Tile *tile, uint32_t rows, uint32_
         lanes_copy(warp, &right, &diagonal);
         // A lane past the layer's end has no divisors either, but no result depends on that lane.
         lanes_copy(warp, &tile->divisors[i], &diagonal);
-        if (i >= valid || (int32_t)i + 1 >= rows_left)
-            lanes_copy(warp, &tile->divisors[i], &warp->one);
+        if ((int32_t)i + 1 >= rows_left) lanes_copy(warp, &tile->divisors[i], &warp->one);
     }
     lanes_from_right(warp, &tile->divisor_factor, &tile->minor_factor);
     lanes_from_right(warp, &right, &tile->growth);
@@ -106,6 +111,8 @@ PORTABLE void tile_store(const Warp *warp, const Step *step, Tile *tile) {
     EACH_ROW
     for (uint32_t i = 0; i < ROWS_TO_DO(TILE_ROWS, tile->size - tile->top); i++) {
         uint32_t row = tile->top + i, start = row * step->order;
+        // As in tile_condense, a test on each row keeps the integer kernel within its registers.
+        if (!warp->fp64 && row >= tile->size) break;
         lanes_multiply(warp, &tile->minors[i], &tile->divisor_factor);
         lanes_multiply(warp, &tile->divisors[i], &tile->minor_factor);
         lanes_store(warp, minors + start, tile->left, row < tile->size ? end : 0, &tile->minors[i]);
@@ -131,10 +138,12 @@ PORTABLE void step_condense(const Warp *warp, const Step *step, uint32_t item) {
         // The code for a product of integers is long, so the steps share one copy of it.
         uint32_t done = 0;
         NO_UNROLL
-        do
+        do {
             tile_condense(warp, &tile, ROWS_TO_DO(TILE_HEIGHT - 1, tile.size - 1 - tile.top),
                           TILE_HEIGHT - 1 - done);
-        while (++done < step->times);
+            // Only the first step reads the last row, so this frees that row's registers.
+            lanes_copy(warp, &tile.minors[TILE_HEIGHT - 1], &warp->one);
+        } while (++done < step->times);
     }
     KEEP_IN_REGISTER("r", tile.top); // Or nvcc would hold on to every row's place from the load.
     tile_store(warp, step, &tile);

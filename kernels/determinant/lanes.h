@@ -18,8 +18,7 @@ typedef struct {
 PORTABLE void warp_begin(Warp *warp, bool fp64, ResidueTask *task, Cell *cells, unsigned lane) {
     warp->fp64 = fp64, warp->task = task, warp->cells = cells, warp->lane = lane;
     FOR_LANES (l) {
-        moduli_set(true, &warp->prime, l, task->prime); // Both kernels take inverses in FP64.
-        if (!fp64) moduli_set(false, &warp->prime, l, task->prime);
+        moduli_set(fp64, &warp->prime, l, task->prime);
         residues_set(fp64, &warp->prime, &warp->one, l, 1);
     }
 }
@@ -115,11 +114,19 @@ PORTABLE void lanes_from_right(const Warp *warp, Residues *to, const Residues *f
 // Inverts x, which must be the result of a product, by Euclid's algorithm on x and the prime. a = s
 // x and b = t x hold throughout, whatever whole quotient is used, so a rough quotient only costs
 // another step. Zero stays zero.
+//
+// Both kernels take inverses in FP64. The integer kernel finds the prime's FP64 form only here,
+// because a GPU has no registers to keep it in while a tile is condensed.
 PORTABLE void lanes_invert(const Warp *warp, Residues *x) {
     const Moduli *prime = &warp->prime;
+    Moduli real;
     double a[WORD_LANES], b[WORD_LANES], s[WORD_LANES], t[WORD_LANES];
     FOR_LANES (l) {
-        a[l] = prime->value[l], s[l] = 0, t[l] = 1;
+        if (warp->fp64)
+            real.value[l] = prime->value[l], real.inverse[l] = prime->inverse[l];
+        else
+            moduli_set(true, &real, l, prime->divisor[l] >> prime->shift[l]);
+        a[l] = real.value[l], s[l] = 0, t[l] = 1;
         b[l] = fp64_from_count(residues_get(warp->fp64, prime, x, l), FP64_ROUND);
     }
     for (uint64_t any = 1; any;) {
@@ -134,7 +141,7 @@ PORTABLE void lanes_invert(const Warp *warp, Residues *x) {
         }
     }
     FOR_LANES (l) {
-        x->real[l] = real_product(prime, l, s[l], a[l]); // By now a is 1 or -1.
-        if (!warp->fp64) x->whole[l] = residues_get(true, prime, x, l) << prime->shift[l];
+        x->real[l] = real_product(&real, l, s[l], a[l]); // By now a is 1 or -1.
+        if (!warp->fp64) x->whole[l] = residues_get(true, &real, x, l) << prime->shift[l];
     }
 }
