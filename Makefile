@@ -25,7 +25,7 @@ C_NEEDS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -pthread -ffp-contract=off -fno
 NO_MMX := $(shell case "$$($(CC) -dumpmachine) $$($(CC) -dumpversion)" in (x86_64*\ 1[3-9]*) echo -mno-mmx;; esac)
 C_NEEDS += $(NO_MMX)
 C_WARNINGS := -Wall -Wextra -Wconversion -Wshadow $(if $(WERROR),-Werror)
-CUDA_FLAGS := -std=c++17 -I. -O3 -lineinfo -fmad=false $(CUDA_TARGETS) $(NO_MMX:%=-Xcompiler=%) \
+CUDA_FLAGS := -std=c++17 -I. -O3 -lineinfo -fmad=false $(CUDA_TARGETS) -Wno-deprecated-gpu-targets $(NO_MMX:%=-Xcompiler=%) \
 	-Xcompiler -Wall,-Wextra,-Wconversion,-ffp-contract=off $(if $(WERROR),--Werror=all-warnings -Xcompiler=-Werror)
 LIBS := -lmicrohttpd -lcurl -ljansson -lsqlite3 -lgmp -lprimesieve -lprimecount -lsodium -lutf8proc -lz -ldl -lm -pthread
 
@@ -58,7 +58,7 @@ FUZZERS := $(patsubst %.c,%,$(wildcard tests/fuzz/*.c))
 FUZZ_SECONDS ?= 5
 SANITIZED = $(MAKE) NVCC= BUILD=$(BUILD)/$(1) CFLAGS='-O2 -g -fsanitize=$(2) -fno-sanitize-recover=all'
 
-.PHONY: all demo test test-gpu test-asan test-tsan fuzz test-programs lint clean help always
+.PHONY: all demo test test-gpu test-asan test-tsan fuzz test-programs check-spills lint clean help always
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -72,6 +72,7 @@ help:
 	@echo 'make test-asan  run the tests under ASan and UBSan'
 	@echo "make test-tsan  run the coordinator's tests under TSan"
 	@echo 'make fuzz       fuzz the parsers, each for FUZZ_SECONDS'
+	@echo 'make check-spills  fail if a kernel spills registers on a GeForce card'
 	@echo 'make lint       check formatting, types and shell scripts'
 	@echo 'make install    install under PREFIX ($(PREFIX)), staged in DESTDIR; make uninstall undoes it'
 	@echo 'make deb        make a Debian package, in $(PACKAGES)'
@@ -104,6 +105,12 @@ $(FUZZERS:%=fuzz-%): fuzz-%: $(BUILD)/%
 
 test-gpu: test-programs
 	@$(PYTEST) --device gpu -m scans
+
+# These are the architectures of the RTX 20, 30, 40 and 50 series.
+check-spills:
+	@+$(MAKE) BUILD=$(BUILD)/spills CUDA_ARCH='75 86 89 120' \
+		NVCC='$(or $(NVCC),$(error make check-spills needs nvcc)) -Xptxas=--warn-on-spills,--warning-as-error' \
+		$(patsubst %,$(BUILD)/spills/%.o,$(call sources,kernels,*.cu))
 
 lint: $(SQL) $(BUILD)/dashboard.inc
 	@scripts/install-packages lint
