@@ -10,12 +10,7 @@ extern "C" {
 
 namespace {
 
-// A few dozen indices with this many blocks each fill the largest card.
-constexpr uint32_t THREADS = 256, MOST_BLOCKS_EACH = 64;
-
-// A launch tries about this many values of k for each multiprocessor, or one index if that is more.
-// So it is short on any card, and --gentle can rest the card between launches.
-constexpr uint64_t LAUNCH_DEPTH = 1 << 22;
+constexpr uint32_t THREADS = TRIAL_BLOCK_THREADS;
 
 template <bool FP64>
 __global__ void __launch_bounds__(THREADS) try_divisors(IndexTrial *trials, uint32_t blocks_each) {
@@ -34,10 +29,7 @@ struct GpuFactorer : TrialFactorer {
 };
 
 cudaError_t run_batch(GpuFactorer &self, const TrialBatch &batch) {
-    // The last index is the deepest. If even that one is shallow, more blocks would only be idle.
-    const uint32_t deepest = batch.trials[batch.count - 1].depth;
-    const uint32_t blocks_each = LESSER(deepest / (64 * THREADS) + 1, MOST_BLOCKS_EACH);
-    const size_t per_launch = LAUNCH_DEPTH * self.multiprocessors / ((uint64_t)deepest + 1) + 1;
+    const auto [per_launch, blocks_each] = trial_launch_shape(&batch, self.multiprocessors);
     TRY(cudaSetDevice(self.device));
     TRY(self.trials.fill(batch.trials, batch.count));
     for (size_t first = 0; first < batch.count; first += per_launch) {

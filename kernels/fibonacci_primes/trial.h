@@ -48,6 +48,25 @@ typedef struct {
     bool gentle;
 } TrialBatch;
 
+enum { TRIAL_BLOCK_THREADS = 256 };
+
+// One launch on a GPU covers this many indices of a batch, with this many blocks for each.
+typedef struct {
+    size_t indices;
+    uint32_t blocks_each;
+} TrialLaunch;
+
+// A launch tries about 2^22 values of k for each multiprocessor, or one index if that is more. So
+// it is short on any card, and --gentle can rest the card between launches.
+static inline TrialLaunch trial_launch_shape(const TrialBatch *batch, uint32_t multiprocessors) {
+    // The last index is the deepest. If even that one is shallow, more blocks would only be idle.
+    // A few dozen indices with 64 blocks each fill the largest card.
+    const uint32_t deepest = batch->trials[batch->count - 1].depth;
+    TrialLaunch launch = {((uint64_t)multiprocessors << 22) / ((uint64_t)deepest + 1) + 1,
+                          LESSER(deepest / (64 * TRIAL_BLOCK_THREADS) + 1, 64)};
+    return launch;
+}
+
 // The kernels on one device. Each back end's own struct begins with this one.
 typedef struct TrialFactorer TrialFactorer;
 struct TrialFactorer {

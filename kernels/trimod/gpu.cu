@@ -59,11 +59,6 @@ unsigned root_bits(uint64_t end) {
     return (u128_bits(end - 1) + 1) / 2;
 }
 
-// Returns a little more than the share of primes in a long range that starts or ends at x.
-double most_density(double x) {
-    return 1.03 / (log(fmax(x, 1000)) - 1.1);
-}
-
 // Returns the small primes that can strike a number below `end`.
 SmallPrimes small_primes(const GpuEngine &self, uint64_t end) {
     const uint32_t *first = self.small_on_host, *last = first + self.small.capacity;
@@ -95,13 +90,13 @@ cudaError_t list_large_primes(GpuEngine &self, unsigned bits) {
     if (bits <= self.large_bits) return cudaSuccess;
     const Stream &stream = self.streams[0];
     const double limit = ldexp(1, (int)bits);
-    TRY(self.large.reserve((size_t)(limit * most_density(limit))));
+    TRY(self.large.reserve((size_t)(limit * plan_most_density(limit))));
     TRY(cudaMemsetAsync(stream.counters.items, 0, sizeof(uint32_t), stream.handle));
     for (self.large_bits = SMALL_PRIME_BITS; self.large_bits < bits; self.large_bits++) {
         const uint64_t low = (uint64_t)1 << self.large_bits;
-        const uint64_t step = std::min<uint64_t>(low, WINDOW_NUMBERS);
+        const uint64_t step = self.budget.launch_size;
         for (uint64_t at = low; at < 2 * low; at += step)
-            TRY(queue_sieve(self, stream, at, at + step, self.large.items,
+            TRY(queue_sieve(self, stream, at, std::min(at + step, 2 * low), self.large.items,
                             (uint32_t)self.large.capacity));
         TRY(cudaMemcpyAsync(&self.large_below[self.large_bits + 1], stream.counters.items,
                             sizeof(uint32_t), cudaMemcpyDeviceToHost, stream.handle));
@@ -126,13 +121,11 @@ cudaError_t build_table(GpuEngine &self, uint32_t limit) {
 // Lays out each stream's memory for this request, and sets the length of the request's windows.
 cudaError_t prepare_streams(GpuEngine &self, const TowerRequest &request, uint32_t table_limit,
                             uint64_t *window) {
-    const size_t each = schedule_bytes_per_prime(&request, table_limit), spare = 1024;
-    const size_t room = self.budget.batch_bytes / STREAMS / each;
-    const uint64_t longest = self.budget.launch_size;
-    const double length = (double)std::min<uint64_t>(request.end - request.begin, longest);
-    const double density = most_density(fmax((double)request.begin, fmin(length, (double)room)));
-    const size_t capacity = std::min(room, (size_t)(length * density) + 2 * spare);
-    *window = std::min<uint64_t>((uint64_t)((double)(capacity - spare) / density), longest);
+    const size_t each = schedule_bytes_per_prime(&request, table_limit);
+    const GpuWindow shape = plan_gpu_window(request.begin, request.end, self.budget.launch_size,
+                                            self.budget.batch_bytes / STREAMS / each);
+    const size_t capacity = shape.capacity;
+    *window = shape.length;
     for (Stream &stream : self.streams) {
         TRY(stream.memory.reserve(capacity * each));
         PrimeBatch batch = {};

@@ -2,6 +2,8 @@
 // tower, and the sizes of the tables.
 #include "kernels/trimod/plan.h"
 
+#include <math.h>
+
 #include "common/math/primes.h"
 
 // Newton's method doubles the correct bits, and an odd number is its own inverse modulo 8.
@@ -72,4 +74,17 @@ GpuBudget plan_gpu_budget(size_t free_bytes, uint32_t multiprocessors) {
     while (budget.table_limit > 1 << TABLE_LEAST_BITS && budget.table_limit > bytes / 8)
         budget.table_limit /= 2;
     return budget;
+}
+
+double plan_most_density(double x) {
+    return 1.03 / (log(fmax(x, 1000)) - 1.1);
+}
+
+GpuWindow plan_gpu_window(uint64_t begin, uint64_t end, uint32_t launch_size, size_t room) {
+    const size_t spare = 1024; // A short window can have more than its share of primes.
+    const double length = (double)LESSER(end - begin, launch_size);
+    const double density = plan_most_density(fmax((double)begin, fmin(length, (double)room)));
+    const size_t capacity = LESSER(room, (size_t)(length * density) + 2 * spare);
+    const uint64_t fitting = (uint64_t)((double)(capacity - spare) / density);
+    return (GpuWindow){LESSER(fitting, launch_size), capacity};
 }

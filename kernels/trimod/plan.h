@@ -110,3 +110,16 @@ typedef struct {
 } GpuBudget;
 
 GpuBudget plan_gpu_budget(size_t free_bytes, uint32_t multiprocessors);
+
+// Returns a little more than the share of primes in a long range that starts or ends at x.
+double plan_most_density(double x);
+
+// A GPU takes a range in windows of `length` numbers, and lists at most `capacity` primes for each.
+typedef struct {
+    uint64_t length;
+    size_t capacity;
+} GpuWindow;
+
+// Sizes the windows of a range, given the budget's launch size and the number of primes that one
+// stream has memory for.
+GpuWindow plan_gpu_window(uint64_t begin, uint64_t end, uint32_t launch_size, size_t room);
