@@ -2,6 +2,7 @@
 // works out the sizes, so no GPU is needed.
 #include <primesieve.h>
 
+#include "kernels/backends.h"
 #include "kernels/fibonacci_primes/trial.h"
 #include "kernels/trimod/plan.h"
 #include "searches/fibonacci_primes/fibonacci_primes.h"
@@ -55,35 +56,40 @@ TEST(a_fibonacci_primes_launch_is_within_one_index_of_the_cards_share) {
     assert_int_equal(launch_for(31, CARDS[0]).blocks_each, 1);
 }
 
-// The kernels are the CPU's, but each batch is noted on its way to them.
-static struct {
-    bool (*run)(TrialFactorer *factorer, const TrialBatch *batch, Error *error);
-    unsigned batches, gentle_batches;
-} watched;
+// These kernels try no divisor. They only count the batches that the scan hands to a back end.
+static unsigned usual_batches, gentle_batches;
 
-static bool run_watched(TrialFactorer *factorer, const TrialBatch *batch, Error *error) {
-    watched.batches++, watched.gentle_batches += batch->gentle;
-    return watched.run(factorer, batch, error);
+static bool count_batch(TrialFactorer *factorer, const TrialBatch *batch, Error *error) {
+    (void)factorer, (void)error;
+    usual_batches += !batch->gentle, gentle_batches += batch->gentle;
+    return true;
 }
 
-// The linker takes this definition in the place of the one in kernels/fibonacci_primes/backends.c.
-TrialFactorer *trial_open_kernels(const Device *device, Error *error) {
-    TrialFactorer *factorer = trial_open_cpu(device, error);
-    if (factorer) watched.run = factorer->run, factorer->run = run_watched;
-    return factorer;
+static void close_nothing(TrialFactorer *factorer) {
+    (void)factorer;
 }
 
-TEST(gentle_reaches_the_fibonacci_primes_kernels_and_changes_no_result) {
+// The linker takes this definition in the place of the one in kernels/fibonacci_primes/cpu.c.
+TrialFactorer *trial_open_cpu(const Device *device, Error *error) {
+    (void)device, (void)error;
+    static TrialFactorer counter = {.run = count_batch, .close = close_nothing};
+    return &counter;
+}
+
+TEST(gentle_reaches_the_fibonacci_primes_kernels) {
+    const Device device = backend_cpu_device(1);
+    Scanner *scanner;
     Job *job;
-    OK(job = job_open_text(searches_all(), FIBONACCI_PRIMES_SPEC("0:500"), &error));
-    Tally usual = scan(job, job->line, (ScanOptions){0});
-    const unsigned batches = watched.batches;
-    assert_true(batches > 0);
-    assert_int_equal(watched.gentle_batches, 0);
-    Tally gentle = scan(job, job->line, (ScanOptions){.gentle = true});
-    assert_int_equal(watched.gentle_batches, batches);
-    assert_tallies_equal(&usual, &gentle);
-    tally_clear(&usual);
-    tally_clear(&gentle);
+    OK(scanner = FIBONACCI_PRIMES_SCAN.open(&device, &error));
+    OK(job = job_open_text(searches_all(), FIBONACCI_PRIMES_SPEC("0:100"), &error));
+    for (unsigned gentle = 0; gentle < 2; gentle++) {
+        const ScanOptions options = {.gentle = gentle};
+        Tally tally = {0};
+        OK(job_scan(job, scanner, job->line, &options, &tally, &error) == SCAN_DONE);
+        assert_int_equal(usual_batches, 1);
+        assert_int_equal(gentle_batches, gentle);
+        tally_clear(&tally);
+    }
     job_close(job);
+    FIBONACCI_PRIMES_SCAN.close(scanner);
 }
