@@ -1,10 +1,12 @@
 """What `divvy work` tells its volunteer: the live line, the finds, and a newer version."""
 
 import csv
+import fcntl
 import json
 import os
 import pty
 import re
+import struct
 import termios
 
 from harness import finish
@@ -43,7 +45,7 @@ def test_a_terminal_gets_a_live_line_that_fits_and_no_line_for_each_unit(machine
     machine.serve("--unit-seconds", "0.1")
     machine.add("55068203", "--k", "3e12:4e12")
     screen, terminal = pty.openpty()
-    termios.tcsetwinsize(terminal, (24, 72))
+    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("HHHH", 24, 72, 0, 0))
     worker = machine.start("work", "--device", "cpu:1", stderr=terminal)
     os.close(terminal)
     live = r"\033\[Jcpu:1  M55068203.*\.\.\.  [\d.]+ GHz-d/day  "
