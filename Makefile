@@ -46,6 +46,7 @@ endif
 
 objects = $(patsubst %,$(BUILD)/%.o,$(1))
 SQL := $(patsubst %,$(BUILD)/%.inc,schema.sql $(wildcard server/ledger/migrations/*.sql))
+OPENCL := $(patsubst %,$(BUILD)/%.inc,kernels/opencl/floats.cl kernels/progression/prepare.cl $(wildcard kernels/*/test.cl))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 TEST_SUPPORT := $(call objects,$(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c)))
 PYTEST = DIVVY_BUILD=$(abspath $(BUILD)) scripts/python -m pytest
@@ -112,7 +113,7 @@ check-spills:
 		NVCC='$(or $(NVCC),$(error make check-spills needs nvcc)) -Xptxas=--warn-on-spills,--warning-as-error' \
 		$(patsubst %,$(BUILD)/spills/%.o,$(call sources,kernels,*.cu))
 
-lint: $(SQL) $(BUILD)/dashboard.inc
+lint: $(SQL) $(OPENCL) $(BUILD)/dashboard.inc
 	@scripts/install-packages lint
 	@scripts/lint $(C_NEEDS) $(CPPFLAGS)
 
@@ -133,6 +134,14 @@ $(BUILD)/%.sql.inc: %.sql $(BUILD)/settings
 	@mkdir -p $(@D)
 	@od -An -v -td1 $< | sed 's/[0-9][0-9]*/&,/g' > $@
 $(call objects,server/ledger/schema.c): $(SQL)
+
+# An OpenCL kernel is built in too, once the preprocessor has put the shared headers into it. The
+# card's driver compiles it at run time.
+$(BUILD)/%.cl.inc: %.cl $(BUILD)/settings
+	@mkdir -p $(@D)
+	@$(CC) -x c -std=c11 -E -P -undef -nostdinc -I. -D__OPENCL_C_VERSION__=120 -MMD -MP -MT $@ -MF $(@:.inc=.d) $< -o $(@:.inc=)
+	@od -An -v -td1 $(@:.inc=) | sed 's/[0-9][0-9]*/&,/g' > $@
+$(call objects,kernels/opencl/floats.c $(wildcard kernels/*/opencl.c)): $(OPENCL)
 
 # The dashboard's files are built in the same way, each with its path. Their folder is a prerequisite
 # because its time changes when a file is removed. Indents, and lines that are only a comment, are left out.
@@ -198,4 +207,4 @@ $(BUILD)/tests/old-driver/libcuda.so.1: tests/faults/cuda_driver.c $(BUILD)/sett
 
 include deploy/package/package.mk
 
--include $(wildcard $(patsubst %,$(BUILD)/%.d,$(LIBRARY) $(call sources,cli tests,*.c)))
+-include $(wildcard $(patsubst %,$(BUILD)/%.d,$(LIBRARY) $(call sources,cli tests,*.c)) $(OPENCL:.inc=.d))

@@ -1,4 +1,5 @@
-// The table of back ends, and the CPU's row of it. kernels/gpu.cu has the functions of CUDA's row.
+// The table of back ends, and the CPU's row of it. kernels/gpu.cu has the functions of CUDA's row,
+// and kernels/opencl/ those of OpenCL's.
 #include "kernels/backends.h"
 
 #include <stdio.h>
@@ -34,6 +35,7 @@ const Backend BACKENDS[BACKEND_COUNT] = {
     [BACKEND_CPU] = {"cpu", cpu_list, NULL, NULL, NULL},
     [BACKEND_CUDA] = {"gpu", IF_CUDA(cuda_list), IF_CUDA(cuda_check), IF_CUDA(cuda_toolkit),
                       "this divvy was built without CUDA: install nvcc and rebuild"},
+    [BACKEND_OPENCL] = {"opencl", opencl_list, opencl_check, NULL, NULL},
 };
 
 size_t backend_list(const Backend *backend, Device *devices, size_t most, Error *why) {

@@ -56,3 +56,7 @@ Text backends_toolkits(void);
 size_t cuda_list(Device *devices, size_t most, Error *why);
 bool cuda_check(const Device *device, Error *why);
 Text cuda_toolkit(void);
+
+// kernels/opencl/devices.c and floats.c define these.
+size_t opencl_list(Device *devices, size_t most, Error *why);
+bool opencl_check(const Device *device, Error *why);

@@ -57,6 +57,7 @@ size_t cuda_list(Device *devices, size_t most, Error *why) {
         if (cudaGetDeviceProperties(&card, (int)i) != cudaSuccess) sprintf(card.name, "unknown");
         Device &device = devices[i] = {};
         device.backend = BACKEND_CUDA, device.number = i;
+        device.vendor = VENDOR_NVIDIA, device.is_gpu = true;
         device.name = text_of("gpu:%u", i), device.model = text_of("%.100s", card.name);
         device.details =
             text_of("compute capability %d.%d, %d multiprocessors, %zu MiB, driver for CUDA %s",

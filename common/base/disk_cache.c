@@ -1,16 +1,16 @@
-// Keeps each cached value as a small JSON file, named for a digest of its subject.
+// Keeps each cached value as a file, named for a digest of its subject.
 #include "common/base/disk_cache.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "common/base/clock.h"
-#include "common/base/file.h"
 #include "common/base/key.h"
 
 #define SUFFIX ".memo"
 
-enum { LARGEST_FILE = 1 << 16, LIFETIME_SECONDS = 30 * 86400 };
+enum { LARGEST_FILE = 1 << 26, LIFETIME_SECONDS = 30 * 86400 };
 
 static bool find_folder(Path *folder) {
     const char *base = getenv("XDG_CACHE_HOME"), *below = "";
@@ -23,25 +23,37 @@ static bool locate(const char *name, const char *subject, Path *folder, Path *fi
                                               name, key_digest(subject).text);
 }
 
-json_t *disk_cache_load(const char *name, const char *subject) {
+Bytes disk_cache_load_bytes(const char *name, const char *subject) {
     Path folder, file;
     struct stat facts;
-    if (!locate(name, subject, &folder, &file) || stat(file.text, &facts) != 0 ||
-        llabs(clock_now().wall - facts.st_mtime) > LIFETIME_SECONDS)
-        return NULL;
-    size_t size;
-    char *text = file_read(file.text, LARGEST_FILE, &size, &(Error){0});
-    json_t *value = text ? json_loadb(text, size, JSON_REJECT_DUPLICATES, NULL) : NULL;
-    free(text);
+    Bytes saved = {0};
+    if (locate(name, subject, &folder, &file) && stat(file.text, &facts) == 0 &&
+        llabs(clock_now().wall - facts.st_mtime) <= LIFETIME_SECONDS)
+        saved.bytes = file_read(file.text, LARGEST_FILE, &saved.size, &(Error){0});
+    return saved;
+}
+
+bool disk_cache_save_bytes(const char *name, const char *subject, Bytes bytes, Path *file) {
+    Path folder, draft;
+    Error ignored;
+    return locate(name, subject, &folder, file) && file_make_folder(folder.text, &ignored) &&
+           path_format(&draft, &ignored, "%s.tmp", file->text) &&
+           file_write_draft(draft.text, file->text, bytes, FILE_PRIVATE, &ignored) &&
+           file_publish(draft.text, file->text, &ignored);
+}
+
+json_t *disk_cache_load(const char *name, const char *subject) {
+    const Bytes saved = disk_cache_load_bytes(name, subject);
+    json_t *value =
+        saved.bytes ? json_loadb(saved.bytes, saved.size, JSON_REJECT_DUPLICATES, NULL) : NULL;
+    free(saved.bytes);
     return value;
 }
 
 void disk_cache_save(const char *name, const char *subject, json_t *value) {
-    Path folder, file;
-    Error ignored;
+    Path file;
     char *text = json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS);
-    if (text && locate(name, subject, &folder, &file) && file_make_folder(folder.text, &ignored))
-        file_write(file.text, text, FILE_PRIVATE, &ignored);
+    if (text) disk_cache_save_bytes(name, subject, (Bytes){text, strlen(text)}, &file);
     free(text);
     json_decref(value);
 }

@@ -1,11 +1,16 @@
-// The basic types and macros that every file uses. Host C and device C++ both include this header.
+// The basic types and macros that every file uses. Host C, CUDA C++ and OpenCL C all include
+// this header.
 #pragma once
 
+#ifdef __OPENCL_C_VERSION__
+#include "common/base/opencl_types.h"
+#else
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 typedef unsigned __int128 u128;
+#endif
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(pattern, first) __attribute__((format(printf, pattern, first)))
@@ -22,7 +27,7 @@ typedef unsigned __int128 u128;
 #endif
 
 // UNROLL precedes a short loop whose bounds are constant once it is inlined.
-#if defined(__CUDA_ARCH__) || defined(__clang__)
+#if defined(__CUDA_ARCH__) || defined(__OPENCL_C_VERSION__) || defined(__clang__)
 #define UNROLL _Pragma("unroll")
 #elif defined(__CUDACC__)
 #define UNROLL
@@ -30,6 +35,7 @@ typedef unsigned __int128 u128;
 #define UNROLL _Pragma("GCC unroll 16")
 #endif
 
+#ifndef __OPENCL_C_VERSION__
 // Returns the number of bits that `n` needs, which is 0 for 0.
 static inline unsigned u128_bits(u128 n) {
     uint64_t high = (uint64_t)(n >> 64), low = (uint64_t)n;
@@ -41,3 +47,10 @@ static inline unsigned u128_bits(u128 n) {
 static inline u128 u128_ones(unsigned bits) {
     return bits ? ~(u128)0 >> (128 - bits) : 0;
 }
+
+// Returns the 32 bits of `n` that start at bit `from`. Code that OpenCL compiles too reads a u128
+// only through this, because there it is a struct.
+PORTABLE uint32_t u128_word(u128 n, unsigned from) {
+    return (uint32_t)(n >> from);
+}
+#endif

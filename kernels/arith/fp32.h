@@ -15,8 +15,6 @@
 //     q < 2^16,    and x < 3q < 2^18.
 #pragma once
 
-#include <string.h>
-
 #include "kernels/arith/triple.h"
 
 enum { FP32_LEAST_BITS = 65, FP32_MOST_BITS = 80, FP32_RADIX_BITS = 64 };
@@ -36,6 +34,10 @@ static inline unsigned fp32_max_bits(unsigned least_bits) {
     return least_bits < FP32_LEAST_BITS ? 0 : FP32_MOST_BITS;
 }
 
+#ifdef __OPENCL_C_VERSION__
+#define fp32_from_bits(bits) as_float(bits)
+#define fp32_to_bits(value) as_uint(value)
+#else
 PORTABLE float fp32_from_bits(uint32_t bits) {
     float value;
     memcpy(&value, &bits, sizeof value);
@@ -47,13 +49,17 @@ PORTABLE uint32_t fp32_to_bits(float value) {
     memcpy(&bits, &value, sizeof bits);
     return bits;
 }
+#endif
 
-// Returns a b, rounded down to a multiple of 2^-149. It needs 0 <= a b < 2^-125.
+// Returns a b, rounded down to a multiple of 2^-149. It needs 0 <= a b < 2^-125. Only CUDA can
+// choose how a product rounds. Elsewhere the product's error underflows to a zero whose sign says
+// whether the product was rounded up.
 PORTABLE float fp32_product_down(float a, float b) {
 #ifdef __CUDA_ARCH__
     return __fmul_rz(a, b);
 #else
-    return fp32_from_bits((uint32_t)((double)a * b * 0x1p149));
+    const float nearest = a * b;
+    return fp32_from_bits(fp32_to_bits(nearest) - (fp32_to_bits(fmaf(a, b, -nearest)) >> 31));
 #endif
 }
 

@@ -57,10 +57,11 @@ PORTABLE Limbs mont_limbs(u128 value) {
     Limbs x;
     UNROLL
     for (int i = 0; i < MONT_MAX_LIMBS; i++)
-        x.limb[i] = (uint32_t)(value >> (MONT_LIMB_BITS * i)) & MONT_MASK;
+        x.limb[i] = u128_word(value, MONT_LIMB_BITS * (unsigned)i) & MONT_MASK;
     return x;
 }
 
+#ifndef __OPENCL_C_VERSION__
 // Every q must have at least `least_bits` bits.
 static inline MontPlan mont_plan(uint64_t exponent, unsigned least_bits, int limbs) {
     // Past 2^64 or so, one squaring is cheaper than the shifts that would replace it.
@@ -74,6 +75,7 @@ static inline MontPlan mont_plan(uint64_t exponent, unsigned least_bits, int lim
     plan.shifts = (int)(start - seed);
     return plan;
 }
+#endif
 
 PORTABLE MontBase mont_base(u128 first, u128 stride) {
     MontBase base = {mont_limbs(first), mont_limbs(stride)};
@@ -101,10 +103,10 @@ PORTABLE float mont_estimate(Limbs x, int limbs) {
     return sum;
 }
 
-// Returns the estimate of 1/q for mont_shift. Two estimates, this division and one product err by a
-// relative 12 * 2^-24 at most, so the bias of 16 * 2^-24 makes every quotient an underestimate.
+// Returns the estimate of 1/q for mont_shift. Two estimates, the reciprocal and two products err by
+// a relative 14 * 2^-24 at most, so the bias of 16 * 2^-24 makes every quotient an underestimate.
 PORTABLE float mont_reciprocal(Limbs q, int limbs) {
-    return (1 - 0x1p-20F) / mont_estimate(q, limbs);
+    return (1 - 0x1p-20F) * float_reciprocal(mont_estimate(q, limbs));
 }
 
 // Returns x 2^bits mod q, for bits <= MONT_MAX_SHIFT. The true quotient is below 2^19, and its

@@ -3,17 +3,22 @@
 //
 // Each tests candidates q = first + index * stride, POWER_LANES at a time, and has three steps. It
 // makes a plan for an exponent and a range of q, then a base for one progression, and then finds
-// the residues. The same source runs in CUDA kernels, in the CPU scan, and in the tests against
-// GMP.
+// the residues. The same source runs in CUDA and OpenCL kernels, in the CPU scan, and in the tests
+// against GMP. Plans are made on the host, so OpenCL leaves out the functions that make them.
 #pragma once
+
+#ifndef __OPENCL_C_VERSION__
+#include <math.h>
+#include <string.h>
+#endif
 
 #include "kernels/arith/products.h"
 
 // Lanes are independent chains of arithmetic. On a GPU, two hide the latency and still fit the
-// registers, and more gain nothing; a .cu file may ask for one before it includes this. On a CPU,
+// registers, and more gain nothing; a kernel may ask for one before it includes this. On a CPU,
 // the compiler turns 64 into several vectors. GCC does not vectorise a loop whose body takes a
 // local variable's address.
-#ifdef __CUDACC__
+#if defined(__CUDACC__) || defined(__OPENCL_C_VERSION__)
 #ifndef POWER_LANES
 #define POWER_LANES 2
 #endif
@@ -35,7 +40,7 @@
 // NOLINTEND(bugprone-macro-parentheses)
 
 // NO_UNROLL precedes a loop that nvcc would unroll at a loss.
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) || defined(__OPENCL_C_VERSION__)
 #define NO_UNROLL _Pragma("unroll 1")
 #else
 #define NO_UNROLL
@@ -85,5 +90,19 @@ PORTABLE uint32_t word_mad_upper(uint32_t a, uint32_t b, uint64_t c) {
     return upper;
 #else
     return (uint32_t)(((uint64_t)a * b + c) >> 32);
+#endif
+}
+
+// Returns 1/x, within a relative 2 * 2^-24. OpenCL lets a division err by 5 * 2^-24, so there one
+// of Newton's steps follows it.
+PORTABLE float float_reciprocal(float x) {
+#if defined(__CUDA_ARCH__)
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+#elif defined(__OPENCL_C_VERSION__)
+    const float rough = 1 / x;
+    return fmaf(fmaf(-x, rough, 1.0F), rough, rough);
+#else
+    return 1 / x;
 #endif
 }

@@ -6,8 +6,6 @@
 // Relative errors are in units of u = 2^-24, which is the most that one rounding of a float costs.
 #pragma once
 
-#include <math.h>
-
 #include "kernels/arith/power.h"
 
 enum { TRIPLE_LEAST_BITS = 58, TRIPLE_MOST_BITS = 91, TRIPLE_RADIX_BITS = 96, TRIPLE_SHIFT = 19 };
@@ -33,13 +31,13 @@ static inline unsigned triple_max_bits(unsigned least_bits) {
 }
 
 PORTABLE Triple triple_of(u128 value) {
-    Triple x = {{(uint32_t)value, (uint32_t)(value >> 32), (uint32_t)(value >> 64)}};
+    Triple x = {{u128_word(value, 0), u128_word(value, 32), u128_word(value, 64)}};
     return x;
 }
 
 PORTABLE TripleBase triple_base(u128 first, u128 stride) {
-    TripleBase base = {triple_of(first), triple_of(stride), 0 - (uint32_t)first,
-                       0 - (uint32_t)stride};
+    TripleBase base = {triple_of(first), triple_of(stride), 0 - u128_word(first, 0),
+                       0 - u128_word(stride, 0)};
     return base;
 }
 
@@ -117,16 +115,6 @@ PORTABLE Triple triple_mad(Triple x, uint32_t factor, Triple y) {
 // Returns x / 2^64, within 2u. The lowest word is left out, which takes up to 2^-25 q off x.
 PORTABLE float triple_estimate(Triple x) {
     return fmaf((float)x.word[1], 0x1p-32F, (float)x.word[2]);
-}
-
-// Returns 1/x, within 2u.
-PORTABLE float float_reciprocal(float x) {
-#ifdef __CUDA_ARCH__
-    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
-    return x;
-#else
-    return 1 / x;
-#endif
 }
 
 // Takes 9u off a float_reciprocal, and scales it. The estimate of q errs by 2.5u, its reciprocal by

@@ -25,6 +25,7 @@ PORTABLE unsigned triple_radix_bits(bool fp32) {
     return fp32 ? (unsigned)FP32_RADIX_BITS : (unsigned)TRIPLE_RADIX_BITS;
 }
 
+#ifndef __OPENCL_C_VERSION__
 // Plans 2^exponent with at least one shift, for q of at least `least_bits` bits.
 static inline TripleStart triple_start(unsigned exponent, unsigned least_bits) {
     TripleStart start = {{{0}}, 0};
@@ -47,6 +48,7 @@ static inline TriplePlan triple_plan(uint64_t exponent, unsigned least_bits, boo
                        marked ? (uint32_t)ladder << (32 - marked) : 0};
     return plan;
 }
+#endif
 
 // A candidate, with all that either squaring needs of it.
 typedef struct {

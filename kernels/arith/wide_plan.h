@@ -7,7 +7,7 @@
 // of a limb. Any other q takes a full shape, in which every limb is multiplied.
 #pragma once
 
-#include "kernels/progression/sweep.h"
+#include "kernels/progression/wheel.h"
 
 enum { WIDE_MAX_LIMBS = 10, WIDE_MAX_BITS = 288 };
 
@@ -41,6 +41,9 @@ typedef struct {
     int32_t seed[WIDE_MAX_LIMBS], minus_m[WIDE_MAX_LIMBS];
     uint64_t low_m; // This is m mod 2^64.
 } WidePlan;
+
+#ifndef __OPENCL_C_VERSION__
+#include "kernels/progression/sweep.h"
 
 // A column of a square has up to `limbs` products, whose sum must stay below 2^63.
 static inline uint32_t wide_limb_bits(WideShape shape, Multiplier multiplier) {
@@ -98,3 +101,4 @@ static inline WidePlan wide_plan(const Sweep *sweep) {
     plan.low_m = (m.bits < 64 ? 1ULL << m.bits : 0) - m.less;
     return plan;
 }
+#endif

@@ -5,6 +5,7 @@
 static Sweeper *(*const OPENERS[BACKEND_COUNT])(const Device *, Error *) = {
     [BACKEND_CPU] = fibonacci_open_cpu,
     [BACKEND_CUDA] = IF_CUDA(fibonacci_open_cuda),
+    [BACKEND_OPENCL] = fibonacci_open_opencl,
 };
 
 Sweeper *fibonacci_open_kernels(const Device *device, Error *error) {

@@ -1,6 +1,8 @@
 // The CPU's kernels for factors of Fibonacci numbers (see fibonacci.h). They run the Lucas ladders
 // in loops that the compiler vectorises.
 #include "kernels/fibonacci/fibonacci.h"
+#include "kernels/fibonacci/fp64_ladder.h"
+#include "kernels/fibonacci/integer_ladder.h"
 #include "kernels/fibonacci/narrow_ladder.h"
 
 PORTABLE void test_fp64(const Sweep *sweep, const SurvivorBatch *batch) {

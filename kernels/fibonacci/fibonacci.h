@@ -13,3 +13,4 @@
 Sweeper *fibonacci_open_kernels(const Device *device, Error *error);
 Sweeper *fibonacci_open_cpu(const Device *device, Error *error);
 Sweeper *fibonacci_open_cuda(const Device *device, Error *error);
+Sweeper *fibonacci_open_opencl(const Device *device, Error *error);

@@ -9,6 +9,8 @@
 
 extern "C" {
 #include "kernels/fibonacci/fibonacci.h"
+#include "kernels/fibonacci/fp64_ladder.h"
+#include "kernels/fibonacci/integer_ladder.h"
 #include "kernels/fibonacci/triple_ladder.h"
 }
 
@@ -32,13 +34,13 @@ SWEEP_TEST(TripleTest, LucasTriple, lucas_triple_plan(sweep->row, sweep_least_bi
            lucas_triple(&plan, &base, index, residues, Fp32));
 
 const SweepKernel KERNELS[] = {
-    {"int", mont_max_bits_5, nullptr, launch_test<IntegerTest<5>>},
-    {"int", mont_max_bits_4, nullptr, launch_test<IntegerTest<4>>},
-    {"int", triple_max_bits, nullptr, launch_test<TripleTest<false>>},
-    {"int", mont_max_bits_2, nullptr, launch_test<IntegerTest<2>>},
-    {"fp32", fp32_max_bits, nullptr, launch_test<TripleTest<true>>},
-    {"fp64", lucas_fp64_max_bits, nullptr, launch_test<Fp64Test>},
-    {"mixed", lucas_mixed_max_bits, nullptr, launch_test<MixedTest>},
+    {"int", mont_max_bits_5, nullptr, launch_test<IntegerTest<5>>, nullptr},
+    {"int", mont_max_bits_4, nullptr, launch_test<IntegerTest<4>>, nullptr},
+    {"int", triple_max_bits, nullptr, launch_test<TripleTest<false>>, nullptr},
+    {"int", mont_max_bits_2, nullptr, launch_test<IntegerTest<2>>, nullptr},
+    {"fp32", fp32_max_bits, nullptr, launch_test<TripleTest<true>>, nullptr},
+    {"fp64", lucas_fp64_max_bits, nullptr, launch_test<Fp64Test>, nullptr},
+    {"mixed", lucas_mixed_max_bits, nullptr, launch_test<MixedTest>, nullptr},
 };
 
 } // namespace

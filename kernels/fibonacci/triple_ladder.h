@@ -20,6 +20,7 @@ typedef struct {
     TripleStart two;  // This is 2R.
 } LucasTriple;
 
+#ifndef __OPENCL_C_VERSION__
 static inline LucasTriple lucas_triple_plan(uint64_t n, unsigned least_bits, bool fp32) {
     const unsigned radix = triple_radix_bits(fp32), spare = radix % TRIPLE_SHIFT;
     const Ladder ladder = ladder_plan(n, least_bits - 1 - spare);
@@ -30,6 +31,7 @@ static inline LucasTriple lucas_triple_plan(uint64_t n, unsigned least_bits, boo
         triple_start(radix + 1, least_bits)};
     return plan;
 }
+#endif
 
 PORTABLE TriplePair lucas_triple_squares(TriplePair pair, TripleLane lane, bool fp32) {
     TriplePair squares = {triple_lane_square(pair.first, lane, fp32),

@@ -5,6 +5,7 @@
 static Sweeper *(*const OPENERS[BACKEND_COUNT])(const Device *, Error *) = {
     [BACKEND_CPU] = powers_open_cpu,
     [BACKEND_CUDA] = IF_CUDA(powers_open_cuda),
+    [BACKEND_OPENCL] = powers_open_opencl,
 };
 
 Sweeper *powers_open_kernels(const Device *device, Error *error) {

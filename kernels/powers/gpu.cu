@@ -56,13 +56,13 @@ template <class Powers> struct PowerTest {
 };
 
 const SweepKernel KERNELS[] = {
-    {"int", mont_max_bits_5, nullptr, launch_test<PowerTest<IntegerPowers<5>>>},
-    {"int", mont_max_bits_4, nullptr, launch_test<PowerTest<IntegerPowers<4>>>},
-    {"int", triple_max_bits, nullptr, launch_test<PowerTest<TriplePowers<false>>>},
-    {"int", mont_max_bits_2, nullptr, launch_test<PowerTest<IntegerPowers<2>>>},
-    {"fp32", fp32_max_bits, nullptr, launch_test<PowerTest<TriplePowers<true>>>},
-    {"fp64", fp64_max_bits, nullptr, launch_test<PowerTest<Fp64Powers>>},
-    {"mixed", mixed_max_bits, nullptr, launch_test<PowerTest<MixedPowers>>},
+    {"int", mont_max_bits_5, nullptr, launch_test<PowerTest<IntegerPowers<5>>>, nullptr},
+    {"int", mont_max_bits_4, nullptr, launch_test<PowerTest<IntegerPowers<4>>>, nullptr},
+    {"int", triple_max_bits, nullptr, launch_test<PowerTest<TriplePowers<false>>>, nullptr},
+    {"int", mont_max_bits_2, nullptr, launch_test<PowerTest<IntegerPowers<2>>>, nullptr},
+    {"fp32", fp32_max_bits, nullptr, launch_test<PowerTest<TriplePowers<true>>>, nullptr},
+    {"fp64", fp64_max_bits, nullptr, launch_test<PowerTest<Fp64Powers>>, nullptr},
+    {"mixed", mixed_max_bits, nullptr, launch_test<PowerTest<MixedPowers>>, nullptr},
 };
 
 } // namespace

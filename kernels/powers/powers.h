@@ -12,3 +12,4 @@
 Sweeper *powers_open_kernels(const Device *device, Error *error);
 Sweeper *powers_open_cpu(const Device *device, Error *error);
 Sweeper *powers_open_cuda(const Device *device, Error *error);
+Sweeper *powers_open_opencl(const Device *device, Error *error);

@@ -22,12 +22,13 @@
     CPU_TEST(set##_4, TARGET, test_int(sweep, batch, 4))                                           \
     CPU_TEST(set##_5, TARGET, test_int(sweep, batch, 5))
 #define INTEGER_ROWS(set)                                                                          \
-    {"int", mont_max_bits_5, set##_5, NULL}, {"int", mont_max_bits_4, set##_4, NULL},              \
-        {"int", mont_max_bits_3, set##_3, NULL}, {"int", mont_max_bits_2, set##_2, NULL},
+    {"int", mont_max_bits_5, set##_5, NULL, NULL}, {"int", mont_max_bits_4, set##_4, NULL, NULL},  \
+        {"int", mont_max_bits_3, set##_3, NULL, NULL},                                             \
+        {"int", mont_max_bits_2, set##_2, NULL, NULL},
 
 #define FLOATING_TEST(name, max_bits, test, set, TARGET)                                           \
     CPU_TEST(set##_##test, TARGET, test(sweep, batch))
-#define FLOATING_ROW(name, max_bits, test, set) {name, max_bits, set##_##test, NULL},
+#define FLOATING_ROW(name, max_bits, test, set) {name, max_bits, set##_##test, NULL, NULL},
 
 #define VECTOR_KERNELS(set, TARGET)                                                                \
     INTEGER_TESTS(set, TARGET)                                                                     \

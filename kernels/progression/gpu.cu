@@ -1,4 +1,4 @@
-// The host code of the GPU's sweeper (see sweep.h). It sizes the buffers for the card, divides each
+// The host code of CUDA's sweeper (see sweep.h). It sizes the buffers for the card, divides each
 // sweep's open classes into launches, and deals the launches out to several streams. The kernel
 // that they run is in gpu_kernel.cuh.
 #include "kernels/progression/gpu_launch.cuh"
@@ -9,19 +9,12 @@ namespace {
 // at once to fill the card. Fewer streams than this gain nothing.
 constexpr uint32_t STREAMS = 6;
 
-// Past this, a prime removes too few candidates to pay for reading its root. On an H100, 2^27 gains
-// the fp32 kernel 0.4% for twice the memory, and 2^28 is slower.
-constexpr uint32_t DEEPEST = 1 << 26;
-
 // The host sleeps on an event after this many launches on a stream. If it filled CUDA's queue
 // instead, it would spin, and a scan would be slow to cancel.
 constexpr uint32_t LAUNCHES_PER_EVENT = 4;
 
 // Under --gentle the card rests after this many launches, which take about 6 ms on an H100.
 constexpr uint32_t LAUNCHES_PER_REST = 3 * STREAMS;
-
-// Without large primes there is no bitmap to keep in the cache, and a launch can be larger.
-constexpr uint32_t SHALLOW_LAUNCH_FACTOR = 8;
 
 // A stream, and the memory that only its own launches touch.
 struct Stream : GpuStream {
@@ -40,34 +33,19 @@ struct Stream : GpuStream {
 struct GpuSweeper : Sweeper {
     int device;
     size_t shared_bytes; // A multiprocessor has this much shared memory.
-    uint32_t segment_bits, launch_segments;
+    LaunchShape shape;
     SievingPrimes primes;
     GpuBuffer<uint32_t> device_primes;
-    GpuBuffer<uint4> patterns;
+    GpuBuffer<uint32_t> patterns;
     GpuBuffer<SweepMatches> matches;
     Stream streams[STREAMS];
 
     ~GpuSweeper() {
         sieving_primes_clear(&primes);
     }
-
-    size_t bitmap_words() const {
-        return (size_t)launch_segments * segment_bits / 32;
-    }
 };
 
 constexpr uint32_t SETUP_THREADS = 256;
-
-// Each block fills in the table of one small prime's multiples. The last block's table is blank.
-__global__ void draw_patterns(const uint32_t *primes, uint32_t *patterns) {
-    const uint32_t words = PATTERN_LENGTH * PATTERN_BITS / 32;
-    for (uint32_t w = threadIdx.x; w < words; w += SETUP_THREADS) {
-        uint32_t word = 0;
-        for (uint32_t bit = 0; bit < 32 && blockIdx.x < PATTERN_PRIMES; bit++)
-            word |= (uint32_t)((32 * w + bit) % primes[blockIdx.x] == 0) << bit;
-        patterns[blockIdx.x * words + w] = word;
-    }
-}
 
 // Finds where each prime strikes in a sweep, and copies the list of open classes to the card.
 __global__ void find_roots(RootSeed seed, const IN_PLACE OpenClasses open,
@@ -96,8 +74,8 @@ cudaError_t prepare_stream(const GpuSweeper &self, const Stream &stream, const S
     TRY(cudaGetLastError());
     if (a.prime_count == a.small_count) return cudaSuccess;
     // Launches wipe what they read, but a cancelled sweep leaves strikes behind.
-    TRY(cudaMemsetAsync(stream.bitmaps.items, 0, 2 * self.bitmap_words() * sizeof(uint32_t),
-                        stream.handle));
+    TRY(cudaMemsetAsync(stream.bitmaps.items, 0,
+                        2 * layout_bitmap_words(self.shape) * sizeof(uint32_t), stream.handle));
     strike_first<<<blocks, SETUP_THREADS, 0, stream.handle>>>(a);
     return cudaGetLastError();
 }
@@ -111,35 +89,20 @@ cudaError_t pace(Stream &stream) {
 }
 
 // Fills in the arguments that are the same for all of a sweep's launches.
-SieveArguments plan_sweep(const GpuSweeper &self, const Sweep &sweep, const ScanOptions &options) {
-    uint32_t length = sweep_class_length(sweep.count, 0);
-    // A prime is worth finding its place in every class if it strikes about one class in four. A
-    // wide candidate's test takes ten to a hundred times as long, so there it may strike fewer.
-    const uint64_t classes_a_strike = sweep.multiplier.bits ? 64 : 4;
-    uint64_t limit =
-        options.sieve_limit ? options.sieve_limit : LESSER(sweep.depth, classes_a_strike * length);
-    if (!options.sieve_limit && length <= self.segment_bits)
-        limit = LESSER(limit, self.segment_bits);
-
+SieveArguments plan_sweep(const GpuSweeper &self, const Sweep &sweep, size_t number,
+                          const ScanOptions &options) {
     SieveArguments a = {};
-    a.first = sweep.first, a.step = sweep.step;
-    a.class_length = (uint32_t)(sweep.count / WHEEL),
-    a.longer_classes = (uint32_t)(sweep.count % WHEEL);
-    a.segment_bits = self.segment_bits;
-    a.segments = (length + self.segment_bits - 1) / self.segment_bits;
-    a.prime_count = GREATER(sieving_primes_below(&self.primes, limit), PATTERN_PRIMES);
-    a.small_count = LESSER(sieving_primes_below(&self.primes, self.segment_bits), a.prime_count);
-    a.class_bits = a.segments * a.segment_bits;
-    a.patterns = self.patterns.items;
+    static_cast<SweepLayout &>(a) =
+        layout_sweep(&sweep, number, self.shape, &self.primes, &options);
+    a.patterns = reinterpret_cast<const uint4 *>(self.patterns.items);
     a.tags = options.tags, a.tag_mask = (uint32_t)tags_mask(&options.tags);
     a.matches = self.matches.items;
     return a;
 }
 
-// The deepest sieve's roots take 380 MB, so room is made only when a sweep needs it. The launches
-// that use the old room must end first, so it grows by doubling.
-cudaError_t reserve_roots(GpuSweeper &self, uint32_t prime_count) {
-    const size_t room = LESSER((size_t)1 << u128_bits(prime_count), (size_t)self.primes.count);
+// The launches that use the old room must end first.
+cudaError_t reserve_roots(GpuSweeper &self, const SweepLayout &layout) {
+    const size_t room = layout_root_room(&layout, &self.primes);
     for (Stream &stream : self.streams) {
         if (stream.roots.capacity < room) TRY(cudaDeviceSynchronize());
         TRY(stream.roots.reserve(room));
@@ -151,24 +114,21 @@ cudaError_t queue_sweep(GpuSweeper &self, const Sweep &sweep, size_t number,
                         const ScanOptions &options, bool *cancelled) {
     OpenClasses open = {};
     sweep_open_classes(&sweep, &open);
-    GpuLaunch launch = {plan_sweep(self, sweep, options), nullptr};
+    GpuLaunch launch = {plan_sweep(self, sweep, number, options), nullptr};
     SieveArguments &a = launch.arguments;
-    a.sweep = number;
-    TRY(reserve_roots(self, a.prime_count));
-    bool deep = a.prime_count > a.small_count;
-    uint32_t per_launch = self.launch_segments * (deep ? 1 : SHALLOW_LAUNCH_FACTOR) / a.segments;
+    TRY(reserve_roots(self, a));
 
     // Launch n strikes the bitmap that launch n + STREAMS reads, so the two must share a stream.
     // The count of all launches, which could wrap, only picks the stream that a sweep starts on.
     const uint32_t first_stream = (uint32_t)(self.launches % STREAMS);
-    for (uint32_t n = 0; n * per_launch < open.count; n++) {
+    for (uint32_t n = 0; layout_launch(&a, &open, n).count; n++) {
         if ((*cancelled = flag_is_raised(options.cancel))) break;
         Stream &stream = self.streams[(first_stream + n) % STREAMS];
         self.launches++;
         auto group = [&](uint32_t of_launch) {
-            uint32_t first = LESSER(of_launch * per_launch, open.count);
-            return ClassGroup{first, LESSER(per_launch, open.count - first),
-                              stream.bitmaps.items + of_launch / STREAMS % 2 * self.bitmap_words()};
+            return ClassGroup{layout_launch(&a, &open, of_launch),
+                              stream.bitmaps.items +
+                                  of_launch / STREAMS % 2 * layout_bitmap_words(self.shape)};
         };
         a.roots = stream.roots.items, a.classes = stream.classes.items;
         a.now = group(n), a.ahead = group(n + STREAMS);
@@ -214,7 +174,8 @@ ScanStatus run_gpu(Sweeper *base, const Sweep *sweeps, size_t count, const ScanO
 
 cudaError_t read_card(GpuSweeper &self, const cudaDeviceProp &card) {
     self.shared_bytes = card.sharedMemPerMultiprocessor;
-    self.launch_segments = LESSER((uint32_t)card.multiProcessorCount, (uint32_t)ROOT_MAX_SEGMENTS);
+    self.shape.launch_segments =
+        LESSER((uint32_t)card.multiProcessorCount, (uint32_t)ROOT_MAX_SEGMENTS);
     return cudaSuccess;
 }
 
@@ -223,13 +184,9 @@ bool choose_shape(GpuSweeper &self, Error *error) {
     if (!sweep_limit_shared(&self.shared_bytes, error)) return false;
     // This is for static shared memory, and what CUDA keeps for a block.
     const size_t overhead = 2048;
-    self.segment_bits = 1 << POWER_INDEX_BITS;
-    while (BLOCKS_PER_SM * (block_shared_bytes(self.segment_bits) + overhead) > self.shared_bytes)
-        self.segment_bits /= 2;
-
-    self.shallowest = self.segment_bits, self.deepest = DEEPEST;
-    self.longest = (uint64_t)WHEEL * self.launch_segments * self.segment_bits;
-    self.trial = (uint64_t)WHEEL * self.launch_segments * self.segment_bits / 32;
+    uint32_t &bits = self.shape.segment_bits = 1 << POWER_INDEX_BITS;
+    while (BLOCKS_PER_SM * (block_shared_bytes(bits) + overhead) > self.shared_bytes) bits /= 2;
+    layout_set_limits(&self, self.shape, DEEPEST_GPU_SIEVE);
     return true;
 }
 
@@ -241,12 +198,13 @@ cudaError_t allocate(GpuSweeper &self) {
         for (cudaEvent_t &event : stream.events)
             TRY(cudaEventCreateWithFlags(&event, cudaEventBlockingSync | cudaEventDisableTiming));
         TRY(stream.classes.reserve(MAX_OPEN_CLASSES));
-        TRY(stream.bitmaps.reserve(2 * self.bitmap_words()));
+        TRY(stream.bitmaps.reserve(2 * layout_bitmap_words(self.shape)));
     }
-    TRY(self.patterns.reserve((PATTERN_PRIMES + 1) * PATTERN_LENGTH));
-    draw_patterns<<<PATTERN_PRIMES + 1, SETUP_THREADS>>>(
-        self.device_primes.items, reinterpret_cast<uint32_t *>(self.patterns.items));
-    return cudaGetLastError();
+    uint32_t *patterns = layout_draw_patterns(&self.primes);
+    const cudaError_t status =
+        patterns ? self.patterns.fill(patterns, PATTERN_WORDS) : cudaErrorMemoryAllocation;
+    free(patterns);
+    return status;
 }
 
 } // namespace
@@ -256,7 +214,8 @@ Sweeper *sweeper_open_cuda(const Device *device, const SweepKernel *kernels, siz
     GpuSweeper *self = gpu_open(device, read_card, error);
     if (!self) return nullptr;
     self->kernels = kernels, self->kernel_count = count, self->run = run_gpu;
-    if (choose_shape(*self, error) && sieving_primes_init(&self->primes, DEEPEST, error) &&
+    if (choose_shape(*self, error) &&
+        sieving_primes_init(&self->primes, DEEPEST_GPU_SIEVE, error) &&
         gpu_succeeds(allocate(*self), self->device, error))
         return self;
     self->close(self);

@@ -1,12 +1,11 @@
-// The shape and the arguments of one launch of the GPU's sweeper, which the host code (gpu.cu) and
-// the kernel (gpu_kernel.cuh) share. A launch covers some of a sweep's classes, and cuts each of
-// them into segments that fit shared memory.
+// The shape and the arguments of one launch of CUDA's sweeper, which the host code (gpu.cu) and the
+// kernel (gpu_kernel.cuh) share. layout.h says how a sweep is cut into launches.
 #pragma once
 
 #include "kernels/gpu_calls.cuh"
 
 extern "C" {
-#include "kernels/arith/power.h"
+#include "kernels/progression/layout.h"
 #include "kernels/progression/roots.h"
 }
 
@@ -18,31 +17,17 @@ constexpr uint32_t BLOCK_THREADS = 512, BLOCK_WARPS = BLOCK_THREADS / 32, BLOCKS
 // LARGEST_BATCH at a time.
 constexpr uint32_t QUEUE_TAKE = 7, LARGEST_BATCH = 64, QUEUE = 32 * QUEUE_TAKE + LARGEST_BATCH;
 
-// The multiples of the primes from 13 to 127 are not struck one by one, but copied from tables.
-// Every launch sieves with at least those primes. A table holds a whole segment from any of its
-// prime's starting points. One more table is blank, for a prime that must not sieve.
-constexpr uint32_t PATTERN_PRIMES = 26, PATTERN_BITS = 8 * sizeof(uint4);
-constexpr uint32_t PATTERN_LENGTH = (1 << POWER_INDEX_BITS) / PATTERN_BITS + 128;
+static_assert(PATTERN_BITS == 8 * sizeof(uint4), "an entry of a table is read in one load");
 
 constexpr size_t block_shared_bytes(uint32_t segment_bits) {
     return segment_bits / 8 + BLOCK_WARPS * QUEUE * sizeof(uint16_t);
 }
 
-// A launch's classes, as positions in the list of open classes.
-struct ClassGroup {
-    uint32_t first, count;
+struct ClassGroup : ClassRange {
     uint32_t *bitmap; // The large primes strike here. Each class has `segments` segments of it.
 };
 
-// The arguments of a launch. Small primes strike a segment in shared memory. Large primes would
-// mostly miss a segment, so they strike a bitmap in the L2 cache, one launch ahead.
-struct SieveArguments {
-    u128 first, step;
-    uint64_t sweep;
-    // A class has class_length candidates, and one more if its number is below longer_classes.
-    uint32_t class_length, longer_classes;
-    uint32_t segment_bits, segments, class_bits;
-    uint32_t small_count, prime_count; // There are large primes if these two differ.
+struct SieveArguments : SweepLayout {
     const Root *roots;
     const uint4 *patterns;
     const uint16_t *classes;

@@ -9,8 +9,7 @@
 
 #include "kernels/progression/gpu_launch.cuh"
 
-// The primes below 2048 strike a segment often enough for a whole warp to share each.
-constexpr uint32_t WARP_PRIMES = 304, ALL_LANES = 0xffffffff;
+constexpr uint32_t ALL_LANES = 0xffffffff;
 
 struct Segment {
     uint32_t open_class, start, bits;
@@ -70,7 +69,7 @@ static __device__ __forceinline__ void strike(uint32_t address, uint32_t bit) {
 // Each lane finds one prime's first strike, and the warp then takes those primes in turn. Lane n
 // strikes every 32nd multiple from the nth, so it sets the same bit of every word that it visits.
 static __device__ __forceinline__ void strike_by_warps(const SieveArguments &a, const Segment &s) {
-    uint32_t lane = threadIdx.x % 32, end = min(WARP_PRIMES, a.small_count);
+    uint32_t lane = threadIdx.x % 32, end = min(SHARED_PRIMES, a.small_count);
     uint32_t bitmap = shared_address(s), past = bitmap + 4 * s.words();
     for (uint32_t base = PATTERN_PRIMES; base < end; base += BLOCK_THREADS) {
         uint32_t i = base + lane * BLOCK_WARPS + threadIdx.x / 32;
@@ -91,7 +90,7 @@ static __device__ __forceinline__ void strike_by_warps(const SieveArguments &a, 
 static __device__ __forceinline__ void strike_by_threads(const SieveArguments &a,
                                                          const Segment &s) {
     uint32_t bitmap = shared_address(s);
-    for (uint32_t base = WARP_PRIMES; base < a.small_count; base += BLOCK_THREADS) {
+    for (uint32_t base = SHARED_PRIMES; base < a.small_count; base += BLOCK_THREADS) {
         // Spare threads repeat the last prime, which does no harm.
         Root root = load_root(a, min(base + threadIdx.x, a.small_count - 1));
 #pragma unroll 1

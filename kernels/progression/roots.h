@@ -3,7 +3,7 @@
 // The primes are from 13 to 2^30.
 #pragma once
 
-#include "kernels/progression/sweep.h"
+#include "kernels/progression/wheel.h"
 
 // In class c, a prime divides the candidates whose index is first + c * per_class, modulo the
 // prime.
@@ -31,9 +31,12 @@ enum { ROOT_SMALL_LIMIT = 1 << 19, ROOT_MAX_SEGMENTS = (1 << 13) - WHEEL };
 typedef struct {
     u128 first, step;
     uint32_t short_step; // The step, or 2^32 - 1 if that is less.
-    bool two_sided;
+    uint32_t two_sided;  // An OpenCL kernel cannot take a bool.
     Multiplier multiplier;
 } RootSeed;
+
+#ifndef __OPENCL_C_VERSION__
+#include "kernels/progression/sweep.h"
 
 static inline RootSeed root_seed(const Sweep *sweep) {
     const Multiplier m = sweep->multiplier;
@@ -42,11 +45,12 @@ static inline RootSeed root_seed(const Sweep *sweep) {
                      sweep->two_sided, m};
     return seed;
 }
+#endif
 
 PORTABLE uint64_t root_reduce(u128 n, uint32_t prime) {
-    uint64_t rest = (uint64_t)(n >> 64) % prime;
-    rest = (rest << 32 | (uint32_t)(n >> 32)) % prime;
-    return (rest << 32 | (uint32_t)n) % prime;
+    uint64_t rest = ((uint64_t)u128_word(n, 96) << 32 | u128_word(n, 64)) % prime;
+    rest = (rest << 32 | u128_word(n, 32)) % prime;
+    return (rest << 32 | u128_word(n, 0)) % prime;
 }
 
 // Returns 1/a mod prime, for 0 < a < prime.

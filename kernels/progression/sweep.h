@@ -9,25 +9,17 @@
 //     roots.h    where a sieving prime strikes in each class
 //     tuning.c   choosing a sweep's kernel and sieve depth
 //     cpu.c      the CPU's sweeper; cpu_sieve.c is its sieve, and cpu_kernels.h builds its kernels
-//     gpu.cu     the GPU's sweeper; gpu_sieve.cuh is its sieve, and gpu_kernel.cuh its kernel
+//     layout.c   cutting a sweep into a GPU's launches and segments
+//     gpu.cu     CUDA's sweeper; gpu_sieve.cuh is its sieve, and gpu_kernel.cuh its kernel
+//     opencl.c   OpenCL's sweeper; sieve.cl is its sieve, and kernel.cl its kernel
 #pragma once
 
 #include "common/base/error.h"
 #include "common/protocol/device.h"
 #include "common/protocol/scan.h"
-
-enum {
-    WHEEL = 4 * 3 * 5 * 7 * 11,
-    FIRST_SIEVING_PRIME = 13,
-    MAX_OPEN_CLASSES = 1440, // There are 960, unless one of the wheel's primes divides the step.
-};
+#include "kernels/progression/wheel.h"
 
 typedef struct SweepKernel SweepKernel;
-
-// The number 2^bits - less.
-typedef struct {
-    uint32_t bits, less;
-} Multiplier;
 
 // A sweep's candidates are first + offset * step, for each offset below `count`. All are below
 // 2^128. A wide sweep has a multiplier m, and its candidates may be of any size: `first` is then a
@@ -51,12 +43,6 @@ typedef struct {
     uint32_t count;
 } OpenClasses;
 
-// A candidate whose residue matches a tag is given by its sweep's place in the list, and its
-// offset.
-typedef struct {
-    uint64_t sweep, offset, residue;
-} SweepMatch;
-
 typedef struct {
     uint64_t walked; // The candidates in open classes, counted as the bitmaps are read.
     uint64_t count;  // This may pass MAX_MATCHES, but only that many are stored.
@@ -77,12 +63,17 @@ typedef void CpuTest(const Sweep *sweep, const SurvivorBatch *batch);
 typedef struct GpuLaunch GpuLaunch;
 typedef int GpuTest(const Sweep *sweep, const GpuLaunch *launch);
 
+// An OpenClTest queues one launch.
+typedef struct OpenClLaunch OpenClLaunch;
+typedef bool OpenClTest(const Sweep *sweep, const OpenClLaunch *launch, Error *error);
+
 struct SweepKernel {
     const char *name; // The name for --kernel. All widths of one kind of arithmetic share it.
     // Returns the most bits that a sweep's candidates may have, given the least.
     unsigned (*max_bits)(unsigned least_bits);
-    CpuTest *cpu; // Only one of these two is set.
+    CpuTest *cpu; // Only one of these three is set.
     GpuTest *gpu;
+    OpenClTest *opencl;
 };
 
 // A family's kernels on one device. Each back end's own struct begins with this one.
@@ -130,15 +121,3 @@ typedef struct {
 bool sieving_primes_init(SievingPrimes *primes, uint32_t limit, Error *error);
 uint32_t sieving_primes_below(const SievingPrimes *primes, uint64_t limit); // Counts them.
 void sieving_primes_clear(SievingPrimes *primes);
-
-// Returns how many candidates a class has, in a sweep of `count`.
-PORTABLE uint32_t sweep_class_length(uint64_t count, uint32_t open_class) {
-    return (uint32_t)((count + (WHEEL - 1) - open_class) / WHEEL);
-}
-
-// Returns the multiplier modulo a number from 3 to 2^31.
-PORTABLE uint64_t multiplier_reduce(Multiplier multiplier, uint32_t modulus) {
-    uint64_t power = (1U << multiplier.bits % 32) % modulus;
-    for (uint32_t words = multiplier.bits / 32; words; words--) power = (power << 32) % modulus;
-    return (power + modulus - multiplier.less) % modulus;
-}

@@ -5,6 +5,7 @@
 static Sweeper *(*const OPENERS[BACKEND_COUNT])(const Device *, Error *) = {
     [BACKEND_CPU] = wide_open_cpu,
     [BACKEND_CUDA] = IF_CUDA(wide_open_cuda),
+    [BACKEND_OPENCL] = wide_open_opencl,
 };
 
 Sweeper *wide_open_kernels(const Device *device, Error *error) {

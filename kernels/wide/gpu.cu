@@ -48,7 +48,7 @@ SWEEP_TEST(WideTest, WidePlan, wide_plan(sweep), Progression,
            (Progression{(uint64_t)first, (uint32_t)stride}),
            find_residues(plan, base, index, residues));
 
-const SweepKernel KERNEL = {"int", nullptr, nullptr, launch_test<WideTest>};
+const SweepKernel KERNEL = {"int", nullptr, nullptr, launch_test<WideTest>, nullptr};
 
 } // namespace
 

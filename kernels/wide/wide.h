@@ -12,6 +12,7 @@
 Sweeper *wide_open_kernels(const Device *device, Error *error);
 Sweeper *wide_open_cpu(const Device *device, Error *error);
 Sweeper *wide_open_cuda(const Device *device, Error *error);
+Sweeper *wide_open_opencl(const Device *device, Error *error);
 
 // The CPU's test for each instruction set. The last two exist only on x86-64.
 CpuTest wide_test_plain, wide_test_avx2, wide_test_avx512;

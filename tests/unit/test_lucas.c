@@ -1,5 +1,7 @@
 // Tests the Lucas ladders of the Fibonacci kernels. They are compiled for the host here, and
 // compared with GMP at every width.
+#include "kernels/fibonacci/fp64_ladder.h"
+#include "kernels/fibonacci/integer_ladder.h"
 #include "kernels/fibonacci/narrow_ladder.h"
 #include "tests/unit/operands.h"
 
