@@ -41,7 +41,7 @@ extern const Command COMMAND_RUN, COMMAND_SERVE, COMMAND_ADD, COMMAND_WORK, COMM
 
 // These are the options that several commands have.
 // clang-format off
-#define OPTION_DEVICE {"device", "D", "auto (GPUs, or else cores), gpu, gpu:N, cpu or cpu:N"}
+#define OPTION_DEVICE {"device", "D", "auto (GPUs, else cores), gpu[:N], opencl[:N] or cpu[:N]"}
 #define OPTION_KERNEL {"kernel", "NAME", "use this kernel where it applies (default: the fastest)"}
 #define OPTION_MAX_TEMPERATURE {"max-temperature", "CELSIUS", "rest a GPU while it is hotter than this"}
 #define OPTION_GENTLE {"gentle", NULL, "leave room for a desktop: rest the GPU, yield the CPU"}

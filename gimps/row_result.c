@@ -64,13 +64,14 @@ static void add_setup(const json_t *setup, WordList *versions, WordList *kernels
     char version[24], toolkit[sizeof build];
     bool is_divvy = sscanf(build.text, "divvy %23[0-9A-Za-z.-] (%127[^)]", version, toolkit) == 2 &&
                     *version >= '0' && *version <= '9';
-    bool is_cpu = !strcmp(device.text, "cpu");
+    const bool is_cpu = !strcmp(device.text, "cpu"), is_opencl = !strcmp(device.text, "opencl");
     add_word(versions, is_divvy ? version : "unknown");
-    add_word(kernels, is_cpu || !strcmp(device.text, "gpu") ? device.text : "unknown");
+    add_word(kernels, is_cpu || is_opencl || !strcmp(device.text, "gpu") ? device.text : "unknown");
     add_word(details, text_of("%.72s (%.48s)", model.text,
-                              !is_divvy ? build.text
-                              : is_cpu  ? "CPU"
-                                        : toolkit)
+                              !is_divvy   ? build.text
+                              : is_cpu    ? "CPU"
+                              : is_opencl ? "OpenCL"
+                                          : toolkit)
                           .text);
 }
 

@@ -16,6 +16,16 @@ Text search_names(SearchTable searches) {
     return names;
 }
 
+bool search_runs_on(const Search *search, const Device *device) {
+    return !search->scan->runs_on || search->scan->runs_on(device);
+}
+
+bool search_check_device(const Search *search, const Device *device, Error *error) {
+    return search_runs_on(search, device) ||
+           FAIL(error, ERROR_INPUT, "%s has no kernels for the %s search: use --device cpu for it",
+                device->name.text, search->name);
+}
+
 const Search *search_find(SearchTable searches, const char *name, Error *error) {
     for (size_t i = 0; i < searches.count; i++)
         if (!strcmp(searches.items[i]->name, name)) return searches.items[i];

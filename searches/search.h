@@ -66,6 +66,9 @@ typedef struct {
 
 // How a search does its work. Every device gives the same tally for the same span and tags.
 typedef struct {
+    // Says whether the search has kernels for a device. This is NULL if it has them for all.
+    bool (*runs_on)(const Device *device);
+
     Scanner *(*open)(const Device *device, Error *error);
     void (*close)(Scanner *scanner);
 
@@ -121,6 +124,10 @@ typedef struct {
 
 const Search *search_find(SearchTable searches, const char *name, Error *error);
 Text search_names(SearchTable searches); // The names have commas between them.
+
+// Says whether the search has kernels for a device. The second gives the cause and the cure if not.
+bool search_runs_on(const Search *search, const Device *device);
+bool search_check_device(const Search *search, const Device *device, Error *error);
 
 // These open a spec with the search that its "search" key names. They read the key "again", which
 // any search that shares work may have: true, or the number that the ledger gave that run.

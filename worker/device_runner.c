@@ -35,6 +35,7 @@ bool device_runner_open(DeviceRunner *runner, const Device *device, SearchTable 
     if (!runner->speeds) return FAIL_MEMORY(error);
     for (size_t i = 0; i < searches.count; i++) {
         const Search *search = searches.items[i];
+        if (!search_runs_on(search, device)) continue;
         if (!open_scanner(runner, search, error)) return false;
         unsigned jobs;
         for (const char *const *name = search->scan->kernels; *name; name++)

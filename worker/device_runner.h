@@ -29,8 +29,8 @@ typedef struct {
     void *context;
 } ScanWatcher;
 
-// Runs the self-test of every kernel of every search. The caller closes the runner whatever
-// happens.
+// Runs the self-test of every kernel that the device has, for every search. The caller closes the
+// runner whatever happens.
 bool device_runner_open(DeviceRunner *runner, const Device *device, SearchTable searches,
                         const char *kernel, Error *error);
 void device_runner_close(DeviceRunner *runner);

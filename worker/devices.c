@@ -29,23 +29,41 @@ static bool keep_only(DeviceList *devices, const Backend *backend, u128 index, E
                 number_text(index).text, present.text);
 }
 
-// If no device is left, the error quotes one that may yet clear up, or else the first.
-static bool skip_unusable(DeviceList *devices, const Backend *backend, Error *error) {
-    size_t kept = 0;
-    const SkippedDevice *quoted = devices->skipped;
-    for (size_t i = 0; i < devices->count; i++) {
-        SkippedDevice *next = &devices->skipped[devices->skipped_count];
-        next->device = devices->items[i];
-        if (!backend->check || backend->check(&next->device, &next->why)) {
-            devices->items[kept++] = next->device;
-            continue;
-        }
-        devices->skipped_count++;
-        if (next->why.kind == ERROR_SYSTEM) quoted = next;
+static Error *skip(DeviceList *devices, const Device *device, bool is_unwanted) {
+    SkippedDevice *skipped = &devices->skipped[devices->skipped_count++];
+    skipped->device = *device, skipped->is_unwanted = is_unwanted;
+    return &skipped->why;
+}
+
+static void take_if_usable(DeviceList *devices, const Backend *backend, Device device) {
+    Error why;
+    if (!backend->check || backend->check(&device, &why))
+        devices->items[devices->count++] = device;
+    else
+        *skip(devices, &device, false) = why;
+}
+
+// Returns a skipped device whose fault may yet clear up, or else the first that has a fault.
+static const SkippedDevice *find_fault(const DeviceList *devices) {
+    const SkippedDevice *found = NULL;
+    for (size_t i = 0; i < devices->skipped_count; i++) {
+        const SkippedDevice *each = &devices->skipped[i];
+        if (!each->is_unwanted && (!found || each->why.kind == ERROR_SYSTEM)) found = each;
     }
-    devices->count = kept;
-    return kept || FAIL(error, quoted->why.kind, "no GPU can be used: %s (%s): %s",
-                        quoted->device.name.text, quoted->device.model.text, quoted->why.message);
+    return found;
+}
+
+static bool fail_with(const SkippedDevice *fault, Error *error) {
+    return FAIL(error, fault->why.kind, "no GPU can be used: %s (%s): %s", fault->device.name.text,
+                fault->device.model.text, fault->why.message);
+}
+
+static bool skip_unusable(DeviceList *devices, const Backend *backend, Error *error) {
+    const size_t listed = devices->count;
+    devices->count = 0;
+    for (size_t i = 0; i < listed; i++) take_if_usable(devices, backend, devices->items[i]);
+    const SkippedDevice *fault = find_fault(devices);
+    return devices->count || !fault || fail_with(fault, error);
 }
 
 // Chooses all of a back end's devices, or the one that `number` names if it is not NULL.
@@ -59,21 +77,80 @@ static bool choose(DeviceList *devices, const Backend *backend, const char *numb
            skip_unusable(devices, backend, error);
 }
 
-// A card that is busy now would leave a worker on the CPU for good, so that is an error.
+// One driver lists each of its cards once. Where a driver gives no address, two drivers' cards of
+// one maker count as the same, since to use a card twice is worse than to leave one for --device.
+static bool is_same_card(const Device *a, const Device *b) {
+    if (a->backend == b->backend && !strcmp(a->driver.text, b->driver.text)) return false;
+    if (*a->bus_id.text && *b->bus_id.text) return !strcmp(a->bus_id.text, b->bus_id.text);
+    return a->vendor == b->vendor;
+}
+
+// Returns the device that already stands for this card: one that was taken, or one that is only
+// busy or full.
+static const Device *find_card(const DeviceList *devices, const Device *card) {
+    for (size_t i = 0; i < devices->count; i++)
+        if (is_same_card(&devices->items[i], card)) return &devices->items[i];
+    for (size_t i = 0; i < devices->skipped_count; i++) {
+        const SkippedDevice *each = &devices->skipped[i];
+        if (each->why.kind == ERROR_SYSTEM && is_same_card(&each->device, card))
+            return &each->device;
+    }
+    return NULL;
+}
+
+static void add_opencl_cards(DeviceList *devices, const Backend *opencl) {
+    Device listed[MAX_DEVICES];
+    const size_t room = MAX_DEVICES - devices->count - devices->skipped_count,
+                 count = room ? backend_list(opencl, listed, room, &(Error){0}) : 0;
+    for (const Device *device = listed; device < listed + count; device++) {
+        const Device *twin = find_card(devices, device);
+        if (!device->is_gpu)
+            error_set(skip(devices, device, true), ERROR_INPUT, "it is not a GPU");
+        else if (twin)
+            error_set(skip(devices, device, true), ERROR_INPUT, "it is the same card as %s",
+                      twin->name.text);
+        else
+            take_if_usable(devices, opencl, *device);
+    }
+}
+
+static bool has_nvidia_card(const DeviceList *devices) {
+    for (size_t i = 0; i < devices->count; i++)
+        if (devices->items[i].vendor == VENDOR_NVIDIA) return true;
+    return false;
+}
+
+// A card that is busy now would leave a worker on a slower device for good, so that is an error.
 static bool choose_automatically(DeviceList *devices, const Backend *backends, Error *error) {
-    if (choose(devices, &backends[BACKEND_CUDA], NULL, error)) return true;
-    if (devices->skipped_count && error->kind == ERROR_SYSTEM) return false;
-    devices->no_gpu = *error;
-    if (devices->skipped_count) error_set(&devices->no_gpu, error->kind, "no GPU can be used");
-    devices->is_gpu_expected = backends[BACKEND_CUDA].list && error->kind != ERROR_MISSING;
-    return choose(devices, &backends[BACKEND_CPU], NULL, error);
+    const Backend *cuda = &backends[BACKEND_CUDA];
+    Error no_cuda = {0};
+    const size_t listed = devices->count =
+        backend_list(cuda, devices->items, MAX_DEVICES, &no_cuda);
+    if (!skip_unusable(devices, cuda, error) && error->kind == ERROR_SYSTEM) return false;
+    const bool is_cuda_expected = !listed && cuda->list && no_cuda.kind != ERROR_MISSING;
+    add_opencl_cards(devices, &backends[BACKEND_OPENCL]);
+    if (devices->count) {
+        if (is_cuda_expected || (!listed && has_nvidia_card(devices))) devices->no_cuda = no_cuda;
+        return true;
+    }
+    const SkippedDevice *fault = find_fault(devices);
+    if (fault && fault->why.kind == ERROR_SYSTEM) return fail_with(fault, error);
+    devices->is_gpu_expected = fault || is_cuda_expected;
+    if (fault && !is_cuda_expected)
+        error_set(&devices->no_gpu, ERROR_INPUT, "no GPU can be used");
+    else
+        error_set(&devices->no_gpu, no_cuda.kind, "no GPU can be used: %s%s", no_cuda.message,
+                  is_cuda_expected ? "" : ", and OpenCL has no GPU either");
+    devices->count = backend_list(&backends[BACKEND_CPU], devices->items, 1, error);
+    return devices->count;
 }
 
 bool devices_choose_among(DeviceList *devices, const Backend *backends, const char *choice,
                           Error *error) {
-    devices->no_gpu.kind = ERROR_NONE, devices->is_gpu_expected = false;
+    devices->no_gpu.kind = devices->no_cuda.kind = ERROR_NONE, devices->is_gpu_expected = false;
     devices->count = devices->skipped_count = 0;
-    if (!strcmp(choice, "auto")) return choose_automatically(devices, backends, error);
+    devices->is_automatic = !strcmp(choice, "auto");
+    if (devices->is_automatic) return choose_automatically(devices, backends, error);
     const size_t length = strcspn(choice, ":");
     const char *number = choice[length] ? choice + length + 1 : NULL;
     for (BackendId id = 0; id < BACKEND_COUNT; id++) {
@@ -81,7 +158,8 @@ bool devices_choose_among(DeviceList *devices, const Backend *backends, const ch
         return number && id == BACKEND_CPU ? choose_threads(devices, number, error)
                                            : choose(devices, &backends[id], number, error);
     }
-    return FAIL(error, ERROR_INPUT, "unknown device '%s': use auto, gpu, gpu:N, cpu or cpu:THREADS",
+    return FAIL(error, ERROR_INPUT,
+                "unknown device '%s': use auto, gpu, gpu:N, opencl, opencl:N, cpu or cpu:THREADS",
                 text_excerpt(choice).text);
 }
 
@@ -91,6 +169,27 @@ bool devices_choose(DeviceList *devices, const char *choice, bool gentle, Error 
     return true;
 }
 
+bool devices_keep_for_search(DeviceList *devices, const Search *search, Error *error) {
+    const Device first = devices->items[0];
+    const size_t chosen = devices->count;
+    devices->count = 0;
+    for (size_t i = 0; i < chosen; i++) {
+        const Device device = devices->items[i];
+        if (search_runs_on(search, &device))
+            devices->items[devices->count++] = device;
+        else
+            error_set(skip(devices, &device, false), ERROR_INPUT,
+                      "it has no kernels for the %s search", search->name);
+    }
+    if (devices->count) return true;
+    if (!devices->is_automatic) return search_check_device(search, &first, error);
+    error_set(&devices->no_gpu, ERROR_INPUT, "no GPU can run this search");
+    devices->is_gpu_expected = true;
+    devices->count = backend_list(&BACKENDS[BACKEND_CPU], devices->items, 1, error);
+    devices->items[0].gentle = first.gentle;
+    return devices->count;
+}
+
 void devices_log_skipped(const Device *device, const Error *why, const Log *log) {
     log_line(log, LOG_WARNING, "%s (%s) is skipped: %s", device->name.text, device->model.text,
              why->message);
@@ -98,7 +197,12 @@ void devices_log_skipped(const Device *device, const Error *why, const Log *log)
 
 void devices_log_choice(const DeviceList *devices, const Log *log) {
     for (size_t i = 0; i < devices->skipped_count; i++)
-        devices_log_skipped(&devices->skipped[i].device, &devices->skipped[i].why, log);
+        if (!devices->skipped[i].is_unwanted)
+            devices_log_skipped(&devices->skipped[i].device, &devices->skipped[i].why, log);
+    if (devices->no_cuda.kind)
+        log_line(log, LOG_WARNING,
+                 "CUDA, which is faster than OpenCL on NVIDIA's cards, cannot be used: %s",
+                 devices->no_cuda.message);
     if (devices->no_gpu.kind)
         log_line(log, devices->is_gpu_expected ? LOG_WARNING : LOG_INFO, "using the CPU, as %s",
                  devices->no_gpu.message);

@@ -44,7 +44,7 @@ bool selftest_run(const Search *search, Scanner *scanner, const Device *device, 
     *jobs = 0;
     if (!search->scan->has_kernel(scanner, kernel)) return true;
     for (const KnownJob *known = search->scan->known; known->spec; known++) {
-        if (known->gpu_only && device->backend == BACKEND_CPU) continue;
+        if (known->gpu_only && !device->is_gpu) continue;
         Job *job = job_open_text((SearchTable){&search, 1}, known->spec, error);
         if (!job) return false;
         bool ok =

@@ -45,7 +45,7 @@ static bool connect_to_card(Thermometer *self, const Device *device, Error *why)
 }
 
 Thermometer *thermometer_open(const Device *device, Error *why) {
-    if (!*device->bus_id.text)
+    if (device->vendor != VENDOR_NVIDIA || !*device->bus_id.text)
         return FAIL_NULL(why, ERROR_INPUT, "divvy cannot read the temperature of %s",
                          device->name.text);
     Thermometer *self = calloc(1, sizeof *self);

@@ -35,13 +35,23 @@ static bool open_device(Worker *worker, const Device *device, Error *error) {
     DeviceThreads *threads = &worker->devices[worker->device_count++];
     *threads = (DeviceThreads){
         .shared = &worker->shared, .rates = json_object(), .wants_lease = true, .finished = true};
-    for (size_t i = 0; i < config->searches.count; i++)
-        if (json_object_set_new(threads->rates, config->searches.items[i]->name, json_real(0)) != 0)
+    // The coordinator hands out only the searches that have a rate.
+    Text lacked = {""};
+    for (size_t i = 0; i < config->searches.count; i++) {
+        const Search *search = config->searches.items[i];
+        if (!search_runs_on(search, device))
+            lacked = text_of("%s%s%s", lacked.text, *lacked.text ? ", " : "", search->name);
+        else if (json_object_set_new(threads->rates, search->name, json_real(0)) != 0)
             return FAIL_MEMORY(error);
+    }
     if (!device_runner_open(&threads->runner, device, config->searches, config->kernel, error))
         return false;
     log_line(&config->log, LOG_INFO, "%s (%s) passed its self-test", device->name.text,
              device->model.text);
+    if (*lacked.text)
+        log_line(&config->log, LOG_INFO,
+                 "%s has no kernels for these searches, and takes no units of them: %s",
+                 device->name.text, lacked.text);
     threads->runner.cooling = cooling_open(device, config->max_celsius, &config->log);
     return true;
 }

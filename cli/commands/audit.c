@@ -37,7 +37,7 @@ static bool prepare_rescan(const Context *context, Rescan *rescan, Error *error)
         !settings_devices(context, &devices, error))
         return false;
     devices_log_choice(&devices, &(Log){.least = LOG_WARNING});
-    rescan->share = percent / 100, rescan->device = devices.items[0];
+    rescan->share = percent / 100, rescan->chosen = devices.items[0];
     return true;
 }
 
@@ -88,7 +88,7 @@ static bool run(Context *context, Error *error) {
 static const Option OPTIONS[] = {
     OPTION_LEDGER_TO_READ,
     {"rescan", "PERCENT", "of the done units to pick at random, and scan again"},
-    {"device", "D", "what to scan them on: auto (a GPU, else every core), gpu:N or cpu:THREADS"},
+    {"device", "D", "what to scan them on: auto (a GPU, else cores), gpu:N, opencl:N or cpu:N"},
     OPTIONS_END,
 };
 

@@ -76,13 +76,20 @@ static bool time_job(const Context *context, Job *job, double seconds, json_t **
 }
 
 static bool time_standard_jobs(const Context *context, double seconds, json_t **all, Error *error) {
-    if (!settings_no_job(context, error)) return false;
-    for (size_t i = 0; i < context->searches.count; i++)
-        for (const char *const *spec = context->searches.items[i]->command.bench_specs; *spec;
-             spec++)
+    DeviceList devices;
+    if (!settings_no_job(context, error) || !settings_devices(context, &devices, error))
+        return false;
+    for (size_t i = 0; i < context->searches.count; i++) {
+        const Search *search = context->searches.items[i];
+        if (!devices.is_automatic && !search_check_device(search, &devices.items[0], error)) {
+            log_line(&context->log, LOG_WARNING, "%s", error->message);
+            continue;
+        }
+        for (const char *const *spec = search->command.bench_specs; *spec; spec++)
             if (!time_job(context, job_open_text(context->searches, *spec, error), seconds, all,
                           error))
                 return false;
+    }
     return true;
 }
 

@@ -1,5 +1,5 @@
-// `divvy devices` lists the devices that this machine can scan with, and the kernels that each
-// uses.
+// `divvy devices` lists the devices that this machine can scan with, the kernels that each uses,
+// and which of them --device auto takes.
 #include <stdio.h>
 
 #include "cli/command.h"
@@ -8,6 +8,10 @@
 
 // A device that cannot be opened is still listed, with the reason.
 static void print_choices(const Search *search, const Device *device) {
+    if (!search_runs_on(search, device)) {
+        printf("  %-17s not on this device\n", search->name);
+        return;
+    }
     if (!search->scan->choices) return;
     Error error;
     Scanner *scanner = search->scan->open(device, &error);
@@ -21,29 +25,50 @@ static void print_choices(const Search *search, const Device *device) {
     if (scanner) search->scan->close(scanner);
 }
 
-static void print_devices(const Context *context, const DeviceList *devices) {
-    for (const Device *device = devices->items; device < devices->items + devices->count;
-         device++) {
-        printf("%-8s %s: %s\n", device->name.text, device->model.text, device->details.text);
-        for (size_t i = 0; i < context->searches.count; i++)
-            print_choices(context->searches.items[i], device);
+static void print_device(const Context *context, const Device *device) {
+    printf("%-8s %s: %s\n", device->name.text, device->model.text, device->details.text);
+    for (size_t i = 0; i < context->searches.count; i++)
+        print_choices(context->searches.items[i], device);
+}
+
+static void print_backend(const Context *context, const DeviceList *chosen, BackendId backend) {
+    Device any;
+    Error why;
+    if (!backend_list(&BACKENDS[backend], &any, 1, &why))
+        printf("%-8s %s\n", BACKENDS[backend].name, why.message);
+    else if (backend == BACKEND_CPU)
+        return print_device(context, &any);
+    for (size_t i = 0; i < chosen->count; i++)
+        if (chosen->items[i].backend == backend) print_device(context, &chosen->items[i]);
+    for (size_t i = 0; i < chosen->skipped_count; i++) {
+        const SkippedDevice *each = &chosen->skipped[i];
+        if (each->device.backend == backend)
+            printf("%-8s %s: %s\n  %s: %s\n", each->device.name.text, each->device.model.text,
+                   each->device.details.text,
+                   each->is_unwanted ? "used only if --device names it" : "cannot be used",
+                   each->why.message);
     }
-    for (size_t i = 0; i < devices->skipped_count; i++) {
-        const Device *device = &devices->skipped[i].device;
-        printf("%-8s %s: %s\n  cannot be used: %s\n", device->name.text, device->model.text,
-               device->details.text, devices->skipped[i].why.message);
-    }
+}
+
+static void print_choice(const DeviceList *chosen) {
+    printf("--device auto takes");
+    for (size_t i = 0; i < chosen->count; i++)
+        printf("%s %s", i ? "," : "", chosen->items[i].name.text);
+    puts(chosen->no_gpu.kind ? ", as no GPU can be used."
+                             : ": each card once, through CUDA where that works and else OpenCL.");
 }
 
 static bool run(Context *context, Error *error) {
     if (arguments_has(&context->arguments, "retime")) disk_cache_clear();
-    DeviceList devices;
-    if (devices_choose(&devices, "gpu", false, error) || devices.skipped_count)
-        print_devices(context, &devices);
+    DeviceList chosen;
+    const bool has_chosen = devices_choose(&chosen, "auto", false, error);
+    for (BackendId id = BACKEND_CPU + 1; id < BACKEND_COUNT; id++)
+        print_backend(context, &chosen, id);
+    print_backend(context, &chosen, BACKEND_CPU);
+    if (has_chosen)
+        print_choice(&chosen);
     else
-        printf("%-8s %s\n", "gpu", error->message);
-    if (!devices_choose(&devices, "cpu", false, error)) return false;
-    print_devices(context, &devices);
+        puts("--device auto takes nothing while a card is busy or full.");
     return true;
 }
 

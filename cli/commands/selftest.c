@@ -5,6 +5,10 @@
 #include "worker/selftest.h"
 
 static bool test_search(const Search *search, const Device *device, Error *error) {
+    if (!search_runs_on(search, device)) {
+        printf("%s, %s: not on this device\n", device->name.text, search->name);
+        return true;
+    }
     Scanner *scanner = search->scan->open(device, error);
     if (!scanner) return false;
     bool ok = true;

@@ -77,7 +77,8 @@ static bool resume(const Context *context, Coordinator *coordinator, const Job *
 
     // This process has the ledger's lock, so no one else can hand in what is leased.
     if (!coordinator_reclaim(coordinator, config->job, clock_now(), error) ||
-        (!devices->count && !settings_devices(context, devices, error)))
+        (!devices->count && !(settings_devices(context, devices, error) &&
+                              devices_keep_for_search(devices, job->search, error))))
         return false;
     Error failure;
     bool worked = work(&context->log, job, config, outcome, &failure);
@@ -93,7 +94,8 @@ bool local_run(const Context *context, LocalPlan plan, LocalOutcome *outcome, Er
     WorkerConfig config = {.exit_when_idle = true, .leasing_seconds = plan.leasing_seconds};
     FactorHook hook = {.log.least = LOG_WARNING};
     if (!factor_hook_read(&hook.config, &context->arguments, error) ||
-        !local_worker(context, &config, &devices, error))
+        !local_worker(context, &config, &devices, error) ||
+        (devices.count && !devices_keep_for_search(&devices, plan.job->search, error)))
         return false;
     config.searches = (SearchTable){&plan.job->search, 1};
 

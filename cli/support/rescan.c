@@ -6,6 +6,7 @@
 
 #include "common/base/clock.h"
 #include "common/protocol/reply.h"
+#include "kernels/backends.h"
 
 enum { PROGRESS_SECONDS = 30 };
 
@@ -18,6 +19,12 @@ static bool open_scanner(Rescan *rescan, const Search *search, Error *error) {
     if (rescan->scanner && rescan->search == search) return true;
     rescan_close(rescan);
     rescan->search = search;
+    rescan->device = rescan->chosen;
+    if (!search_runs_on(search, &rescan->chosen)) {
+        backend_list(&BACKENDS[BACKEND_CPU], &rescan->device, 1, error);
+        fprintf(stderr, "Scanning on the CPU, as %s has no kernels for the %s search.\n",
+                rescan->chosen.name.text, search->name);
+    }
     rescan->scanner = search->scan->open(&rescan->device, error);
     return rescan->scanner;
 }

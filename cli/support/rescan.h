@@ -6,8 +6,9 @@
 
 // The caller sets the first four members, and zeroes the rest.
 typedef struct {
-    double share; // Each unit is scanned with this chance.
-    Device device;
+    double share;  // Each unit is scanned with this chance.
+    Device chosen; // A search that has no kernels for this device is scanned on the CPU.
+    Device device; // The scanner is open on this device.
     Random random;
     void (*report)(const char *difference);
 

@@ -10,3 +10,7 @@ static Condenser *(*const OPENERS[BACKEND_COUNT])(const Device *, Error *) = {
 Condenser *determinant_open_kernels(const Device *device, Error *error) {
     return BACKEND_OPEN(OPENERS, device, error);
 }
+
+bool determinant_runs_on(const Device *device) {
+    return OPENERS[device->backend];
+}

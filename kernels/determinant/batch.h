@@ -94,5 +94,6 @@ struct Condenser {
 
 // Opens the kernels on any device, by calling one of the functions below (see backends.c).
 Condenser *determinant_open_kernels(const Device *device, Error *error);
+bool determinant_runs_on(const Device *device);
 Condenser *determinant_open_cpu(const Device *device, Error *error);
 Condenser *determinant_open_cuda(const Device *device, Error *error);

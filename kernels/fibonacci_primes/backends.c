@@ -10,3 +10,7 @@ static TrialFactorer *(*const OPENERS[BACKEND_COUNT])(const Device *, Error *) =
 TrialFactorer *trial_open_kernels(const Device *device, Error *error) {
     return BACKEND_OPEN(OPENERS, device, error);
 }
+
+bool trial_runs_on(const Device *device) {
+    return OPENERS[device->backend];
+}

@@ -78,5 +78,6 @@ struct TrialFactorer {
 
 // Opens the kernels on any device, by calling one of the functions below (see backends.c).
 TrialFactorer *trial_open_kernels(const Device *device, Error *error);
+bool trial_runs_on(const Device *device);
 TrialFactorer *trial_open_cpu(const Device *device, Error *error);
 TrialFactorer *trial_open_cuda(const Device *device, Error *error);

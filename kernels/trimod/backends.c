@@ -10,3 +10,7 @@ static TowerEngine *(*const OPENERS[BACKEND_COUNT])(const Device *, Error *) = {
 TowerEngine *trimod_open_kernels(const Device *device, Error *error) {
     return BACKEND_OPEN(OPENERS, device, error);
 }
+
+bool trimod_runs_on(const Device *device) {
+    return OPENERS[device->backend];
+}

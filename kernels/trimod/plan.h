@@ -86,6 +86,7 @@ struct TowerEngine {
 
 // Opens the kernels on any device, by calling one of the functions below (see backends.c).
 TowerEngine *trimod_open_kernels(const Device *device, Error *error);
+bool trimod_runs_on(const Device *device);
 TowerEngine *trimod_open_cpu(const Device *device, Error *error);
 TowerEngine *trimod_open_cuda(const Device *device, Error *error);
 

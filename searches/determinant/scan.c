@@ -97,6 +97,7 @@ static const KnownJob KNOWN[] = {
 };
 
 const SearchScan DETERMINANT_SCAN = {
+    .runs_on = determinant_runs_on,
     .open = open_scanner,
     .close = close_scanner,
     .scan = scan,

@@ -102,6 +102,7 @@ static const KnownJob KNOWN[] = {
 };
 
 const SearchScan FIBONACCI_PRIMES_SCAN = {
+    .runs_on = trial_runs_on,
     .open = open_scanner,
     .close = close_scanner,
     .scan = scan,

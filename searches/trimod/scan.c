@@ -104,6 +104,7 @@ static const KnownJob KNOWN[] = {
 };
 
 const SearchScan TRIMOD_SCAN = {
+    .runs_on = trimod_runs_on,
     .open = open_scanner,
     .close = close_scanner,
     .scan = scan,

@@ -24,7 +24,10 @@ static void load_stand_in(char *cards) {
 
 static Device card_at(const char *cards, const char *bus_id, const char *reading) {
     if (reading) OK(file_write(text_of("%s/%s", cards, bus_id).text, reading, FILE_SHARED, &error));
-    return (Device){.backend = BACKEND_CUDA, .name = {"gpu:0"}, .bus_id = text_of("%s", bus_id)};
+    return (Device){.backend = BACKEND_CUDA,
+                    .name = {"gpu:0"},
+                    .vendor = VENDOR_NVIDIA,
+                    .bus_id = text_of("%s", bus_id)};
 }
 
 TEST(each_card_is_found_by_its_address_and_read_afresh) {

@@ -112,7 +112,9 @@ static bool compute_pair(ComputeThread *self, const FilePair *pair, Error *error
     ResultFile file = {0};
     bool ok = true;
     if (unit_file_read(pair->unit, &shared->config->searches, &unit, error) &&
-        resume(&shared->config->log, pair, &unit.lease, &file, error)) {
+        resume(&shared->config->log, pair, &unit.lease, &file, error) &&
+        (file.is_finished || search_check_device(unit.job->search, self->device, error) ||
+         FAIL(error, ERROR_INPUT, "%s: %s", pair->unit, error->message))) {
         ok = file.is_finished || scan_unit(self, pair, unit.job, &unit.lease, &file, error);
         shared->counts->finished += ok && file.is_finished;
     } else {
