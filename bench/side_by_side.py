@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Runs divvy and a peer (mfaktc or Mfactor) on the same jobs in turn, and prints the speed ratios.
+"""Runs divvy and a peer on the same jobs in turn, and prints the speed ratios.
 
     bench/side_by_side.py build/divvy --mfaktc PATH    on a GPU; mfaktc.ini must be beside it
+    bench/side_by_side.py build/divvy --mfakto PATH    through OpenCL; so must its .ini and kernels
     bench/side_by_side.py build/divvy --mfactor PATH   on one core, and divvy on two
 
 Each side is timed by its own clock, so neither one's start-up counts. divvy runs through its
@@ -27,15 +28,18 @@ FP32_MOST_BITS = 80
 # A multiprocessor of these cards has this many KiB of shared memory, which sets a segment's length.
 SMALLER_CARDS = {"RTX 30/40": 100, "RTX 20": 64}
 
-# The sieve settings are the fastest found on an H100. The rest make mfaktc print each class's rate.
-MFAKTC_SETTINGS = {
-    "GPUSieveSize": "2047",
-    "GPUSieveProcessSize": "32",
-    "GPUSievePrimes": "82486",
+# These settings make mfaktc and mfakto print each class's rate.
+PRINT_RATES = {
     "PrintMode": "0",
     "ProgressFormat": "rate %g",
     "StopAfterFactor": "0",
     "Checkpoints": "0",
+}
+
+# These are the fastest settings found on an H100.
+SETTINGS = {
+    "mfaktc": {"GPUSieveSize": "2047", "GPUSieveProcessSize": "32", "GPUSievePrimes": "82486"},
+    "mfakto": {"GPUSieveSize": "126", "VectorSize": "2"},
 }
 
 
@@ -63,21 +67,26 @@ def bench(
     return figures
 
 
-class Mfaktc:
-    def __init__(self, program: Path, folder: Path) -> None:
-        self.program, self.folder = program, folder
-        lines = (program.parent / "mfaktc.ini").read_text().splitlines()
-        kept = [line for line in lines if line.partition("=")[0] not in MFAKTC_SETTINGS]
-        ours = [f"{key}={value}" for key, value in MFAKTC_SETTINGS.items()]
-        (folder / "mfaktc.ini").write_text("\n".join(kept + ours) + "\n")
+class GpuPeer:
+    """Runs mfaktc or mfakto in a scratch folder. The two have the same files and output."""
+
+    def __init__(self, name: str, program: Path, folder: Path, *options: str) -> None:
+        self.name, self.command, self.folder = name, [str(program), *options], folder
+        settings = {**PRINT_RATES, **SETTINGS[name]}
+        lines = (program.parent / f"{name}.ini").read_text().splitlines()
+        kept = [line for line in lines if line.partition("=")[0] not in settings]
+        ours = [f"{key}={value}" for key, value in settings.items()]
+        (folder / f"{name}.ini").write_text("\n".join(kept + ours) + "\n")
+        for source in [*program.parent.glob("*.cl"), *program.parent.glob("*.h")]:
+            (folder / source.name).symlink_to(source)
 
     def start(self, exponents: list[int], level: int) -> "subprocess.Popen[str]":
         work = "".join(f"Factor={p},{level},{level + 1}\n" for p in exponents)
         (self.folder / "worktodo.txt").write_text(work)
-        return subprocess.Popen([self.program], cwd=self.folder, stdout=subprocess.PIPE, text=True)
+        return subprocess.Popen(self.command, cwd=self.folder, stdout=subprocess.PIPE, text=True)
 
     def rate(self, exponent: int, level: int, seconds: float) -> float:
-        """Returns mfaktc's GHz-days a day, over the classes that it finishes after the first."""
+        """Returns the peer's GHz-days a day, over the classes that it finishes after the first."""
         rates: list[float] = []
         until = float("inf")
         with self.start([exponent], level) as process:
@@ -89,14 +98,14 @@ class Mfaktc:
                     break
             process.kill()
         if len(rates) < 2:
-            sys.exit("mfaktc printed no rates")
+            sys.exit(f"{self.name} printed no rates")
         return len(rates[1:]) / sum(1 / rate for rate in rates[1:])
 
     def seconds(self, exponents: list[int], level: int) -> float:
         output = self.start(exponents, level).communicate()[0]
         times = re.findall(r"tf\(\): total time spent: +(?:(\d+)m +)?([\d.]+)s", output)
         if len(times) != len(exponents):
-            sys.exit(f"mfaktc did not finish every job:\n{output[-1000:]}")
+            sys.exit(f"{self.name} did not finish every job:\n{output[-1000:]}")
         return sum(60 * int(minutes or 0) + float(seconds) for minutes, seconds in times)
 
 
@@ -114,8 +123,8 @@ def variants(exponent: int, level: int) -> Iterator[tuple[str, list[str], dict[s
             yield f"fp32 as {card}", ["--kernel", "fp32"], {"DIVVY_SHARED_KIB": str(kibibytes)}
 
 
-def beside_mfaktc(divvy: Path, mfaktc: Mfaktc, seconds: float) -> None:
-    options = ["--device", "gpu:0", "--seconds"]
+def beside_mfaktc(divvy: Path, mfaktc: GpuPeer, device: str, seconds: float) -> None:
+    options = ["--device", device, "--seconds"]
     for exponent, level in LONG_JOBS:
         peer = mfaktc.rate(exponent, level, seconds)
         for label, kernel, env in variants(exponent, level):
@@ -128,6 +137,15 @@ def beside_mfaktc(divvy: Path, mfaktc: Mfaktc, seconds: float) -> None:
         whole = bench(divvy, exponents, level, *options, "1000")["seconds"]
         job = f"{len(exponents)} from M{exponents[0]} {level}:{level + 1}"
         show(job, "seconds", peer, whole, peer / whole)
+
+
+def beside_mfakto(divvy: Path, mfakto: GpuPeer, device: str, seconds: float) -> None:
+    for exponent, level in LONG_JOBS:
+        peer = mfakto.rate(exponent, level, seconds)
+        ours = bench(divvy, [exponent], level, "--device", device, "--seconds", str(seconds))
+        job = f"M{exponent} {level}:{level + 1}, {device} ({ours['seconds']:.0f} s)"
+        credit = ours["ghz_days_per_day"]
+        show(job, "GHz-days/day", peer, credit, credit / peer)
 
 
 def mfactor_run(program: Path, folder: Path, count: float) -> tuple[int, float]:
@@ -179,20 +197,27 @@ def main() -> None:
     parser.add_argument("divvy", type=Path)
     peers = parser.add_mutually_exclusive_group(required=True)
     peers.add_argument("--mfaktc", type=Path)
+    peers.add_argument("--mfakto", type=Path)
     peers.add_argument("--mfactor", type=Path)
+    parser.add_argument("--device", help="divvy's GPU (default: gpu:0, or opencl:0 beside mfakto)")
+    parser.add_argument("--mfakto-device", default="11", help="mfakto's option -d (default: 11)")
     parser.add_argument("--seconds", type=float, default=12, help="for each long job (default: 12)")
     parser.add_argument("--rounds", type=int, default=5, help="beside Mfactor (default: 5)")
     given = parser.parse_args()
     if given.rounds < 1 or given.seconds < 1:
         parser.error("--rounds and --seconds must be at least 1")
-    for program in given.divvy, given.mfaktc or given.mfactor:
+    for program in given.divvy, given.mfaktc or given.mfakto or given.mfactor:
         if not program.is_file():
             parser.error(f"there is no program {program}")
     print(f"{'Job':<44}{'Peer':>12}{'divvy':>12}  {'':<13}{'Ratio':>6}")
     with tempfile.TemporaryDirectory() as scratch:
         divvy, folder = given.divvy.resolve(), Path(scratch)
         if given.mfaktc:
-            beside_mfaktc(divvy, Mfaktc(given.mfaktc.resolve(), folder), given.seconds)
+            peer = GpuPeer("mfaktc", given.mfaktc.resolve(), folder)
+            beside_mfaktc(divvy, peer, given.device or "gpu:0", given.seconds)
+        elif given.mfakto:
+            peer = GpuPeer("mfakto", given.mfakto.resolve(), folder, "-d", given.mfakto_device)
+            beside_mfakto(divvy, peer, given.device or "opencl:0", given.seconds)
         else:
             beside_mfactor(divvy, given.mfactor.resolve(), folder, given.seconds, given.rounds)
 
