@@ -57,9 +57,10 @@ PARALLEL = $(shell scripts/python -c 'import xdist' 2>/dev/null && \
 
 FUZZERS := $(patsubst %.c,%,$(wildcard tests/fuzz/*.c))
 FUZZ_SECONDS ?= 5
+DEVICE ?= opencl:0
 SANITIZED = $(MAKE) NVCC= BUILD=$(BUILD)/$(1) CFLAGS='-O2 -g -fsanitize=$(2) -fno-sanitize-recover=all'
 
-.PHONY: all demo test test-gpu test-asan test-tsan fuzz test-programs check-spills lint clean help always
+.PHONY: all demo test test-gpu test-opencl test-asan test-tsan fuzz test-programs check-spills lint clean help always
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -70,6 +71,7 @@ help:
 	@echo 'make demo       run a job through a coordinator and a worker'
 	@echo 'make test       run the tests on the CPU'
 	@echo 'make test-gpu   run the tests on the GPU, and under compute-sanitizer'
+	@echo 'make test-opencl  run the scan tests on the OpenCL device DEVICE ($(DEVICE))'
 	@echo 'make test-asan  run the tests under ASan and UBSan'
 	@echo "make test-tsan  run the coordinator's tests under TSan"
 	@echo 'make fuzz       fuzz the parsers, each for FUZZ_SECONDS'
@@ -112,6 +114,9 @@ check-spills:
 	@+$(MAKE) BUILD=$(BUILD)/spills CUDA_ARCH='75 86 89 120' \
 		NVCC='$(or $(NVCC),$(error make check-spills needs nvcc)) -Xptxas=--warn-on-spills,--warning-as-error' \
 		$(patsubst %,$(BUILD)/spills/%.o,$(call sources,kernels,*.cu))
+
+test-opencl: test-programs
+	@$(PYTEST) --device $(DEVICE) -m opencl
 
 lint: $(SQL) $(OPENCL) $(BUILD)/dashboard.inc
 	@scripts/install-packages lint

@@ -1,6 +1,7 @@
 """Defines the tests' options and fixtures, and prints the count that ends a test run."""
 
 import importlib.util
+import os
 import shutil
 import signal
 import sys
@@ -13,10 +14,15 @@ sys.path.append(str(ROOT / "bench"))  # pytest.ini can say this only from pytest
 
 
 def pytest_addoption(parser):
-    parser.addoption("--device", default="cpu:2", help="what the tests scan with: cpu:2 or gpu")
+    parser.addoption("--device", default="cpu:2", help="what to scan with: cpu:2, gpu or opencl:N")
 
 
-def pytest_configure():
+def pytest_configure(config):
+    if not config.getoption("device").startswith("opencl"):
+        # Whatever OpenCL devices the machine has stay hidden, unless a test asks for one. Any
+        # folder without .icd files does that.
+        os.environ.update(OCL_ICD_VENDORS=str(ROOT / "tests/vectors"))
+        os.environ.pop("OCL_ICD_FILENAMES", None)
     signal.signal(signal.SIGHUP, signal.SIG_DFL)  # under nohup, divvy would inherit "ignore"
 
 

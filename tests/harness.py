@@ -1,6 +1,7 @@
 """Runs the real divvy program in a scratch folder, and talks to its coordinator on loopback."""
 
 import contextlib
+import glob
 import http.client
 import json
 import math
@@ -34,6 +35,21 @@ def skip_for_lack_of(what, purpose):
     if os.environ.get("DIVVY_TEST_EVERYTHING"):
         pytest.fail(reason)
     pytest.skip(reason, allow_module_level=True)
+
+
+def opencl_driver(pattern, name):
+    """Returns the environment in which one driver's device is the only one, and so opencl:0."""
+    found = glob.glob(pattern)
+    if not found:
+        skip_for_lack_of(name, "opencl")
+    # The drivers are not ours, and do not free all that they allocate.
+    return {"OCL_ICD_VENDORS": found[0], "ASAN_OPTIONS": "detect_leaks=0"}
+
+
+def pocl():
+    # Otherwise PoCL would compile each kernel twice.
+    once = {"POCL_WORK_GROUP_SPECIALIZATION": "0"}
+    return {**opencl_driver("/etc/OpenCL/vendors/pocl.icd", "PoCL"), **once}
 
 
 def open_candidates(p, k_begin, k_end):

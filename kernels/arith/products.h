@@ -84,9 +84,11 @@ PORTABLE Column column_add_two(Column column, uint32_t a, uint32_t b, uint32_t c
         : "+l"(column.sum), "+r"(column.above)
         : "r"(a), "r"(b), "r"(c), "r"(d));
 #else
-    uint64_t product = (uint64_t)a * b;
-    column.sum += product;
-    column.above += c * d + (column.sum < product);
+    // A product and one word cannot overflow. To find a carry by comparing would be slower.
+    const uint64_t low = dword_mad(a, b, dword_lower(column.sum)),
+                   carry = column_carry(column) + dword_upper(low);
+    column.sum = dword_join(dword_lower(low), dword_lower(carry));
+    column.above = word_mad(c, d, dword_upper(carry));
 #endif
     return column;
 }

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "common/base/clock.h"
-#include "common/base/file.h" //KNOB
 #include "kernels/progression/opencl_launch.h"
 #include "kernels/progression/tuning.h"
 
@@ -13,13 +12,8 @@ static const char PREPARE_SOURCE[] = {
 #include "kernels/progression/prepare.cl.inc"
     0};
 
-static unsigned knob(const char *n, unsigned d) {
-    const char *v = getenv(n);
-    return v ? (unsigned)atoi(v) : d;
-} // KNOB
 // While one queue's launch sieves or ends, another's keeps the arithmetic units busy.
-enum { MAXQ = 8 };           // KNOB
-#define QUEUES knob("XQ", 4) // KNOB
+enum { QUEUES = 4 };
 
 // The host stays at most this many launches ahead in each queue, so that a scan is quick to cancel.
 enum { LAUNCHES_AHEAD = 2 };
@@ -47,7 +41,8 @@ typedef struct {
     size_t group_size;
     SievingPrimes primes;
     cl_mem device_primes, patterns, tags, counts, matches;
-    Queue queues[MAXQ];
+    Queue queues[QUEUES];
+    size_t handle_count; // This many queues have a handle of their own. The rest share the first.
 } OpenClSweeper;
 
 struct OpenClLaunch {
@@ -224,8 +219,9 @@ static void close_sweeper(Sweeper *base) {
         cl_mem *buffers[] = {&queue->classes, &queue->roots, &queue->bitmaps[0],
                              &queue->bitmaps[1]};
         for (size_t i = 0; i < COUNT_OF(buffers); i++) opencl_free(context, buffers[i]);
-        context->cl.ReleaseCommandQueue(queue->handle);
     }
+    for (size_t i = 0; i < self->handle_count; i++)
+        context->cl.ReleaseCommandQueue(self->queues[i].handle);
     cl_mem *buffers[] = {&self->device_primes, &self->patterns, &self->tags, &self->counts,
                          &self->matches};
     for (size_t i = 0; i < COUNT_OF(buffers); i++) opencl_free(context, buffers[i]);
@@ -247,20 +243,26 @@ static bool choose_shape(OpenClSweeper *self, Error *error) {
     // Intel counts each execution unit, of which eight or more share one local memory.
     const uint32_t cores =
         device->vendor == VENDOR_INTEL ? (facts->compute_units + 7) / 8 : facts->compute_units;
-    self->shape.launch_segments =
-        device->is_gpu ? LESSER(knob("XS", 2) * cores, ROOT_MAX_SEGMENTS) : 4;
-    self->group_size = device->is_gpu ? knob("XG", LARGEST_GROUP) : 8;
+    self->shape.launch_segments = device->is_gpu ? LESSER(2 * cores, ROOT_MAX_SEGMENTS) : 4;
+    self->group_size = device->is_gpu ? LARGEST_GROUP : 8;
     while (self->group_size > facts->largest_group) self->group_size /= 2;
     layout_set_limits(&self->base, self->shape, device->is_gpu ? DEEPEST_GPU_SIEVE : 1 << 16);
     return true;
+}
+
+// PoCL 3.1 can abort when two queues run one kernel at once, so a device that is no GPU gets one.
+static bool open_queue(OpenClSweeper *self, Queue *queue, Error *error) {
+    const bool shares = self->handle_count && !self->context.device.is_gpu;
+    queue->handle = shares ? self->queues->handle : opencl_create_queue(&self->context, error);
+    self->handle_count += queue->handle && !shares;
+    return queue->handle;
 }
 
 static bool allocate(OpenClSweeper *self, Error *error) {
     const OpenClContext *context = &self->context;
     const size_t bitmap_size = layout_bitmap_words(self->shape) * sizeof(uint32_t);
     for (Queue *queue = self->queues; queue < self->queues + QUEUES; queue++) {
-        queue->handle = opencl_create_queue(context, error);
-        if (!queue->handle ||
+        if (!open_queue(self, queue, error) ||
             !opencl_allocate(context, &queue->classes, sizeof queue->open.items, NULL, error) ||
             !opencl_allocate(context, &queue->bitmaps[0], bitmap_size, NULL, error) ||
             !opencl_allocate(context, &queue->bitmaps[1], bitmap_size, NULL, error))
@@ -286,8 +288,6 @@ Sweeper *sweeper_open_opencl(const Device *device, const char *source,
     if (!self) return NO_MEMORY(error);
     self->base = (Sweeper){.kernels = self->kernels, .run = run_sweeps, .close = close_sweeper};
     self->source = source;
-    if (getenv("XSRC"))
-        self->source = file_read(getenv("XSRC"), 1 << 20, &(size_t){0}, error); // KNOB
     FloatSupport floats;
     if (!opencl_open(&self->context, device, error) ||
         !opencl_try_floats(&self->context, &floats, error) || !choose_shape(self, error) ||

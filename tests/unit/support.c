@@ -150,8 +150,8 @@ u128 true_canary(const Job *job, Span span) {
 
 Device test_device(void) {
     const char *choice = getenv("DIVVY_TEST_DEVICE");
-    DeviceList devices;
-    OK(devices_choose(&devices, choice ? choice : "cpu:2", false, &error));
+    static DeviceList devices;
+    if (!devices.count) OK(devices_choose(&devices, choice ? choice : "cpu:2", false, &error));
     return devices.items[0];
 }
 
@@ -218,14 +218,17 @@ void check_splits(Job *job, Random *random, unsigned shallowest, unsigned deepes
     job_close(job);
 }
 
-const char *const SWEEP_KERNELS[] = {"fp64", "int", "mixed", "fp32"};
-
-size_t sweep_kernel_count(void) {
-    return COUNT_OF(SWEEP_KERNELS) - (test_device().backend == BACKEND_CPU);
+const char *const *sweep_kernels(void) {
+    static const char *const names[BACKEND_COUNT][5] = {
+        [BACKEND_CPU] = {"fp64", "int", "mixed"},
+        [BACKEND_CUDA] = {"fp64", "int", "mixed", "fp32"},
+        [BACKEND_OPENCL] = {"int", "fp32"},
+    };
+    return names[test_device().backend];
 }
 
 void skip_without_gpu(void) {
-    if (test_device().backend != BACKEND_CPU) return;
+    if (test_device().is_gpu) return;
     print_message("needs a GPU: run make test-gpu\n");
     skip();
 }

@@ -82,10 +82,8 @@ void check_splits(Job *job, Random *random, unsigned shallowest, unsigned deepes
 
 void skip_without_gpu(void);
 
-// These are the names of the kernels for q = 2kp +- 1, and how many of them the device under test
-// has.
-extern const char *const SWEEP_KERNELS[];
-size_t sweep_kernel_count(void);
+// Returns the names of the device's kernels for q = 2kp +- 1. NULL ends the list.
+const char *const *sweep_kernels(void);
 
 // Scans a whole job under fresh ringers, requires the judge to pass it, and returns the factors.
 FindingList scan_and_judge(const Job *job, const char *kernel, Random *random);

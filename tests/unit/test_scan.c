@@ -1,6 +1,7 @@
 // Tests whole scans of the searches over q = 2kp +- 1 on the device under test. Every residue must
 // be right, a span's ends must be exact, and the tallies of any split must add up.
 #include "common/math/primes.h"
+#include "kernels/backends.h"
 #include "searches/mersenne/mersenne.h"
 #include "tests/unit/support.h"
 
@@ -52,11 +53,10 @@ static void check_window_of(const Reference *reference, uint64_t p, u128 k_begin
     }
     Job *job = family_window(reference->search, p, k_begin, k_end);
     assert_u128_equal(true_canary(job, job->line), expected.canary);
-    for (size_t i = 0; i < sweep_kernel_count(); i++) {
-        Tally tally = scan(job, job->line,
-                           (ScanOptions){.tags = tags_for_all(),
-                                         .kernel = SWEEP_KERNELS[i],
-                                         .sieve_limit = sieve_limit});
+    for (const char *const *kernel = sweep_kernels(); *kernel; kernel++) {
+        Tally tally = scan(
+            job, job->line,
+            (ScanOptions){.tags = tags_for_all(), .kernel = *kernel, .sieve_limit = sieve_limit});
         assert_tallies_equal(&tally, &expected);
         tally_clear(&tally);
     }
@@ -151,12 +151,40 @@ TEST(a_factor_is_found_far_into_a_class) {
 TEST(a_short_scan_passes_its_ringers) {
     Random random = random_seeded(4);
     Job *job = mersenne_job("49635893", "k", "2822150e6:2822250e6");
-    for (size_t i = 0; i < sweep_kernel_count(); i++) {
-        FindingList found = scan_and_judge(job, SWEEP_KERNELS[i], &random);
+    for (const char *const *kernel = sweep_kernels(); *kernel; kernel++) {
+        FindingList found = scan_and_judge(job, *kernel, &random);
         assert_true(findings_have(&found, 49635893, 2 * (u128)2822192209735 * 49635893 + 1));
         findings_clear(&found);
     }
     job_close(job);
+}
+
+// The span is long enough for a GPU's sieve to have several segments in a class, and large primes.
+static void check_beside_cpu(const char *search) {
+    const Device device = test_device(), cpu = backend_cpu_device(device.is_gpu ? 8 : 1);
+    const u128 k = 200000000000000;
+    Job *job = family_window(search, 140000041, k, k + (device.is_gpu ? 3000000000 : 25000000));
+    ScanOptions options = {.tags.width = device.is_gpu ? 16 : 10};
+    Scanner *scanner;
+    OK(scanner = job->search->scan->open(&cpu, &error));
+    Tally expected = {0};
+    OK(job_scan(job, scanner, job->line, &options, &expected, &error) == SCAN_DONE);
+    assert_true(expected.hits.count > 100);
+    for (const char *const *kernel = sweep_kernels(); *kernel; kernel++) {
+        options.kernel = *kernel;
+        Tally tally = scan(job, job->line, options);
+        assert_tallies_equal(&tally, &expected);
+        tally_clear(&tally);
+    }
+    job->search->scan->close(scanner);
+    tally_clear(&expected);
+    job_close(job);
+}
+
+TEST(the_tally_is_that_of_the_cpu) {
+    check_beside_cpu("mersenne");
+    check_beside_cpu("wagstaff");
+    check_beside_cpu("fibonacci");
 }
 
 TEST(any_split_of_a_span_gives_the_same_tally) {

@@ -3,8 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/math/primes.h"
+#include "kernels/backends.h"
 #include "kernels/powers/powers.h"
 #include "tests/unit/support.h"
+
+// OpenCL on a CPU cuts a sweep up as a GPU does, but its longest sweep is short.
+static bool is_simulated_gpu(void) {
+    return test_device().backend == BACKEND_OPENCL && !test_device().is_gpu;
+}
 
 // The sweep uses the sweeper's deepest sieve. On a GPU it takes many launches on every stream, and
 // each of them strikes the large primes for a later one.
@@ -13,7 +20,7 @@ static Sweep deep_sweep(const Sweeper *sweeper) {
     return (Sweep){.row = p,
                    .first = 2 * (u128)first_k * p + 1,
                    .step = 2 * (u128)p,
-                   .count = sweeper->longest / 16,
+                   .count = sweeper->longest / (is_simulated_gpu() ? 3 : 16),
                    .open_mod_40 = 1 << 1 | 1 << 7 | 1 << 9 | 1 << 17 | 1 << 23 | 1U << 31,
                    .addend = -1,
                    .depth = sweeper->deepest,
@@ -93,16 +100,24 @@ static int interrupt_gpu(const Sweep *sweep, const GpuLaunch *launch) {
     return interrupting.real->gpu(sweep, launch);
 }
 
+static bool interrupt_opencl(const Sweep *sweep, const OpenClLaunch *launch, Error *error) {
+    count_call();
+    return interrupting.real->opencl(sweep, launch, error);
+}
+
 // The cancelled launches leave strikes behind in one or both of each stream's bitmaps.
 TEST(a_sweep_that_is_cancelled_midway_is_whole_when_it_is_run_again) {
-    const bool on_gpu = test_device().backend != BACKEND_CPU;
+    const bool on_gpu = test_device().is_gpu;
     Sweeper *sweeper = open_sweeper();
     Sweep sweep = deep_sweep(sweeper), interrupted;
-    if (!on_gpu) sweep.count /= 4, sweep.kernel = &sweeper->kernels[2];
+    if (!on_gpu) sweep.kernel = &sweeper->kernels[2];
+    if (test_device().backend == BACKEND_CPU) sweep.count /= 4;
     const Outcome expected = run_sweep(sweeper, sweep, NULL);
     interrupted = sweep;
-    interrupted.kernel = &(SweepKernel){.cpu = interrupt_cpu, .gpu = interrupt_gpu};
-    for (int calls = 1; calls <= (on_gpu ? 16 : 1); calls += 3) {
+    interrupted.kernel =
+        &(SweepKernel){.cpu = interrupt_cpu, .gpu = interrupt_gpu, .opencl = interrupt_opencl};
+    const int fewest = is_simulated_gpu() ? 7 : 1;
+    for (int calls = fewest; calls <= (on_gpu ? 16 : fewest); calls += 3) {
         interrupting.real = sweep.kernel, interrupting.calls_left = calls;
         flag_set(&interrupting.cancel, false);
         Outcome part = run_sweep(sweeper, interrupted, &interrupting.cancel);
@@ -111,6 +126,35 @@ TEST(a_sweep_that_is_cancelled_midway_is_whole_when_it_is_run_again) {
         assert_whole(run_sweep(sweeper, sweep, NULL), expected);
     }
     sweeper->close(sweeper);
+}
+
+// This is small enough for a simulator. It still has patterns, small and large primes, several
+// launches in each queue, and classes that end inside a word. Every survivor is a match.
+TEST(a_tiny_sweep_has_the_same_primes_and_residues_as_on_one_core) {
+    const Device core = backend_cpu_device(1);
+    Sweeper *sweepers[2] = {open_sweeper()};
+    OK(sweepers[1] = powers_open_kernels(&core, &error));
+    const ScanOptions options = {.tags = tags_for_all(), .sieve_limit = 4500};
+    uint64_t walked[2], sums[2] = {0};
+    for (size_t i = 0; i < 2; i++) {
+        Sweep sweep = deep_sweep(sweepers[i]);
+        sweep.count = WHEEL * 40 + 1000, sweep.open_mod_40 = 1 << 1, sweep.row = 331;
+        sweep.kernel = &sweepers[i]->kernels[i ? 0 : sweepers[i]->kernel_count - 1];
+        SweepMatches *matches = calloc(1, sizeof *matches);
+        assert_non_null(matches);
+        OK(sweepers[i]->run(sweepers[i], &sweep, 1, &options, matches, &error) == SCAN_DONE);
+        // Which composites survive depends on the device.
+        for (const SweepMatch *each = matches->items; each < matches->items + matches->count;
+             each++)
+            if (prime_test(sweep.first + each->offset * sweep.step))
+                sums[i] += each->offset ^ each->residue;
+        walked[i] = matches->walked;
+        free(matches);
+        sweepers[i]->close(sweepers[i]);
+    }
+    assert_int_not_equal(sums[0], 0);
+    assert_int_equal(sums[0], sums[1]);
+    assert_int_equal(walked[0], walked[1]);
 }
 
 TEST(shared_memory_can_be_lowered_but_not_raised) {

@@ -36,8 +36,7 @@ static bool table_has(const Table *table, Point row) {
 
 // Returns a job over a short range of k that holds the factor, at a random place in the range.
 static Job *window_around(const char *search, Point row, Random *random) {
-    const u128 margin = test_device().backend != BACKEND_CPU ? 20000000 : 30000,
-               k = (row.column / 2 + 1) / row.row;
+    const u128 margin = test_device().is_gpu ? 20000000 : 30000, k = (row.column / 2 + 1) / row.row;
     return family_window(search, row.row, k - random_below(random, LESSER(k, margin)),
                          k + 1 + random_below(random, margin));
 }
@@ -49,15 +48,15 @@ static void check_factor(const char *search, Point row, Random *random) {
     Challenge challenge;
     OK(job_challenge(job, job->line, random, &challenge, &error));
     Tally first =
-        scan(job, job->line, (ScanOptions){.tags = challenge.tags, .kernel = SWEEP_KERNELS[0]});
+        scan(job, job->line, (ScanOptions){.tags = challenge.tags, .kernel = *sweep_kernels()});
     Judgement judgement;
     OK(judge_tally(job, job->line, &challenge, &first, &judgement, &error));
     if (judgement.fault.kind) fail_msg("%s: %s", job->title.text, judgement.fault.message);
     if (!findings_have(&judgement.findings, row.row, row.column))
         fail_msg("missed %s", point_text(row).text);
-    for (size_t k = 1; k < sweep_kernel_count(); k++) {
+    for (const char *const *kernel = sweep_kernels() + 1; *kernel; kernel++) {
         Tally other =
-            scan(job, job->line, (ScanOptions){.tags = challenge.tags, .kernel = SWEEP_KERNELS[k]});
+            scan(job, job->line, (ScanOptions){.tags = challenge.tags, .kernel = *kernel});
         assert_tallies_equal(&other, &first);
         tally_clear(&other);
     }
@@ -109,14 +108,14 @@ static void check_exactly(const Table *table, Job *job, const char *kernel, Span
 static void check_complete(VectorSet set, const char *search, uint64_t rows_end) {
     Table table = read_table(set, text_of("%s_complete.csv", search).text);
     Random random = random_seeded(2);
-    unsigned bits = test_device().backend != BACKEND_CPU ? 42 : 31;
-    for (size_t k = 0; k < sweep_kernel_count(); k++) {
+    unsigned bits = test_device().is_gpu ? 42 : 31;
+    for (const char *const *kernel = sweep_kernels(); *kernel; kernel++) {
         Job *all = family_job(search, text_of("2:%s", number_text(rows_end).text).text, "bits",
                               text_of("0:%u", bits).text);
-        check_exactly(&table, all, SWEEP_KERNELS[k], (Span){{0, 0}, {rows_end, 0}}, u128_ones(bits),
+        check_exactly(&table, all, *kernel, (Span){{0, 0}, {rows_end, 0}}, u128_ones(bits),
                       &random);
         for (const Point *row = table.items; row < table.items + table.count; row++)
-            check_exactly(&table, window_around(search, *row, &random), SWEEP_KERNELS[k],
+            check_exactly(&table, window_around(search, *row, &random), *kernel,
                           (Span){*row, point_next(*row)}, row->column, &random);
     }
     free(table.items);

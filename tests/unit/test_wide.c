@@ -152,7 +152,7 @@ TEST(the_device_agrees_with_gmp_in_every_shape) {
     Random random = random_seeded(2);
     for (size_t shape = 0; shape < COUNT_OF(SHAPES); shape++) {
         const size_t count = bounds->counts[shape];
-        const size_t stride = device.backend == BACKEND_CPU ? count / 3 + 1 : 1;
+        const size_t stride = device.is_gpu ? 1 : count / 3 + 1;
         for (size_t i = (count - 1) % stride; i < count; i += stride) {
             const Bound bound = bounds->items[shape][i];
             const uint64_t lasts[] = {(uint64_t)u128_ones(bound.k_bits),

@@ -23,7 +23,7 @@ static Job *window(const char *search, uint64_t row, u128 begin, u128 end) {
 }
 
 static bool is_on_gpu(void) {
-    return test_device().backend != BACKEND_CPU;
+    return test_device().is_gpu;
 }
 
 static const char *entry_text(const Finding *finding, const char *key) {

@@ -21,6 +21,7 @@ static struct {
     uint64_t exponent;
     unsigned scans;
     const char *full_device; // The device of this name cannot be opened.
+    const char *bare_device; // The device of this name has no kernels for the search.
 } faulty;
 
 static Job *open_faulty(const json_t *spec, Error *error) {
@@ -33,6 +34,10 @@ static Scanner *open_unless_full(const Device *device, Error *error) {
     if (faulty.full_device && !strcmp(device->name.text, faulty.full_device))
         return FAIL_NULL(error, ERROR_SYSTEM, "the card is full");
     return MERSENNE.scan->open(device, error);
+}
+
+static bool runs_unless_bare(const Device *device) {
+    return !faulty.bare_device || strcmp(device->name.text, faulty.bare_device) != 0;
 }
 
 static ScanStatus scan_faultily(Scanner *scanner, const Job *job, Span span,
@@ -54,7 +59,7 @@ static Error work(Fixture *fixture, size_t device_count, Fault fault, const char
     faulty.search = MERSENNE, faulty.jobs = *MERSENNE.jobs, faulty.scan = *MERSENNE.scan;
     faulty.search.jobs = &faulty.jobs, faulty.search.scan = &faulty.scan;
     faulty.jobs.open = open_faulty, faulty.scan.scan = scan_faultily;
-    faulty.scan.open = open_unless_full;
+    faulty.scan.open = open_unless_full, faulty.scan.runs_on = runs_unless_bare;
     faulty.fault = fault, faulty.kernel = kernel, faulty.exponent = exponent;
     const Search *search = &faulty.search;
     DeviceList devices = {.items = {test_device(), test_device()}, .count = device_count};
@@ -112,6 +117,18 @@ TEST(a_device_that_cannot_be_opened_leaves_the_job_to_the_other) {
         assert_string_equal(fixture_status(&fixture, "complete").text, "true");
         fixture_close(&fixture);
     }
+}
+
+TEST(a_device_takes_no_units_of_a_search_that_it_has_no_kernels_for) {
+    Fixture fixture = open_fixture();
+    const Text name = test_device().name;
+    faulty.bare_device = name.text;
+    assert_int_equal(work(&fixture, 1, FAILS, NULL, 0).kind, ERROR_NONE);
+    assert_string_equal(fixture_status(&fixture, "canary").text, "0");
+    assert_int_equal(work(&fixture, 2, FAILS, NULL, 0).kind, ERROR_NONE);
+    assert_string_equal(fixture_status(&fixture, "complete").text, "true");
+    faulty.bare_device = NULL;
+    fixture_close(&fixture);
 }
 
 TEST(a_faulty_kernel_fails_the_self_test_by_name_and_takes_no_work) {
