@@ -15,7 +15,7 @@ _divvy_verbs() {
 _divvy_value() {
     case $1 in
     FILE | DIR | PROGRAM) compopt -o default 2>/dev/null ;;
-    D) _divvy_offer 'auto gpu cpu' "$2" ;;
+    D) _divvy_offer 'auto gpu opencl cpu' "$2" ;;
     *\|*) _divvy_offer "${1//|/ }" "$2" ;;
     esac
 }

@@ -31,7 +31,8 @@ bool sweeper_launch_opencl(const OpenClLaunch *launch, Text options, OpenClArgum
     OPENCL_TEST(launch, 5, 0)                                                                      \
     OPENCL_TEST(launch, 4, 0)                                                                      \
     OPENCL_TEST(launch, 3, 0)                                                                      \
-    OPENCL_TEST(launch, 2, 0) OPENCL_TEST(launch, 0, 0)                                            \
+    OPENCL_TEST(launch, 2, 0)                                                                      \
+    OPENCL_TEST(launch, 0, 0)                                                                      \
         OPENCL_TEST(launch, 0, 1) static const OpenClSweepKernel KERNELS[] = {                     \
             {{"int", mont_max_bits_5, NULL, NULL, launch##_5_0}, FLOATS_ROUNDED},                  \
             {{"int", mont_max_bits_4, NULL, NULL, launch##_4_0}, FLOATS_ROUNDED},                  \

@@ -64,7 +64,7 @@ def test_every_command_and_option_is_completed():
         ("job ", "pause resume cancel priority reopen"),
         ("batch ", "lease compute return"),
         ("batch compute ", "FILES"),
-        ("work --device ", "auto gpu cpu"),
+        ("work --device ", "auto gpu opencl cpu"),
         ("work --device=g", "gpu"),
         ("work --token-file ", "FILES"),
         ("work --name ", ""),

@@ -22,7 +22,7 @@ def test_workers_share_an_assignment_and_finish_it_in_reverse(machine, server):
     folder = Folder(machine, f"Factor={AID},55068203,68,69\n")
     process = folder.start("--exit-when-idle")
     setups = [
-        {"device": "gpu:1", "model": "H100", "build": "divvy 9.8.7 (CUDA 13.0)"},
+        {"device": "opencl:1", "model": "H100", "build": "divvy 9.8.7 (CUDA 13.0)"},
         {"device": "gpu:0", "model": 'é;"mfaktc"', "build": "divvy 0.0.1 (CUDA 12.4)"},
         {"device": "cpu:4", "model": "Xeon", "build": "divvy 9.8.7 (CUDA 13.0)"},
         {"device": "cpu:1", "model": "Python", "build": "home-made"},
@@ -39,8 +39,8 @@ def test_workers_share_an_assignment_and_finish_it_in_reverse(machine, server):
     assert result["program"] == {
         "name": "divvy",
         "version": "unknown+9.8.7+0.0.1",
-        "kernel": "cpu+gpu",
-        "details": "Python (home-made), Xeon (CPU), H100 (CUDA 13.0), ????mfaktc? (CUDA 12.4)",
+        "kernel": "cpu+opencl+gpu",
+        "details": "Python (home-made), Xeon (CPU), H100 (OpenCL), ????mfaktc? (CUDA 12.4)",
     }
     export = machine.divvy("export", "--format", "gimps", "--ledger", "tf/divvy-receipts.db")
     assert export.stdout == folder.out.read_text()

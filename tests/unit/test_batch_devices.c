@@ -23,19 +23,25 @@ static Scanner *open_unless_full(const Device *device, Error *error) {
     return MERSENNE.scan->open(device, error);
 }
 
-// There is a letter in `cards` for each card: g is good, and f is full.
+static bool runs_unless_bare(const Device *device) {
+    return strcmp(device->model.text, "bare") != 0;
+}
+
+// There is a letter in `cards` for each card: g is good, f is full, and b has no kernels.
 static bool compute(const char *cards, const FilePairs *pairs, ComputeCounts *counts,
                     Error *error) {
     static SearchJobs jobs;
     static SearchScan scanning;
     search = MERSENNE, jobs = *MERSENNE.jobs, scanning = *MERSENNE.scan;
     search.jobs = &jobs, search.scan = &scanning;
-    jobs.open = open_job, scanning.open = open_unless_full;
+    jobs.open = open_job, scanning.open = open_unless_full, scanning.runs_on = runs_unless_bare;
     DeviceList devices = {.count = strlen(cards)};
     for (size_t i = 0; i < devices.count; i++) {
         devices.items[i] = backend_cpu_device(1);
         devices.items[i].name = text_of("gpu:%zu", i);
-        devices.items[i].model = text_of("%s", cards[i] == 'f' ? "full" : "good");
+        devices.items[i].model = text_of("%s", cards[i] == 'f'   ? "full"
+                                               : cards[i] == 'b' ? "bare"
+                                                                 : "good");
     }
     const Search *table = &search;
     const WorkerConfig config = {
@@ -125,4 +131,12 @@ TEST(a_batch_fails_with_the_cause_if_every_card_is_full) {
         assert_string_equal(outcome.error.message, "close other programs");
         assert_int_equal(outcome.accepted, 0);
     }
+}
+
+TEST(a_unit_that_the_card_has_no_kernels_for_is_named_and_left) {
+    const BatchOutcome outcome = run_batch("b", 2);
+    assert_int_equal(outcome.error.kind, ERROR_NONE);
+    assert_int_equal(outcome.accepted, 0);
+    assert_non_null(
+        strstr(outcome.warnings, "1.unit: gpu:0 has no kernels for the mersenne search"));
 }
