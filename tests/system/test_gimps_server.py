@@ -39,8 +39,8 @@ def test_workers_share_an_assignment_and_finish_it_in_reverse(machine, server):
     assert result["program"] == {
         "name": "divvy",
         "version": "unknown+9.8.7+0.0.1",
-        "kernel": "cpu+opencl+gpu",
-        "details": "Python (home-made), Xeon (CPU), H100 (OpenCL), ????mfaktc? (CUDA 12.4)",
+        "kernel": "cpu+gpu+opencl",
+        "details": "Python (home-made), Xeon (CPU), ????mfaktc? (CUDA 12.4), H100 (OpenCL)",
     }
     export = machine.divvy("export", "--format", "gimps", "--ledger", "tf/divvy-receipts.db")
     assert export.stdout == folder.out.read_text()
