@@ -85,14 +85,15 @@ static bool is_same_card(const Device *a, const Device *b) {
     return a->vendor == b->vendor;
 }
 
-// Returns the device that already stands for this card: one that was taken, or one that is only
-// busy or full.
+// Returns the device that already stands for this card: one that was taken, or one that CUDA
+// finds only busy or full.
 static const Device *find_card(const DeviceList *devices, const Device *card) {
     for (size_t i = 0; i < devices->count; i++)
         if (is_same_card(&devices->items[i], card)) return &devices->items[i];
     for (size_t i = 0; i < devices->skipped_count; i++) {
         const SkippedDevice *each = &devices->skipped[i];
-        if (each->why.kind == ERROR_SYSTEM && is_same_card(&each->device, card))
+        if (each->device.backend == BACKEND_CUDA && each->why.kind == ERROR_SYSTEM &&
+            is_same_card(&each->device, card))
             return &each->device;
     }
     return NULL;
@@ -120,7 +121,8 @@ static bool has_nvidia_card(const DeviceList *devices) {
     return false;
 }
 
-// A card that is busy now would leave a worker on a slower device for good, so that is an error.
+// A card that CUDA finds busy now would leave a worker on a slower device for good, so that is an
+// error. OpenCL's statuses do not tell a busy card from a broken driver, so there it is a warning.
 static bool choose_automatically(DeviceList *devices, const Backend *backends, Error *error) {
     const Backend *cuda = &backends[BACKEND_CUDA];
     Error no_cuda = {0};
@@ -134,7 +136,6 @@ static bool choose_automatically(DeviceList *devices, const Backend *backends, E
         return true;
     }
     const SkippedDevice *fault = find_fault(devices);
-    if (fault && fault->why.kind == ERROR_SYSTEM) return fail_with(fault, error);
     devices->is_gpu_expected = fault || is_cuda_expected;
     if (fault && !is_cuda_expected)
         error_set(&devices->no_gpu, ERROR_INPUT, "no GPU can be used");
@@ -169,6 +170,13 @@ bool devices_choose(DeviceList *devices, const char *choice, bool gentle, Error 
     return true;
 }
 
+static void use_cpu(DeviceList *devices, bool gentle, const char *reason) {
+    error_set(&devices->no_gpu, ERROR_INPUT, "%s", reason);
+    devices->is_gpu_expected = true;
+    devices->count = backend_list(&BACKENDS[BACKEND_CPU], devices->items, 1, &(Error){0});
+    devices->items[0].gentle = gentle;
+}
+
 bool devices_keep_for_search(DeviceList *devices, const Search *search, Error *error) {
     const Device first = devices->items[0];
     const size_t chosen = devices->count;
@@ -183,11 +191,17 @@ bool devices_keep_for_search(DeviceList *devices, const Search *search, Error *e
     }
     if (devices->count) return true;
     if (!devices->is_automatic) return search_check_device(search, &first, error);
-    error_set(&devices->no_gpu, ERROR_INPUT, "no GPU can run this search");
-    devices->is_gpu_expected = true;
-    devices->count = backend_list(&BACKENDS[BACKEND_CPU], devices->items, 1, error);
-    devices->items[0].gentle = first.gentle;
-    return devices->count;
+    use_cpu(devices, first.gentle, "no GPU can run this search");
+    return true;
+}
+
+bool devices_give_up_opencl(DeviceList *devices, const Error *why, const Log *log) {
+    // CUDA's cards come first in the list.
+    if (!devices->is_automatic || devices->items[0].backend != BACKEND_OPENCL) return false;
+    devices_log_skipped(&devices->items[devices->count - 1], why, log);
+    use_cpu(devices, devices->items[0].gentle, "no GPU passes its self-test");
+    log_line(log, LOG_WARNING, "using the CPU, as %s", devices->no_gpu.message);
+    return true;
 }
 
 void devices_log_skipped(const Device *device, const Error *why, const Log *log) {

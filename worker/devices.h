@@ -26,16 +26,21 @@ typedef struct {
 
 // The choice is auto, or a back end's name with or without a number: gpu:N, opencl:N, cpu:THREADS.
 // Auto takes each card once, through CUDA if it can and else through OpenCL. A GPU that cannot be
-// used is skipped. If none is left, only auto falls back to the CPU, and not while a card is merely
-// busy or full. `gentle` is copied to each device. The error's kind is ERROR_MISSING if there is no
-// driver.
+// used is skipped. If none is left, only auto falls back to the CPU, and not while CUDA finds a
+// card merely busy or full. `gentle` is copied to each device. The error's kind is ERROR_MISSING if
+// there is no driver.
 bool devices_choose(DeviceList *devices, const char *choice, bool gentle, Error *error);
 
 // Skips the chosen devices that have no kernels for a search. If none is left, auto falls back to
 // the CPU, and any other choice fails.
 bool devices_keep_for_search(DeviceList *devices, const Search *search, Error *error);
 
-// Does the same with another table in the place of BACKENDS.
+// Call this when the last of the chosen devices has failed to open, with the error `why`. If auto
+// chose them, and all through OpenCL, this warns, chooses the CPU instead, and returns true. So a
+// poor driver for a processor's built-in GPU does not keep the processor from working.
+bool devices_give_up_opencl(DeviceList *devices, const Error *why, const Log *log);
+
+// Does what devices_choose does, with another table in the place of BACKENDS.
 bool devices_choose_among(DeviceList *devices, const Backend *backends, const char *choice,
                           Error *error);
 

@@ -59,13 +59,20 @@ static bool open_device(Worker *worker, const Device *device, Error *error) {
 // Skips a device that cannot be opened or fails its self-test, unless no other is left.
 static bool open_devices(Worker *worker, Error *error) {
     const WorkerConfig *config = &worker->shared.config;
-    for (size_t i = 0; i < config->devices->count; i++) {
-        const Device *device = &config->devices->items[i];
-        if (open_device(worker, device, error)) continue;
+    DeviceList *devices = config->devices;
+    for (size_t i = 0; i < devices->count; i++) {
+        const Device device = devices->items[i];
+        if (open_device(worker, &device, error)) {
+            devices->items[worker->device_count - 1] = device;
+            continue;
+        }
         close_device(&worker->devices[--worker->device_count]);
-        if (!worker->device_count && i + 1 == config->devices->count) return false;
-        devices_log_skipped(device, error, &config->log);
+        if (!worker->device_count && i + 1 == devices->count)
+            return devices_give_up_opencl(devices, error, &config->log) &&
+                   open_device(worker, &devices->items[0], error);
+        devices_log_skipped(&device, error, &config->log);
     }
+    devices->count = worker->device_count;
     return true;
 }
 

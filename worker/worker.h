@@ -22,9 +22,9 @@
 typedef struct {
     Link *link;
     SearchTable searches;
-    const DeviceList *devices;
-    const char *kernel; // This is passed on as ScanOptions.kernel.
-    const char *spool;  // This is passed on as Spool.folder.
+    DeviceList *devices; // worker_start leaves only those that work in this list.
+    const char *kernel;  // This is passed on as ScanOptions.kernel.
+    const char *spool;   // This is passed on as Spool.folder.
     Key identity;
     Text name;
     int64_t job;            // The worker takes this job only, or any if this is 0.

@@ -51,6 +51,7 @@ static bool work(const Log *log, const Job *job, WorkerConfig *config, LocalOutc
     config->interrupt = signals_catch();
     Worker *worker = worker_start(config, error);
     if (!worker) return false;
+    outcome->devices = devices_text(config->devices); // Some may have failed their self-test.
 
     double began = clock_seconds();
     while (!worker_wait(worker, 0.2) && !progress_bar_show(&progress) &&

@@ -74,6 +74,13 @@ static OpenClDevice read_limits(const OpenCl *cl, cl_platform_id platform, cl_de
     return device;
 }
 
+// A driver that is registered twice lists its devices twice.
+static bool is_listed(const OpenClDevice *all, size_t count, cl_device_id id) {
+    for (size_t i = 0; i < count; i++)
+        if (all[i].id == id) return true;
+    return false;
+}
+
 // A driver that fails to list its devices counts as having none.
 static size_t find_all(const OpenCl *cl, OpenClDevice *all, Error *why) {
     cl_platform_id platforms[MOST_PLATFORMS];
@@ -88,7 +95,8 @@ static size_t find_all(const OpenCl *cl, OpenClDevice *all, Error *why) {
             CL_SUCCESS)
             continue;
         for (cl_uint i = 0; i < listed && count < MOST_DEVICES; i++)
-            all[count++] = read_limits(cl, platforms[p], ids[i]);
+            if (!is_listed(all, count, ids[i]))
+                all[count++] = read_limits(cl, platforms[p], ids[i]);
     }
     if (!count)
         error_set(why, ERROR_MISSING, "%s",

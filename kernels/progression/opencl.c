@@ -30,6 +30,7 @@ typedef struct {
     cl_event uploaded;
     cl_mem classes, roots, bitmaps[2]; // One bitmap is read while the other is struck.
     size_t root_room;
+    cl_mem counts, matches; // OpenCL does not let two queues write to one buffer at once.
 } Queue;
 
 typedef struct {
@@ -40,7 +41,7 @@ typedef struct {
     LaunchShape shape;
     size_t group_size;
     SievingPrimes primes;
-    cl_mem device_primes, patterns, tags, counts, matches;
+    cl_mem device_primes, patterns, tags;
     Queue queues[QUEUES];
     size_t handle_count; // This many queues have a handle of their own. The rest share the first.
 } OpenClSweeper;
@@ -65,8 +66,8 @@ bool sweeper_launch_opencl(const OpenClLaunch *launch, Text options, OpenClArgum
                                         OPENCL_BUFFER(queue->bitmaps[launch->bitmap]),
                                         OPENCL_BUFFER(queue->bitmaps[!launch->bitmap]),
                                         OPENCL_BUFFER(self->tags),
-                                        OPENCL_BUFFER(self->counts),
-                                        OPENCL_BUFFER(self->matches)};
+                                        OPENCL_BUFFER(queue->counts),
+                                        OPENCL_BUFFER(queue->matches)};
     const OpenClCall call = {
         .kernel = {self->source, "sieve_and_test",
                    text_of("-DGROUP_SIZE=%zu -DSEGMENT_BITS=%u %s", self->group_size,
@@ -170,43 +171,50 @@ static ScanStatus queue_sweep(OpenClSweeper *self, const Sweep *sweep, size_t nu
     return SCAN_DONE;
 }
 
-// These two copy between the host and a buffer that no launch is using, and wait until it is done.
-static bool write_buffer(OpenClSweeper *self, cl_mem buffer, const void *from, size_t size,
-                         Error *error) {
-    return opencl_succeeds(&self->context,
-                           self->context.cl.EnqueueWriteBuffer(
-                               self->queues->handle, buffer, CL_TRUE, 0, size, from, 0, NULL, NULL),
-                           error) &&
-           opencl_succeeds(&self->context, self->context.cl.Finish(self->queues->handle), error);
+// Sets the tags, which every queue reads, and each queue's counts. No launch may be under way.
+static bool begin_run(OpenClSweeper *self, const Tags *tags, Error *error) {
+    const OpenCl *cl = &self->context.cl;
+    const uint32_t zero = 0;
+    cl_int status = cl->EnqueueWriteBuffer(self->queues->handle, self->tags, CL_TRUE, 0,
+                                           sizeof *tags, tags, 0, NULL, NULL);
+    if (status == CL_SUCCESS) status = cl->Finish(self->queues->handle);
+    for (Queue *queue = self->queues; status == CL_SUCCESS && queue < self->queues + QUEUES;
+         queue++)
+        status = cl->EnqueueFillBuffer(queue->handle, queue->counts, &zero, sizeof zero, 0,
+                                       sizeof(LaunchCounts), 0, NULL, NULL);
+    return opencl_succeeds(&self->context, status, error);
 }
 
-static bool read_buffer(OpenClSweeper *self, cl_mem buffer, void *to, size_t size, Error *error) {
-    return !size ||
-           opencl_succeeds(&self->context,
-                           self->context.cl.EnqueueReadBuffer(self->queues->handle, buffer, CL_TRUE,
-                                                              0, size, to, 0, NULL, NULL),
-                           error);
+// Adds what a queue's launches found. Only a read through that queue is sure to see all of it.
+static bool gather_matches(const OpenClContext *context, const Queue *queue, SweepMatches *matches,
+                           Error *error) {
+    LaunchCounts counts = {0};
+    cl_int status = context->cl.EnqueueReadBuffer(queue->handle, queue->counts, CL_TRUE, 0,
+                                                  sizeof counts, &counts, 0, NULL, NULL);
+    const uint64_t found = dword_join(counts.matches[0], counts.matches[1]),
+                   stored = LESSER(matches->count, MAX_MATCHES),
+                   fitting = LESSER(found, MAX_MATCHES - stored);
+    if (status == CL_SUCCESS && fitting)
+        status = context->cl.EnqueueReadBuffer(queue->handle, queue->matches, CL_TRUE, 0,
+                                               fitting * sizeof(SweepMatch),
+                                               matches->items + stored, 0, NULL, NULL);
+    matches->walked += dword_join(counts.walked[0], counts.walked[1]);
+    matches->count += found;
+    return opencl_succeeds(context, status, error);
 }
 
 static ScanStatus run_sweeps(Sweeper *base, const Sweep *sweeps, size_t count,
                              const ScanOptions *options, SweepMatches *matches, Error *error) {
     OpenClSweeper *self = (OpenClSweeper *)base;
-    LaunchCounts counts = {0};
-    if (!write_buffer(self, self->tags, &options->tags, sizeof options->tags, error) ||
-        !write_buffer(self, self->counts, &counts, sizeof counts, error))
-        return SCAN_FAILED;
+    if (!begin_run(self, &options->tags, error)) return SCAN_FAILED;
     ScanStatus status = SCAN_DONE;
     for (size_t i = 0; i < count && status == SCAN_DONE; i++)
         status = queue_sweep(self, &sweeps[i], i, options, error);
     Error later;
-    if (!await_launches(self, status == SCAN_FAILED ? &later : error) || status == SCAN_FAILED ||
-        !read_buffer(self, self->counts, &counts, sizeof counts, error))
+    if (!await_launches(self, status == SCAN_FAILED ? &later : error) || status == SCAN_FAILED)
         return SCAN_FAILED;
-    matches->walked = dword_join(counts.walked[0], counts.walked[1]);
-    matches->count = dword_join(counts.matches[0], counts.matches[1]);
-    if (!read_buffer(self, self->matches, matches->items,
-                     LESSER(matches->count, MAX_MATCHES) * sizeof(SweepMatch), error))
-        return SCAN_FAILED;
+    for (const Queue *queue = self->queues; queue < self->queues + QUEUES; queue++)
+        if (!gather_matches(&self->context, queue, matches, error)) return SCAN_FAILED;
     return status == SCAN_DONE && matches->count > scan_match_limit(options) ? SCAN_FULL : status;
 }
 
@@ -216,14 +224,13 @@ static void close_sweeper(Sweeper *base) {
     for (Queue *queue = self->queues; queue < self->queues + QUEUES && queue->handle; queue++) {
         context->cl.Finish(queue->handle);
         opencl_await(context, &queue->uploaded, &(Error){0});
-        cl_mem *buffers[] = {&queue->classes, &queue->roots, &queue->bitmaps[0],
-                             &queue->bitmaps[1]};
+        cl_mem *buffers[] = {&queue->classes,    &queue->roots,  &queue->bitmaps[0],
+                             &queue->bitmaps[1], &queue->counts, &queue->matches};
         for (size_t i = 0; i < COUNT_OF(buffers); i++) opencl_free(context, buffers[i]);
     }
     for (size_t i = 0; i < self->handle_count; i++)
         context->cl.ReleaseCommandQueue(self->queues[i].handle);
-    cl_mem *buffers[] = {&self->device_primes, &self->patterns, &self->tags, &self->counts,
-                         &self->matches};
+    cl_mem *buffers[] = {&self->device_primes, &self->patterns, &self->tags};
     for (size_t i = 0; i < COUNT_OF(buffers); i++) opencl_free(context, buffers[i]);
     opencl_close(context);
     sieving_primes_clear(&self->primes);
@@ -265,7 +272,10 @@ static bool allocate(OpenClSweeper *self, Error *error) {
         if (!open_queue(self, queue, error) ||
             !opencl_allocate(context, &queue->classes, sizeof queue->open.items, NULL, error) ||
             !opencl_allocate(context, &queue->bitmaps[0], bitmap_size, NULL, error) ||
-            !opencl_allocate(context, &queue->bitmaps[1], bitmap_size, NULL, error))
+            !opencl_allocate(context, &queue->bitmaps[1], bitmap_size, NULL, error) ||
+            !opencl_allocate(context, &queue->counts, sizeof(LaunchCounts), NULL, error) ||
+            !opencl_allocate(context, &queue->matches, MAX_MATCHES * sizeof(SweepMatch), NULL,
+                             error))
             return false;
     }
     uint32_t *patterns = layout_draw_patterns(&self->primes);
@@ -275,9 +285,7 @@ static bool allocate(OpenClSweeper *self, Error *error) {
                         error) &&
         opencl_allocate(context, &self->device_primes, self->primes.count * sizeof(uint32_t),
                         self->primes.items, error) &&
-        opencl_allocate(context, &self->tags, sizeof(Tags), NULL, error) &&
-        opencl_allocate(context, &self->counts, sizeof(LaunchCounts), NULL, error) &&
-        opencl_allocate(context, &self->matches, MAX_MATCHES * sizeof(SweepMatch), NULL, error);
+        opencl_allocate(context, &self->tags, sizeof(Tags), NULL, error);
     free(patterns);
     return ok;
 }

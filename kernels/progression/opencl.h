@@ -33,11 +33,12 @@ bool sweeper_launch_opencl(const OpenClLaunch *launch, Text options, OpenClArgum
     OPENCL_TEST(launch, 3, 0)                                                                      \
     OPENCL_TEST(launch, 2, 0)                                                                      \
     OPENCL_TEST(launch, 0, 0)                                                                      \
-        OPENCL_TEST(launch, 0, 1) static const OpenClSweepKernel KERNELS[] = {                     \
-            {{"int", mont_max_bits_5, NULL, NULL, launch##_5_0}, FLOATS_ROUNDED},                  \
-            {{"int", mont_max_bits_4, NULL, NULL, launch##_4_0}, FLOATS_ROUNDED},                  \
-            {{"int", mont_max_bits_3, NULL, NULL, launch##_3_0}, FLOATS_ROUNDED},                  \
-            {{"int", mont_max_bits_2, NULL, NULL, launch##_2_0}, FLOATS_ROUNDED},                  \
-            {{"int", triple_max_bits, NULL, NULL, launch##_0_0}, FLOATS_FUSED},                    \
-            {{"fp32", fp32_max_bits, NULL, NULL, launch##_0_1}, FLOATS_SUBNORMAL},                 \
+    OPENCL_TEST(launch, 0, 1)                                                                      \
+    static const OpenClSweepKernel KERNELS[] = {                                                   \
+        {{"int", mont_max_bits_5, NULL, NULL, launch##_5_0}, FLOATS_ROUNDED},                      \
+        {{"int", mont_max_bits_4, NULL, NULL, launch##_4_0}, FLOATS_ROUNDED},                      \
+        {{"int", mont_max_bits_3, NULL, NULL, launch##_3_0}, FLOATS_ROUNDED},                      \
+        {{"int", mont_max_bits_2, NULL, NULL, launch##_2_0}, FLOATS_ROUNDED},                      \
+        {{"int", triple_max_bits, NULL, NULL, launch##_0_0}, FLOATS_FUSED},                        \
+        {{"fp32", fp32_max_bits, NULL, NULL, launch##_0_1}, FLOATS_SUBNORMAL},                     \
     }

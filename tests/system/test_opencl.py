@@ -34,6 +34,13 @@ def test_a_cpu_device_is_listed_but_never_chosen(with_pocl):
     assert "there is no opencl:1 (this machine has opencl:0)" in refused.stderr
 
 
+def test_a_driver_that_is_registered_twice_has_its_device_once(with_pocl):
+    for name in "a.icd", "b.icd":
+        (with_pocl.folder / name).write_text(Path(with_pocl.env["OCL_ICD_VENDORS"]).read_text())
+    said = with_pocl.divvy("devices", OCL_ICD_VENDORS=str(with_pocl.folder)).stdout
+    assert re.findall(r"^opencl\S*", said, re.MULTILINE) == ["opencl:0"]
+
+
 def test_a_search_without_kernels_is_refused_before_a_ledger_is_made(with_pocl):
     done = with_pocl.divvy("run", "trimod", "--primes", "0:1e3", "--device", "opencl")
     assert done.returncode == 2 and "opencl:0 has no kernels for the trimod search" in done.stderr

@@ -133,6 +133,13 @@ TEST(a_batch_fails_with_the_cause_if_every_card_is_full) {
     }
 }
 
+TEST(a_card_without_kernels_leaves_every_unit_to_the_other) {
+    const BatchOutcome outcome = run_batch("bg", 4);
+    assert_int_equal(outcome.error.kind, ERROR_NONE);
+    assert_int_equal(outcome.accepted, 4);
+    assert_string_equal(outcome.warnings, "");
+}
+
 TEST(a_unit_that_the_card_has_no_kernels_for_is_named_and_left) {
     const BatchOutcome outcome = run_batch("b", 2);
     assert_int_equal(outcome.error.kind, ERROR_NONE);

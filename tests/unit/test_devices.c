@@ -46,7 +46,7 @@ static size_t list_opencl(Device *devices, size_t most, Error *why) {
 }
 
 static bool check_opencl(const Device *device, Error *why) {
-    return strcmp(device->model.text, "broken") != 0 || FAIL(why, ERROR_INPUT, "it is broken");
+    return strcmp(device->model.text, "broken") != 0 || FAIL(why, ERROR_SYSTEM, "it is broken");
 }
 
 static bool check_card(const Device *device, Error *why) {

@@ -22,6 +22,8 @@ static struct {
     unsigned scans;
     const char *full_device; // The device of this name cannot be opened.
     const char *bare_device; // The device of this name has no kernels for the search.
+    bool
+        is_chosen_through_opencl; // The first device is an OpenCL one, named twin, that auto chose.
 } faulty;
 
 static Job *open_faulty(const json_t *spec, Error *error) {
@@ -64,6 +66,9 @@ static Error work(Fixture *fixture, size_t device_count, Fault fault, const char
     const Search *search = &faulty.search;
     DeviceList devices = {.items = {test_device(), test_device()}, .count = device_count};
     devices.items[1].name = text_of("twin");
+    if (faulty.is_chosen_through_opencl)
+        devices.is_automatic = true,
+        devices.items[0] = (Device){.backend = BACKEND_OPENCL, .name = {"twin"}};
     WorkerConfig config = {.link = coordinator_link(fixture->coordinator),
                            .searches = {&search, 1},
                            .devices = &devices,
@@ -73,6 +78,8 @@ static Error work(Fixture *fixture, size_t device_count, Fault fault, const char
     Error error = {0};
     Worker *worker = worker_start(&config, &error);
     if (worker) {
+        for (size_t i = 0; faulty.full_device && i < devices.count; i++)
+            assert_string_not_equal(devices.items[i].name.text, faulty.full_device);
         assert_true(worker_wait(worker, 120));
         if (worker_stop(worker, &error)) error.kind = ERROR_NONE;
     }
@@ -117,6 +124,15 @@ TEST(a_device_that_cannot_be_opened_leaves_the_job_to_the_other) {
         assert_string_equal(fixture_status(&fixture, "complete").text, "true");
         fixture_close(&fixture);
     }
+}
+
+TEST(the_cpu_stands_in_for_an_opencl_card_that_auto_chose_and_that_fails) {
+    Fixture fixture = open_fixture();
+    faulty.full_device = "twin", faulty.is_chosen_through_opencl = true;
+    assert_int_equal(work(&fixture, 1, FAILS, NULL, 0).kind, ERROR_NONE);
+    assert_string_equal(fixture_status(&fixture, "complete").text, "true");
+    faulty.full_device = NULL, faulty.is_chosen_through_opencl = false;
+    fixture_close(&fixture);
 }
 
 TEST(a_device_takes_no_units_of_a_search_that_it_has_no_kernels_for) {

@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -13,12 +14,18 @@
 // one.
 static const double MOST_GROWTH = 256;
 
+// What the threads have done about one pair of files.
+typedef struct {
+    atomic_bool is_taken;
+    const Device *_Atomic passed_by; // This device has no kernels for the unit, and left it.
+} PairState;
+
 typedef struct {
     const WorkerConfig *config;
     const FilePairs *pairs;
     double checkpoint_seconds;
     ComputeCounts *counts;
-    _Atomic size_t next; // This is the index of the next pair that no thread has taken.
+    PairState *states; // There is one for each pair.
     _Atomic size_t next_device, skipped_devices;
 } ComputeShared;
 
@@ -156,6 +163,38 @@ static bool open_next_device(ComputeThread *self) {
     return false;
 }
 
+// A unit that cannot be read counts as one that the device can run, so that it is reported.
+static bool has_kernels_for(const ComputeThread *self, const FilePair *pair) {
+    const SearchTable *searches = &self->shared->config->searches;
+    bool has_all = true;
+    for (size_t i = 0; i < searches->count; i++)
+        has_all &= search_runs_on(searches->items[i], self->device);
+    if (has_all) return true;
+    UnitFile unit;
+    const bool has = !unit_file_read(pair->unit, searches, &unit, &(Error){0}) ||
+                     search_runs_on(unit.job->search, self->device);
+    unit_file_clear(&unit);
+    return has;
+}
+
+static bool take_pair(const ComputeThread *self, size_t i) {
+    PairState *state = &self->shared->states[i];
+    if (state->is_taken) return false;
+    if (has_kernels_for(self, &self->shared->pairs->items[i]))
+        return !atomic_exchange(&state->is_taken, true);
+    state->passed_by = self->device;
+    return false;
+}
+
+// Names each unfinished unit that no device has kernels for.
+static void report_passed_units(ComputeShared *shared) {
+    for (size_t i = 0; i < shared->pairs->count; i++) {
+        ComputeThread passer = {.shared = shared, .device = shared->states[i].passed_by};
+        if (passer.device && !shared->states[i].is_taken)
+            lock_and_compute(&passer, &shared->pairs->items[i], &(Error){0});
+    }
+}
+
 static void *compute_thread_run(void *argument) {
     ComputeThread *self = argument;
     ComputeShared *shared = self->shared;
@@ -164,23 +203,22 @@ static void *compute_thread_run(void *argument) {
     self->runner.cooling = cooling_open(self->device, config->max_celsius, &config->log);
     Error error;
     bool ok = true;
-    for (size_t i;
-         ok && !flag_is_raised(config->interrupt) && (i = shared->next++) < shared->pairs->count;)
-        ok = lock_and_compute(self, &shared->pairs->items[i], &error);
+    for (size_t i = 0; ok && !flag_is_raised(config->interrupt) && i < shared->pairs->count; i++)
+        if (take_pair(self, i)) ok = lock_and_compute(self, &shared->pairs->items[i], &error);
     if (!ok) self->failure = error;
     device_runner_close(&self->runner);
     return NULL;
 }
 
-bool offline_compute(const WorkerConfig *config, const FilePairs *pairs, double checkpoint_seconds,
-                     ComputeCounts *counts, Error *error) {
-    ComputeShared shared = {config, pairs, checkpoint_seconds, counts, 0, 0, 0};
-    *counts = (ComputeCounts){0};
+static bool run_threads(ComputeShared *shared, Error *error) {
+    const WorkerConfig *config = shared->config;
+    const FilePairs *pairs = shared->pairs;
+    shared->next_device = shared->skipped_devices = 0;
     size_t wanted = LESSER(config->devices->count, pairs->count), started = 0;
     ComputeThread *threads = calloc(config->devices->count, sizeof *threads);
     if (!threads) return FAIL_MEMORY(error);
     for (ComputeThread *each = threads; started < wanted; started++, each++) {
-        *each = (ComputeThread){.shared = &shared};
+        *each = (ComputeThread){.shared = shared};
         if (pthread_create(&each->id, NULL, compute_thread_run, each) != 0) break;
     }
     bool ok = started == wanted || FAIL(error, ERROR_SYSTEM, "cannot start a thread");
@@ -189,5 +227,21 @@ bool offline_compute(const WorkerConfig *config, const FilePairs *pairs, double 
         if (ok && each->failure.kind) *error = each->failure, ok = false;
     }
     free(threads);
+    return ok;
+}
+
+bool offline_compute(const WorkerConfig *config, const FilePairs *pairs, double checkpoint_seconds,
+                     ComputeCounts *counts, Error *error) {
+    ComputeShared shared = {
+        config, pairs, checkpoint_seconds, counts, calloc(pairs->count + 1, sizeof(PairState)),
+        0,      0};
+    *counts = (ComputeCounts){0};
+    if (!shared.states) return FAIL_MEMORY(error);
+    const bool ok = run_threads(&shared, error) ||
+                    (shared.skipped_devices == config->devices->count &&
+                     devices_give_up_opencl(config->devices, error, &config->log) &&
+                     run_threads(&shared, error));
+    if (ok && !flag_is_raised(config->interrupt)) report_passed_units(&shared);
+    free(shared.states);
     return ok;
 }
