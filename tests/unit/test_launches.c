@@ -79,9 +79,9 @@ TrialFactorer *trial_open_cpu(const Device *device, Error *error) {
 TEST(gentle_reaches_the_fibonacci_primes_kernels) {
     const Device device = backend_cpu_device(1);
     Scanner *scanner;
-    Job *job;
     OK(scanner = FIBONACCI_PRIMES_SCAN.open(&device, &error));
-    OK(job = job_open_text(searches_all(), FIBONACCI_PRIMES_SPEC("0:100"), &error));
+    Job *job = job_open_text(searches_all(), FIBONACCI_PRIMES_SPEC("0:100"), &(Error){0});
+    assert_non_null(job);
     for (unsigned gentle = 0; gentle < 2; gentle++) {
         const ScanOptions options = {.gentle = gentle};
         Tally tally = {0};
