@@ -84,6 +84,7 @@ TEST(a_hot_card_scans_nothing_until_it_has_cooled_or_is_stopped) {
     const Log quiet = {.least = LOG_NOTHING};
     Device device = backend_cpu_device(1);
     device.bus_id = card_at(cards, "0000:3B:00.0", "81").bus_id;
+    device.vendor = VENDOR_NVIDIA;
     HotScan hot = {.job = mersenne_job("1000003", "k", "1e9:1e9+1e4")};
     OK(device_runner_open(&hot.runner, &device, (SearchTable){&hot.job->search, 1}, NULL, &error));
     hot.runner.cooling = cooling_open(&device, 80, &quiet);
