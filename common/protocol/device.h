@@ -13,12 +13,12 @@ enum { VENDOR_AMD = 0x1002, VENDOR_NVIDIA = 0x10DE, VENDOR_INTEL = 0x8086 };
 typedef struct {
     BackendId backend;
     unsigned number; // The GPU's index, or the number of threads.
-    Text name;       // The name that --device takes, as "gpu:0", "opencl:1" or "cpu:8".
+    unsigned vendor;
+    bool is_gpu; // OpenCL also has devices that are a CPU or a simulator.
+    bool gentle; // The scan should leave room for other programs.
+    Text name;   // The name that --device takes, as "gpu:0", "opencl:1" or "cpu:8".
     Text model;
     Text details; // A GPU's generation, memory and driver, or a CPU's threads, in words.
     Text driver;  // The version of a GPU's driver. It is empty for the CPU.
-    bool gentle;  // The scan should leave room for other programs.
     Text bus_id;  // A card's address on the PCI bus, as "0000:3B:00.0". It may be empty.
-    unsigned vendor;
-    bool is_gpu; // OpenCL also has devices that are a CPU or a simulator.
 } Device;
