@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include <cmocka.h>
 
@@ -26,7 +27,10 @@ void enter_test(struct CMUnitTest test);
 #define OK(call)                                                                                   \
     do {                                                                                           \
         Error error = {0};                                                                         \
-        if (!(call)) fail_msg("%s: %s", #call, error.message);                                     \
+        if (!(call)) {                                                                             \
+            fail_msg("%s: %s", #call, error.message);                                              \
+            abort(); /* fail_msg does not return, but cmocka does not declare that. */             \
+        }                                                                                          \
     } while (0)
 
 #define assert_u128_equal(a, b) assert_string_equal(number_text(a).text, number_text(b).text)

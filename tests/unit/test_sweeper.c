@@ -132,8 +132,8 @@ TEST(a_sweep_that_is_cancelled_midway_is_whole_when_it_is_run_again) {
 // launches in each queue, and classes that end inside a word. Every survivor is a match.
 TEST(a_tiny_sweep_has_the_same_primes_and_residues_as_on_one_core) {
     const Device core = backend_cpu_device(1);
-    Sweeper *sweepers[] = {open_sweeper(), powers_open_kernels(&core, &(Error){0})};
-    if (!sweepers[0] || !sweepers[1]) abort(); // clang-tidy thinks that a failed assertion returns.
+    Sweeper *sweepers[2] = {open_sweeper()};
+    OK(sweepers[1] = powers_open_kernels(&core, &error));
     const ScanOptions options = {.tags = tags_for_all(), .sieve_limit = 4500};
     uint64_t walked[2], sums[2] = {0};
     for (size_t i = 0; i < 2; i++) {
