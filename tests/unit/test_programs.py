@@ -20,6 +20,7 @@ ON_THE_DEVICE = ALSO_ON_OPENCL | {
 }
 WITH_A_COORDINATOR = {
     "test_coordinator",
+    "test_fairness",
     "test_invites",
     "test_offline",
     "test_repeats",
